@@ -1,0 +1,99 @@
+"""Projected points, and the blocked kernel that makes them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .axes import Floats
+from .viewports import Rect
+
+Flags = NDArray[np.bool_]
+
+# Points per pass: the inputs, outputs and scratch rows of one block stay in the L2 cache.
+BLOCK = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Where points (..., 3) land in the picture."""
+
+    xy: Floats
+    """(..., 2) pixels from the top-left, y down. NaN behind a perspective camera."""
+    depth: Floats
+    """Distance along the view axis, negative behind the camera."""
+    in_front: Flags
+    """depth > 0."""
+    on_screen: Flags
+    """Inside the whole view volume, near and far planes included."""
+    unreal_flag: Flags
+    """What ProjectWorldToScreen returns: W > 0, so always true for an orthographic view."""
+
+
+def as_vectors(values: ArrayLike, length: int, name: str) -> NDArray[np.floating]:
+    """`values` as floats of shape (..., length), without copying float arrays."""
+    array = np.asarray(values)
+    if array.dtype.kind != "f":
+        array = array.astype(np.float64)
+    if array.shape == (0,):
+        return array.reshape(0, length)
+    if array.shape[-1:] != (length,):
+        raise ValueError(f"{name} must have the shape (..., {length}), not {array.shape}")
+    return array
+
+
+def project_blocks(
+    points: ArrayLike,
+    eye: Floats,
+    matrix: Floats,
+    centre: Floats | None,
+    rect: Rect,
+    clip: tuple[float, float],
+) -> Projection:
+    """Projects points, where `matrix @ (point - eye)` is (u, v, depth).
+
+    The pixel is (u, v) / depth, or for an orthographic view, which gives a `centre`,
+    (u, v) + centre. Coordinates are kept in separate rows, so every step is a contiguous pass.
+    """
+    array = as_vectors(points, 3, "points")
+    shape = array.shape[:-1]
+    flat = array.reshape(-1, 3)
+    count = len(flat)
+    result = np.empty((3, count))
+    in_front = np.empty(count, dtype=bool)
+    on_screen = np.empty(count, dtype=bool)
+
+    block = max(1, min(BLOCK, count))
+    eyes = np.tile(eye, (block, 1))  # broadcasting over an axis of 3 is several times slower
+    relative = np.empty((block, 3))
+    tests = np.empty((6, block), dtype=bool)
+    low = np.array([[rect.x], [rect.y], [clip[0]]])
+    high = np.array([[rect.x + rect.width], [rect.y + rect.height], [clip[1]]])
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+        for start in range(0, count, block):
+            part = slice(start, start + block)
+            out = result[:, part]
+            n = out.shape[1]
+            np.subtract(flat[part], eyes[:n], out=relative[:n])
+            np.matmul(matrix, relative[:n].T, out=out)
+            front = np.greater(out[2], 0.0, out=in_front[part])
+            if centre is not None:
+                out[:2] += centre[:, None]
+            else:
+                # A true depth / 1 in front and 0 / 0 behind: NaN without a branch per point.
+                divisor = relative.reshape(-1)[:n]
+                np.maximum(out[2], 0.0, out=divisor)
+                np.divide(front, divisor, out=divisor)
+                out[:2] *= divisor
+            np.greater_equal(out, low, out=tests[:3, :n])
+            np.less_equal(out, high, out=tests[3:, :n])
+            np.logical_and.reduce(tests[:, :n], axis=0, out=on_screen[part])
+
+    in_front = in_front.reshape(shape)
+    return Projection(
+        xy=result[:2].T.reshape(*shape, 2),
+        depth=result[2].reshape(shape),
+        in_front=in_front,
+        on_screen=on_screen.reshape(shape),
+        unreal_flag=in_front if centre is None else np.ones(shape, dtype=bool),
+    )
