@@ -1,0 +1,1 @@
+"""What scripts call. Everything here runs inside Blender."""

@@ -1,0 +1,21 @@
+"""Every difference between the Blender versions that we support."""
+
+from typing import Any
+
+import bpy
+
+
+def set_file_format(image_settings: Any, file_format: str) -> None:
+    if bpy.app.version >= (5, 0):
+        image_settings.media_type = "MULTI_LAYER_IMAGE" if file_format == "OPEN_EXR_MULTILAYER" else "IMAGE"
+    image_settings.file_format = file_format
+
+
+def uses_nodes(owner: Any) -> bool:
+    """Whether a material or a world is described by its node tree."""
+    return owner.node_tree is not None and (bpy.app.version >= (5, 0) or owner.use_nodes)
+
+
+def set_uses_nodes(owner: Any, value: bool = True) -> None:
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = value

@@ -1,0 +1,134 @@
+"""Render and evaluate in scenes of our own, so that the user's scene stays as it is."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import bpy
+import numpy as np
+
+from ..errors import OctaviewError
+from ..formats.exr import read_exr
+from . import compat
+
+T = TypeVar("T")
+
+
+class Scratch:
+    """Owns temporary data-blocks and files, and removes them when its `with` block ends."""
+
+    def __enter__(self) -> "Scratch":
+        self._blocks: list[bpy.types.ID] = []
+        self._had_render_result = bool(_render_results())
+        self._folder = TemporaryDirectory(prefix="octaview-")
+        self._idle_scene = self.own(bpy.data.scenes.new(".Octaview idle"))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        bpy.data.batch_remove(self._blocks + ([] if self._had_render_result else _render_results()))
+        self._folder.cleanup()
+
+    def own(self, block: Any) -> Any:
+        self._blocks.append(block)
+        return block
+
+    def scene(self, like: Any, objects: Iterable[Any] = ()) -> Any:
+        """A scene with a camera and default settings, in which objects evaluate as they do in `like`."""
+        scene = self.own(bpy.data.scenes.new(".Octaview"))
+        scene.frame_current, scene.frame_subframe = like.frame_current, like.frame_subframe
+        for name in ("fps", "fps_base", "use_simplify", "simplify_subdivision_render"):
+            setattr(scene.render, name, getattr(like.render, name))
+        scene.render.simplify_child_particles_render = like.render.simplify_child_particles_render
+        scene.render.resolution_x = scene.render.resolution_y = 4
+        scene.render.use_compositing = scene.render.use_sequencer = False
+        scene.camera = self.own(bpy.data.objects.new(".Octaview", self.own(bpy.data.cameras.new(".Octaview"))))
+        for obj in (scene.camera, *objects):
+            scene.collection.objects.link(obj)
+        return scene
+
+    def render(self, scene: Any, *, write: bool = False) -> None:
+        # After a render Blender re-evaluates the context's scene, which would discard unkeyed changes.
+        idle = self._idle_scene
+        with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet():
+            try:
+                bpy.ops.render.render(scene=scene.name, write_still=write)
+            except RuntimeError as error:
+                raise OctaviewError(f"Blender could not render: {str(error).strip()}") from error
+
+    def render_passes(self, scene: Any) -> dict[str, np.ndarray]:
+        """Render a scratch scene. Gives linear channels such as "Combined.A", top row first."""
+        path = Path(self._folder.name) / "passes.exr"
+        if scene.render.filepath != str(path):
+            compat.set_file_format(scene.render.image_settings, "OPEN_EXR_MULTILAYER")
+            scene.render.image_settings.color_depth = "32"
+            scene.render.image_settings.exr_codec = "NONE"
+            scene.render.filepath = str(path)
+        self.render(scene, write=True)
+        channels = read_exr(path)
+        path.unlink()
+        return {name.split(".", 1)[1]: values for name, values in channels.items()}
+
+    def read_render_depsgraph(self, scene: Any, read: Callable[[Any], T]) -> T:
+        """Call `read` on a scratch scene as a render sees it. Nothing evaluated may outlive the call.
+
+        Only a render engine is handed that depsgraph; the context's has viewport levels and visibility.
+        """
+        results: list[T] = []
+        failures: list[BaseException] = []
+
+        class Reader(bpy.types.RenderEngine):
+            bl_idname = "OCTAVIEW_READER"
+            bl_label = "Octaview"
+
+            def render(self, depsgraph: Any) -> None:
+                try:
+                    results.append(read(depsgraph))
+                except BaseException as error:  # Blender would print it and carry on
+                    failures.append(error)
+
+        engine = scene.render.engine
+        bpy.utils.register_class(Reader)
+        try:
+            scene.render.engine = Reader.bl_idname
+            self.render(scene)
+        finally:
+            scene.render.engine = engine
+            bpy.utils.unregister_class(Reader)
+        if failures:
+            raise failures[0]
+        return results[0]
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Drop what Blender prints on standard output: some forty lines for each render."""
+    sys.stdout.flush()
+    saved, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
+        os.close(null)
+
+
+def rendered_objects(view_layer: Any) -> list[Any]:
+    """The objects that a render of the view layer includes."""
+    found: dict[Any, None] = {}
+    layers = [view_layer.layer_collection]
+    for layer in layers:
+        if not layer.collection.hide_render:
+            layers.extend(layer.children)
+            if not (layer.exclude or layer.holdout or layer.indirect_only):
+                found.update(dict.fromkeys(obj for obj in layer.collection.objects if not obj.hide_render))
+    return list(found)
+
+
+def _render_results() -> list[Any]:
+    return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]

@@ -1,0 +1,1 @@
+"""The command line. Parsing needs neither Blender nor numpy: commands import the API when they run."""

@@ -1,0 +1,28 @@
+"""Command-line options from declared settings."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from ..formats.settings import Settings
+
+
+def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> None:
+    for name, setting in settings.declared().items():
+        kind = type(setting.default)
+        details: dict[str, Any] = {"choices": setting.choices and list(setting.choices)}
+        if kind is bool:
+            details = {"action": argparse.BooleanOptionalAction}
+        elif kind is tuple:
+            details.update(action="extend", nargs="+")
+        else:
+            details.update(type=kind, metavar="N" if kind in (int, float) else None)
+        default = "" if setting.default in ((), "") else f" (default: {setting.default})"
+        text = (setting.help + default).replace("%", "%%")
+        parser.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=text, **details)
+
+
+def given_settings(arguments: argparse.Namespace, settings: type[Settings]) -> dict[str, Any]:
+    """The settings that were typed, by name."""
+    return {name: value for name, value in vars(arguments).items() if name in settings.declared()}

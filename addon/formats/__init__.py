@@ -1,0 +1,1 @@
+"""Files and settings, with no Blender."""

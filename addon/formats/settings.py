@@ -1,0 +1,90 @@
+"""Settings are declared once, as fields of a frozen dataclass.
+
+The command line, the panel and presets all draw on the declaration. A setting's type is its default's:
+bool, int, float, str, or a tuple for any number of its choices.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from ..errors import UsageError, nearest_hint
+
+S = TypeVar("S", bound="Settings")
+
+
+@dataclasses.dataclass(frozen=True)
+class Setting:
+    default: Any
+    label: str
+    help: str
+    limits: tuple[float, float] | None = None
+    choices: Mapping[str, str] | None = None  # value: what it means
+
+    def checked(self, name: str, value: Any) -> Any:
+        """The value in the setting's own type, or a UsageError that says what would do."""
+        kind = type(self.default)
+        if kind is tuple:
+            if not isinstance(value, (list, tuple, set)):
+                raise UsageError(f"'{name}' must be a list, not {value!r}.")
+            chosen = {self._choice(name, item) for item in value}
+            return tuple(choice for choice in self.choices or () if choice in chosen)
+        if self.choices:
+            return self._choice(name, value)
+        if (kind is float and type(value) is int) or (kind is int and type(value) is float and value % 1 == 0):
+            value = kind(value)
+        if type(value) is not kind:
+            expected = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}[kind]
+            raise UsageError(f"'{name}' must be {expected}, not {value!r}.")
+        if self.limits and not self.limits[0] <= value <= self.limits[1]:
+            low, high = self.limits
+            raise UsageError(
+                f"'{name}' must be from {low:g} to {high:g}, not {value}. "
+                f"The nearest valid value is {high if value > high else low:g}."
+            )
+        return value
+
+    def _choice(self, name: str, value: Any) -> str:
+        choices = list(self.choices or ())
+        if value not in choices:
+            raise UsageError(
+                f"'{name}' must be one of {', '.join(choices)}, not {value!r}. "
+                + nearest_hint(str(value), choices)
+            )
+        return value
+
+
+def setting(
+    default: Any,
+    label: str,
+    help: str,
+    *,
+    limits: tuple[float, float] | None = None,
+    choices: Mapping[str, str] | None = None,
+) -> Any:
+    """Declare a field of a Settings dataclass."""
+    declaration = Setting(default, label, help, limits, choices)
+    return dataclasses.field(default=default, metadata={"setting": declaration})
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """Base of frozen dataclasses whose fields come from setting(). An instance is always valid."""
+
+    def __post_init__(self) -> None:
+        for name, declaration in self.declared().items():
+            object.__setattr__(self, name, declaration.checked(name, getattr(self, name)))
+
+    @classmethod
+    def declared(cls) -> dict[str, Setting]:
+        return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def from_values(cls: type[S], values: Mapping[str, Any]) -> S:
+        names = cls.declared()
+        for name in values:
+            if name not in names:
+                raise UsageError(f"There is no setting '{name}'. {nearest_hint(name, names)}")
+        return cls(**values)

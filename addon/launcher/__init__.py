@@ -1,0 +1,42 @@
+"""Start the command line inside a Blender, from any Python. Not part of the extension zip.
+
+This package keeps to the standard library of Python 3.9, which is what macOS comes with.
+"""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..errors import OctaviewError
+from .find import blender_command
+
+
+def main() -> int:
+    try:
+        # Blender prints before any script can stop it, so results come back through a file.
+        with TemporaryDirectory(prefix="octaview-") as folder:
+            results = Path(folder) / "results"
+            command = [*blender_command(Path(__file__).with_name("inside.py")), str(results), *sys.argv[1:]]
+            status = _wait_for(subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr))
+            if not results.exists():
+                raise OctaviewError(f"'{command[0]}' did not start Octaview. It needs Blender 4.2 or later.")
+            with results.open("rb") as stream:
+                shutil.copyfileobj(stream, sys.stdout.buffer)
+            if status not in (0, 1, 2, 130):
+                raise OctaviewError(f"Blender crashed or was killed (status {status}).")
+            return status
+    except (OctaviewError, OSError) as error:
+        print(f"octaview: {error}", file=sys.stderr)
+        return 1
+
+
+def _wait_for(blender: subprocess.Popen) -> int:
+    try:
+        return blender.wait()
+    except KeyboardInterrupt:  # Blender got it too, and is cleaning up
+        blender.wait()
+        return 130

@@ -1,0 +1,62 @@
+"""Choose the Blender to run in."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import OctaviewError
+from . import provision
+
+_OLDEST = (4, 2)
+
+
+def blender_command(script: Path) -> list[str]:
+    """The start of a command line that runs the script, in a Blender or with the bpy wheel."""
+    blender = installed_blender()
+    if not blender and provision.has_bpy_wheel():
+        return [str(provision.bpy_python()), "-I", str(script)]
+    blender = blender or str(provision.debian_blender())
+    return [blender, "--factory-startup", "--python", str(script), "--command", "octaview"]
+
+
+def installed_blender() -> str | None:
+    """The executable in $BLENDER, else one installed that is new enough."""
+    chosen = os.environ.get("BLENDER")
+    if not chosen:
+        return next((str(path) for path in _candidates() if _version(path) >= _OLDEST), None)
+    if not shutil.which(chosen):
+        raise OctaviewError(f"$BLENDER is '{chosen}', which is not a program. Correct it or unset it.")
+    return shutil.which(chosen)
+
+
+def _candidates() -> Iterator[Path]:
+    on_path = shutil.which("blender")
+    if on_path:
+        yield Path(on_path)
+    if sys.platform == "win32":
+        folders = [Path(os.environ[name]) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)") if name in os.environ]
+        patterns = ["Blender Foundation/*/blender.exe", "Steam/steamapps/common/Blender/blender.exe"]
+    elif sys.platform == "darwin":
+        folders = [Path("/Applications"), Path.home() / "Applications"]
+        patterns = ["Blender*.app/Contents/MacOS/Blender"]
+    else:
+        folders = [Path("/opt"), Path.home(), Path("/var/lib"), Path.home() / ".local/share"]
+        patterns = ["blender*/blender", "flatpak/exports/bin/org.blender.Blender"]
+    for folder in folders:
+        for pattern in patterns:
+            yield from sorted(folder.glob(pattern), reverse=True)
+
+
+def _version(blender: Path) -> tuple[int, ...]:
+    try:
+        banner = subprocess.run([blender, "--version"], capture_output=True, check=False).stdout
+    except OSError:
+        return ()
+    found = re.search(rb"Blender (\d+)\.(\d+)", banner)
+    return tuple(map(int, found.groups())) if found else ()

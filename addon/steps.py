@@ -1,0 +1,28 @@
+"""Long jobs are generators: they yield their progress, return their result, and are cancelled by close()."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+
+class Progress(NamedTuple):
+    stage: str
+    done: int
+    total: int
+
+
+Steps = Generator[Progress, None, T]
+
+
+def finish(steps: Steps[T], on_progress: Callable[[Progress], None] | None = None) -> T:
+    """Run a job to its end."""
+    with closing(steps):
+        while True:
+            try:
+                progress = next(steps)
+            except StopIteration as end:
+                return end.value
+            if on_progress:
+                on_progress(progress)

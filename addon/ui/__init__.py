@@ -1,0 +1,23 @@
+"""Operators and panels: they turn input into settings, call the API and show the result."""
+
+from typing import Any
+
+import bpy
+
+from ..cli.main import main
+from . import running, screen
+
+_MODULES = (running, screen)
+_commands: list[Any] = []
+
+
+def register() -> None:
+    for module in _MODULES:
+        module.register()
+    _commands.append(bpy.utils.register_cli_command("octaview", main))
+
+
+def unregister() -> None:
+    bpy.utils.unregister_cli_command(_commands.pop())
+    for module in reversed(_MODULES):
+        module.unregister()

@@ -1,0 +1,51 @@
+"""Blender properties from declared settings."""
+
+import zlib
+from typing import Any
+
+from bpy import props
+
+from ..formats.settings import Setting, Settings
+
+
+def properties_for(settings: type[Settings]) -> dict[str, Any]:
+    """Annotations for a PropertyGroup or an Operator."""
+    return {name: _property(setting) for name, setting in settings.declared().items()}
+
+
+def values_of(owner: Any, settings: type[Settings]) -> dict[str, Any]:
+    return {name: getattr(owner, name) for name in settings.declared()}
+
+
+def assign(owner: Any, settings: Settings) -> None:
+    for name in settings.declared():
+        value = getattr(settings, name)
+        setattr(owner, name, set(value) if isinstance(value, tuple) else value)
+
+
+def _property(setting: Setting) -> Any:
+    details: dict[str, Any] = {
+        "name": setting.label,
+        "description": setting.help,
+        "default": setting.default,
+        "options": set(),
+    }
+    if setting.choices:
+        # A .blend stores the number. A single choice takes it from its name; flags may only be appended to.
+        several = isinstance(setting.default, tuple)
+        items = [
+            (value, value.title(), meaning, 1 << index if several else zlib.crc32(value.encode()) >> 8)
+            for index, (value, meaning) in enumerate(setting.choices.items())
+        ]
+        if several:
+            details.update(default=set(setting.default), options={"ENUM_FLAG"})
+        return props.EnumProperty(items=items, **details)
+    if setting.limits:
+        details["min"], details["max"] = setting.limits
+    makers: dict[type, Any] = {
+        bool: props.BoolProperty,
+        int: props.IntProperty,
+        float: props.FloatProperty,
+        str: props.StringProperty,
+    }
+    return makers[type(setting.default)](**details)

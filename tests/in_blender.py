@@ -1,0 +1,6 @@
+"""Gives Blender a `pytest` command."""
+
+import bpy
+import pytest
+
+bpy.utils.register_cli_command("pytest", lambda arguments: int(pytest.main(arguments)))
