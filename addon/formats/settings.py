@@ -82,9 +82,14 @@ class Settings:
         return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
 
     @classmethod
-    def from_values(cls: type[S], values: Mapping[str, Any]) -> S:
-        names = cls.declared()
+    def checked_values(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Some of the settings, each checked on its own."""
+        declared = cls.declared()
         for name in values:
-            if name not in names:
-                raise UsageError(f"There is no setting '{name}'. {nearest_hint(name, names)}")
-        return cls(**values)
+            if name not in declared:
+                raise UsageError(f"There is no setting '{name}'. {nearest_hint(name, declared)}")
+        return {name: declared[name].checked(name, value) for name, value in values.items()}
+
+    @classmethod
+    def from_values(cls: type[S], values: Mapping[str, Any]) -> S:
+        return cls(**cls.checked_values(values))

@@ -1,0 +1,112 @@
+"""Bake impostors."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender.baking import Baked, bake_atlas
+from ..blender.selection import require_bakeable, select
+from ..blender.subject import capture
+from ..core.atlas import alpha_cutoffs, mip_levels
+from ..errors import OctaviewError
+from ..formats import sidecar as sidecars
+from ..formats.bake_settings import BakeSettings
+from ..formats.output import refuse_foreign_files, safe_name, staged_folder
+from ..formats.png import encode_png
+from ..formats.presets import bake_settings
+from ..formats.sidecar import Sidecar, read_sidecar
+from ..steps import Progress, Steps, finish
+
+
+@dataclass(frozen=True)
+class Impostor:
+    path: Path  # of the sidecar
+    sidecar: Sidecar
+    reason: str = ""  # why `auto` took Cycles
+
+    @property
+    def name(self) -> str:
+        return self.path.name.removesuffix(sidecars.SUFFIX)
+
+    def map_path(self, name: str) -> Path:
+        return self.path.parent / self.sidecar.maps[name]
+
+
+def bake(
+    directory: str | Path,
+    objects: Sequence[Any] | None = None,
+    *,
+    name: str | None = None,
+    preset: str | Path | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Impostor:
+    """Bake objects, or else all that the current scene renders, into `directory/<name>/`."""
+    return finish(bake_steps(directory, objects, bake_settings(preset, **settings), name), on_progress)
+
+
+def bake_steps(
+    directory: str | Path, objects: Sequence[Any] | None, settings: BakeSettings, name: str | None = None
+) -> Steps[Impostor]:
+    """`bake` as a generator that yields its progress. Closing it cancels the bake."""
+    scene, view_layer = bpy.context.scene, bpy.context.view_layer
+    chosen, root = select(view_layer, objects)
+    name = safe_name(name or (root.name if root else Path(bpy.data.filepath).stem or "impostor"))
+    path = Path(directory).absolute() / name / (name + sidecars.SUFFIX)
+    ours = _files_of(path)
+    refuse_foreign_files(path.parent, [f"{name}_{kind}.png" for kind in ("albedo", "normal", "orm")], ours)
+    # Staging comes first, so that a folder that cannot be written fails before the work.
+    with staged_folder(path.parent, path.name, ours) as staging:
+        yield Progress("Reading geometry", 0, 1)
+        subject = capture(scene, chosen, root.matrix_world.translation if root else (0, 0, 0))
+        require_bakeable(subject)
+        baked = yield from bake_atlas(subject, settings, scene, view_layer)
+        sidecar = yield from _write_maps(staging, name, baked, settings, subject.pivot)
+        (staging / path.name).write_bytes(sidecar.encode())
+    return Impostor(path, sidecar, baked.reason)
+
+
+def _files_of(sidecar: Path) -> list[str]:
+    """What an earlier bake wrote there."""
+    try:
+        return [sidecar.name, *read_sidecar(sidecar).files()] if sidecar.exists() else []
+    except OctaviewError as error:
+        raise OctaviewError(f"{error} It will not be replaced: move it, or choose another folder.") from None
+
+
+def _write_maps(folder: Path, name: str, baked: Baked, settings: BakeSettings, pivot: np.ndarray) -> Steps[Sidecar]:
+    framing = baked.framing
+    covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / settings.size**2
+    images, emission_strength = baked.atlas.finish(baked.tiles, distance_field=settings.alpha == "distance")
+    if "depth" not in settings.maps:
+        del images["depth"]
+    maps = {kind: f"{name}_{kind}.png" for kind in images}
+    with ThreadPoolExecutor() as pool:
+        jobs = [pool.submit(lambda k: (folder / maps[k]).write_bytes(encode_png(images[k])), kind) for kind in maps]
+        cutoffs = alpha_cutoffs(images["albedo"][..., 3], covered_share, mip_levels(settings.size, framing.grid))
+        while pending := wait(jobs, timeout=0.1).not_done:
+            yield Progress("Writing", len(jobs) - len(pending), len(jobs))
+    for job in jobs:
+        job.result()
+    is_ring = settings.layout == "ring"
+    return Sidecar(
+        layout=settings.layout,
+        grid=framing.grid,
+        size=settings.size,
+        pivot=pivot.tolist(),
+        center=framing.hull.center.tolist(),
+        radius=framing.radius,
+        maps=maps,
+        views=settings.views if is_ring else None,
+        elevation=settings.elevation if is_ring else None,
+        alpha=settings.alpha,
+        alpha_cutoffs=cutoffs,
+        emission_strength=emission_strength or None,
+        samples=settings.samples,
+        renderer=baked.renderer,
+    )

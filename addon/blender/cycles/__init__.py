@@ -1,0 +1,1 @@
+"""The general renderer, and the reference: one small Cycles render for each view."""

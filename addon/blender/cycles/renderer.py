@@ -1,0 +1,78 @@
+"""The maps, and the lit picture, from Cycles."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core import View
+from ...core.atlas import Layers
+from ...steps import Progress, Steps
+from .. import compat
+from ..evaluation import Scratch, rendered_objects
+from ..subject import Subject
+from .rig import PLAIN, TEXEL_PROPERTY, aov_name, rigged
+from .studio import Studio, colour_pass
+
+# Light is noisier than coverage.
+_LIT_SAMPLE_FACTOR = 4
+
+
+class CyclesRenderer:
+    name = "cycles"
+
+    def __init__(self, subject: Subject, layers: Sequence[str], samples: int, scene: Any) -> None:
+        self._subject, self._layers, self._samples, self._like = subject, layers, samples, scene
+        self._undo = ExitStack()
+
+    def prepare(self) -> Steps[None]:
+        scratch = self._undo.enter_context(Scratch())
+        self._studio = Studio(scratch, self._like, self._subject, self._samples)
+        scene = self._studio.scene
+        scene.cycles.max_bounces = 0
+        # Mist is the only depth that Cycles averages over a pixel's samples.
+        scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
+        scene.world.mist_settings.start, scene.world.mist_settings.falloff = 0, "LINEAR"
+        scene.world.cycles.sampling_method = "NONE"
+        view_layer = scene.view_layers[0]
+        view_layer.use_pass_normal = view_layer.use_pass_mist = True
+        for layer in self._layers:
+            view_layer.aovs.add().name = aov_name(layer)
+        materials = [material for material in self._subject.materials if material.source]
+        for done, material in enumerate(materials):
+            yield Progress("Preparing materials", done, len(materials))
+            self._undo.enter_context(rigged(material, self._layers, scratch))
+
+    def close(self) -> None:
+        self._undo.close()
+
+    def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
+        scene = self._studio.scene
+        for view in views:
+            if abs(scene.world.mist_settings.depth - view.far) > 1e-6 * view.far:
+                scene.world.mist_settings.depth = view.far
+            scene[TEXEL_PROPERTY] = (*map(float, view.size), 0.0)
+            channels = self._studio.render(view)
+            layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}
+            coverage = channels["Combined.A"][..., None]
+            layers["albedo"][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
+            layers["orm"][..., :3] += coverage * np.array([PLAIN.occlusion, PLAIN.roughness, PLAIN.metallic], np.float32)
+            layers["normal"] += colour_pass(channels, "Normal", "XYZ")
+            layers["normal"][..., 3] = 1 - channels["Mist.Z"]
+            yield layers
+
+
+def render_lit(subject: Subject, samples: int, like: Any, view_layer: Any, views: Sequence[View]) -> Iterator[np.ndarray]:
+    """Each view under the scene's lights and world, or under a white sky where it has neither."""
+    with Scratch() as scratch:
+        lights = [obj for obj in rendered_objects(view_layer) if obj.type == "LIGHT"]
+        studio = Studio(scratch, like, subject, samples * _LIT_SAMPLE_FACTOR, lights)
+        studio.scene.world = like.world
+        if not (lights or like.world):
+            sky = studio.scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
+            compat.set_uses_nodes(sky)
+            next(node for node in sky.node_tree.nodes if node.type == "BACKGROUND").inputs[0].default_value = (1,) * 4
+        for view in views:
+            yield colour_pass(studio.render(view), "Combined")

@@ -1,0 +1,187 @@
+"""A node tree as an expression graph: groups, reroutes, muting and implicit conversions resolved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Path = tuple[Any, ...]  # the group nodes that lead to a node
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    """A node of the user's, or, without `node`, one of our own. Sockets go by their identifiers."""
+
+    kind: str  # the node's type name, less "ShaderNode"
+    inputs: dict[str, "Value"] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    node: Any = None
+    path: Path = ()
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        return self.settings.get(name, getattr(self.node, name, default))
+
+    def __str__(self) -> str:
+        if self.node is None:
+            return self.kind
+        groups = "".join(f" in group '{group.node_tree.name}'" for group in self.path[-1:])
+        return f"{self.node.bl_label} node '{self.node.label or self.node.name}'{groups}"
+
+
+class Link(NamedTuple):
+    op: Op
+    output: str
+    type: str  # the socket's: VALUE, RGBA, VECTOR, SHADER...
+
+
+Value = Link | float | tuple[float, ...]
+
+_TRIPLES = ("RGBA", "VECTOR")
+_SCALARS = ("VALUE", "INT", "BOOLEAN")
+
+
+def math(operation: str, *operands: Value, clamp: bool = False) -> Link:
+    inputs = dict(zip(("Value", "Value_001", "Value_002"), operands, strict=False))
+    return Link(Op("Math", inputs, {"operation": operation, "use_clamp": clamp}), "Value", "VALUE")
+
+
+def vector_math(operation: str, *operands: Value) -> Link:
+    inputs = dict(zip(("Vector", "Vector_001", "Vector_002"), operands, strict=False))
+    op = Op("VectorMath", inputs, {"operation": operation})
+    return Link(op, "Value", "VALUE") if operation == "DOT_PRODUCT" else Link(op, "Vector", "VECTOR")
+
+
+def combine(x: Value, y: Value, z: Value) -> Link:
+    return Link(Op("CombineXYZ", {"X": x, "Y": y, "Z": z}), "Vector", "VECTOR")
+
+
+def is_triple(value: Value) -> bool:
+    return value.type in _TRIPLES if isinstance(value, Link) else not isinstance(value, float)
+
+
+def is_zero(value: Value) -> bool:
+    return value in (0.0, (0.0, 0.0, 0.0))
+
+
+def times(a: Value, b: Value) -> Value:
+    if is_zero(a) or is_zero(b):
+        return (0.0, 0.0, 0.0) if is_triple(a) or is_triple(b) else 0.0
+    if a == 1.0 or b == 1.0:
+        return b if a == 1.0 else a
+    return a * b if isinstance(a, float) and isinstance(b, float) else _apply("MULTIPLY", a, b)
+
+
+def plus(a: Value, b: Value) -> Value:
+    if is_zero(a) or is_zero(b):
+        return b if is_zero(a) else a
+    return a + b if isinstance(a, float) and isinstance(b, float) else _apply("ADD", a, b)
+
+
+def minus(a: Value, b: Value) -> Value:
+    return a - b if isinstance(a, float) and isinstance(b, float) else _apply("SUBTRACT", a, b)
+
+
+def over(a: Value, b: Value) -> Value:
+    """a / b, or zero where b is."""
+    if isinstance(b, float):
+        return times(a, 1 / b if b else 0.0)
+    return a if is_zero(a) else _apply("DIVIDE", a, b)
+
+
+def saturate(value: Value) -> Value:
+    return min(max(value, 0.0), 1.0) if isinstance(value, float) else math("ADD", value, 0.0, clamp=True)
+
+
+def mix(a: Value, b: Value, factor: Value) -> Value:
+    if a == b or factor in (0.0, 1.0):
+        return b if factor == 1.0 else a
+    return plus(a, times(minus(b, a), factor))
+
+
+def _apply(operation: str, a: Value, b: Value) -> Link:
+    return (vector_math if is_triple(a) or is_triple(b) else math)(operation, a, b)
+
+
+def links_below(*values: Value) -> Iterator[Link]:
+    """Every link that the values depend on, once."""
+    seen: set[Link] = set()
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Link) and value not in seen:
+            seen.add(value)
+            pending.extend(value.op.inputs.values())
+            yield value
+
+
+class GraphReader:
+    def __init__(self) -> None:
+        self._ops: dict[tuple[Any, Path], Op] = {}
+        self._sources: dict[Any, dict[Any, Any]] = {}
+
+    def read(self, socket: Any, path: Path = ()) -> Value | None:
+        """What arrives at an input socket. None for an empty shader socket."""
+        source = self._source(socket)
+        value = None if source is None else self._output(source, path)
+        return _constant(socket) if value is None else _converted(value, socket.type)
+
+    def _source(self, socket: Any) -> Any:
+        tree = socket.id_data
+        if tree not in self._sources:
+            links = (link for link in tree.links if link.is_valid and not link.is_muted)
+            self._sources[tree] = {link.to_socket: link.from_socket for link in links if link.from_socket.enabled}
+        return self._sources[tree].get(socket)
+
+    def _output(self, socket: Any, path: Path) -> Value | None:
+        node = socket.node
+        if node.mute:
+            inner = next((link.from_socket for link in node.internal_links if link.to_socket == socket), None)
+            return self.read(inner, path) if inner and self._source(inner) else None
+        if node.type == "REROUTE":
+            return self.read(node.inputs[0], path) if self._source(node.inputs[0]) else None
+        if node.type == "GROUP_INPUT":
+            return self.read(socket_by_identifier(path[-1].inputs, socket.identifier), path[:-1])
+        if hasattr(node, "node_tree"):
+            end = group_output(node.node_tree) if node.node_tree else None
+            return end and self.read(socket_by_identifier(end.inputs, socket.identifier), (*path, node))
+        if (node, path) not in self._ops:
+            kind = node.bl_idname.removeprefix("ShaderNode")
+            self._ops[node, path] = Op(kind, self._inputs(node, path), node=node, path=path)
+        return Link(self._ops[node, path], socket.identifier, socket.type)
+
+    def _inputs(self, node: Any, path: Path) -> dict[str, Value]:
+        inputs = {}
+        for socket in node.inputs:
+            value = self.read(socket, path) if socket.enabled else None
+            # A vector socket with no field has an implicit value, such as the normal or the UV map.
+            implicit = socket.type == "VECTOR" and socket.hide_value and not isinstance(value, Link)
+            if value is not None and not implicit:
+                inputs[socket.identifier] = value
+        return inputs
+
+
+def socket_by_identifier(sockets: Any, identifier: str) -> Any:
+    return next(socket for socket in sockets if socket.identifier == identifier)
+
+
+def group_output(tree: Any) -> Any:
+    return next((node for node in tree.nodes if node.type == "GROUP_OUTPUT" and node.is_active_output), None)
+
+
+def _constant(socket: Any) -> Value | None:
+    if socket.type in _TRIPLES:
+        return (*socket.default_value, 0.0)[:3]
+    return float(socket.default_value) if socket.type in _SCALARS else None
+
+
+def _converted(value: Value, target: str) -> Value:
+    if target in _TRIPLES and not is_triple(value):
+        return combine(value, value, value) if isinstance(value, Link) else (value, value, value)  # type: ignore[return-value]
+    if target not in _SCALARS:
+        return value
+    if isinstance(value, Link) and value.type == "VECTOR":
+        value = vector_math("DOT_PRODUCT", value, (1 / 3, 1 / 3, 1 / 3))
+    elif is_triple(value):
+        value = Link(Op("RGBToBW", {"Color": value}), "Val", "VALUE")
+    if target == "VALUE":
+        return value
+    return math("TRUNC", value) if target == "INT" else math("GREATER_THAN", value, 0.0)

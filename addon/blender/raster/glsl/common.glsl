@@ -1,0 +1,82 @@
+/* Shared by every stage: the tables that hold the model. */
+
+#define fetch(table, index) texelFetch(table, ivec2((index) & (TABLE_WIDTH - 1), (index) >> TABLE_SHIFT), 0)
+
+/* The point being evaluated, for the generated material code. */
+int g_instance;
+int g_material;
+bool g_backfacing;
+vec3 g_to_viewer;
+
+/* w holds the first instance (corner 0) and the shading class (corner 2): the material, counted from 1. */
+vec4 corner_position(int triangle, int corner)
+{
+  return fetch(corners, triangle * 3 + corner);
+}
+
+vec4 corner_attribute(int triangle, int slot, int corner)
+{
+  return fetch(attributes, (triangle * SLOTS + slot) * 3 + corner);
+}
+
+/* Rows 0 to 2 are the matrix to bake space, then come the object's colour and its Object Info numbers. */
+vec4 instance_row(int instance, int row)
+{
+  return fetch(instances, instance * 5 + row);
+}
+
+/* These matrices multiply row vectors: vec4(point, 1) * matrix. */
+mat4 instance_matrix(int instance)
+{
+  return mat4(instance_row(instance, 0), instance_row(instance, 1), instance_row(instance, 2),
+              vec4(0.0, 0.0, 0.0, 1.0));
+}
+
+/* From bake space to a patch's pixel x, pixel y and height. Row 3 has its corner in the page, and its origin. */
+vec4 patch_row(int index, int row)
+{
+  return fetch(patches, index * 4 + row);
+}
+
+mat4 patch_matrix(int index)
+{
+  return mat4(patch_row(index, 0), patch_row(index, 1), patch_row(index, 2), vec4(0.0, 0.0, 0.0, 1.0));
+}
+
+/* Snapped as a GPU snaps vertices, so that both ways of drawing agree on a shared edge. */
+vec3 to_pixel(vec3 position, mat4 matrix)
+{
+  vec3 pixel = (vec4(position, 1.0) * matrix).xyz;
+  return vec3(floor(pixel.xy * 256.0 + 0.5) / 256.0, pixel.z);
+}
+
+float cross2(vec2 a, vec2 b)
+{
+  return a.x * b.y - a.y * b.x;
+}
+
+float handedness(mat4 matrix)
+{
+  return dot(cross(matrix[0].xyz, matrix[1].xyz), matrix[2].xyz) < 0.0 ? -1.0 : 1.0;
+}
+
+vec3 barycentric(vec2 point, vec2 a, vec2 b, vec2 c)
+{
+  vec2 uv = vec2(cross2(point - a, c - a), cross2(b - a, point - a)) / cross2(b - a, c - a);
+  vec3 weights = clamp(vec3(1.0 - uv.x - uv.y, uv), 0.0, 1.0);
+  return weights / (weights.x + weights.y + weights.z);
+}
+
+/* Blended alpha keeps that share of a texel's samples. Each triangle takes them in its own order. */
+float alpha_threshold(vec2 pixel, int triangle)
+{
+  vec2 place = (UNSHEAR * floor(pixel) + 0.25) / float(SAMPLES);
+  uvec2 texel = uvec2(ivec2(floor(place)) + 65536);
+  uint hash = (uint(triangle) * 0x9E3779B1u) ^ (uint(g_instance) * 0x85EBCA6Bu) ^ (texel.x * 0xC2B2AE35u) ^
+              (texel.y * 0x27D4EB2Fu);
+  hash = (hash ^ (hash >> 15u)) * 0x2C1B3C6Du;
+  hash ^= hash >> 13u;
+  float column = floor(fract(place.x) * float(SAMPLES));
+  float stride = float(((hash >> 16u) & 0xFFu) | 1u);
+  return fract(column * stride / float(SAMPLES) + (float(hash & 0xFFFFu) + 0.5) / 65536.0);
+}

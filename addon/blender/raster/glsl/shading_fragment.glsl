@@ -1,0 +1,67 @@
+/* Resolve the visibility buffer into one texel of every layer. Coverage and height count every sample.
+ * Neighbouring samples on the same material at the same height are shaded once. */
+
+void main()
+{
+  vec4 place = patch_row(patch_index, 3);
+  vec2 origin = place.zw + SHEAR * floor(gl_FragCoord.xy - first_texel) + 0.5;
+  mat4 to_patch = patch_matrix(patch_index);
+  g_to_viewer = normalize(to_patch[2].xyz);
+  float same_height = 2.0 * texel_size * length(to_patch[2].xyz);
+
+  Surface sum;
+  sum.albedo = sum.normal = sum.orm = sum.emission = sum.translucency = vec3(0.0);
+  vec2 coverage_height = vec2(0.0);
+
+  for (int group = 0; group < GROUPS; group++) {
+    vec4 xs = origin.x + fetch(offsets, group * 3);
+    vec4 ys = origin.y + fetch(offsets, group * 3 + 1);
+    vec4 s0 = texelFetch(page, ivec2(place.xy + vec2(xs.x, ys.x)), 0);
+    vec4 s1 = texelFetch(page, ivec2(place.xy + vec2(xs.y, ys.y)), 0);
+    vec4 s2 = texelFetch(page, ivec2(place.xy + vec2(xs.z, ys.z)), 0);
+    vec4 s3 = texelFetch(page, ivec2(place.xy + vec2(xs.w, ys.w)), 0);
+    vec4 heights = vec4(s0.x, s1.x, s2.x, s3.x);
+    vec4 classes = vec4(s0.w, s1.w, s2.w, s3.w);
+    vec4 pending = vec4(greaterThan(heights, vec4(0.0))) * fetch(offsets, group * 3 + 2);
+    coverage_height += vec2(dot(pending, vec4(1.0)), dot(pending, heights));
+
+    while (pending != vec4(0.0)) {
+      vec4 lead = pending.x > 0.0 ? vec4(1.0, 0.0, 0.0, 0.0) :
+                  pending.y > 0.0 ? vec4(0.0, 1.0, 0.0, 0.0) :
+                  pending.z > 0.0 ? vec4(0.0, 0.0, 1.0, 0.0) :
+                                    vec4(0.0, 0.0, 0.0, 1.0);
+      vec4 hit = s0 * lead.x + s1 * lead.y + s2 * lead.z + s3 * lead.w;
+      vec4 alike = vec4(equal(classes, hit.wwww)) * step(abs(heights - hit.x), vec4(same_height));
+      /* A negative class asks for every sample to be shaded. */
+      vec4 members = hit.w < 0.0 ? lead : max(pending * alike, lead);
+      pending -= members;
+      float weight = dot(members, vec4(1.0));
+
+      g_triangle = int(hit.y);
+      g_instance = int(hit.z);
+      g_material = int(abs(hit.w)) - 1;
+      mat4 to_bake = instance_matrix(g_instance);
+      mat4 matrix = to_bake * to_patch;
+      vec3 p0 = corner_position(g_triangle, 0).xyz;
+      vec3 p1 = corner_position(g_triangle, 1).xyz;
+      vec3 p2 = corner_position(g_triangle, 2).xyz;
+      vec2 a = to_pixel(p0, matrix).xy, b = to_pixel(p1, matrix).xy, c = to_pixel(p2, matrix).xy;
+      float area = cross2(b - a, c - a);
+      g_weights = area == 0.0 ? vec3(1.0 / 3.0) : barycentric(vec2(dot(lead, xs), dot(lead, ys)), a, b, c);
+      g_backfacing = area * handedness(matrix) < 0.0;
+      g_edge1 = p1 - p0;
+      g_edge2 = p2 - p0;
+      /* Face-on area: a footprint stretched by a grazing view would blur across UV islands. */
+      vec3 spanned = cross((vec4(g_edge1, 0.0) * to_bake).xyz, (vec4(g_edge2, 0.0) * to_bake).xyz);
+      g_area_share = weight * texel_size * texel_size / (float(SAMPLES) * max(length(spanned), 1e-30));
+
+      Surface surface = shade();
+      sum.albedo += weight * surface.albedo;
+      sum.normal += weight * surface.normal;
+      sum.orm += weight * surface.orm;
+      sum.emission += weight * surface.emission;
+      sum.translucency += weight * surface.translucency;
+    }
+  }
+  WRITE_LAYERS
+}

@@ -1,0 +1,76 @@
+"""Lay views out side by side, so that one clear and one read-back serve many."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core import Rect, View
+from ...core.framing import pixel_matrix
+from ...core.lattice import Lattice
+from .shaders import PATCHES_PER_GROUP
+
+_SMALLEST_PAGE, _LARGEST_PAGE = 2048, 4096
+_MOST_PATCHES = 4 * PATCHES_PER_GROUP
+
+
+class Patch(NamedTuple):
+    """A view, or a piece of one that is too large for a page."""
+
+    view_index: int
+    texels: Rect  # which of the view's
+    matrix: np.ndarray  # (3, 4) from bake space to the patch's own pixels, and height
+    origin: np.ndarray  # the pixel of its first texel
+    size: np.ndarray  # in pixels
+    corner: tuple[int, int] = (0, 0)  # in the page
+
+
+def paginate(views: Sequence[View], lattice: Lattice) -> tuple[list[list[Patch]], int]:
+    """The pages in the views' order, and their side in pixels."""
+    longest = _LARGEST_PAGE // int(np.abs(lattice.shear).sum(1).max()) - 1
+    patches = [patch for index, view in enumerate(views) for patch in _patches(index, view, lattice, longest)]
+    width, height = np.max([patch.size for patch in patches], axis=0).tolist()
+    typical = np.sqrt(np.mean([patch.size.prod() for patch in patches]))
+    side = max(int(np.clip(typical * 5, _SMALLEST_PAGE, _LARGEST_PAGE)), width, height)
+    if len(patches) < len(views) * 2 and max(width, height) * 6 < side:
+        side = max(width, height) * 6
+    pages = []
+    while patches:
+        # Patches of a split view run over their edges, which only a viewport clips: they get a page each.
+        page = _fill(patches[: 1 if _is_piece(patches[0], views) else _MOST_PATCHES], views, side)
+        pages.append(page)
+        patches = patches[len(page) :]
+    return pages, side
+
+
+def _is_piece(patch: Patch, views: Sequence[View]) -> bool:
+    return patch.texels[2:] != views[patch.view_index].size
+
+
+def _patches(index: int, view: View, lattice: Lattice, longest: int) -> list[Patch]:
+    patches = []
+    columns, rows = (np.linspace(0, n, -(-n // longest) + 1).astype(int).tolist() for n in view.size)
+    for top, bottom in zip(rows, rows[1:], strict=False):
+        for left, right in zip(columns, columns[1:], strict=False):
+            origin, size = lattice.placement((right - left, bottom - top))
+            to_texels = pixel_matrix(view)
+            to_texels[:2, 3] -= (left, top)
+            texels = Rect(left, top, right - left, bottom - top)
+            patches.append(Patch(index, texels, lattice.to_pixels(to_texels, origin), origin, size))
+    return patches
+
+
+def _fill(patches: list[Patch], views: Sequence[View], side: int) -> list[Patch]:
+    """As many as fit, on shelves. Whole groups keep every lane of the scanline shader busy."""
+    page: list[Patch] = []
+    x = y = next_y = 0
+    for patch in patches:
+        width, height = patch.size.tolist()
+        if x + width > side:
+            x, y = 0, next_y
+        if y + height > side or (page and _is_piece(patch, views)):
+            whole = max((n for n in (1, 2, 4) if n * PATCHES_PER_GROUP <= len(page)), default=0)
+            return page[: whole * PATCHES_PER_GROUP or None]
+        page.append(patch._replace(corner=(x, y)))
+        x, next_y = x + width, max(next_y, y + height)
+    return page

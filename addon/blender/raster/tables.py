@@ -1,0 +1,53 @@
+"""Arrays as textures that shaders index, and ramps and curves as rows of them."""
+
+from typing import Any
+
+import gpu
+import numpy as np
+
+TABLE_SHIFT = 13
+TABLE_WIDTH = 1 << TABLE_SHIFT
+MOST_TABLE_ENTRIES = TABLE_WIDTH * 16384
+RAMP_STEPS = 256  # as in Cycles
+
+
+def empty_table(entries: int, dtype: type = np.float32) -> np.ndarray:
+    """Room for that many entries of four values, in whole rows."""
+    return np.zeros((max(-(-entries // TABLE_WIDTH), 1) * TABLE_WIDTH, 4), dtype)
+
+
+def upload(entries: np.ndarray, texture_format: Any = "RGBA32F") -> gpu.types.GPUTexture:
+    entries = entries.reshape(-1, 4)
+    if len(entries) % TABLE_WIDTH or entries.dtype != np.float32 or not entries.size:
+        padded = empty_table(len(entries))
+        padded[: len(entries)] = entries
+        entries = padded
+    size = TABLE_WIDTH, len(entries) // TABLE_WIDTH
+    return gpu.types.GPUTexture(size, format=texture_format, data=shared_buffer(entries))
+
+
+def shared_buffer(values: np.ndarray) -> Any:
+    """A gpu Buffer over the memory of a contiguous float32 array."""
+    return gpu.types.Buffer("FLOAT", values.size, values.reshape(-1))  # type: ignore[arg-type]
+
+
+def ramp_table(ramp: Any) -> list[Any]:
+    return [ramp.evaluate(step / RAMP_STEPS)[:] for step in range(RAMP_STEPS + 1)]
+
+
+def curve_table(mapping: Any) -> list[Any]:
+    """The samples, the slopes before and after them, and the range that they span."""
+    mapping.initialize()
+    curves = list(mapping.curves)
+    ends = [point.location[0] for curve in curves for point in curve.points]
+    low, high = min(ends), max(ends)
+
+    def colour(x: float) -> list[float]:
+        if len(curves) == 1:
+            return [mapping.evaluate(curves[0], x), 0, 0, 0]
+        combined = mapping.evaluate(curves[3], x)
+        return [*(mapping.evaluate(curve, combined) for curve in curves[:3]), 0]
+
+    samples = np.array([colour(x) for x in np.linspace(low, high, RAMP_STEPS + 1)])
+    slopes = (samples[[1, -1]] - samples[[0, -2]]) * RAMP_STEPS * (mapping.extend == "EXTRAPOLATED")
+    return [*samples, *slopes, (low, high, 0, 0)]

@@ -1,0 +1,79 @@
+"""Which objects make one impostor, where its origin is, and whether they are fit to bake."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..errors import OctaviewError
+from .evaluation import rendered_objects
+from .subject import Subject, is_seen
+
+GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
+# In scene units. Floats and Blender's cameras give out beyond these.
+_SMALLEST_RADIUS, _LARGEST_RADIUS = 1e-5, 1e9
+
+
+class Selection(NamedTuple):
+    objects: list[Any]
+    root: Any  # the object whose origin is the pivot, or None for the file's origin
+
+
+def select(view_layer: Any, objects: Sequence[Any] | None) -> Selection:
+    """None stands for all that the view layer renders."""
+    view_layer.update()
+    if objects is None:
+        return Selection([obj for obj in rendered_objects(view_layer) if _may_show(obj)], None)
+    if not objects:
+        raise OctaviewError("Nothing is selected. Select the objects to bake.")
+    chosen = dict.fromkeys(objects)
+    for obj in objects:
+        # An empty or an armature stands for what it holds, and some parents instance their children.
+        if obj.type not in GEOMETRY_TYPES or obj.instance_type in ("VERTS", "FACES"):
+            chosen.update(dict.fromkeys(obj.children_recursive))
+    root = view_layer.objects.active
+    if root not in objects:
+        root = objects[0]
+        while root.parent in chosen:
+            root = root.parent
+    return Selection([obj for obj in chosen if _may_show(obj) and not obj.hide_render], root)
+
+
+def _may_show(obj: Any) -> bool:
+    return is_seen(obj) and (obj.type in GEOMETRY_TYPES or obj.instance_type != "NONE")
+
+
+def require_bakeable(subject: Subject) -> None:
+    _require_libraries(subject)
+    if not (subject.parts or subject.others):
+        raise OctaviewError("There is no geometry to bake. Choose objects that have faces and show in renders.")
+    if not _SMALLEST_RADIUS <= subject.hull.radius <= _LARGEST_RADIUS:
+        raise OctaviewError(f"It is {2 * subject.hull.radius:.3g} units across, which is too extreme to bake. Check its scale.")
+    missing = {}
+    for material in subject.materials:
+        for op in {link.op for link in material.links() if link.op.kind in ("TexImage", "TexEnvironment")}:
+            image = op.node.image
+            if image is None:
+                missing[f"no image in the {op} of material '{material.name}'"] = None
+            elif not image.size[0]:
+                missing[f"'{image.filepath or image.name}'"] = None
+    if missing:
+        raise OctaviewError(
+            f"Textures are missing or unreadable: {', '.join(missing)}. Restore them, or use File > External Data."
+        )
+
+
+def _require_libraries(subject: Subject) -> None:
+    missing = [block for library in bpy.data.libraries for block in library.users_id if block.is_missing]
+    if not missing:
+        return
+    users, baked = bpy.data.user_map(), set(subject.objects)
+    needed = set()
+    for block in missing:
+        reached = [block]
+        for user in reached:
+            reached.extend(users[user].difference(reached))
+        if baked.intersection(reached):
+            needed.add(f"'{block.name}' from '{block.library.filepath}'")
+    if needed:
+        raise OctaviewError(f"Linked data is missing: {', '.join(sorted(needed))}. Restore or relocate the library.")

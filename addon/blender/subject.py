@@ -1,0 +1,245 @@
+"""What is baked: the rendered geometry of some objects, as arrays in bake space. Instances stay instances."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core.hull import Hull
+from ..errors import OctaviewError
+from .evaluation import Scratch
+from .materials.graph import Link
+from .materials.surface import Material, read_material
+
+# A kind ("uv", "color", "named", "normal" or "position") and a name, which is empty for the default layer.
+Attribute = tuple[str, str]
+NORMAL: Attribute = ("normal", "")
+POSITION: Attribute = ("position", "")
+
+_MOST_EXACT_POINTS = 4_000_000
+# An attribute's type: its field, and how many numbers that holds.
+_ATTRIBUTE_FIELDS = {
+    "FLOAT": ("value", 1),
+    "FLOAT2": ("vector", 2),
+    "FLOAT_VECTOR": ("vector", 3),
+    "FLOAT_COLOR": ("color", 4),
+    "BYTE_COLOR": ("color", 4),
+}
+
+
+@dataclass(eq=False)
+class Part:
+    """One mesh and every place where it stands."""
+
+    name: str
+    positions: np.ndarray  # (vertices, 3)
+    triangles: np.ndarray  # (n, 3) of vertices
+    corners: np.ndarray  # (n, 3) of face corners
+    slots: np.ndarray  # (n,) of `materials`
+    materials: list[Material]
+    attributes: dict[Attribute, np.ndarray | None]  # (face corners, 1 to 4); None where it cannot be read
+    matrices: np.ndarray = field(init=False)  # (instances, 3, 4) to bake space
+    details: np.ndarray = field(init=False)  # (instances, 6): colour with alpha, random number, pass index
+
+
+@dataclass(eq=False)
+class Subject:
+    objects: list[Any]
+    pivot: np.ndarray
+    parts: list[Part]
+    materials: list[Material]
+    # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it in bake space.
+    others: list[tuple[str, np.ndarray]]
+
+    @property
+    def triangle_count(self) -> int:
+        return sum(len(part.triangles) * len(part.matrices) for part in self.parts)
+
+    @cached_property
+    def hull(self) -> Hull:
+        """A box stands in for a much-repeated mesh."""
+        clouds = [points for _, points in self.others]
+        for part in self.parts:
+            used = np.zeros(len(part.positions), bool)
+            used[part.triangles] = True
+            local = part.positions[used]
+            if len(part.matrices) > 1 and len(local) * len(part.matrices) > _MOST_EXACT_POINTS:
+                local = box_corners(local.min(0), local.max(0))
+            clouds.append((local @ part.matrices[..., :3].swapaxes(1, 2) + part.matrices[:, None, :, 3]).reshape(-1, 3))
+        return Hull.around(np.concatenate(clouds, dtype=np.float32))
+
+
+def box_corners(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
+    return np.where(np.indices((2, 2, 2)).reshape(3, 8).T, high, low)
+
+
+def attribute_of(link: Link) -> Attribute | None:
+    """The mesh attribute that a node's output reads, if any."""
+    op = link.op
+    if op.kind in ("UVMap", "NormalMap"):
+        return "uv", op.setting("uv_map")
+    if (op.kind, link.output) == ("TexCoord", "UV") or (op.kind == "TexImage" and "Vector" not in op.inputs):
+        return "uv", ""
+    if op.kind == "VertexColor":
+        return "color", op.setting("layer_name")
+    return ("named", op.setting("attribute_name")) if op.kind == "Attribute" else None
+
+
+def capture(scene: Any, objects: Sequence[Any], pivot: Sequence[float]) -> Subject:
+    """The objects as a render of `scene` at its current frame would have them."""
+    subject = Subject(list(objects), np.array(pivot, float), [], [], [])
+    with Scratch() as scratch:
+        scratch.read_render_depsgraph(scratch.scene(scene, objects), _Reader(subject).read)
+    return subject
+
+
+def is_seen(obj: Any) -> bool:
+    return obj.visible_camera and not (obj.is_holdout or obj.is_shadow_catcher)
+
+
+class _Reader:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._materials: dict[Any, Material] = {}
+        self._parts: dict[tuple[Any, ...], Part | None] = {}
+        self._placements: dict[Part, list[tuple[Any, ...]]] = {}
+
+    def read(self, depsgraph: Any) -> None:
+        known: dict[tuple[int, int], tuple[Part | None, tuple[float, ...]]] = {}
+        for instance in depsgraph.object_instances:
+            obj = instance.object
+            if obj.type in ("CURVES", "POINTCLOUD") and instance.show_self and is_seen(obj):
+                self._add_other(obj, f"the {obj.type.lower()} of '{obj.name}'", _strand_points(obj.data), instance)
+            if obj.type != "MESH":
+                continue
+            if obj.particle_systems and instance.show_particles:
+                self._add_particle_hair(obj, instance)
+            if not instance.show_self:
+                continue
+            key = obj.original.as_pointer(), obj.data.as_pointer()
+            if key not in known:
+                known[key] = self._part(obj), (*obj.color, obj.pass_index)
+            part, details = known[key]
+            if part and (not instance.is_instance or instance.parent.visible_camera):
+                random = instance.random_id if instance.is_instance else _random_id(obj.name)
+                self._placements[part].append((instance.matrix_world.copy(), details, random))
+        for part, placements in self._placements.items():
+            if placements:
+                self._place(part, *zip(*placements, strict=True))
+        self._subject.materials = list(self._materials.values())
+
+    def _place(self, part: Part, matrices: Any, details: Any, randoms: Any) -> None:
+        world = np.array([[*m[0], *m[1], *m[2]] for m in matrices]).reshape(-1, 3, 4)
+        world[..., 3] -= self._subject.pivot
+        part.matrices = world.astype(np.float32)
+        random = np.array(randoms, np.int64) % 2**32 / 2**32
+        part.details = np.insert(np.array(details, np.float32), 4, random, axis=1)
+        if not (np.isfinite(part.matrices).all() and np.isfinite(part.positions).all()):
+            raise OctaviewError(f"'{part.name}' has positions that are not numbers. Repair or remove it.")
+        self._subject.parts.append(part)
+
+    def _slot_materials(self, obj: Any) -> list[Material]:
+        sources = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+        for source in sources:
+            if source not in self._materials:
+                self._materials[source] = read_material(source)
+        return [self._materials[source] for source in sources]
+
+    def _part(self, obj: Any) -> Part | None:
+        if not (is_seen(obj) and obj.data.polygons):
+            return None
+        key = obj.data.as_pointer(), *(slot.material for slot in obj.material_slots)
+        if key not in self._parts:
+            part = self._parts[key] = _read_mesh(obj.name, obj.data, self._slot_materials(obj))
+            self._placements[part] = []
+        return self._parts[key]
+
+    def _add_other(self, obj: Any, what: str, local: np.ndarray, instance: Any) -> None:
+        if len(local):
+            self._slot_materials(obj)
+            matrix = np.array(instance.matrix_world)
+            self._subject.others.append((what, local @ matrix[:3, :3].T + (matrix[:3, 3] - self._subject.pivot)))
+
+    def _add_particle_hair(self, obj: Any, instance: Any) -> None:
+        for modifier in obj.modifiers:
+            if modifier.type == "PARTICLE_SYSTEM" and modifier.show_render:
+                settings = modifier.particle_system.settings
+                if (settings.type, settings.render_type) == ("HAIR", "PATH"):
+                    points = _particle_hair_points(obj, modifier.particle_system)
+                    self._add_other(obj, f"the particle hair of '{obj.name}'", points, instance)
+
+
+def _array(collection: Any, name: str, width: int, dtype: type = np.float32) -> np.ndarray:
+    values: np.ndarray = np.empty((len(collection), width), dtype)
+    collection.foreach_get(name, values.ravel())
+    return values
+
+
+def _read_mesh(name: str, mesh: Any, materials: list[Material]) -> Part:
+    corners = _array(mesh.loop_triangles, "loops", 3, np.int32)
+    corner_vertices = _array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
+    faces = _array(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0]
+    slots = np.zeros(len(faces), np.int32)
+    if len(materials) > 1:
+        slots = _array(mesh.polygons, "material_index", 1, np.int32)[faces, 0].clip(0, len(materials) - 1)
+    attributes: dict[Attribute, np.ndarray | None] = {NORMAL: _array(mesh.corner_normals, "vector", 3)}
+    for kind, layer in {key for material in materials for key in map(attribute_of, material.links()) if key}:
+        source = mesh.attributes.get(layer or _default_layer(mesh, kind))
+        if source is None:
+            continue
+        values = None
+        if source.data_type in _ATTRIBUTE_FIELDS and source.domain != "EDGE":
+            values = _array(source.data, *_ATTRIBUTE_FIELDS[source.data_type])
+            if source.domain == "POINT":
+                values = values[corner_vertices]
+            elif source.domain == "FACE":
+                values = np.repeat(values, _array(mesh.polygons, "loop_total", 1, np.int32)[:, 0], axis=0)
+        attributes[kind, layer] = values
+    positions = _array(mesh.attributes["position"].data, "vector", 3)
+    return Part(name, positions, corner_vertices[corners], corners, slots, materials, attributes)
+
+
+def _default_layer(mesh: Any, kind: str) -> str:
+    if kind == "uv":
+        return next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+    return mesh.color_attributes.default_color_name if kind == "color" else ""
+
+
+def _strand_points(data: Any) -> np.ndarray:
+    if not data.points:
+        return np.empty((0, 3))
+    radius = data.attributes.get("radius")
+    thickest = float(_array(radius.data, "value", 1).max()) if radius else 0.01
+    return _thickened(_array(data.attributes["position"].data, "vector", 3), thickest)
+
+
+def _particle_hair_points(obj: Any, system: Any) -> np.ndarray:
+    settings = system.settings
+    first = len(system.particles) if system.child_particles else 0
+    count, steps = len(system.particles) + len(system.child_particles), 2**settings.render_step
+    keys = [system.co_hair(obj, particle_no=n, step=step) for n in range(first, count) for step in range(steps + 1)]
+    world = np.array([key[:] for key in keys if key.length_squared]).reshape(-1, 3)
+    to_local = np.array(obj.matrix_world.inverted_safe())
+    thickest = settings.radius_scale * max(settings.root_radius, settings.tip_radius) / 2
+    return _thickened(world @ to_local[:3, :3].T + to_local[:3, 3], thickest) if len(world) else world
+
+
+def _thickened(points: np.ndarray, radius: float) -> np.ndarray:
+    hull = Hull.around(points)
+    reach = hull.slack + radius
+    return (hull.points[:, None] + box_corners(-reach, reach)).reshape(-1, 3)
+
+
+def _random_id(name: str) -> int:
+    """The number behind Object Info's Random for an object that is no instance: Jenkins' hash of its name."""
+    seed = 0
+    for byte in name.encode():
+        seed = (seed * 37 + byte) % 2**32
+    start = 0xDEADBEEF + (2 << 2) + 13
+    words = [(start + seed) % 2**32, start, start]
+    for target, turn in zip((2, 0, 1, 2, 0, 1, 2), (14, 11, 25, 16, 4, 14, 24), strict=True):
+        other = words[target - 1]
+        words[target] = ((words[target] ^ other) - (other << turn | other >> 32 - turn)) % 2**32
+    return words[2]

@@ -1,0 +1,76 @@
+"""Sample positions within a texel, for supersampling with a plain pixel grid.
+
+Drawing through a shear turns that grid into a rank-1 lattice, in which samples share no column. A square
+4 x 4 grid would give an upright edge only four levels of coverage, and miss a thin mast altogether.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+GROUP_SIZE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """Sample k of texel t is pixel `shear @ t + offsets[k]`, and lies at `t + positions[k]`.
+
+    Samples are listed in groups of up to four neighbours, each led by the one nearest its middle.
+    """
+
+    shear: np.ndarray
+    offsets: np.ndarray
+    positions: np.ndarray
+    group_sizes: tuple[int, ...]
+
+    @classmethod
+    def of(cls, samples: int) -> "Lattice":
+        def merit(stride: int) -> float:
+            shortest = min(v @ v for v in _reduced_basis(samples, stride))
+            return shortest / math.sqrt(math.gcd(stride, samples))
+
+        stride = max(range(samples // 2 + 1), key=merit)
+        (a, c), (b, d) = _reduced_basis(samples, stride)
+        shear = np.array([[d, -b], [-c, a]])
+        steps = np.column_stack([np.arange(samples), np.arange(samples) * stride % samples])
+        groups = _neighbourhoods(steps)
+        steps = np.concatenate(groups)
+        positions = (steps + np.array([0.5, 0.5 * math.gcd(stride, samples)])) / samples
+        return cls(shear, steps @ shear.T // samples, positions, tuple(map(len, groups)))
+
+    def placement(self, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """For a picture of (width, height) texels: the pixel of texel (0, 0), and the pixels needed."""
+        spans = self.shear * (np.array(size) - 1)
+        low = np.minimum(spans, 0).sum(1) + self.offsets.min(0)
+        high = np.maximum(spans, 0).sum(1) + self.offsets.max(0)
+        return -low, high - low + 1
+
+    def to_pixels(self, to_texels: np.ndarray, origin: np.ndarray) -> np.ndarray:
+        """A matrix (3, 4) that gives texel x, y and a height, changed to give pixel x, y and that height."""
+        matrix = to_texels.copy()
+        matrix[:2] = self.shear @ to_texels[:2]
+        matrix[:2, 3] += origin + self.offsets[0] + 0.5 - self.shear @ self.positions[0]
+        return matrix
+
+
+def _reduced_basis(samples: int, stride: int) -> tuple[np.ndarray, np.ndarray]:
+    """The lattice's two shortest vectors, by Gauss's reduction: one mostly along +x, one mostly along +y."""
+    u, v = np.array([1, stride]), np.array([0, samples])
+    while True:
+        u, v = sorted((u, v), key=lambda w: int(w @ w))
+        times = round(float(u @ v) / float(u @ u))
+        if times == 0:
+            break
+        v = v - times * u
+    if abs(u[0] * v[1]) < abs(u[1] * v[0]):
+        u, v = v, u
+    return u * np.sign(u[0]), v * np.sign(v[1])
+
+
+def _neighbourhoods(points: np.ndarray) -> list[np.ndarray]:
+    if len(points) <= GROUP_SIZE:
+        return [points[np.argsort(((points - points.mean(0)) ** 2).sum(1), kind="stable")]]
+    ordered = points[np.argsort(points[:, np.ptp(points, axis=0).argmax()], kind="stable")]
+    half = GROUP_SIZE * math.ceil(len(points) / (2 * GROUP_SIZE))
+    return _neighbourhoods(ordered[:half]) + _neighbourhoods(ordered[half:])

@@ -1,0 +1,75 @@
+"""What a bake can be told."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from ..errors import UsageError
+from .settings import Settings, setting
+
+SMALLEST_FRAME = 8
+LARGEST_SIZE = 16384
+
+
+@dataclass(frozen=True)
+class BakeSettings(Settings):
+    layout: str = setting(
+        "hemi",
+        "Layout",
+        "Which directions the impostor can be seen from",
+        choices={
+            "hemi": "From the horizon and above, for things that stand on the ground",
+            "full": "From every side",
+            "ring": "From all around at one elevation, for billboards and sprite sheets",
+        },
+    )
+    grid: int = setting(16, "Grid", "Frames along each side of a hemi or full atlas", limits=(2, 64))
+    size: int = setting(2048, "Size", "Width and height of the atlas, in pixels", limits=(16, LARGEST_SIZE))
+    views: int = setting(16, "Views", "Frames in a ring", limits=(1, 1024))
+    elevation: float = setting(
+        0.0, "Elevation", "Of a ring's views, in degrees above the horizon; 35.264 is isometric", limits=(-90, 90)
+    )
+    samples: int = setting(16, "Samples", "Samples for each pixel of the atlas", limits=(1, 1024))
+    renderer: str = setting(
+        "auto",
+        "Renderer",
+        "What draws the frames",
+        choices={
+            "auto": "Raster where it is exact and faster, otherwise Cycles",
+            "raster": "The fast renderer, for the materials that game assets use",
+            "cycles": "Any material, with no need for a GPU",
+        },
+    )
+    alpha: str = setting(
+        "coverage",
+        "Alpha",
+        "What the albedo's alpha holds",
+        choices={
+            "coverage": "The covered share of each pixel",
+            "distance": "The distance to the outline, which stays smooth when magnified",
+        },
+    )
+    maps: tuple[str, ...] = setting(
+        (),
+        "Extra Maps",
+        "Maps to bake besides albedo, normal, ORM and emission",
+        choices={
+            "occlusion": "Ambient occlusion of the whole asset, in the red channel of ORM",
+            "translucency": "The colour that passes through leaves",
+            "depth": "Height in 16 bits",
+            "lit": "The asset under the scene's lights, for unlit shaders",
+        },
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.size < SMALLEST_FRAME * self.frames_across:
+            raise UsageError(
+                f"A size of {self.size} is too small for {self.frames_across} frames across: each needs "
+                f"{SMALLEST_FRAME} pixels. Use a size of {SMALLEST_FRAME * self.frames_across} or more, or fewer frames."
+            )
+
+    @property
+    def frames_across(self) -> int:
+        return math.isqrt(self.views - 1) + 1 if self.layout == "ring" else self.grid

@@ -1,0 +1,105 @@
+"""`<name>.octaview.json`: what a shader needs to know about the maps beside it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import MISSING, asdict, dataclass, field, fields
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ..errors import OctaviewError, UsageError, nearest_hint
+from .bake_settings import BakeSettings
+from .json_file import encode_object, read_object
+
+FORMAT = 1
+SUFFIX = ".octaview.json"
+
+
+@dataclass(frozen=True)
+class Sidecar:
+    layout: str
+    grid: int
+    size: int
+    pivot: list[float]
+    center: list[float]
+    radius: float
+    maps: dict[str, str]
+    views: int | None = None
+    elevation: float | None = None
+    alpha: str = "coverage"
+    alpha_cutoffs: list[float] = field(default_factory=lambda: [0.5])
+    emission_strength: float | None = None
+    samples: int | None = None
+    renderer: str | None = None
+
+    def files(self) -> list[str]:
+        """What we wrote beside the sidecar."""
+        return list(self.maps.values())
+
+    def encode(self) -> bytes:
+        return encode_object({"format": FORMAT, **{k: v for k, v in asdict(self).items() if v is not None}})
+
+
+def read_sidecar(path: Path) -> Sidecar:
+    try:
+        values = read_object(path)
+    except UsageError as error:
+        raise OctaviewError(str(error)) from None
+    try:
+        return _checked(values)
+    except UsageError as error:
+        raise OctaviewError(f"In the sidecar '{path}': {error}") from None
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)
+
+
+def _is_numbers(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(map(_is_number, value))
+
+
+def _is_inside_folder(name: Any) -> bool:
+    if not isinstance(name, str) or not name or "\\" in name or ":" in name:
+        return False
+    return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts
+
+
+_POINT = ("three numbers", lambda value: _is_numbers(value) and len(value) == 3)
+_POSITIVE = ("a number above 0", lambda value: _is_number(value) and value > 0)
+# What each key must be, for those that are not bake settings.
+_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "grid": ("a whole number from 1 to 64", lambda value: type(value) is int and 1 <= value <= 64),
+    "pivot": _POINT,
+    "center": _POINT,
+    "radius": _POSITIVE,
+    "emission_strength": _POSITIVE,
+    "alpha_cutoffs": ("a list of numbers", _is_numbers),
+    "maps": (
+        "the names of files in its folder, by map, with albedo, normal and orm among them",
+        lambda value: isinstance(value, dict)
+        and {"albedo", "normal", "orm"} <= set(value)
+        and all(map(_is_inside_folder, value.values())),
+    ),
+}
+
+
+def _checked(values: dict[str, Any]) -> Sidecar:
+    version = values.pop("format", None)
+    if type(version) is int and version > FORMAT:
+        raise UsageError(f"it is of format {version}, from a later Octaview. Update this one.")
+    if version != FORMAT:
+        raise UsageError(f"'format' must be {FORMAT}, not {version!r}.")
+    keys = [key.name for key in fields(Sidecar)]
+    for name, value in values.items():
+        if name not in keys:
+            raise UsageError(f"there is no key '{name}'. {nearest_hint(name, keys)}")
+        if name not in _RULES:
+            values[name] = BakeSettings.declared()[name].checked(name, value)
+        elif not _RULES[name][1](value):
+            raise UsageError(f"'{name}' must be {_RULES[name][0]}, not {value!r}.")
+    for key in fields(Sidecar):
+        if key.default is MISSING and key.default_factory is MISSING and key.name not in values:
+            raise UsageError(f"'{key.name}' is missing.")
+    return Sidecar(**values)
