@@ -53,6 +53,7 @@ class Scratch:
     def render(self, scene: Any, *, write: bool = False) -> None:
         # After a render Blender re-evaluates the context's scene, which would discard unkeyed changes.
         idle = self._idle_scene
+        idle.frame_current = scene.frame_current  # the operator takes the frame from the context
         with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet():
             try:
                 bpy.ops.render.render(scene=scene.name, write_still=write)
