@@ -292,6 +292,16 @@ class View:
         return np.array([self.right, self.up, self.forward])
 
     @property
+    def is_rigid(self) -> bool:
+        """False for a camera that a parent's uneven scale has sheared."""
+        return bool(np.allclose(self.axes @ self.axes.T, np.eye(3), atol=1e-4))
+
+    @property
+    def is_right_handed(self) -> bool:
+        """True in Blender's world, and false in Unreal's or for a mirrored camera."""
+        return bool(np.linalg.det(self.axes) < 0)
+
+    @property
     def size(self) -> tuple[int, int]:
         """(width, height) of the picture in pixels."""
         return round(self.rect.width), round(self.rect.height)
@@ -313,9 +323,7 @@ class View:
     def principal_point(self) -> Floats:
         """The pixel on the view axis."""
         x, y, width, height = self.rect
-        return np.array(
-            [x + width * (1 - self.offset[0]) / 2, y + height * (1 + self.offset[1]) / 2]
-        )
+        return np.array([x + width * (1 - self.offset[0]) / 2, y + height * (1 + self.offset[1]) / 2])
 
     @cached_property
     def _to_pixels(self) -> Floats:
@@ -368,9 +376,7 @@ class View:
         local = np.concatenate([across, np.broadcast_to(along, (*across.shape[:-1], 1))], axis=-1)
         return local @ np.linalg.inv(self.axes).T + self.eye
 
-    def deproject(
-        self, xy: ArrayLike, viewport_relative: bool = False, *, truncate: bool = False
-    ) -> Rays:
+    def deproject(self, xy: ArrayLike, viewport_relative: bool = False, *, truncate: bool = False) -> Rays:
         """Rays through pixels (..., 2). Unreal drops the fraction first, as `truncate` does."""
         view = self.viewport_relative() if viewport_relative else self
         pixels = as_vectors(xy, 2, "xy")

@@ -12,6 +12,11 @@ class Rect(NamedTuple):
     width: float
     height: float
 
+    @property
+    def corners(self) -> tuple[float, float, float, float]:
+        """(left, top, right, bottom)."""
+        return self.x, self.y, self.x + self.width, self.y + self.height
+
 
 _THIRD = 1 / 3
 _QUARTERS = ((0, 0, 0.5, 0.5), (0.5, 0, 0.5, 0.5), (0, 0.5, 0.5, 0.5), (0.5, 0.5, 0.5, 0.5))

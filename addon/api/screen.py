@@ -1,0 +1,207 @@
+"""Screen positions of objects and points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bpy
+
+from ..blender.annotation import Annotator
+from ..blender.camera import camera_shot, unit_scale
+from ..blender.evaluation import Scratch
+from ..blender.files import require_file
+from ..blender.pictures import Pictures, require_drawable
+from ..blender.stage import Cameras, FrameScratch, Stage, find_objects
+from ..blender.targets import TargetReader, file_targets, shown_objects
+from ..core.panorama import Panorama
+from ..core.positions import Positions
+from ..errors import OctaviewError, UsageError, nearest_hint
+from ..formats import datasets
+from ..formats.destinations import PNG_TEXT, numbered, require_writable
+from ..formats.png import encode_png
+from ..formats.screen_settings import (
+    KINDS_WITH_BOXES,
+    POSITION_FORMATS,
+    AnnotationSettings,
+    ProjectSettings,
+    UnrealViewport,
+)
+from ..steps import Progress, Steps, finish
+from .requests import Frames, frames_of, scene_and_layer, scene_notes
+from .track import Track, output_paths
+
+MOST_ROWS = 10_000_000
+
+File = str | PathLike[str] | None
+
+_NOTHING_FOUND = {
+    "bones": "None of the objects is an armature with bones. Choose one.",
+    "instances": "None of the objects has rendered instances. Choose an object that makes some.",
+}
+
+
+def project(objects: Iterable[Any] | None = None, **options: Any) -> Track:
+    """Project objects, or their names, as a render would show them. `ProjectJob` lists the options."""
+    return finish(ProjectJob(objects, **options).steps())
+
+
+class ProjectJob:
+    """Checks a request at once, and carries it out in `steps`.
+
+    Without `objects` it takes the selection, or else every rendered object. `settings` are the fields of
+    ProjectSettings. `format` defaults to the one that the suffix of `output` names, or else a table.
+    """
+
+    def __init__(
+        self,
+        objects: Iterable[Any] | None = None,
+        *,
+        scene: Any = None,
+        camera: Any = None,
+        frames: Frames = None,
+        points_file: File = None,
+        viewport: UnrealViewport | None = None,
+        format: str | None = None,
+        output: File = None,
+        annotate: File = None,
+        background: File = None,
+        drawing: AnnotationSettings | None = None,
+        overwrite: bool = False,
+        **settings: Any,
+    ) -> None:
+        self._settings = ProjectSettings.from_values(settings)
+        self._viewport, self._drawing = viewport, drawing or AnnotationSettings()
+        self._scene, self._layer = scene_and_layer(scene)
+        self.frames = frames_of(self._scene, frames)
+        self._choose_format(format, output, points_file)
+        self._cameras = Cameras(self._scene, camera)
+        for each in self._cameras.used(self.frames):
+            shot = camera_shot(each, self._scene, viewport, posed=False)
+            if annotate or self._settings.visibility:
+                require_drawable(*shot.size)
+        self._choose_targets(objects, points_file)
+        self._choose_files(output, annotate, background)
+        inputs = [Path(path) for path in (bpy.data.filepath, points_file, *self._backgrounds) if path]
+        require_writable([*self._outputs, *self._annotations], inputs, overwrite=overwrite)
+
+    def _choose_format(self, format: str | None, output: File, points_file: File) -> None:
+        suffix = Path(output or "").suffix.lower().lstrip(".")
+        self.format = format or (suffix if suffix in ("json", "csv") else "table")
+        if self.format not in POSITION_FORMATS:
+            raise UsageError(f"There is no format '{format}'. {nearest_hint(self.format, POSITION_FORMATS)}")
+        if self.format in ("coco", "yolo") and (points_file or self._settings.points not in KINDS_WITH_BOXES):
+            raise UsageError(
+                f"{self.format.upper()} holds boxes. Project {', '.join(KINDS_WITH_BOXES)} for it."
+            )
+        if self.format == "yolo" and not output:
+            datasets.require_single_frame(len(self.frames))
+
+    def _choose_targets(self, objects: Iterable[Any] | None, points_file: File) -> None:
+        self._listed, self._objects, self._everything = None, [], False
+        if points_file:
+            if objects is not None or self._settings.points != "origins":
+                raise UsageError("A points file takes the place of objects. Give one or the other.")
+            self._listed = file_targets(Path(points_file), self._settings, unit_scale(self._scene))
+        elif objects is not None:
+            self._objects = find_objects(self._scene, [objects] if isinstance(objects, str) else objects)
+            if not self._objects:
+                raise OctaviewError("Nothing is selected. Select the objects to project.")
+        else:
+            self._objects = list(self._layer.objects.selected)
+            self._everything = not self._objects
+            self._objects = sorted(self._objects or shown_objects(self._scene), key=lambda obj: obj.name)
+
+    def _choose_files(self, output: File, annotate: File, background: File) -> None:
+        if annotate and Path(annotate).suffix.lower() != ".png":
+            raise UsageError(f"Annotated pictures are PNG files. End '{annotate}' with .png.")
+        self._annotations = numbered(Path(annotate), self.frames) if annotate else []
+        self._backgrounds = []
+        if background:
+            still = "#" not in Path(background).name
+            self._backgrounds = (
+                [Path(background)] * len(self.frames) if still else numbered(Path(background), self.frames)
+            )
+            for path in self._backgrounds:
+                require_file(path)
+        # Labels belong to the clean images: those given, or else those that the scene renders.
+        self._image_names = [path.name for path in self._backgrounds]
+        if len(set(self._image_names)) < len(self.frames):
+            self._image_names = [
+                Path(self._scene.render.frame_path(frame=frame)).name for frame in self.frames
+            ]
+        if len(set(self._image_names)) < len(self.frames):  # it renders a movie
+            self._image_names = [f"{frame:04}.png" for frame in self.frames]
+        self._outputs = (
+            output_paths(Path(output), self.format, self.frames, self._image_names) if output else []
+        )
+        if {path.resolve() for path in self._outputs} & {path.resolve() for path in self._annotations}:
+            raise UsageError("The results and the annotated picture have one name. Give each its own.")
+
+    def steps(self) -> Steps[Track]:
+        """Files are written at the very end, so a failed or cancelled job leaves none."""
+        track = Track([], self._settings.coords, self.format, self._image_names, scene_notes(self._scene))
+        with FrameScratch() as scratch, TemporaryDirectory(prefix="octaview-") as folder:
+            for positions in self._measure(scratch, track.notes):
+                if isinstance(positions, Positions):
+                    track.pixels.append(positions)
+                yield Progress("Projecting", len(track.pixels), len(self.frames))
+            self._check(track)
+            pictures = [Path(folder) / str(index) for index in range(len(self._annotations))]
+            yield from self._annotate(scratch, track, pictures)
+            files = track.files(self._outputs) if self._outputs else {}
+            for path, picture in zip(self._annotations, pictures, strict=True):
+                track.write(path, picture.read_bytes())
+            for path, data in files.items():
+                track.write(path, data)
+        return track
+
+    def _measure(self, scratch: Scratch, notes: list[str]) -> Iterator[Positions | None]:
+        """Each frame's positions, with None between the steps of a slow frame."""
+        settings = self._settings
+        reader = TargetReader(self._objects, settings.points, rendered_only=self._everything)
+        # Where only what renders is wanted, no hidden object has to be evaluated.
+        needed = [obj for obj in self._objects if not self._everything or obj.type == "ARMATURE"]
+        stage = Stage(scratch, self._scene, self._layer, self._cameras, needed)
+
+        def read(frame: int, camera: Any, depsgraph: Any) -> Positions:
+            targets = self._listed or reader.read(depsgraph)
+            if len(targets.points) * len(self.frames) > MOST_ROWS:
+                raise OctaviewError(
+                    f"{len(targets.points):,} points over {len(self.frames):,} frames is more than the "
+                    f"{MOST_ROWS:,} rows of one run. Ask for fewer frames or objects."
+                )
+            shot = camera_shot(camera, self._scene, self._viewport)
+            return Positions.measure(frame, shot, targets, indicators=settings.indicators)
+
+        yield from stage.each_frame(self.frames, read)
+
+    def _check(self, track: Track) -> None:
+        if not any(len(positions.xy) for positions in track.pixels):
+            subject = "The scene has no" if self._everything else "The objects have no"
+            fallback = f"{subject} rendered geometry. Add some, or choose objects and project their origins."
+            raise OctaviewError(_NOTHING_FOUND.get(self._settings.points, fallback))
+        hidden = [obj.name for obj in self._objects if obj.hide_render and obj.type == "MESH"]
+        if hidden and not self._everything:
+            track.notes.append(f"Disabled in renders, and so without geometry: {', '.join(hidden[:10])}.")
+        panoramic = any(isinstance(positions.shot.view, Panorama) for positions in track.pixels)
+        if panoramic and self._scene.render.engine != "CYCLES":
+            track.notes.append(
+                "Only Cycles renders panoramic cameras. These are the pixels that it would give."
+            )
+
+    def _annotate(self, scratch: Scratch, track: Track, paths: list[Path]) -> Steps[None]:
+        if not paths:
+            return
+        pictures = Pictures(scratch, self._scene, self._layer, final=self._drawing.render == "final")
+        annotator = Annotator(scratch, self._drawing, track.coords)
+        for index, (positions, path) in enumerate(zip(track.pixels, paths, strict=True)):
+            yield Progress("Annotating", index, len(paths))
+            if self._backgrounds:
+                picture = pictures.read_for(self._backgrounds[index], positions.shot)
+            else:
+                picture = pictures.render(positions.frame, self._cameras.at(positions.frame), positions.shot)
+            path.write_bytes(encode_png(annotator.annotate(picture, positions), PNG_TEXT))

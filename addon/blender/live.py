@@ -1,0 +1,104 @@
+"""The selection's targets as the viewport has them, kept from one redraw to the next."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..core import drawing
+from ..core.panorama import Panorama
+from ..core.positions import Shot, Targets, caption
+from ..core.view import View
+from ..core.viewports import Rect
+from ..formats.screen_settings import AnnotationSettings
+from .shapes import read_matrices
+from .targets import TargetReader
+
+_MOST_LABELS = 50
+
+
+class LiveTargets:
+    """Geometry is read again only when it changes. Objects that merely move carry their old arrays along."""
+
+    def __init__(self) -> None:
+        self._key: tuple[Any, ...] | None = None
+
+    def forget(self) -> None:
+        vars(self).clear()
+        self._key = None
+
+    def notice(self, depsgraph: Any) -> None:
+        """Call this after every update of the viewport's depsgraph."""
+        if self._key is None:
+            return
+        for update in depsgraph.updates:
+            # What moves may be inside an instanced collection, where its instancer is not told.
+            if update.is_updated_geometry or (
+                self._instancing
+                and update.is_updated_transform
+                and update.id.session_uid not in self._instancing
+            ):
+                self._key = None
+                return
+
+    def get(self, depsgraph: Any, selected: Any, kind: str) -> Targets:
+        """`selected` is a collection of Blender's, which can be read in bulk."""
+        uids = np.empty(len(selected), np.int32)
+        selected.foreach_get("session_uid", uids)
+        matrices = read_matrices(selected, len(uids))
+        key = (depsgraph.as_pointer(), kind, uids.tobytes())
+        if key != self._key or (matrices[self._flat] != self._matrices[self._flat]).any():
+            self._read(depsgraph, list(selected), kind, matrices)
+            self._key = key
+        moved = (matrices != self._matrices).any(axis=(1, 2))
+        if not moved.any():
+            return self._targets
+        return self._targets.moved(np.where(moved[:, None, None], matrices @ self._inverses, np.eye(4)))
+
+    def _read(self, depsgraph: Any, objects: list[Any], kind: str, matrices: np.ndarray) -> None:
+        self._targets = TargetReader(objects, kind).read(depsgraph)
+        for shape in self._targets.parts.shapes.shapes if self._targets.parts else ():
+            _ = shape.triangles  # now, while the evaluated mesh is sure to exist
+        self._matrices, self._flat = matrices, np.abs(np.linalg.det(matrices)) < 1e-20
+        self._inverses = np.linalg.inv(np.where(self._flat[:, None, None], np.eye(4), matrices))
+        self._instancing = {obj.session_uid for obj in objects if obj.is_instancer}
+        if self._instancing:
+            self._instancing |= {obj.session_uid for obj in depsgraph.scene.objects if obj.type == "CAMERA"}
+
+
+def region_view(region: Any, region_3d: Any, shot: Shot) -> View:
+    """The viewport's own view, in its pixels from the top-left. In camera view, cropped to the shot."""
+    to_clip = np.array(region_3d.window_matrix) @ np.array(region_3d.view_matrix)
+    view = View.from_matrix(to_clip, (0, 0, region.width, region.height))
+    if region_3d.view_perspective != "CAMERA" or isinstance(shot.view, Panorama):
+        return view
+    # Far ahead, where the viewport's single-precision eye makes no difference.
+    corners = shot.view.unproject(np.reshape(shot.view.rect.corners, (2, 2)), min(shot.view.far, 1e4))
+    (left, top), (right, bottom) = np.sort(view.project(corners).xy, axis=0).tolist()
+    return (
+        view.cropped(Rect(left, top, right - left, bottom - top)) if right > left and bottom > top else view
+    )
+
+
+def live_drawing(
+    view: View,
+    area: Rect,
+    shot: Shot,
+    targets: Targets,
+    settings: AnnotationSettings,
+    coords: str,
+    scale: float,
+    measure: Callable[[str], float],
+) -> drawing.Drawing:
+    """Drawn through the viewport's `view`, and labelled with the pixels of the `shot`."""
+    shown = shot.converted(shot.view.project(targets.points).xy, coords)
+    return drawing.draw(
+        view,
+        area,
+        drawing.Style(scale, measure, _MOST_LABELS, settings.arrows),
+        targets,
+        targets.boxes(view) if settings.boxes else np.full((len(shown), 4), np.nan),
+        lambda row: caption(
+            targets.names[row], shown[row].tolist(), coords, names=settings.names, numbers=settings.numbers
+        ),
+    )

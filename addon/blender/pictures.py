@@ -1,0 +1,122 @@
+"""The picture under an annotation: a fresh render or an image file, as display-ready RGBA."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.painting import Coverage
+from ..core.panorama import Panorama
+from ..core.positions import Shot
+from ..errors import OctaviewError
+from . import compat
+from .camera import set_camera
+from .evaluation import Scratch, quiet
+from .files import require_file
+from .stage import copy_scene, show_frame
+
+_PREVIEW_SAMPLES = 8
+MOST_PIXELS = 8192 * 8192
+
+
+class ShotScene:
+    """A copy of a scene that renders shots. An Unreal viewport is rendered without its bars."""
+
+    def __init__(self, scratch: Scratch, scene: Any, view_layer: Any) -> None:
+        self.copy = copy_scene(scratch, scene, view_layer)
+        self._stand_in = scratch.own(
+            bpy.data.objects.new(".Octaview", scratch.own(bpy.data.cameras.new(".Octaview")))
+        )
+        self.copy.collection.objects.link(self._stand_in)
+
+    def aim(self, frame: int, camera: Any, shot: Shot) -> None:
+        if shot.in_unreal and not isinstance(shot.view, Panorama):
+            camera = self._stand_in
+            set_camera(camera, self.copy, shot.view)
+        show_frame(self.copy, frame, camera)
+
+
+def require_drawable(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise OctaviewError(
+            f"{width} x {height} pixels is more than the {MOST_PIXELS:,} that Octaview draws. "
+            "Lower the resolution percentage."
+        )
+
+
+class Pictures:
+    def __init__(self, scratch: Scratch, scene: Any, view_layer: Any, *, final: bool) -> None:
+        self._scratch, self._final, self._engine = scratch, final, scene.render.engine
+        self._scene = ShotScene(scratch, scene, view_layer)
+        self._copy = copy = self._scene.copy
+        compat.set_file_format(copy.render.image_settings, "PNG")
+        png = copy.render.image_settings
+        png.color_mode, png.color_depth, png.compression = "RGBA", "8", 0
+        copy.render.use_overwrite = True
+        if not final and hasattr(copy, "cycles"):
+            copy.cycles.samples = min(copy.cycles.samples, _PREVIEW_SAMPLES)
+            copy.cycles.use_denoising = False
+            copy.cycles.max_bounces = min(copy.cycles.max_bounces, 3)
+        if not final:
+            copy.eevee.taa_render_samples = min(copy.eevee.taa_render_samples, _PREVIEW_SAMPLES)
+
+    def render(self, frame: int, camera: Any, shot: Shot) -> Coverage:
+        require_drawable(*shot.size)
+        # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
+        needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
+        self._copy.render.engine = "CYCLES" if needs_cycles else self._engine
+        self._scene.aim(frame, camera, shot)
+        with _temporary_png() as path:
+            self._copy.render.filepath = str(path)
+            self._scratch.render(self._copy, write=True)
+            picture = self.read(path)
+        if not shot.in_unreal:
+            return picture
+        window = np.zeros((shot.size[1], shot.size[0], 4), np.float32)
+        window[..., 3] = 1
+        left, top, right, bottom = map(int, shot.view.rect.corners)
+        window[top:bottom, left:right] = picture
+        return window
+
+    def read_for(self, path: Path, shot: Shot) -> Coverage:
+        """An image of the shot, at any resolution."""
+        picture = self.read(path)
+        (height, width), (across, down) = picture.shape[:2], shot.size
+        if abs(width * down - height * across) > max(width, height) + max(across, down):
+            raise OctaviewError(
+                f"'{path}' is {width} x {height}, which is not the shape of the camera's {across} x {down}. "
+                "Use a matching image, or set the scene's resolution."
+            )
+        return picture
+
+    def read(self, path: Path) -> Coverage:
+        """(height, width, 4), top row first. Linear files go through the scene's view transform."""
+        require_file(path)
+        image: Any = bpy.data.images.load(str(path.resolve()))
+        try:
+            width, height = image.size
+            if not width:
+                raise OctaviewError(f"Blender cannot read '{path}' as an image. Use PNG, JPEG, TIFF or EXR.")
+            require_drawable(width, height)
+            if image.file_format in ("OPEN_EXR", "HDR"):
+                with _temporary_png() as shown, quiet():
+                    image.save_render(str(shown), scene=self._copy)
+                    return self.read(shown)
+            if image.is_float:  # 16 bits: keep Blender from making it linear
+                image.colorspace_settings.is_data = True
+                image.alpha_mode = "CHANNEL_PACKED"
+            pixels = np.empty((height, width, 4), np.float32)
+            image.pixels.foreach_get(pixels.reshape(-1))
+            return pixels[::-1]
+        finally:
+            bpy.data.images.remove(image)
+
+
+@contextmanager
+def _temporary_png() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="octaview-") as folder:
+        yield Path(folder) / "picture.png"

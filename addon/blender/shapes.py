@@ -1,0 +1,172 @@
+"""The evaluated geometry of chosen objects, instances included, as shapes and parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+import bmesh
+import numpy as np
+
+from ..core.shapes import Indices, Parts, Shape, ShapeSet
+
+#: The corners of a box, in the order of `Object.bound_box`, as picks between its minimum and maximum.
+BOX_CORNERS = np.array(
+    [(0, 0, 0), (0, 0, 1), (0, 1, 1), (0, 1, 0), (1, 0, 0), (1, 0, 1), (1, 1, 1), (1, 1, 0)]
+)
+_BOX_SIDES = np.array([(0, 1, 2, 3), (4, 5, 6, 7), (0, 1, 5, 4), (3, 2, 6, 7), (0, 3, 7, 4), (1, 2, 6, 5)])
+# Curves, text and metaballs are absent: the depsgraph lists their meshes as instances.
+_SOLID_TYPES = {"MESH", "CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
+_UNUSED_ID = 2**31 - 1
+
+
+class Piece(NamedTuple):
+    """One entry of the depsgraph: an object's own geometry, or one of its instances."""
+
+    owner: int
+    data: Any
+    source: str  # the instanced object's name, and the instance's place: only where asked for
+    place: str
+    category: str
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    pieces: list[Piece]
+    piece_matrices: np.ndarray
+    parts: Parts
+    piece_of: Indices  # a point cloud is one piece, with a part for each point
+
+    @property
+    def owner_of(self) -> Indices:
+        return np.array([piece.owner for piece in self.pieces], np.intp)[self.piece_of]
+
+
+def read_matrices(collection: Any, count: int, name: str = "matrix_world") -> np.ndarray:
+    matrices = np.empty((count, 4, 4), np.float32)
+    collection.foreach_get(name, matrices.reshape(-1))
+    return matrices.transpose(0, 2, 1).astype(np.float64, order="C")
+
+
+def read_vectors(collection: Any, name: str) -> np.ndarray:
+    vectors = np.empty((len(collection), 3), np.float32)
+    collection.foreach_get(name, vectors.reshape(-1))
+    return vectors
+
+
+def read_positions(data: Any) -> np.ndarray:
+    """The vertices or points (V, 3) of a mesh, hair or point cloud. Other data has none."""
+    attribute = data.attributes.get("position") if hasattr(data, "attributes") else None
+    return np.empty((0, 3), np.float32) if attribute is None else read_vectors(attribute.data, "vector")
+
+
+def category(obj: Any) -> str:
+    """An object's class in a labelled data set: its `category` property, or its name without ".001"."""
+    stem, _, number = obj.name.rpartition(".")
+    return str(obj.get("category", stem if stem and number.isdigit() else obj.name))
+
+
+def read_geometry(depsgraph: Any, objects: Sequence[Any], *, describe_instances: bool = False) -> Geometry:
+    """Triangles are read when first used, which has to be before the depsgraph changes."""
+    owners = {obj.session_uid: index for index, obj in enumerate(objects)}
+    shapes: list[Shape] = []
+    known: dict[int, tuple[int, np.ndarray | None] | None] = {}
+    pieces, entries, shape_of, clouds = [], [], [], {}
+    count = 0
+    for count, instance in enumerate(depsgraph.object_instances, 1):
+        obj, parent = instance.object, instance.parent
+        owner = owners.get((parent or obj).original.session_uid)
+        if owner is None or obj.type not in _SOLID_TYPES or not instance.show_self:
+            continue
+        if not obj.visible_camera or (parent and not parent.visible_camera):
+            continue
+        data = obj.data
+        key = data.as_pointer()
+        if key not in known:
+            shape, spheres = _shape(obj, data)
+            known[key] = (len(shapes), spheres) if len(shape.vertices) else None
+            shapes += [shape] if known[key] else []
+        if not (found := known[key]):
+            continue
+        if found[1] is not None:
+            clouds[len(pieces)] = found[1]
+        described = _described(instance) if describe_instances and parent else ("", "", "")
+        pieces.append(Piece(owner, data, *described))
+        entries.append(count - 1)
+        shape_of.append(found[0])
+
+    piece_matrices = read_matrices(depsgraph.object_instances, count)[entries]
+    counts = np.ones(len(pieces), np.intp)
+    counts[list(clouds)] = [len(spheres) for spheres in clouds.values()]
+    piece_of = np.repeat(np.arange(len(pieces)), counts)
+    matrices, ends = piece_matrices[piece_of], np.cumsum(counts)
+    for piece, spheres in clouds.items():
+        matrices[ends[piece] - len(spheres) : ends[piece]] = piece_matrices[piece] @ spheres
+    parts = Parts(ShapeSet(shapes), np.array(shape_of, np.intp)[piece_of], matrices)
+    return Geometry(pieces, piece_matrices, parts, piece_of)
+
+
+def _described(instance: Any) -> tuple[str, str, str]:
+    source, parent = instance.instance_object.original, instance.parent.original
+    if source == parent and parent.type in ("CURVE", "FONT", "SURFACE", "META") and not parent.modifiers:
+        return "", "", ""  # only its own mesh
+    place = ".".join(str(index) for index in reversed(instance.persistent_id) if index != _UNUSED_ID)
+    return "" if source == parent else source.name, place or "0", category(source)
+
+
+def _shape(obj: Any, data: Any) -> tuple[Shape, np.ndarray | None]:
+    """The shape of some data, and for a point cloud the matrices that put a sphere on each point."""
+    if obj.type == "MESH":
+        return _mesh_shape(data), None
+    if obj.type == "CURVES":
+        return Shape(read_positions(data), lambda: _strands(data)), None
+    if obj.type == "POINTCLOUD":
+        centres = read_positions(data)
+        radii = np.full(len(centres), 0.01, np.float32)
+        if "radius" in data.attributes:
+            data.attributes["radius"].data.foreach_get("value", radii)
+        spheres = np.eye(4) * radii[:, None, None]
+        spheres[:, :3, 3], spheres[:, 3, 3] = centres, 1
+        return (_unit_sphere(), spheres) if len(centres) else (Shape(centres, _no_triangles), None)
+    corners = np.array(obj.bound_box)
+    sides = _BOX_SIDES[:, [(0, 1, 2), (0, 2, 3)]].reshape(-1, 3)
+    return Shape(corners if np.ptp(corners, axis=0).any() else corners[:0], lambda: sides), None
+
+
+def _no_triangles() -> Indices:
+    return np.empty((0, 3), np.int32)
+
+
+def _indices(collection: Any, name: str, width: int = 1) -> np.ndarray:
+    values = np.empty(len(collection) * width, np.int32)
+    collection.foreach_get(name, values)
+    return values
+
+
+def _mesh_shape(mesh: Any) -> Shape:
+    vertices = read_positions(mesh)
+    if not len(mesh.loops):
+        return Shape(vertices, lambda: _indices(mesh.edges, "vertices", 2).reshape(-1, 2)[:, [0, 1, 1]])
+    corners = _indices(mesh.attributes[".corner_vert"].data, "value")
+    used = np.zeros(len(vertices), bool)
+    used[corners] = True
+    if not used.all():
+        vertices[~used] = vertices[corners[0]]  # stray vertices do not render
+    return Shape(vertices, lambda: corners[_indices(mesh.loop_triangles, "loops", 3)].reshape(-1, 3))
+
+
+def _strands(curves: Any) -> Indices:
+    offsets = _indices(curves.curve_offset_data, "value")
+    continuing = np.setdiff1d(np.arange(offsets[-1]), offsets)
+    return continuing[:, None] + (-1, 0, 0)
+
+
+@cache
+def _unit_sphere() -> Shape:
+    mesh: Any = bmesh.new()
+    bmesh.ops.create_icosphere(mesh, subdivisions=3, radius=1.0)
+    mesh.verts.index_update()
+    vertices = np.array([vertex.co for vertex in mesh.verts])
+    triangles = np.array([[vertex.index for vertex in face.verts] for face in mesh.faces])
+    mesh.free()
+    return Shape(vertices, lambda: triangles)

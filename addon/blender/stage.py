@@ -1,0 +1,190 @@
+"""Step through frames as a render sees them, in a copy of the scene that shares its objects."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import bpy
+
+from ..errors import OctaviewError, nearest_hint
+from .evaluation import Scratch, rendered_objects
+
+T = TypeVar("T")
+
+_SECONDS_PER_RUN = 0.3
+_CONSTRAINTS_PER_ANCHOR = 32  # adding one takes time in proportion to those already there
+
+
+def find_objects(scene: Any, objects: Iterable[Any]) -> list[Any]:
+    """Objects of the scene, each once, from objects or their names."""
+    by_name = {obj.name: obj for obj in scene.objects}
+    members = set(scene.objects)
+    found = {}
+    for wanted in objects:
+        obj = by_name.get(wanted) if isinstance(wanted, str) else wanted
+        if obj not in members:
+            name = getattr(wanted, "name", wanted)
+            raise OctaviewError(f"Scene '{scene.name}' has no object '{name}'. {nearest_hint(name, by_name)}")
+        found[obj] = None
+    return list(found)
+
+
+class Cameras:
+    """The camera of each frame: a chosen one, or else the one that timeline markers switch to."""
+
+    def __init__(self, scene: Any, chosen: Any = None) -> None:
+        markers = [m for m in scene.timeline_markers if m.camera and not m.camera.hide_render]
+        # Of markers on one frame the first counts, and the earliest also covers the frames before it.
+        self._cuts = sorted(((m.frame, m.camera) for m in reversed(markers)), key=lambda cut: cut[0])
+        if isinstance(chosen, str):
+            cameras = {obj.name: obj for obj in scene.objects if obj.type == "CAMERA"}
+            if chosen not in cameras:
+                raise OctaviewError(
+                    f"Scene '{scene.name}' has no camera '{chosen}'. {nearest_hint(chosen, cameras)}"
+                )
+            chosen = cameras[chosen]
+        if chosen or not self._cuts:
+            self._cuts = [(0, chosen or scene.camera)]
+        self.all = list(dict.fromkeys(camera for _, camera in self._cuts))
+        for camera in self.all:
+            if camera is None:
+                raise OctaviewError(
+                    f"Scene '{scene.name}' has no active camera. Add one, or make one active."
+                )
+            if camera.type != "CAMERA":
+                raise OctaviewError(f"'{camera.name}' is not a camera. Make a camera the active one.")
+
+    def used(self, frames: range) -> list[Any]:
+        cuts = [start for start, _ in self._cuts if frames[0] < start <= frames[-1]]
+        return list(dict.fromkeys(map(self.at, [frames[0], *cuts])))
+
+    def at(self, frame: int) -> Any:
+        frame = max(frame, self._cuts[0][0])
+        return next(camera for start, camera in reversed(self._cuts) if start <= frame)
+
+
+def copy_scene(scratch: Scratch, scene: Any, view_layer: Any) -> Any:
+    """A copy to evaluate or render. It has one view layer, with all that any of the scene's render."""
+    copy = scratch.own(scene.copy())
+    layers = [layer for layer in scene.view_layers if layer.use and not scene.render.use_single_layer]
+    main = view_layer if view_layer in layers or not layers else layers[0]
+    for layer in copy.view_layers:
+        layer.use = layer.name == main.name
+    elsewhere = {obj for layer in layers if layer != main for obj in rendered_objects(layer)}
+    if elsewhere:
+        extra = scratch.own(bpy.data.collections.new(".Octaview"))
+        copy.collection.children.link(extra)
+        for obj in sorted(elsewhere.difference(rendered_objects(main)), key=lambda obj: obj.name):
+            extra.objects.link(obj)
+    copy.timeline_markers.clear()
+    render = copy.render
+    render.use_single_layer = render.use_multiview = render.use_persistent_data = False
+    render.use_compositing = render.use_sequencer = False  # their output nodes would write files
+    return copy
+
+
+def show_frame(copy: Any, frame: int, camera: Any) -> None:
+    copy.camera = camera
+    _set_frame(copy, frame)
+
+
+def _set_frame(scene: Any, frame: int) -> None:
+    """Without evaluating anything. Assignment stops at 0 unless the preferences allow negative frames."""
+    scene.frame_current, scene.frame_subframe = frame, 0.0
+    if scene.frame_current != frame:
+        preferences: Any = bpy.context.preferences
+        was_dirty, preferences.edit.use_negative_frames = preferences.is_dirty, True
+        scene.frame_current = frame
+        preferences.edit.use_negative_frames, preferences.is_dirty = False, was_dirty
+
+
+class FrameScratch(Scratch):
+    """Renders each scene at its own frame. Blender's operator takes the frame from the context's scene."""
+
+    def render(self, scene: Any, *, write: bool = False) -> None:
+        _set_frame(self._idle_scene, scene.frame_current)
+        super().render(scene, write=write)
+
+
+class Stage:
+    """Evaluates a scene with render levels and visibility. The scene itself never changes frame."""
+
+    def __init__(
+        self,
+        scratch: Scratch,
+        scene: Any,
+        view_layer: Any,
+        cameras: Cameras,
+        needed: Iterable[Any],
+        *,
+        cameras_only: bool = False,
+    ) -> None:
+        self._scratch, self._cameras = scratch, cameras
+        self._copy = copy_scene(scratch, scene, view_layer)
+        self._copy.render.use_border = self._copy.render.use_freestyle = False
+        self._copy.render.resolution_x = self._copy.render.resolution_y = 4
+        self._copy.render.resolution_percentage = 100
+        layer = next(layer for layer in self._copy.view_layers if layer.use)
+        if cameras_only:  # then only what the cameras depend on is evaluated
+            for collection in layer.layer_collection.children:
+                collection.exclude = True
+            for obj in list(self._copy.collection.objects):
+                self._copy.collection.objects.unlink(obj)
+        always = {obj for obj in rendered_objects(layer) if obj.animation_data is None}
+        self._keep_evaluated([obj for obj in (*cameras.all, *needed) if obj not in always])
+
+    def _keep_evaluated(self, objects: list[Any]) -> None:
+        """A render skips hidden objects unless a visible one depends on them, so make one that does."""
+        for start in range(0, len(objects), _CONSTRAINTS_PER_ANCHOR):
+            mesh = self._scratch.own(bpy.data.meshes.new(".Octaview"))
+            anchor = self._scratch.own(bpy.data.objects.new(".Octaview", mesh))
+            for obj in objects[start : start + _CONSTRAINTS_PER_ANCHOR]:
+                anchor.constraints.new("COPY_LOCATION").target = obj
+                if obj.type == "ARMATURE":
+                    modifier = anchor.modifiers.new("Pose", "ARMATURE")
+                    modifier.object, modifier.use_bone_envelopes = obj, True
+            self._copy.collection.objects.link(anchor)
+
+    def each_frame(self, frames: Sequence[int], read: Callable[[int, Any, Any], T]) -> Iterator[T]:
+        """Yield `read(frame, evaluated camera, depsgraph)`. Nothing evaluated may outlive that call."""
+        done = 0
+        while done < len(frames):
+            results = self._run(frames[done:], read)
+            done += len(results)
+            yield from results
+
+    def _run(self, frames: Sequence[int], read: Callable[[int, Any, Any], T]) -> list[T]:
+        """Only a render engine can step a render's depsgraph, and it cannot yield: so do a few frames."""
+        results: list[T] = []
+        failures: list[BaseException] = []
+        cameras, started = self._cameras, time.monotonic()
+
+        class Stepper(bpy.types.RenderEngine):
+            bl_idname = "OCTAVIEW_STEPPER"
+            bl_label = "Octaview"
+
+            def render(self, depsgraph: Any) -> None:
+                # Each run builds the depsgraph anew, which should stay a small share of the time.
+                deadline = time.monotonic() + max(_SECONDS_PER_RUN, 10 * (time.monotonic() - started))
+                try:
+                    for frame in frames:
+                        if results:
+                            self.frame_set(frame, 0.0)
+                        results.append(read(frame, cameras.at(frame).evaluated_get(depsgraph), depsgraph))
+                        if time.monotonic() > deadline:
+                            break
+                except BaseException as error:  # Blender would print it and carry on
+                    failures.append(error)
+
+        show_frame(self._copy, frames[0], cameras.at(frames[0]))
+        bpy.utils.register_class(Stepper)
+        try:
+            self._copy.render.engine = Stepper.bl_idname
+            self._scratch.render(self._copy)
+        finally:
+            bpy.utils.unregister_class(Stepper)
+        if failures:
+            raise failures[0]
+        if not results:
+            raise OctaviewError("Blender is busy with another render. Try again when that has finished.")
+        return results

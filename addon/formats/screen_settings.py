@@ -1,0 +1,182 @@
+"""The settings of `project` and `camera`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ..errors import UsageError
+from .settings import Settings, setting
+
+MOST_FRAMES = 100_000
+LAST_FRAME = 1_048_574  # Blender's own limit, in both directions
+
+POSITION_FORMATS = {
+    "table": "Aligned text, for reading",
+    "json": "Every value, for scripts",
+    "csv": "One row for each point and frame, for spreadsheets",
+    "coco": "Boxes as a COCO detection data set",
+    "yolo": "Boxes as YOLO labels, one file for each frame",
+}
+CAMERA_FORMATS = {
+    "unreal": "Location, rotator, field of view and filmback",
+    "opencv": "K, R and t",
+    "matrices": "View and projection matrices",
+}
+KINDS_WITH_BOXES = ("origins", "centers", "instances")
+
+# Layout: its players, and what it looks like.
+_SPLIT_SCREENS = {
+    "none": (1, "One player"),
+    "two-horizontal": (2, "One above the other"),
+    "two-vertical": (2, "Side by side"),
+    "three-favor-top": (3, "One above two"),
+    "three-favor-bottom": (3, "Two above one"),
+    "three-vertical": (3, "Three columns"),
+    "three-horizontal": (3, "Three rows"),
+    "four-grid": (4, "Two by two"),
+    "four-vertical": (4, "Four columns"),
+    "four-horizontal": (4, "Four rows"),
+}
+
+
+@dataclass(frozen=True)
+class ProjectSettings(Settings):
+    points: str = setting(
+        "origins",
+        "Points",
+        "What to project",
+        choices={
+            "origins": "Each object's origin and box",
+            "centers": "The centre of each object's bounds, and its box",
+            "vertices": "Every vertex, after modifiers",
+            "bones": "The head and tail of every bone",
+            "instances": "The origin and box of every instance",
+            "corners": "The eight corners of each object's 3D box",
+        },
+    )
+    coords: str = setting(
+        "unreal",
+        "Coordinates",
+        "Where pixels are counted from",
+        choices={
+            "unreal": "From the top-left corner, y down",
+            "blender": "From the bottom-left corner, y up",
+            "opencv": "From the centre of the top-left pixel, y down",
+            "ndc": "From -1 to 1, y up",
+        },
+    )
+    visibility: bool = setting(
+        False, "Visibility", "Measure the unhidden share of each object, and whether each point is hidden"
+    )
+    indicators: bool = setting(
+        False, "Edge Indicators", "Give the position and angle of an arrow for each point that is off screen"
+    )
+    points_space: str = setting(
+        "blender",
+        "Space",
+        "The coordinates in a points file",
+        choices={"blender": "Blender's axes, in scene units", "unreal": "Unreal's axes, in centimetres"},
+    )
+    decimal: str = setting(
+        "auto",
+        "Decimal Mark",
+        "The decimal mark in a points file",
+        choices={"auto": "Whichever the numbers show", "point": "As in 1.5", "comma": "As in 1,5"},
+    )
+
+
+@dataclass(frozen=True)
+class AnnotationSettings(Settings):
+    names: bool = setting(True, "Names", "Label points with their names")
+    numbers: bool = setting(True, "Coordinates", "Label points with their coordinates")
+    boxes: bool = setting(True, "Boxes", "Draw 2D boxes")
+    arrows: bool = setting(True, "Edge Arrows", "Draw an arrow towards each point that is off screen")
+    render: str = setting(
+        "preview",
+        "Render",
+        "How the picture under the annotation is rendered",
+        choices={
+            "preview": "Few samples; needs no graphics card",
+            "final": "The scene's own engine and samples",
+        },
+    )
+
+
+@dataclass(frozen=True)
+class UnrealLayout(Settings):
+    aspect: str = setting(
+        "constrained",
+        "Aspect",
+        "What Unreal does where the viewport's shape differs from the camera's",
+        choices={
+            "constrained": "Constrain Aspect Ratio: add black bars",
+            "y": "Maintain Y-Axis FOV",
+            "x": "Maintain X-Axis FOV",
+            "major": "Maintain Major Axis FOV",
+        },
+    )
+    split_screen: str = setting(
+        "none",
+        "Split Screen",
+        "How players share the window",
+        choices={layout: meaning for layout, (_, meaning) in _SPLIT_SCREENS.items()},
+    )
+    player: int = setting(1, "Player", "Whose part of a split screen the camera fills", limits=(1, 4))
+    viewport_relative: bool = setting(
+        False, "Viewport Relative", "Count pixels from the corner of the player's own picture"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.player > _SPLIT_SCREENS[self.split_screen][0]:
+            raise UsageError(
+                f"The split screen '{self.split_screen}' has no player {self.player}. "
+                "Choose another layout or player."
+            )
+
+
+@dataclass(frozen=True)
+class UnrealViewport(UnrealLayout):
+    width: int = setting(1920, "Width", "The width of the game's window in pixels", limits=(4, 65536))
+    height: int = setting(1080, "Height", "The height of the game's window in pixels", limits=(4, 65536))
+
+
+@dataclass(frozen=True)
+class MatrixSettings(Settings):
+    api: str = setting(
+        "opengl",
+        "API",
+        "Whose conventions the matrices follow",
+        choices={
+            "opengl": "Depth from -1 to 1, as in WebGL too",
+            "direct3d": "Depth from 0 to 1, as in Metal and WebGPU too",
+            "vulkan": "Depth from 0 to 1, y down",
+            "unreal": "Reversed depth, for Unreal's axes and centimetres",
+        },
+    )
+    vectors: str = setting(
+        "column",
+        "Vectors",
+        "Which side of a matrix the vector stands on",
+        choices={"column": "matrix @ point", "row": "point @ matrix, as Unreal and Direct3D write it"},
+    )
+
+
+def parse_frames(text: str) -> range:
+    """A frame, or a range such as 1-250 or -10--1."""
+    match = re.fullmatch(r"\s*(-?\d{1,9})\s*(?:(?:-|\N{EN DASH}|\.\.|:)\s*(-?\d{1,9})\s*)?", text)
+    if not match:
+        raise UsageError(f"'{text}' names no frames. Write one frame, a range such as 1-250, or 'all'.")
+    first, last = int(match[1]), int(match[2] or match[1])
+    if last < first:
+        raise UsageError(f"The frames '{text}' run backwards. Write {last}-{first}.")
+    return checked_frames(range(first, last + 1))
+
+
+def checked_frames(frames: range) -> range:
+    if not 0 < len(frames) <= MOST_FRAMES:
+        raise UsageError(f"That is {len(frames):,} frames. Ask for 1 to {MOST_FRAMES:,} at a time.")
+    if max(abs(frames[0]), abs(frames[-1])) > LAST_FRAME:
+        raise UsageError(f"Blender's frames end at {LAST_FRAME:,}. Ask for earlier ones.")
+    return frames

@@ -1,0 +1,21 @@
+"""The "Screen positions" part of the side panel, its operators and the viewport overlay."""
+
+import bpy
+
+from . import cameras, overlay, panels, project, state
+
+_CLASSES = (*state.CLASSES, *project.CLASSES, *cameras.CLASSES, *panels.CLASSES)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    state.register()
+    overlay.register()
+
+
+def unregister() -> None:
+    overlay.unregister()
+    state.unregister()
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

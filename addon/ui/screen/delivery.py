@@ -1,0 +1,86 @@
+"""Send an operator's text to the clipboard, a text block or a file that the user picks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy import props
+
+_MADE_BY_US = "octaview_result"
+
+DELIVERY_PROPERTIES = {
+    "filepath": props.StringProperty(name="File", description="Write the result here", subtype="FILE_PATH"),
+    "overwrite": props.BoolProperty(
+        name="Overwrite", description="Also replace files that Octaview did not write"
+    ),
+    "clipboard": props.BoolProperty(name="Clipboard", description="Copy the result to the clipboard"),
+    "text_block": props.StringProperty(
+        name="Text", description="Put the result in a text block of this name"
+    ),
+    "camera": props.StringProperty(name="Camera", description="Empty for the active camera"),
+    "frames": props.StringProperty(name="Frames", description="A frame, a range such as 1-250, or 'all'"),
+}
+
+
+def given(operator: Any, name: str) -> bool:
+    """Whether this very call set a property. Blender also remembers those of the call before."""
+    return operator.properties.is_property_set(name, ghost=False)
+
+
+def argument(operator: Any, name: str, default: Any = None) -> Any:
+    return getattr(operator, name) if given(operator, name) else default
+
+
+def deliver(operator: Any, context: Any, result: Any, written: list[Path]) -> bool:
+    """Show the result's notes, send its text where the operator asks, and say whether it went anywhere."""
+    done = [f"Wrote {written[-1]}" + f" and {len(written) - 1} more" * (len(written) > 1)] if written else []
+    if argument(operator, "clipboard"):
+        context.window_manager.clipboard = result.text()
+        done.append("Copied to the clipboard")
+    if name := argument(operator, "text_block"):
+        done.append(f"Wrote the text block '{_text_block(name, result.text()).name}'")
+    if done:
+        operator.report({"INFO"}, ". ".join(done))
+    for note in result.notes:
+        operator.report({"WARNING"}, note)
+    return bool(done)
+
+
+def _text_block(name: str, text: str) -> Any:
+    """An earlier result of that name is replaced, but never a text of the user's."""
+    block = next((t for t in bpy.data.texts if t.get(_MADE_BY_US) == name and not t.library), None)
+    block = block or bpy.data.texts.new(name)
+    block[_MADE_BY_US] = name
+    block.from_string(text.replace("\r\n", "\n"))
+    return block
+
+
+class SaveDialog(bpy.types.Operator):
+    """Asks for a file, and then starts the operator that writes it, so that it can show progress."""
+
+    bl_options = {"INTERNAL"}
+    if TYPE_CHECKING:  # Blender would take these for properties
+        filepath: str
+        overwrite: bool
+
+    def file_name(self, context: Any) -> str:
+        raise NotImplementedError
+
+    def start(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        self.filepath, self.overwrite = self.file_name(context), False
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Any) -> set[Any]:
+        try:
+            self.start(context)
+        except RuntimeError as error:  # how bpy.ops passes on a reported error
+            self.report({"ERROR"}, str(error).strip().removeprefix("Error: "))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+DIALOG_PROPERTIES = {name: DELIVERY_PROPERTIES[name] for name in ("filepath", "overwrite")}
