@@ -19,3 +19,9 @@ def uses_nodes(owner: Any) -> bool:
 def set_uses_nodes(owner: Any, value: bool = True) -> None:
     if bpy.app.version < (5, 0):
         owner.use_nodes = value
+
+
+def declare_depth_write(shader_info: Any) -> None:
+    """Say that a fragment shader sets gl_FragDepth. Older versions cannot, and OpenGL does not need it."""
+    if hasattr(shader_info, "depth_write"):
+        shader_info.depth_write("ANY")
