@@ -12,7 +12,8 @@ from typing import Any
 import bpy
 
 from ..blender.camera import camera_shot, camera_view, flat_view, set_camera, unit_scale, unreal_camera
-from ..blender.stage import Cameras, FrameScratch, Stage
+from ..blender.evaluation import Scratch
+from ..blender.stage import Cameras, Stage
 from ..core.view import View
 from ..errors import OctaviewError, UsageError, nearest_hint
 from ..formats import cameras as values
@@ -60,7 +61,7 @@ def export_camera_steps(
         require_writable([Path(output)], [Path(bpy.data.filepath)], overwrite=overwrite)
     track = CameraTrack(format, [], scene_notes(scene))
     reader = _CameraReader(scene, format, MatrixSettings.from_values(settings))
-    with FrameScratch() as scratch:
+    with Scratch() as scratch:
         for frame in Stage(scratch, scene, layer, cameras, (), cameras_only=True).each_frame(
             chosen, reader.read
         ):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,10 +16,11 @@ from ..blender.camera import camera_shot, unit_scale
 from ..blender.evaluation import Scratch
 from ..blender.files import require_file
 from ..blender.pictures import Pictures, require_drawable
-from ..blender.stage import Cameras, FrameScratch, Stage, find_objects
+from ..blender.stage import Cameras, Stage, find_objects
 from ..blender.targets import TargetReader, file_targets, shown_objects
+from ..blender.visibility.survey import Survey
 from ..core.panorama import Panorama
-from ..core.positions import Positions
+from ..core.positions import Positions, Targets
 from ..errors import OctaviewError, UsageError, nearest_hint
 from ..formats import datasets
 from ..formats.destinations import PNG_TEXT, numbered, require_writable
@@ -144,11 +146,8 @@ class ProjectJob:
     def steps(self) -> Steps[Track]:
         """Files are written at the very end, so a failed or cancelled job leaves none."""
         track = Track([], self._settings.coords, self.format, self._image_names, scene_notes(self._scene))
-        with FrameScratch() as scratch, TemporaryDirectory(prefix="octaview-") as folder:
-            for positions in self._measure(scratch, track.notes):
-                if isinstance(positions, Positions):
-                    track.pixels.append(positions)
-                yield Progress("Projecting", len(track.pixels), len(self.frames))
+        with Scratch() as scratch, TemporaryDirectory(prefix="octaview-") as folder:
+            yield from self._measure(scratch, track)
             self._check(track)
             pictures = [Path(folder) / str(index) for index in range(len(self._annotations))]
             yield from self._annotate(scratch, track, pictures)
@@ -159,15 +158,14 @@ class ProjectJob:
                 track.write(path, data)
         return track
 
-    def _measure(self, scratch: Scratch, notes: list[str]) -> Iterator[Positions | None]:
-        """Each frame's positions, with None between the steps of a slow frame."""
+    def _measure(self, scratch: Scratch, track: Track) -> Steps[None]:
         settings = self._settings
         reader = TargetReader(self._objects, settings.points, rendered_only=self._everything)
         # Where only what renders is wanted, no hidden object has to be evaluated.
         needed = [obj for obj in self._objects if not self._everything or obj.type == "ARMATURE"]
         stage = Stage(scratch, self._scene, self._layer, self._cameras, needed)
 
-        def read(frame: int, camera: Any, depsgraph: Any) -> Positions:
+        def read(frame: int, camera: Any, depsgraph: Any) -> tuple[Targets, Positions]:
             targets = self._listed or reader.read(depsgraph)
             if len(targets.points) * len(self.frames) > MOST_ROWS:
                 raise OctaviewError(
@@ -175,9 +173,17 @@ class ProjectJob:
                     f"{MOST_ROWS:,} rows of one run. Ask for fewer frames or objects."
                 )
             shot = camera_shot(camera, self._scene, self._viewport)
-            return Positions.measure(frame, shot, targets, indicators=settings.indicators)
+            return targets, Positions.measure(frame, shot, targets, indicators=settings.indicators)
 
-        yield from stage.each_frame(self.frames, read)
+        measured: Iterator[Positions | None] = stage.each_frame(self.frames, lambda *state: read(*state)[1])
+        with ExitStack() as cleanup:
+            if settings.visibility:
+                survey = Survey(scratch, self._scene, self._layer, self._objects, settings)
+                cleanup.callback(survey.close)
+                measured = survey.each_frame(stage, self._cameras, self.frames, read, track.notes)
+            for positions in measured:
+                track.pixels += [positions] if positions else []
+                yield Progress("Projecting", len(track.pixels), len(self.frames))
 
     def _check(self, track: Track) -> None:
         if not any(len(positions.xy) for positions in track.pixels):

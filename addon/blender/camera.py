@@ -69,9 +69,21 @@ def camera_shot(
     view = camera_view(camera, scene, posed=posed)
     if viewport is not None:
         return _in_unreal(camera.name, view, unit_scale(scene), viewport)
+    if not scene.render.use_border:
+        return Shot(camera.name, view, render_size(scene))
+    border = border_rect(scene)
+    if scene.render.use_crop_to_border:
+        return Shot(
+            camera.name, view.cropped(border).viewport_relative(), (int(border.width), int(border.height))
+        )
+    return Shot(camera.name, view.cropped(border), render_size(scene))
+
+
+def border_rect(scene: Any) -> Rect:
+    """The pixels of the whole frame that are rendered."""
     render, (width, height) = scene.render, render_size(scene)
     if not render.use_border:
-        return Shot(camera.name, view, (width, height))
+        return Rect(0, 0, width, height)
     # Single precision, then truncation, as the renderer does it.
     shares = np.array([render.border_min_x, render.border_max_x, render.border_min_y, render.border_max_y])
     left, right, bottom, top = (
@@ -79,10 +91,7 @@ def camera_shot(
     )
     if right <= left or top <= bottom:
         raise OctaviewError("The render region holds no pixel. Enlarge it, or switch it off.")
-    view = view.cropped(Rect(left, height - top, right - left, top - bottom))
-    if render.use_crop_to_border:
-        return Shot(camera.name, view.viewport_relative(), (right - left, top - bottom))
-    return Shot(camera.name, view, (width, height))
+    return Rect(left, height - top, right - left, top - bottom)
 
 
 def flat_view(name: str, view: View | Panorama) -> View:

@@ -1,7 +1,7 @@
 """The picture under an annotation: a fresh render or an image file, as display-ready RGBA."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,27 +17,41 @@ from . import compat
 from .camera import set_camera
 from .evaluation import Scratch, quiet
 from .files import require_file
-from .stage import copy_scene, show_frame
+from .stage import at_frame, copy_scene
 
 _PREVIEW_SAMPLES = 8
 MOST_PIXELS = 8192 * 8192
 
 
 class ShotScene:
-    """A copy of a scene that renders shots. An Unreal viewport is rendered without its bars."""
+    """A copy of a scene that renders shots. An Unreal viewport is rendered without its bars.
 
-    def __init__(self, scratch: Scratch, scene: Any, view_layer: Any) -> None:
+    With `sharp`, there is no depth of field.
+    """
+
+    def __init__(self, scratch: Scratch, scene: Any, view_layer: Any, *, sharp: bool = False) -> None:
         self.copy = copy_scene(scratch, scene, view_layer)
-        self._stand_in = scratch.own(
-            bpy.data.objects.new(".Octaview", scratch.own(bpy.data.cameras.new(".Octaview")))
-        )
-        self.copy.collection.objects.link(self._stand_in)
+        self._scratch, self._sharp = scratch, sharp
+        self._stand_ins: dict[Any, Any] = {}
 
-    def aim(self, frame: int, camera: Any, shot: Shot) -> None:
+    def aimed(self, frame: int, camera: Any, shot: Shot) -> AbstractContextManager[None]:
+        """Render the copy inside this block."""
         if shot.in_unreal and not isinstance(shot.view, Panorama):
-            camera = self._stand_in
+            camera = self._stand_in(None)
             set_camera(camera, self.copy, shot.view)
-        show_frame(self.copy, frame, camera)
+        elif self._sharp:
+            camera = self._stand_in(camera)
+        return at_frame(self.copy, frame, camera)
+
+    def _stand_in(self, original: Any) -> Any:
+        """A camera of our own, which follows the original if there is one."""
+        if original not in self._stand_ins:
+            data = self._scratch.own(original.data.copy() if original else bpy.data.cameras.new(".Octaview"))
+            data.dof.use_dof = False
+            camera = self._stand_ins[original] = self._scratch.own(bpy.data.objects.new(".Octaview", data))
+            camera.parent = original
+            self.copy.collection.objects.link(camera)
+        return self._stand_ins[original]
 
 
 def require_drawable(width: int, height: int) -> None:
@@ -69,8 +83,7 @@ class Pictures:
         # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
         needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
         self._copy.render.engine = "CYCLES" if needs_cycles else self._engine
-        self._scene.aim(frame, camera, shot)
-        with _temporary_png() as path:
+        with self._scene.aimed(frame, camera, shot), _temporary_png() as path:
             self._copy.render.filepath = str(path)
             self._scratch.render(self._copy, write=True)
             picture = self.read(path)

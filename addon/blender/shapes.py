@@ -60,6 +60,12 @@ def read_positions(data: Any) -> np.ndarray:
     return np.empty((0, 3), np.float32) if attribute is None else read_vectors(attribute.data, "vector")
 
 
+def solid_mesh(obj: Any) -> Any:
+    """An evaluated object's mesh. In Edit Mode that is an empty shell until it is asked for."""
+    mesh = obj.data
+    return mesh if len(mesh.vertices) or not mesh.is_editmode else obj.to_mesh()
+
+
 def category(obj: Any) -> str:
     """An object's class in a labelled data set: its `category` property, or its name without ".001"."""
     stem, _, number = obj.name.rpartition(".")
@@ -70,7 +76,7 @@ def read_geometry(depsgraph: Any, objects: Sequence[Any], *, describe_instances:
     """Triangles are read when first used, which has to be before the depsgraph changes."""
     owners = {obj.session_uid: index for index, obj in enumerate(objects)}
     shapes: list[Shape] = []
-    known: dict[int, tuple[int, np.ndarray | None] | None] = {}
+    known: dict[int, tuple[int, np.ndarray | None, Any] | None] = {}
     pieces, entries, shape_of, clouds = [], [], [], {}
     count = 0
     for count, instance in enumerate(depsgraph.object_instances, 1):
@@ -80,18 +86,18 @@ def read_geometry(depsgraph: Any, objects: Sequence[Any], *, describe_instances:
             continue
         if not obj.visible_camera or (parent and not parent.visible_camera):
             continue
-        data = obj.data
-        key = data.as_pointer()
+        key = obj.data.as_pointer()
         if key not in known:
+            data = solid_mesh(obj) if obj.type == "MESH" else obj.data
             shape, spheres = _shape(obj, data)
-            known[key] = (len(shapes), spheres) if len(shape.vertices) else None
+            known[key] = (len(shapes), spheres, data) if len(shape.vertices) else None
             shapes += [shape] if known[key] else []
         if not (found := known[key]):
             continue
         if found[1] is not None:
             clouds[len(pieces)] = found[1]
         described = _described(instance) if describe_instances and parent else ("", "", "")
-        pieces.append(Piece(owner, data, *described))
+        pieces.append(Piece(owner, found[2], *described))
         entries.append(count - 1)
         shape_of.append(found[0])
 
@@ -102,7 +108,12 @@ def read_geometry(depsgraph: Any, objects: Sequence[Any], *, describe_instances:
     matrices, ends = piece_matrices[piece_of], np.cumsum(counts)
     for piece, spheres in clouds.items():
         matrices[ends[piece] - len(spheres) : ends[piece]] = piece_matrices[piece] @ spheres
-    parts = Parts(ShapeSet(shapes), np.array(shape_of, np.intp)[piece_of], matrices)
+    parts = Parts(
+        ShapeSet(shapes),
+        np.array(shape_of, np.intp)[piece_of],
+        matrices,
+        np.array(entries, np.intp)[piece_of],
+    )
     return Geometry(pieces, piece_matrices, parts, piece_of)
 
 
@@ -127,7 +138,11 @@ def _shape(obj: Any, data: Any) -> tuple[Shape, np.ndarray | None]:
             data.attributes["radius"].data.foreach_get("value", radii)
         spheres = np.eye(4) * radii[:, None, None]
         spheres[:, :3, 3], spheres[:, 3, 3] = centres, 1
-        return (_unit_sphere(), spheres) if len(centres) else (Shape(centres, _no_triangles), None)
+        return (
+            (_unit_sphere(4 if len(centres) <= 10_000 else 2), spheres)
+            if len(centres)
+            else (Shape(centres, _no_triangles), None)
+        )
     corners = np.array(obj.bound_box)
     sides = _BOX_SIDES[:, [(0, 1, 2), (0, 2, 3)]].reshape(-1, 3)
     return Shape(corners if np.ptp(corners, axis=0).any() else corners[:0], lambda: sides), None
@@ -162,11 +177,12 @@ def _strands(curves: Any) -> Indices:
 
 
 @cache
-def _unit_sphere() -> Shape:
+def _unit_sphere(subdivisions: int) -> Shape:
     mesh: Any = bmesh.new()
-    bmesh.ops.create_icosphere(mesh, subdivisions=3, radius=1.0)
+    bmesh.ops.create_icosphere(mesh, subdivisions=subdivisions, radius=1.0)
     mesh.verts.index_update()
     vertices = np.array([vertex.co for vertex in mesh.verts])
     triangles = np.array([[vertex.index for vertex in face.verts] for face in mesh.faces])
     mesh.free()
+    vertices /= np.linalg.norm(vertices[triangles].mean(axis=1), axis=1).mean()  # faces touch the sphere
     return Shape(vertices, lambda: triangles)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import bpy
@@ -83,27 +84,27 @@ def copy_scene(scratch: Scratch, scene: Any, view_layer: Any) -> Any:
     return copy
 
 
-def show_frame(copy: Any, frame: int, camera: Any) -> None:
-    copy.camera = camera
-    _set_frame(copy, frame)
+def empty_out(copy: Any) -> None:
+    """Take every object out of a scene's copy."""
+    copy.background_set = None
+    for members in (copy.collection.children, copy.collection.objects):
+        for member in list(members):
+            members.unlink(member)
 
 
-def _set_frame(scene: Any, frame: int) -> None:
-    """Without evaluating anything. Assignment stops at 0 unless the preferences allow negative frames."""
-    scene.frame_current, scene.frame_subframe = frame, 0.0
-    if scene.frame_current != frame:
-        preferences: Any = bpy.context.preferences
-        was_dirty, preferences.edit.use_negative_frames = preferences.is_dirty, True
-        scene.frame_current = frame
-        preferences.edit.use_negative_frames, preferences.is_dirty = False, was_dirty
-
-
-class FrameScratch(Scratch):
-    """Renders each scene at its own frame. Blender's operator takes the frame from the context's scene."""
-
-    def render(self, scene: Any, *, write: bool = False) -> None:
-        _set_frame(self._idle_scene, scene.frame_current)
-        super().render(scene, write=write)
+@contextmanager
+def at_frame(copy: Any, frame: int, camera: Any) -> Iterator[None]:
+    """Render a copy inside this block. Setting a frame stops at 0 unless the preferences allow less."""
+    preferences: Any = bpy.context.preferences
+    needs_leave, was_dirty = frame < 0 and not preferences.edit.use_negative_frames, preferences.is_dirty
+    if needs_leave:
+        preferences.edit.use_negative_frames = True
+    try:
+        copy.camera, copy.frame_current, copy.frame_subframe = camera, frame, 0.0
+        yield
+    finally:
+        if needs_leave:
+            preferences.edit.use_negative_frames, preferences.is_dirty = False, was_dirty
 
 
 class Stage:
@@ -126,10 +127,7 @@ class Stage:
         self._copy.render.resolution_percentage = 100
         layer = next(layer for layer in self._copy.view_layers if layer.use)
         if cameras_only:  # then only what the cameras depend on is evaluated
-            for collection in layer.layer_collection.children:
-                collection.exclude = True
-            for obj in list(self._copy.collection.objects):
-                self._copy.collection.objects.unlink(obj)
+            empty_out(self._copy)
         always = {obj for obj in rendered_objects(layer) if obj.animation_data is None}
         self._keep_evaluated([obj for obj in (*cameras.all, *needed) if obj not in always])
 
@@ -176,11 +174,11 @@ class Stage:
                 except BaseException as error:  # Blender would print it and carry on
                     failures.append(error)
 
-        show_frame(self._copy, frames[0], cameras.at(frames[0]))
         bpy.utils.register_class(Stepper)
         try:
             self._copy.render.engine = Stepper.bl_idname
-            self._scratch.render(self._copy)
+            with at_frame(self._copy, frames[0], cameras.at(frames[0])):
+                self._scratch.render(self._copy)
         finally:
             bpy.utils.unregister_class(Stepper)
         if failures:

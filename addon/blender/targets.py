@@ -1,7 +1,6 @@
 """The points of chosen objects: origins, centres, vertices, bones, instances or 3D boxes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -110,13 +109,12 @@ class TargetReader:
         rows = [index for index, piece in enumerate(geometry.pieces) if piece.place]
         pieces = [geometry.pieces[index] for index in rows]
         kept = np.isin(geometry.piece_of, rows)
-        parts = geometry.parts
         return Targets(
             ["/".join(filter(None, (self._names[p.owner], p.source, p.place))) for p in pieces],
             geometry.piece_matrices[rows, :3, 3],
             np.array([piece.owner for piece in pieces], np.intp),
             [piece.category for piece in pieces],
-            replace(parts, shape_of=parts.shape_of[kept], matrices=parts.matrices[kept]),
+            geometry.parts.only(kept),
             np.searchsorted(rows, geometry.piece_of[kept]),
         )
 

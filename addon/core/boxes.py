@@ -21,7 +21,8 @@ def screen_box(view: View | Panorama, vertices: ArrayLike, triangles: ArrayLike)
     placement = np.eye(4)
     placement[:3, 3] = points[0]  # shapes are single precision, so keep them near their own origin
     shape = Shape(points - points[0], lambda: np.asarray(triangles, dtype=np.intp).reshape(-1, 3))
-    box = part_boxes(view, Parts(ShapeSet([shape]), np.zeros(1, np.intp), placement[None]))[0]
+    first = np.zeros(1, np.intp)
+    box = part_boxes(view, Parts(ShapeSet([shape]), first, placement[None], first))[0]
     return None if np.isnan(box[0]) else box
 
 

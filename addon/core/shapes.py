@@ -62,6 +62,11 @@ class Parts:
     shapes: ShapeSet
     shape_of: Indices
     matrices: Floats
+    sources: Indices
+    """Where each part came from, in the numbering of whoever read the scene."""
+
+    def only(self, chosen: NDArray[np.bool_]) -> Parts:
+        return Parts(self.shapes, self.shape_of[chosen], self.matrices[chosen], self.sources[chosen])
 
     def __len__(self) -> int:
         return len(self.shape_of)

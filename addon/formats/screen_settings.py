@@ -69,6 +69,16 @@ class ProjectSettings(Settings):
     visibility: bool = setting(
         False, "Visibility", "Measure the unhidden share of each object, and whether each point is hidden"
     )
+    renderer: str = setting(
+        "auto",
+        "Renderer",
+        "What measures visibility",
+        choices={
+            "auto": "The rasteriser where it can, and else Cycles",
+            "raster": "Fast, and needs OpenGL",
+            "cycles": "Any material and camera",
+        },
+    )
     indicators: bool = setting(
         False, "Edge Indicators", "Give the position and angle of an arrow for each point that is off screen"
     )

@@ -1,0 +1,1 @@
+"""What hides what: depth pictures from the rasteriser where it can draw the scene, and else from Cycles."""

@@ -1,0 +1,119 @@
+"""Run in a Blender window: presses the panel's operators, and photographs the overlay."""
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "scripts"))
+import checkout  # noqa: F401
+import octaview
+
+folder = Path(sys.argv[-1])
+report = {}
+
+
+def session():
+    octaview.register()
+    window, scene = bpy.context.window_manager.windows[0], bpy.context.scene
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    region = next(region for region in area.regions if region.type == "WINDOW")
+    space, panel, cube = area.spaces[0], scene.octaview_screen, bpy.data.objects["Cube"]
+    view = space.region_3d
+
+    def press(operator, *mode, **properties):
+        with bpy.context.temp_override(window=window, area=area, region=region):
+            return operator(*mode, **properties)
+
+    def photograph(name):
+        area.tag_redraw()
+        yield
+        yield
+        press(bpy.ops.screen.screenshot, filepath=str(folder / f"{name}.png"))
+
+    # A flat blue cube on grey, so that only the overlay is amber.
+    space.shading.light, space.shading.color_type, cube.color = "FLAT", "OBJECT", (0, 0, 1, 1)
+    for name in (
+        "floor",
+        "axis_x",
+        "axis_y",
+        "cursor",
+        "text",
+        "extras",
+        "outline_selected",
+        "object_origins",
+    ):
+        setattr(space.overlay, f"show_{name}", False)
+    space.show_gizmo = space.show_region_toolbar = space.show_region_tool_header = False
+    scene.camera.data.shift_x, scene.camera.data.lens = 0.05, 30
+    panel.overlay, panel.names, panel.numbers = True, False, False
+    view.view_perspective = "CAMERA"
+    situations = {
+        "plain": (0, (0, 0), 1),
+        "zoomed": (22, (0.03, -0.02), 1),
+        "scaled": (0, (0, 0), 1.5),
+        "free": (0, (0, 0), 1),
+    }
+    for name, (
+        view.view_camera_zoom,
+        view.view_camera_offset,
+        bpy.context.preferences.view.ui_scale,
+    ) in situations.items():
+        cube.location.y += 0.2
+        if name == "free":
+            view.view_perspective = "PERSP"
+        yield from photograph(name)
+        clip = view.perspective_matrix @ cube.location.to_4d()
+        x, y = (
+            region.x + region.width * (1 + clip.x / clip.w) / 2,
+            region.y + region.height * (1 + clip.y / clip.w) / 2,
+        )
+        report[name] = {"origin": [x, y], "region": [region.x, region.y, region.width, region.height]}
+
+    panel.names = panel.numbers = space.show_region_ui = True
+    cube.location.y, view.view_perspective = 0, "CAMERA"
+    for scale in (1.5, 1):
+        bpy.context.preferences.view.ui_scale = scale
+        report["modal"] = list(
+            press(bpy.ops.octaview.project, "INVOKE_DEFAULT", clipboard=True, format="json", visibility=True)
+        )
+        while window.modal_operators:
+            yield
+        report[f"clipboard {scale}"] = json.loads(bpy.context.window_manager.clipboard)
+
+    press(bpy.ops.octaview.copy_for_unreal, value="location")
+    press(bpy.ops.octaview.paste_from_unreal)
+    press(bpy.ops.octaview.copy_for_unreal, value="rotation")
+    press(bpy.ops.octaview.paste_from_unreal)
+    original = scene.camera
+    press(bpy.ops.octaview.camera_from_unreal)
+    report["cameras"] = [[list(row) for row in camera.matrix_world] for camera in (original, scene.camera)]
+
+    scene.render.engine, scene.render.resolution_percentage = "BLENDER_WORKBENCH", 10
+    press(bpy.ops.octaview.save_annotation, filepath=str(folder / "annotated"))
+    while window.modal_operators:
+        yield
+    panel.use_viewport, panel.viewport.width = True, 1200
+    yield
+    next(region for region in area.regions if region.type == "UI").active_panel_category = "Octaview"
+    yield from photograph("panel")
+    (folder / "report.json").write_text(json.dumps(report))
+
+
+def advance():
+    try:
+        next(steps)
+    except StopIteration:
+        os._exit(0)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)
+    return 0.05
+
+
+steps = session()
+bpy.context.preferences.view.show_splash = False
+bpy.app.timers.register(advance, first_interval=0.5)

@@ -1,0 +1,145 @@
+"""`octaview project` and `octaview camera`, read back with the tools that users read them with."""
+
+import csv
+import io
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image
+from pycocotools.coco import COCO
+
+NAMES = ["=1+1", "Behind", "Cube", '나무, "1"']
+
+
+@pytest.fixture(scope="session")
+def saved(blender, tmp_path_factory):
+    folder, script = tmp_path_factory.mktemp("scenes"), Path(__file__).with_name("screen_scene.py")
+    command = [blender, "-b", "--factory-startup", "--python-exit-code", "1", "-P", script, "--", folder]
+    subprocess.run(command, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def scenes(saved, tmp_path):
+    shutil.copytree(saved, tmp_path, dirs_exist_ok=True)
+
+
+def printed(result):
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_json_is_all_that_is_printed_and_opencv_agrees(octaview):
+    result = json.loads(
+        printed(
+            octaview("project", "scene.blend", "--frames", "1-3", "--format", "json", "--coords", "opencv")
+        )
+    )
+    assert (result["format"], result["coords"], len(result["frames"])) == (1, "opencv", 3)
+    frame = result["frames"][2]
+    assert {**frame, "objects": None} == {
+        "frame": 3,
+        "camera": "Camera",
+        "width": 320,
+        "height": 180,
+        "objects": None,
+    }
+    rows = {row["name"]: row for row in frame["objects"]}
+    assert list(rows) == NAMES
+    assert list(rows["Behind"]) == ["name", "x", "y", "depth", "in_front", "on_screen", "box", "visible"]
+    assert [rows["Behind"][key] for key in ("x", "y", "box", "visible", "in_front")] == [None] * 4 + [False]
+
+    camera = json.loads(printed(octaview("camera", "scene.blend", "--format", "opencv")))["frames"][0]
+    K, R, t = (np.array(camera[key]) for key in "KRt")
+    pixels, _ = cv2.projectPoints(np.array([(-3.0, 1, 0), (0, 0, 1)]), cv2.Rodrigues(R)[0], t, K, None)
+    assert K[0, 0] > 0 and K[1, 1] > 0
+    assert_allclose(
+        pixels[:, 0], [(rows[name]["x"], rows[name]["y"]) for name in ("=1+1", "Cube")], atol=0.001
+    )
+
+
+def test_names_stay_text_in_csv(octaview):
+    rows = list(csv.DictReader(io.StringIO(printed(octaview("project", "scene.blend", "--format", "csv")))))
+    assert [row["name"] for row in rows] == ["'=1+1", *NAMES[1:]]
+    assert (rows[1]["x"], rows[1]["in_front"], float(rows[1]["depth"]) < 0) == ("", "false", True)
+    assert float(rows[2]["box_min_x"]) < float(rows[2]["x"]) < float(rows[2]["box_max_x"])
+
+
+def test_coco_and_an_annotated_render(octaview, tmp_path):
+    arguments = (
+        "--frames",
+        "1-2",
+        "--visibility",
+        "--format",
+        "coco",
+        "-o",
+        "new/labels.json",
+        "--annotate",
+        "a#.png",
+    )
+    assert printed(octaview("project", "scene.blend", *arguments)) == ""
+    coco = COCO(tmp_path / "new/labels.json")
+    assert [image["file_name"] for image in coco.loadImgs(coco.getImgIds())] == ["0001.png", "0002.png"]
+    (cube,) = coco.loadAnns(coco.getAnnIds(imgIds=2, catIds=coco.getCatIds(catNms=["Cube"])))
+    assert cube["visible"] == 1
+    x, y, width, height = cube["bbox"]
+    picture = np.array(Image.open(tmp_path / "a2.png"), int)
+    assert picture.shape == (180, 320, 4)
+    red, green, _, _ = picture[int(y + 0.8 * height), int(x)]
+    assert green > red + 60  # the third colour of the palette, on the box's left side
+    assert len(coco.getAnnIds(imgIds=1)) == 3
+
+
+def test_visibility_without_graphics(octaview):
+    result = octaview(
+        "project", "scene.blend", "--visibility", "--format", "json", __EGL_VENDOR_LIBRARY_FILENAMES="none"
+    )
+    shares = [row["visible"] for row in json.loads(printed(result))["frames"][0]["objects"]]
+    assert "Cycles measured visibility" in result.stderr
+    assert shares[1:] == [None, 1, 1] and 0 <= shares[0] < 1
+
+
+def test_a_points_file_in_an_unreal_viewport(octaview, tmp_path):
+    (tmp_path / "points.csv").write_bytes("\ufeffName;X;Y;Z\r\nGoal;-300,0;-100;0\r\n".encode())
+    window = ("--viewport", "640x450", "--split-screen", "four-grid", "--player", "4", "--aspect", "x")
+    table = printed(
+        octaview("project", "scene.blend", "--points-file", "points.csv", "--points-space", "unreal", *window)
+    )
+    own = printed(octaview("project", "scene.blend", "--objects", "=1+1"))
+    (x, y), (own_x, own_y) = (map(float, text.splitlines()[2].split()[1:3]) for text in (table, own))
+    assert_allclose((x, y), (320 + own_x, 225 + own_y * 1.25), atol=0.02)
+
+
+def test_scripts_run_only_when_asked(octaview):
+    careful, trusting = (
+        octaview("project", "scripted.blend", "--format", "json", *extra) for extra in ([], ["--run-scripts"])
+    )
+    rows = [json.loads(printed(result))["frames"][0]["objects"] for result in (careful, trusting)]
+    assert [[row["on_screen"] for row in each] for each in rows] == [[True], [False]]
+    assert ("--run-scripts" in careful.stderr, "--run-scripts" in trusting.stderr) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("project missing.blend -o out.json", 1, "no file 'missing.blend'"),
+        ("project scene.blend --objects Cub -o out.json", 1, "Did you mean 'Cube'"),
+        ("project scene.blend -o scene.blend --overwrite", 1, "is an input"),
+        ("camera scene.blend --format unreal -o scripted.blend", 1, "did not write it"),
+        ("project scene.blend --frames 5-1", 2, "backwards"),
+        ("project scene.blend --player 2", 2, "needs --viewport"),
+        ("project scene.blend --frames 1-2 --format yolo", 2, "one file for each frame"),
+    ],
+)
+def test_failures(octaview, tmp_path, arguments, status, message):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = octaview(*arguments.split())
+    assert (result.returncode, result.stdout) == (status, "")
+    assert message in result.stderr and "Traceback" not in result.stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,0 +1,75 @@
+"""The panel's operators and the overlay in a real window."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image
+
+
+@pytest.fixture(scope="module")
+def folder(blender, tmp_path_factory):
+    folder, script = tmp_path_factory.mktemp("window"), Path(__file__).with_name("screen_window.py")
+    display = [blender.with_name("run"), "xvfb-run", "-a", "-s", "-screen 0 1200x800x24"]
+    command = [
+        *display,
+        "blender",
+        "--factory-startup",
+        "--window-geometry",
+        "0",
+        "0",
+        "1200",
+        "800",
+        "-P",
+        script,
+    ]
+    result = subprocess.run([*command, "--", folder], capture_output=True, text=True, timeout=240)
+    assert result.returncode == 0 and "Traceback" not in result.stderr + result.stdout, (
+        result.stderr + result.stdout
+    )
+    return folder
+
+
+@pytest.fixture
+def report(folder):
+    return json.loads((folder / "report.json").read_text())
+
+
+def box_of(mask):
+    rows, columns = np.nonzero(mask)
+    return np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
+
+
+@pytest.mark.parametrize("situation", ["plain", "zoomed", "scaled", "free"])
+def test_the_overlay_sits_on_the_object(folder, report, situation):
+    x, y, width, height = report[situation]["region"]
+    picture = np.array(Image.open(folder / f"{situation}.png").convert("RGB"), int)[::-1]
+    red, green, blue = picture[y : y + height - 45, x : x + width].transpose(2, 0, 1)
+    amber, cube = (red > blue + 60) & (red > green), blue > red + 60
+    # The box's line is 1.5 wide, and its dark outline covers the cube's outermost pixels.
+    assert_allclose(box_of(amber), box_of(cube), atol=5)
+    assert_allclose(box_of(amber).reshape(2, 2).mean(axis=0), box_of(cube).reshape(2, 2).mean(axis=0), atol=1)
+    origin = np.subtract(report[situation]["origin"], (x, y))
+    left, bottom = origin.astype(int) - 15
+    marker = np.where(amber, red - blue, 0)[bottom : bottom + 30, left : left + 30]
+    rows, columns = np.indices(marker.shape) + 0.5
+    found = left + np.average(columns, weights=marker), bottom + np.average(rows, weights=marker)
+    assert_allclose(found, origin, atol=0.5)
+
+
+def test_interface_scale_changes_no_value(report):
+    assert report["modal"] == ["RUNNING_MODAL"]
+    assert report["clipboard 1.5"] == report["clipboard 1"]
+    cube = report["clipboard 1"]["frames"][0]["objects"][0]
+    assert (cube["x"], cube["visible"]) == (pytest.approx(960 - 96, abs=1), 1)
+
+
+def test_a_camera_survives_unreals_clipboard(report):
+    assert_allclose(*report["cameras"], atol=1e-5)
+
+
+def test_the_dialog_saves_a_picture(folder):
+    assert Image.open(folder / "annotated.png").size == (192, 108)
