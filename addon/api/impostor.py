@@ -33,6 +33,10 @@ class Impostor:
     def name(self) -> str:
         return self.path.name.removesuffix(sidecars.SUFFIX)
 
+    @property
+    def summary(self) -> str:
+        return f"baked with {self.sidecar.renderer}" + (self.reason and f", because {self.reason}")
+
     def map_path(self, name: str) -> Path:
         return self.path.parent / self.sidecar.maps[name]
 
@@ -63,10 +67,11 @@ def bake_steps(
     # Staging comes first, so that a folder that cannot be written fails before the work.
     with staged_folder(path.parent, path.name, ours) as staging:
         yield Progress("Reading geometry", 0, 1)
-        subject = capture(scene, chosen, root.matrix_world.translation if root else (0, 0, 0))
+        subject = capture(scene, chosen)
         require_bakeable(subject)
         baked = yield from bake_atlas(subject, settings, scene, view_layer)
-        sidecar = yield from _write_maps(staging, name, baked, settings, subject.pivot)
+        pivot = np.array(root.matrix_world.translation if root else (0, 0, 0), float)
+        sidecar = yield from _write_maps(staging, name, baked, settings, pivot)
         (staging / path.name).write_bytes(sidecar.encode())
     return Impostor(path, sidecar, baked.reason)
 
@@ -79,7 +84,9 @@ def _files_of(sidecar: Path) -> list[str]:
         raise OctaviewError(f"{error} It will not be replaced: move it, or choose another folder.") from None
 
 
-def _write_maps(folder: Path, name: str, baked: Baked, settings: BakeSettings, pivot: np.ndarray) -> Steps[Sidecar]:
+def _write_maps(
+    folder: Path, name: str, baked: Baked, settings: BakeSettings, pivot: np.ndarray
+) -> Steps[Sidecar]:
     framing = baked.framing
     covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / settings.size**2
     images, emission_strength = baked.atlas.finish(baked.tiles, distance_field=settings.alpha == "distance")
@@ -87,8 +94,13 @@ def _write_maps(folder: Path, name: str, baked: Baked, settings: BakeSettings, p
         del images["depth"]
     maps = {kind: f"{name}_{kind}.png" for kind in images}
     with ThreadPoolExecutor() as pool:
-        jobs = [pool.submit(lambda k: (folder / maps[k]).write_bytes(encode_png(images[k])), kind) for kind in maps]
-        cutoffs = alpha_cutoffs(images["albedo"][..., 3], covered_share, mip_levels(settings.size, framing.grid))
+        jobs = [
+            pool.submit(lambda k: (folder / maps[k]).write_bytes(encode_png(images[k])), kind)
+            for kind in maps
+        ]
+        cutoffs = alpha_cutoffs(
+            images["albedo"][..., 3], covered_share, mip_levels(settings.size, framing.grid)
+        )
         while pending := wait(jobs, timeout=0.1).not_done:
             yield Progress("Writing", len(jobs) - len(pending), len(jobs))
     for job in jobs:
@@ -99,7 +111,7 @@ def _write_maps(folder: Path, name: str, baked: Baked, settings: BakeSettings, p
         grid=framing.grid,
         size=settings.size,
         pivot=pivot.tolist(),
-        center=framing.hull.center.tolist(),
+        center=(baked.center - pivot).tolist(),
         radius=framing.radius,
         maps=maps,
         views=settings.views if is_ring else None,

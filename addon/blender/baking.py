@@ -45,6 +45,7 @@ class Baked:
     atlas: Atlas
     framing: Framing
     tiles: list[Tile]
+    center: np.ndarray  # in the world
     renderer: str
     reason: str  # why `auto` took Cycles
 
@@ -69,8 +70,10 @@ def bake_atlas(subject: Subject, settings: BakeSettings, scene: Any, view_layer:
         if "occlusion" in settings.maps:
             yield from _occlude(atlas, framing, tiles, renderer)
     if "lit" in settings.maps:
-        yield from _each("Lighting", render_lit(subject, settings.samples, scene, view_layer, views), tiles, atlas.add_lit)
-    return Baked(atlas, framing, tiles, renderer.name, reason)
+        yield from _each(
+            "Lighting", render_lit(subject, settings.samples, scene, view_layer, views), tiles, atlas.add_lit
+        )
+    return Baked(atlas, framing, tiles, subject.origin + hull.center, renderer.name, reason)
 
 
 def _each(stage: str, results: Any, items: Sequence[Any], use: Callable[[Any, Any], None]) -> Steps[None]:
@@ -105,7 +108,7 @@ def _prepared_renderer(
         try:
             raster = RasterRenderer(subject, layers, settings.samples, views)
             if settings.renderer == "auto" and cycles_is_faster(raster, settings.samples, views):
-                raise Unsupported("Cycles is faster for so much geometry on software OpenGL")
+                raise Unsupported("so many triangles are quicker to trace than to draw")
             return (yield from _prepared(raster)), ""
         except Unsupported as error:
             reason = str(error)
@@ -114,7 +117,9 @@ def _prepared_renderer(
     return (yield from _prepared(CyclesRenderer(subject, layers, settings.samples, scene))), reason
 
 
-def _render_alone(stage: str, renderer: Renderer, framing: Framing, directions: np.ndarray) -> Steps[list[Any]]:
+def _render_alone(
+    stage: str, renderer: Renderer, framing: Framing, directions: np.ndarray
+) -> Steps[list[Any]]:
     """The depth frames of views that have no place in the atlas."""
     views = [framing.tiles(direction[None])[0].view for direction in directions]
     frames: list[Any] = []

@@ -45,7 +45,9 @@ class Scratch:
         scene.render.simplify_child_particles_render = like.render.simplify_child_particles_render
         scene.render.resolution_x = scene.render.resolution_y = 4
         scene.render.use_compositing = scene.render.use_sequencer = False
-        scene.camera = self.own(bpy.data.objects.new(".Octaview", self.own(bpy.data.cameras.new(".Octaview"))))
+        scene.camera = self.own(
+            bpy.data.objects.new(".Octaview", self.own(bpy.data.cameras.new(".Octaview")))
+        )
         for obj in (scene.camera, *objects):
             scene.collection.objects.link(obj)
         return scene
@@ -85,7 +87,7 @@ class Scratch:
             bl_idname = "OCTAVIEW_READER"
             bl_label = "Octaview"
 
-            def render(self, depsgraph: Any) -> None:
+            def render(self, depsgraph: Any) -> None:  # type: ignore[override]
                 try:
                     results.append(read(depsgraph))
                 except BaseException as error:  # Blender would print it and carry on

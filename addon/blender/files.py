@@ -46,7 +46,7 @@ def open_asset(path: Path) -> None:
     require_file(path)
     if suffix not in _IMPORTERS:
         raise OctaviewError(f"'{path}' is of no known format. Use one of {', '.join(ASSET_SUFFIXES)}.")
-    if _IMPORTERS[suffix] == "wm.usd_import" and not bpy.app.build_options.usd:
+    if _IMPORTERS[suffix] == "wm.usd_import" and not bpy.app.build_options.usd:  # type: ignore[attr-defined]
         raise OctaviewError(f"This Blender cannot read '{path}': it was built without USD. Use another.")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
     try:

@@ -46,10 +46,14 @@ def _may_show(obj: Any) -> bool:
 def require_bakeable(subject: Subject) -> None:
     _require_libraries(subject)
     if not (subject.parts or subject.others):
-        raise OctaviewError("There is no geometry to bake. Choose objects that have faces and show in renders.")
+        raise OctaviewError(
+            "There is no geometry to bake. Choose objects that have faces and show in renders."
+        )
     if not _SMALLEST_RADIUS <= subject.hull.radius <= _LARGEST_RADIUS:
-        raise OctaviewError(f"It is {2 * subject.hull.radius:.3g} units across, which is too extreme to bake. Check its scale.")
-    missing = {}
+        raise OctaviewError(
+            f"It is {2 * subject.hull.radius:.3g} units across, which cannot be baked. Check its scale."
+        )
+    missing: dict[str, None] = {}
     for material in subject.materials:
         for op in {link.op for link in material.links() if link.op.kind in ("TexImage", "TexEnvironment")}:
             image = op.node.image
@@ -59,12 +63,15 @@ def require_bakeable(subject: Subject) -> None:
                 missing[f"'{image.filepath or image.name}'"] = None
     if missing:
         raise OctaviewError(
-            f"Textures are missing or unreadable: {', '.join(missing)}. Restore them, or use File > External Data."
+            f"Textures are missing or unreadable: {', '.join(missing)}. "
+            "Restore them, or use File > External Data."
         )
 
 
 def _require_libraries(subject: Subject) -> None:
-    missing = [block for library in bpy.data.libraries for block in library.users_id if block.is_missing]
+    missing: list[Any] = [
+        block for library in bpy.data.libraries for block in library.users_id if block.is_missing
+    ]
     if not missing:
         return
     users, baked = bpy.data.user_map(), set(subject.objects)
@@ -76,4 +83,6 @@ def _require_libraries(subject: Subject) -> None:
         if baked.intersection(reached):
             needed.add(f"'{block.name}' from '{block.library.filepath}'")
     if needed:
-        raise OctaviewError(f"Linked data is missing: {', '.join(sorted(needed))}. Restore or relocate the library.")
+        raise OctaviewError(
+            f"Linked data is missing: {', '.join(sorted(needed))}. Restore or relocate the library."
+        )

@@ -1,4 +1,7 @@
-"""What is baked: the rendered geometry of some objects, as arrays in bake space. Instances stay instances."""
+"""What is baked: the rendered geometry of some objects, as arrays. Instances stay instances.
+
+The subject's space has the world's axes and units, with its origin close by, where floats are precise.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -40,17 +43,17 @@ class Part:
     slots: np.ndarray  # (n,) of `materials`
     materials: list[Material]
     attributes: dict[Attribute, np.ndarray | None]  # (face corners, 1 to 4); None where it cannot be read
-    matrices: np.ndarray = field(init=False)  # (instances, 3, 4) to bake space
+    matrices: np.ndarray = field(init=False)  # (instances, 3, 4) to the subject's space
     details: np.ndarray = field(init=False)  # (instances, 6): colour with alpha, random number, pass index
 
 
 @dataclass(eq=False)
 class Subject:
     objects: list[Any]
-    pivot: np.ndarray
+    origin: np.ndarray  # in the world
     parts: list[Part]
     materials: list[Material]
-    # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it in bake space.
+    # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it.
     others: list[tuple[str, np.ndarray]]
 
     @property
@@ -67,7 +70,9 @@ class Subject:
             local = part.positions[used]
             if len(part.matrices) > 1 and len(local) * len(part.matrices) > _MOST_EXACT_POINTS:
                 local = box_corners(local.min(0), local.max(0))
-            clouds.append((local @ part.matrices[..., :3].swapaxes(1, 2) + part.matrices[:, None, :, 3]).reshape(-1, 3))
+            clouds.append(
+                (local @ part.matrices[..., :3].swapaxes(1, 2) + part.matrices[:, None, :, 3]).reshape(-1, 3)
+            )
         return Hull.around(np.concatenate(clouds, dtype=np.float32))
 
 
@@ -87,9 +92,9 @@ def attribute_of(link: Link) -> Attribute | None:
     return ("named", op.setting("attribute_name")) if op.kind == "Attribute" else None
 
 
-def capture(scene: Any, objects: Sequence[Any], pivot: Sequence[float]) -> Subject:
+def capture(scene: Any, objects: Sequence[Any]) -> Subject:
     """The objects as a render of `scene` at its current frame would have them."""
-    subject = Subject(list(objects), np.array(pivot, float), [], [], [])
+    subject = Subject(list(objects), np.zeros(3), [], [], [])
     with Scratch() as scratch:
         scratch.read_render_depsgraph(scratch.scene(scene, objects), _Reader(subject).read)
     return subject
@@ -111,7 +116,9 @@ class _Reader:
         for instance in depsgraph.object_instances:
             obj = instance.object
             if obj.type in ("CURVES", "POINTCLOUD") and instance.show_self and is_seen(obj):
-                self._add_other(obj, f"the {obj.type.lower()} of '{obj.name}'", _strand_points(obj.data), instance)
+                self._add_other(
+                    obj, f"the {obj.type.lower()} of '{obj.name}'", _strand_points(obj.data), instance
+                )
             if obj.type != "MESH":
                 continue
             if obj.particle_systems and instance.show_particles:
@@ -132,7 +139,7 @@ class _Reader:
 
     def _place(self, part: Part, matrices: Any, details: Any, randoms: Any) -> None:
         world = np.array([[*m[0], *m[1], *m[2]] for m in matrices]).reshape(-1, 3, 4)
-        world[..., 3] -= self._subject.pivot
+        world[..., 3] -= self._origin(world[0] @ np.append(part.positions[0], 1))
         part.matrices = world.astype(np.float32)
         random = np.array(randoms, np.int64) % 2**32 / 2**32
         part.details = np.insert(np.array(details, np.float32), 4, random, axis=1)
@@ -148,11 +155,13 @@ class _Reader:
         return [self._materials[source] for source in sources]
 
     def _part(self, obj: Any) -> Part | None:
-        if not (is_seen(obj) and obj.data.polygons):
+        # In Edit Mode the evaluated mesh is an empty shell until it is asked for.
+        mesh = obj.data if obj.data.polygons else obj.to_mesh()
+        if not (is_seen(obj) and mesh and mesh.polygons):
             return None
         key = obj.data.as_pointer(), *(slot.material for slot in obj.material_slots)
         if key not in self._parts:
-            part = self._parts[key] = _read_mesh(obj.name, obj.data, self._slot_materials(obj))
+            part = self._parts[key] = _read_mesh(obj.name, mesh, self._slot_materials(obj))
             self._placements[part] = []
         return self._parts[key]
 
@@ -160,7 +169,14 @@ class _Reader:
         if len(local):
             self._slot_materials(obj)
             matrix = np.array(instance.matrix_world)
-            self._subject.others.append((what, local @ matrix[:3, :3].T + (matrix[:3, 3] - self._subject.pivot)))
+            world = local @ matrix[:3, :3].T + matrix[:3, 3]
+            self._subject.others.append((what, world - self._origin(world[0])))
+
+    def _origin(self, point: np.ndarray) -> np.ndarray:
+        """The first point met, rounded so that Blender can hold it."""
+        if not (self._subject.parts or self._subject.others):
+            self._subject.origin = point.astype(np.float32).astype(float)
+        return self._subject.origin
 
     def _add_particle_hair(self, obj: Any, instance: Any) -> None:
         for modifier in obj.modifiers:
@@ -219,7 +235,11 @@ def _particle_hair_points(obj: Any, system: Any) -> np.ndarray:
     settings = system.settings
     first = len(system.particles) if system.child_particles else 0
     count, steps = len(system.particles) + len(system.child_particles), 2**settings.render_step
-    keys = [system.co_hair(obj, particle_no=n, step=step) for n in range(first, count) for step in range(steps + 1)]
+    keys = [
+        system.co_hair(obj, particle_no=n, step=step)
+        for n in range(first, count)
+        for step in range(steps + 1)
+    ]
     world = np.array([key[:] for key in keys if key.length_squared]).reshape(-1, 3)
     to_local = np.array(obj.matrix_world.inverted_safe())
     thickest = settings.radius_scale * max(settings.root_radius, settings.tip_radius) / 2

@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 from typing import TextIO
 
 from ..errors import OctaviewError
-from . import bake, screen
+from . import bake, demo, screen
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,7 +21,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="octaview", description="Screen positions of objects, and octahedral impostors."
     )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (screen, bake):
+    for module in (demo, screen, bake):
         module.add_commands(subparsers)
     return parser
 

@@ -70,11 +70,13 @@ class Atlas:
 
     def finish(self, tiles: list[Tile], *, distance_field: bool) -> tuple[dict[str, np.ndarray], float]:
         """The images by map name, and the emission strength. The atlas is spent afterwards."""
-        images = {name: pixels[..., :3] for name, pixels in self._maps.items()}
+        images: dict[str, np.ndarray] = {name: pixels[..., :3] for name, pixels in self._maps.items()}
         images.update(albedo=self._maps["albedo"], normal=self._maps["normal"], depth=self.height[..., None])
         if distance_field:
             for tile in tiles:
-                self.coverage[tile.cell] = to_bytes(distance_alpha(self.coverage[tile.cell] / np.float32(255)))
+                self.coverage[tile.cell] = to_bytes(
+                    distance_alpha(self.coverage[tile.cell] / np.float32(255))
+                )
         strength = 0.0
         if "emission" in images:
             # Positive half floats sort as their bits do, and numpy is far quicker with those.
@@ -134,14 +136,17 @@ def alpha_cutoffs(alpha: np.ndarray, covered_share: float, levels: int) -> list[
 
     Averaging pulls thin shapes under a fixed cutoff, so foliage would go bald in the distance.
     """
-    cutoffs = []
+    cutoffs, opaque = [], 255
     for _ in range(levels):
-        counts = sum(np.bincount(band.ravel(), minlength=256) for band in np.array_split(alpha, 16))
+        counts = sum(np.bincount(band.ravel(), minlength=opaque + 1) for band in np.array_split(alpha, 16))
         kept = np.cumsum(np.asarray(counts)[::-1])[::-1] / alpha.size
         error = np.abs(kept[1:] - covered_share)
         best = np.flatnonzero(error == error.min())
-        cutoffs.append(round((float(np.median(best)) + 0.5) / 255, 4))
+        cutoffs.append(round((float(np.median(best)) + 0.5) / opaque, 4))
+        # Sums, not rounded means: a distance field keeps its detail in a narrow range.
         even = alpha[: len(alpha) // 2 * 2, : len(alpha) // 2 * 2]
         rows = even[::2].astype(np.uint16) + even[1::2]
-        alpha = ((rows[:, ::2] + rows[:, 1::2] + 2) >> 2).astype(np.uint8)
+        alpha, opaque = rows[:, ::2] + rows[:, 1::2], 4 * opaque
+        if opaque > 0x3FFF:
+            alpha, opaque = alpha >> 2, opaque >> 2
     return cutoffs

@@ -22,7 +22,7 @@ def nearest_covered(covered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     best = (np.minimum(to_left, to_right).astype(np.int64) ** 2 << 32) + number
     reach = 0
     while reach < height - 1:
-        step = 1 if reach < _EXACT_REACH else min(reach, height - 1)
+        step = 1 if reach < _EXACT_REACH else reach // 3
         farther = best + ((reach + step) ** 2 - reach**2 << 32)
         np.minimum(best[step:], farther[:-step], out=best[step:])
         np.minimum(best[:-step], farther[step:], out=best[:-step])
@@ -39,6 +39,9 @@ def distance_alpha(coverage: np.ndarray) -> np.ndarray:
         if others.any():
             number, squared = nearest_covered(others)
             beyond = np.sqrt(squared) + sign * (coverage[others][number] - 0.5)
+            # Of equally near texels, another may hold more of the edge.
+            rim = np.pad(beyond, 1, constant_values=np.inf) + 1
+            beyond = np.min([beyond, rim[2:, 1:-1], rim[:-2, 1:-1], rim[1:-1, 2:], rim[1:-1, :-2]], axis=0)
             distance = np.where(plain, sign * beyond, distance)
         else:
             distance = np.where(inside, DISTANCE_SPREAD, -DISTANCE_SPREAD)

@@ -19,7 +19,9 @@ class ShadowMaps:
 
     def __init__(self, frames: Sequence[tuple[View, np.ndarray, np.ndarray]]) -> None:
         # An empty rim takes the points that fall outside a frame.
-        self._coverage = np.concatenate([np.pad(cover, 1).ravel() for _, cover, _ in frames], dtype=np.float32)
+        self._coverage = np.concatenate(
+            [np.pad(cover, 1).ravel() for _, cover, _ in frames], dtype=np.float32
+        )
         self._height = np.concatenate([np.pad(high, 1).ravel() for _, _, high in frames], dtype=np.float32)
         views = [view for view, _, _ in frames]
         self._sizes = np.array([view.size for view in views], np.int32).T[..., None] + 2
@@ -33,7 +35,9 @@ class ShadowMaps:
 
     def openness(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """The cosine-weighted share of the sky that reaches each point (n, 3)."""
-        lifted = np.vstack([(points + _LIFT * self._texel * normals).T, np.ones(len(points))]).astype(np.float32)
+        lifted = np.vstack([(points + _LIFT * self._texel * normals).T, np.ones(len(points))]).astype(
+            np.float32
+        )
         result = np.empty(len(points), np.float32)
         for start in range(0, len(points), _POINTS_AT_ONCE):
             block = slice(start, start + _POINTS_AT_ONCE)
@@ -47,7 +51,11 @@ class ShadowMaps:
 
 
 def depth_frame(atlas: Atlas, tile: Tile) -> tuple[View, np.ndarray, np.ndarray]:
-    return tile.view, atlas.coverage[tile.crop] / np.float32(255), atlas.height[tile.crop] / np.float32(0xFFFF)
+    return (
+        tile.view,
+        atlas.coverage[tile.crop] / np.float32(255),
+        atlas.height[tile.crop] / np.float32(0xFFFF),
+    )
 
 
 def surface_points(view: View, coverage: np.ndarray, height: np.ndarray) -> np.ndarray:

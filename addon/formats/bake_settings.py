@@ -28,7 +28,10 @@ class BakeSettings(Settings):
     size: int = setting(2048, "Size", "Width and height of the atlas, in pixels", limits=(16, LARGEST_SIZE))
     views: int = setting(16, "Views", "Frames in a ring", limits=(1, 1024))
     elevation: float = setting(
-        0.0, "Elevation", "Of a ring's views, in degrees above the horizon; 35.264 is isometric", limits=(-90, 90)
+        0.0,
+        "Elevation",
+        "Of a ring's views, in degrees above the horizon; 35.264 is isometric",
+        limits=(-90, 90),
     )
     samples: int = setting(16, "Samples", "Samples for each pixel of the atlas", limits=(1, 1024))
     renderer: str = setting(
@@ -67,7 +70,8 @@ class BakeSettings(Settings):
         if self.size < SMALLEST_FRAME * self.frames_across:
             raise UsageError(
                 f"A size of {self.size} is too small for {self.frames_across} frames across: each needs "
-                f"{SMALLEST_FRAME} pixels. Use a size of {SMALLEST_FRAME * self.frames_across} or more, or fewer frames."
+                f"{SMALLEST_FRAME} pixels. Use a size of {SMALLEST_FRAME * self.frames_across} or more, "
+                "or fewer frames."
             )
 
     @property

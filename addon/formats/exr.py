@@ -12,7 +12,8 @@ def read_exr(path: Path) -> dict[str, np.ndarray]:
     """Each channel by its full name, such as "ViewLayer.Combined.R", as (height, width), top row first."""
     data = path.read_bytes()
     multi_part = bool(struct.unpack_from("<I", data, 4)[0] & _MULTI_PART)
-    position, headers = 8, []
+    position = 8
+    headers: list[dict[bytes, bytes]] = []
     while not headers or (multi_part and data[position]):
         header, position = _read_header(data, position)
         headers.append(header)

@@ -30,5 +30,7 @@ def read_object(path: Path) -> dict[str, Any]:
 
 def encode_object(content: dict[str, Any]) -> bytes:
     """One line for each key."""
-    lines = (f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items())
+    lines = (
+        f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items()
+    )
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode(errors="replace")

@@ -33,7 +33,9 @@ class Setting:
             return tuple(choice for choice in self.choices or () if choice in chosen)
         if self.choices:
             return self._choice(name, value)
-        if (kind is float and type(value) is int) or (kind is int and type(value) is float and value % 1 == 0):
+        if (kind is float and type(value) is int) or (
+            kind is int and type(value) is float and value % 1 == 0
+        ):
             value = kind(value)
         if type(value) is not kind:
             expected = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}[kind]

@@ -32,6 +32,7 @@ class Sidecar:
     emission_strength: float | None = None
     samples: int | None = None
     renderer: str | None = None
+    source: dict[str, Any] | None = None  # what it was baked from, and how
 
     def files(self) -> list[str]:
         """What we wrote beside the sidecar."""
@@ -75,12 +76,15 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "center": _POINT,
     "radius": _POSITIVE,
     "emission_strength": _POSITIVE,
+    "source": ("a JSON object", lambda value: isinstance(value, dict)),
     "alpha_cutoffs": ("a list of numbers", _is_numbers),
     "maps": (
         "the names of files in its folder, by map, with albedo, normal and orm among them",
-        lambda value: isinstance(value, dict)
-        and {"albedo", "normal", "orm"} <= set(value)
-        and all(map(_is_inside_folder, value.values())),
+        lambda value: (
+            isinstance(value, dict)
+            and {"albedo", "normal", "orm"} <= set(value)
+            and all(map(_is_inside_folder, value.values()))
+        ),
     ),
 }
 

@@ -40,7 +40,9 @@ def _candidates() -> Iterator[Path]:
     if on_path:
         yield Path(on_path)
     if sys.platform == "win32":
-        folders = [Path(os.environ[name]) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)") if name in os.environ]
+        folders = [
+            Path(os.environ[name]) for name in ("PROGRAMFILES", "PROGRAMFILES(X86)") if name in os.environ
+        ]
         patterns = ["Blender Foundation/*/blender.exe", "Steam/steamapps/common/Blender/blender.exe"]
     elif sys.platform == "darwin":
         folders = [Path("/Applications"), Path.home() / "Applications"]

@@ -82,6 +82,10 @@ def debian_root(name: str, suite: str, packages: Sequence[str]) -> Path:
         for script, program in (("run", ""), ("blender", "blender ")):
             (folder / script).write_text(_RUN_IN_ROOT.format(program))
             (folder / script).chmod(0o755)
+        # The root is read-only when it runs, and compiling Blender's scripts takes most of each start.
+        scripts = folder / "root/usr/share/blender"
+        if scripts.exists():
+            subprocess.run([folder / "run", "python3", "-m", "compileall", "-qq", scripts], check=False)
 
     folder = _cached(name, [suite, *packages], build)
     _require_root_tools()

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ..cli.main import main
-from . import running, screen
+from . import impostor, running, screen
 
-_MODULES = (running, screen)
+_MODULES = (running, screen, impostor)
 _commands: list[Any] = []
 
 

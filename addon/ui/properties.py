@@ -8,9 +8,9 @@ from bpy import props
 from ..formats.settings import Setting, Settings
 
 
-def properties_for(settings: type[Settings]) -> dict[str, Any]:
+def properties_for(settings: type[Settings], *options: str) -> dict[str, Any]:
     """Annotations for a PropertyGroup or an Operator."""
-    return {name: _property(setting) for name, setting in settings.declared().items()}
+    return {name: _property(setting, set(options)) for name, setting in settings.declared().items()}
 
 
 def values_of(owner: Any, settings: type[Settings]) -> dict[str, Any]:
@@ -23,12 +23,12 @@ def assign(owner: Any, settings: Settings) -> None:
         setattr(owner, name, set(value) if isinstance(value, tuple) else value)
 
 
-def _property(setting: Setting) -> Any:
+def _property(setting: Setting, options: set[str]) -> Any:
     details: dict[str, Any] = {
         "name": setting.label,
         "description": setting.help,
         "default": setting.default,
-        "options": set(),
+        "options": options,
     }
     if setting.choices:
         # A .blend stores the number. A single choice takes it from its name; flags may only be appended to.
@@ -38,9 +38,10 @@ def _property(setting: Setting) -> Any:
             for index, (value, meaning) in enumerate(setting.choices.items())
         ]
         if several:
-            details.update(default=set(setting.default), options={"ENUM_FLAG"})
+            details.update(default=set(setting.default), options={"ENUM_FLAG", *options})
         return props.EnumProperty(items=items, **details)
-    if setting.limits:
+    # Blender would clamp a script's value silently, so an operator leaves the limits to our own check.
+    if setting.limits and "HIDDEN" not in options:
         details["min"], details["max"] = setting.limits
     makers: dict[type, Any] = {
         bool: props.BoolProperty,

@@ -58,13 +58,17 @@ class CyclesRenderer:
             layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}
             coverage = channels["Combined.A"][..., None]
             layers["albedo"][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
-            layers["orm"][..., :3] += coverage * np.array([PLAIN.occlusion, PLAIN.roughness, PLAIN.metallic], np.float32)
+            layers["orm"][..., :3] += coverage * np.array(
+                [PLAIN.occlusion, PLAIN.roughness, PLAIN.metallic], np.float32
+            )
             layers["normal"] += colour_pass(channels, "Normal", "XYZ")
             layers["normal"][..., 3] = 1 - channels["Mist.Z"]
             yield layers
 
 
-def render_lit(subject: Subject, samples: int, like: Any, view_layer: Any, views: Sequence[View]) -> Iterator[np.ndarray]:
+def render_lit(
+    subject: Subject, samples: int, like: Any, view_layer: Any, views: Sequence[View]
+) -> Iterator[np.ndarray]:
     """Each view under the scene's lights and world, or under a white sky where it has neither."""
     with Scratch() as scratch:
         lights = [obj for obj in rendered_objects(view_layer) if obj.type == "LIGHT"]
@@ -73,6 +77,8 @@ def render_lit(subject: Subject, samples: int, like: Any, view_layer: Any, views
         if not (lights or like.world):
             sky = studio.scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
             compat.set_uses_nodes(sky)
-            next(node for node in sky.node_tree.nodes if node.type == "BACKGROUND").inputs[0].default_value = (1,) * 4
+            next(node for node in sky.node_tree.nodes if node.type == "BACKGROUND").inputs[
+                0
+            ].default_value = (1,) * 4
         for view in views:
             yield colour_pass(studio.render(view), "Combined")

@@ -48,7 +48,9 @@ def rigged(material: Material, layers: Sequence[str], scratch: Scratch) -> Itera
         for layer in layers:
             difference = minus(material.surface.layer(layer), PLAIN.layer(layer))
             if material.surface.layer(layer) != PLAIN.layer(layer):
-                builder.node(Op("OutputAOV", {"Color": times(difference, hit)}, {"aov_name": aov_name(layer)}))
+                builder.node(
+                    Op("OutputAOV", {"Color": times(difference, hit)}, {"aov_name": aov_name(layer)})
+                )
         # A shader that reflects nothing ends the path at once. Pure black would be optimised away.
         black = Link(Op("Emission", {"Color": (0.001, 0.001, 0.001)}), "Emission", "SHADER")
         clear = Link(Op("BsdfTransparent"), "BSDF", "SHADER")
@@ -130,7 +132,11 @@ class _Builder:
         """A stand-in for that group node, with a copy of its tree that we are free to change."""
         if path not in self._groups:
             original = path[-1]
-            node = self._group(path[:-1]).node_tree.nodes[original.name] if path[1:] else self._new("ShaderNodeGroup")
+            node = (
+                self._group(path[:-1]).node_tree.nodes[original.name]
+                if path[1:]
+                else self._new("ShaderNodeGroup")
+            )
             node.node_tree = self._scratch.own(original.node_tree.copy())
             if not path[1:]:
                 self._copy_inputs(original, node)

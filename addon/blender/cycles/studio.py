@@ -18,13 +18,15 @@ _FAR = 1000
 
 
 class Studio:
-    def __init__(self, scratch: Scratch, like: Any, subject: Subject, samples: int, lights: Sequence[Any] = ()) -> None:
+    def __init__(
+        self, scratch: Scratch, like: Any, subject: Subject, samples: int, lights: Sequence[Any] = ()
+    ) -> None:
         if not hasattr(like, "cycles"):
             raise OctaviewError("This bake needs Cycles. Enable it under Preferences > Add-ons.")
         self._scratch = scratch
-        objects, self._offset = [*subject.objects, *lights], subject.pivot
+        objects, self._offset = [*subject.objects, *lights], subject.origin
         if _is_far(subject) and not _shades_by_world_position(subject):
-            objects, self._offset = [self._instance_at_origin(objects, subject.pivot)], np.zeros(3)
+            objects, self._offset = [self._instance_at_origin(objects, subject.origin)], np.zeros(3)
         self.scene = scratch.scene(like, objects)
         render, cycles = self.scene.render, self.scene.cycles
         render.engine = "CYCLES"
@@ -39,9 +41,9 @@ class Studio:
         set_camera(self.scene.camera, self.scene, replace(view, eye=tuple(view.eye + self._offset)))
         return self._scratch.render_passes(self.scene)
 
-    def _instance_at_origin(self, objects: Sequence[Any], pivot: np.ndarray) -> Any:
+    def _instance_at_origin(self, objects: Sequence[Any], origin: np.ndarray) -> Any:
         collection = self._scratch.own(bpy.data.collections.new(".Octaview"))
-        collection.instance_offset = pivot
+        collection.instance_offset = origin
         for obj in objects:
             collection.objects.link(obj)
         holder = self._scratch.own(bpy.data.objects.new(".Octaview", None))
@@ -55,7 +57,7 @@ def colour_pass(channels: dict[str, np.ndarray], name: str, axes: str = "RGB") -
 
 
 def _is_far(subject: Subject) -> bool:
-    return bool(np.abs(subject.pivot).max() > _FAR * subject.hull.radius)
+    return bool(np.abs(subject.origin).max() > _FAR * subject.hull.radius)
 
 
 def _shades_by_world_position(subject: Subject) -> bool:

@@ -128,7 +128,9 @@ class GraphReader:
         tree = socket.id_data
         if tree not in self._sources:
             links = (link for link in tree.links if link.is_valid and not link.is_muted)
-            self._sources[tree] = {link.to_socket: link.from_socket for link in links if link.from_socket.enabled}
+            self._sources[tree] = {
+                link.to_socket: link.from_socket for link in links if link.from_socket.enabled
+            }
         return self._sources[tree].get(socket)
 
     def _output(self, socket: Any, path: Path) -> Value | None:

@@ -45,7 +45,9 @@ class Surface:
 
     def layer(self, name: str) -> Value:
         """The three values of one of the atlas's layers."""
-        return combine(self.occlusion, self.roughness, self.metallic) if name == "orm" else getattr(self, name)
+        return (
+            combine(self.occlusion, self.roughness, self.metallic) if name == "orm" else getattr(self, name)
+        )
 
     def values(self) -> list[Value]:
         return [getattr(self, field.name) for field in fields(self)]
@@ -78,7 +80,9 @@ def read_material(material: Any) -> Material:
         return Material(None, Surface())
     if not compat.uses_nodes(material):
         colour = tuple(material.diffuse_color)[:3]
-        return Material(material, Surface(albedo=colour, roughness=material.roughness, metallic=material.metallic))
+        return Material(
+            material, Surface(albedo=colour, roughness=material.roughness, metallic=material.metallic)
+        )
     output = material.node_tree.get_output_node("CYCLES")
     if output is None:
         return Material(material, _NO_SHADER)
@@ -91,7 +95,11 @@ def read_material(material: Any) -> Material:
     except OctaviewError as error:
         raise OctaviewError(f"Material '{material.name}': {error}") from None
     for node in material.node_tree.nodes:
-        is_gltf = node.type == "GROUP" and node.node_tree and node.node_tree.name.lower().startswith(_GLTF_OUTPUT_GROUPS)
+        is_gltf = (
+            node.type == "GROUP"
+            and node.node_tree
+            and node.node_tree.name.lower().startswith(_GLTF_OUTPUT_GROUPS)
+        )
         if is_gltf and "Occlusion" in node.inputs and node.inputs["Occlusion"].is_linked:
             surface = replace(surface, occlusion=reader.read(node.inputs["Occlusion"]) or 0.0)
     return Material(material, surface, displacement if isinstance(displacement, Link) else None)
@@ -106,7 +114,9 @@ def is_cut_out(alpha: Value) -> bool:
     operation = alpha.op.setting("operation")
     a, b = (alpha.op.inputs.get(name, 0.0) for name in ("Value", "Value_001"))
     keeps = operation == "MULTIPLY" or (operation, a) == ("SUBTRACT", 1.0) or (operation, b) == ("ADD", 0.0)
-    return operation in ("GREATER_THAN", "LESS_THAN", "COMPARE") or (keeps and is_cut_out(a) and is_cut_out(b))
+    return operation in ("GREATER_THAN", "LESS_THAN", "COMPARE") or (
+        keeps and is_cut_out(a) and is_cut_out(b)
+    )
 
 
 def _surface(shader: Value | None) -> Surface:
@@ -120,13 +130,19 @@ def _surface(shader: Value | None) -> Surface:
         return _mixed(a, b, saturate(inputs["Fac"])) if kind == "MixShader" else _added(a, b)
     if kind == "BsdfTransparent":
         colour = inputs["Color"]
-        clear = vector_math("DOT_PRODUCT", colour, (1 / 3,) * 3) if isinstance(colour, Link) else _mean(colour)
+        clear = (
+            vector_math("DOT_PRODUCT", colour, (1 / 3,) * 3) if isinstance(colour, Link) else _mean(colour)
+        )
         return replace(_NO_SHADER, alpha=saturate(minus(1.0, clear)))
     if kind in ("Emission", "Background"):
         return replace(_NO_SHADER, emission=times(inputs["Color"], inputs["Strength"]))
     if kind in ("Holdout", "BsdfRayPortal") or "Volume" in kind:
         return _INVISIBLE
-    albedo = _hair_colour(shader.op) if kind == "BsdfHairPrincipled" else inputs.get("Base Color", inputs.get("Color"))
+    albedo = (
+        _hair_colour(shader.op)
+        if kind == "BsdfHairPrincipled"
+        else inputs.get("Base Color", inputs.get("Color"))
+    )
     if albedo is None:
         raise OctaviewError(f"the {shader.op} has no base colour to bake. Connect a BSDF in its place.")
     return Surface(
@@ -157,7 +173,9 @@ def _mixed(a: Surface, b: Surface, factor: Value) -> Surface:
 def _added(a: Surface, b: Surface) -> Surface:
     halfway = _mixed(replace(a, alpha=1.0), replace(b, alpha=1.0), 0.5)
     # Transparencies add up, as Cycles counts them.
-    alpha = times(a.alpha, b.alpha) if 1.0 in (a.alpha, b.alpha) else saturate(minus(plus(a.alpha, b.alpha), 1.0))
+    alpha = (
+        times(a.alpha, b.alpha) if 1.0 in (a.alpha, b.alpha) else saturate(minus(plus(a.alpha, b.alpha), 1.0))
+    )
     sums = {name: plus(getattr(a, name), getattr(b, name)) for name in ("albedo", "emission", "translucency")}
     return replace(halfway, alpha=alpha, **sums)
 
@@ -167,7 +185,9 @@ def _with_finish(mixed: Surface, a: Surface, b: Surface) -> Surface:
     reflecting = [part for part in (a, b) if part.albedo is not BLACK and part.albedo != part.translucency]
     if len(reflecting) != 1:
         return mixed
-    return replace(mixed, **{name: getattr(reflecting[0], name) for name in ("normal", "roughness", "metallic")})
+    return replace(
+        mixed, **{name: getattr(reflecting[0], name) for name in ("normal", "roughness", "metallic")}
+    )
 
 
 def _hair_colour(op: Op) -> Value:
@@ -177,8 +197,12 @@ def _hair_colour(op: Op) -> Value:
         return inputs["Color"]
     absorption = inputs.get("Absorption Coefficient", BLACK)
     if op.setting("parametrization") == "MELANIN":
-        melanin = times(math("LOGARITHM", math("MAXIMUM", minus(1.0, inputs["Melanin"]), 1e-4), 2.718282), -1.0)
-        absorption = times(mix((0.506, 0.841, 1.653), (0.343, 0.733, 1.924), inputs["Melanin Redness"]), melanin)
+        melanin = times(
+            math("LOGARITHM", math("MAXIMUM", minus(1.0, inputs["Melanin"]), 1e-4), 2.718282), -1.0
+        )
+        absorption = times(
+            mix((0.506, 0.841, 1.653), (0.343, 0.733, 1.924), inputs["Melanin Redness"]), melanin
+        )
     parts = Op("SeparateXYZ", {"Vector": absorption})
     channels = (math("EXPONENT", times(math("SQRT", Link(parts, axis, "VALUE")), -5.888)) for axis in "XYZ")
     return times(combine(*channels), inputs.get("Tint", 1.0))

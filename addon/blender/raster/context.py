@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import bpy
 import gpu
@@ -43,7 +44,7 @@ def is_software() -> bool:
 @contextmanager
 def drawing_state() -> Iterator[None]:
     """The interface draws with the same context, between our steps."""
-    state = gpu.state
+    state: Any = gpu.state
     blend, depth_test, depth_mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
     state.blend_set("NONE")
     try:

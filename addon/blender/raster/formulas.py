@@ -80,7 +80,8 @@ BLEND = {
     "SUBTRACT": "{a} - {t} * {b}",
     "DIVIDE": "mix({a}, safe_over({a}, {b}), {t} * abs(sign({b})))",
     "HUE": "mix({a}, take_hue({a}, {b}, vec3(1.0, 0.0, 0.0)), {t})",
-    "SATURATION": "rgb_hsv({a}).y == 0.0 ? {a} : hsv_rgb(mix(rgb_hsv({a}), rgb_hsv({b}), vec3(0.0, {t}, 0.0)))",
+    "SATURATION": "rgb_hsv({a}).y == 0.0 ? {a}"
+    " : hsv_rgb(mix(rgb_hsv({a}), rgb_hsv({b}), vec3(0.0, {t}, 0.0)))",
     "COLOR": "mix({a}, take_hue({a}, {b}, vec3(1.0, 1.0, 0.0)), {t})",
     "VALUE": "hsv_rgb(mix(rgb_hsv({a}), rgb_hsv({b}), vec3(0.0, 0.0, {t})))",
 }
@@ -108,7 +109,8 @@ EASING = {
 FIXED = {
     "HueSaturation": "max(mix({Color}, adjust_hsv({Color}, {Hue}, {Saturation}, {Value}), {Fac}), 0.0)",
     "BrightContrast": "max((1.0 + {Contrast}) * {Color} + {Bright} - {Contrast} / 2.0, 0.0)",
-    "Gamma": "{Gamma} == 0.0 ? vec3(1.0) : mix(pow(max({Color}, 1e-20), vec3({Gamma})), {Color}, step({Color}, vec3(0.0)))",
+    "Gamma": "{Gamma} == 0.0 ? vec3(1.0)"
+    " : mix(pow(max({Color}, 1e-20), vec3({Gamma})), {Color}, step({Color}, vec3(0.0)))",
     "Invert": "mix({Color}, 1.0 - {Color}, {Fac})",
     "CombineXYZ": "vec3({X}, {Y}, {Z})",
     "CombineRGB": "vec3({R}, {G}, {B})",
@@ -124,4 +126,13 @@ SEPARATE = {
 }
 
 # Operations under which the mean of the results is close to the result of the mean, so a mip level will do.
-GENTLE_OPERATIONS = {"ADD", "SUBTRACT", "MULTIPLY", "DIVIDE", "MULTIPLY_ADD", "SCALE", "NORMALIZE", "DOT_PRODUCT"}
+GENTLE_OPERATIONS = {
+    "ADD",
+    "SUBTRACT",
+    "MULTIPLY",
+    "DIVIDE",
+    "MULTIPLY_ADD",
+    "SCALE",
+    "NORMALIZE",
+    "DOT_PRODUCT",
+}

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +23,8 @@ _MOST_SCANLINE_STEPS = 400
 _BLURRED_SHARE = 0.01
 
 
-class Draw(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Draw:
     """`count` triangles from `first`, for `repeats` successive instances."""
 
     program: Program | None  # None if opaque
@@ -32,6 +32,16 @@ class Draw(NamedTuple):
     count: int
     repeats: int
     scanline_steps: np.ndarray | None  # for small triangles: the most steps that each can take
+
+
+@dataclass(frozen=True)
+class Workload:
+    """For one view, instances included. Samples are counted as if every triangle faced the camera."""
+
+    small_triangles: float
+    large_triangles: float
+    samples: float
+    alpha_tested_samples: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +52,7 @@ class _Run:
     first_instance: int
     material: int
     triangles: np.ndarray
-    areas: np.ndarray  # in bake space, at the part's largest scale
+    areas: np.ndarray  # in the subject's space, at the part's largest scale
     steps: np.ndarray
 
 
@@ -67,11 +77,16 @@ class Model:
         self.shapes = sorted({program.surface for program in self.programs})
         self.parameters_each = max(len(program.parameters) for program in self.programs) + 1
 
-    def sample_counts(self) -> Iterator[tuple[Program, int, np.ndarray, np.ndarray]]:
-        """By material: how often its triangles repeat, their face-on areas in samples, and which are small."""
+    def workload(self) -> Workload:
+        total = np.zeros(4)
         for run in self._runs:
-            small = run.steps <= _MOST_SCANLINE_STEPS
-            yield self.programs[run.material], len(run.part.matrices), run.areas / self._sample_size**2, small
+            samples, small = (
+                run.areas.sum() / self._sample_size**2,
+                np.count_nonzero(run.steps <= _MOST_SCANLINE_STEPS),
+            )
+            tested = samples if self.programs[run.material].opacity else 0
+            total += len(run.part.matrices) * np.array([small, len(run.steps) - small, samples, tested])
+        return Workload(*total.tolist())
 
     def upload(self, *, scanlines: bool) -> Steps[None]:
         pool = Pool()
@@ -98,7 +113,7 @@ class Model:
                     if material.displacement is not None:
                         raise Unsupported(f"material '{material.name}' uses displacement")
                     numbers[material] = len(self.programs)
-                    self.programs.append(Program(material, subject.pivot.tolist()))
+                    self.programs.append(Program(material, subject.origin.tolist()))
                 _require_attributes(part, self.programs[numbers[material]])
                 chosen = np.flatnonzero(part.slots == slot)
                 yield _Run(part, first_instance, numbers[material], chosen, areas[chosen], steps[chosen])
@@ -127,7 +142,9 @@ class Model:
             small = (run.steps <= _MOST_SCANLINE_STEPS) & scanlines
             opacity = run.material if self.programs[run.material].opacity else -1
             for is_small in np.unique(small).tolist():
-                groups[is_small, opacity, len(run.part.matrices)].append((run, np.flatnonzero(small == is_small)))
+                groups[is_small, opacity, len(run.part.matrices)].append(
+                    (run, np.flatnonzero(small == is_small))
+                )
 
         total = sum(len(run.triangles) for run in self._runs)
         corner_table, attribute_table = empty_table(3 * total), empty_table(3 * total * self.slots)
@@ -142,7 +159,9 @@ class Model:
                 self._write(run, run.triangles[chosen], corners[rows], attributes[rows])
                 end = rows.stop
             steps = np.concatenate([run.steps[chosen] for run, chosen in members]) if is_small else None
-            draws.append(Draw(self.programs[opacity] if opacity >= 0 else None, first, end - first, repeats, steps))
+            draws.append(
+                Draw(self.programs[opacity] if opacity >= 0 else None, first, end - first, repeats, steps)
+            )
         self.tables.update(corners=upload(corner_table), attributes=upload(attribute_table))
         return draws
 
@@ -173,7 +192,7 @@ def _require_attributes(part: Part, program: Program) -> None:
 
 
 def _sizes(part: Part) -> tuple[np.ndarray, np.ndarray]:
-    """Each triangle's area and longest edge in bake space, or what they can be at most."""
+    """Each triangle's area and longest edge in the subject's space, or what they can be at most."""
     linear = part.matrices[..., :3]
     if len(linear) == 1:
         positions = part.positions @ linear[0].T
@@ -186,7 +205,7 @@ def _sizes(part: Part) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _uv_areas(run: _Run, uv: Attribute | None) -> np.ndarray:
-    """(2, n): each triangle's area in UV, and in bake space."""
+    """(2, n): each triangle's area in UV, and in the subject's space."""
     values = run.part.attributes.get(uv) if uv else None
     if values is None or values.shape[1] < 2:
         return np.stack([np.zeros_like(run.areas), run.areas])
@@ -196,4 +215,6 @@ def _uv_areas(run: _Run, uv: Attribute | None) -> np.ndarray:
 
 
 def _instance_rows(part: Part) -> np.ndarray:
-    return np.hstack([part.matrices.reshape(-1, 12), part.details, np.zeros((len(part.matrices), 2), np.float32)])
+    return np.hstack(
+        [part.matrices.reshape(-1, 12), part.details, np.zeros((len(part.matrices), 2), np.float32)]
+    )

@@ -1,6 +1,8 @@
 """Lay views out side by side, so that one clear and one read-back serve many."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +21,7 @@ class Patch(NamedTuple):
 
     view_index: int
     texels: Rect  # which of the view's
-    matrix: np.ndarray  # (3, 4) from bake space to the patch's own pixels, and height
+    matrix: np.ndarray  # (3, 4) from the subject's space to the patch's own pixels, and height
     origin: np.ndarray  # the pixel of its first texel
     size: np.ndarray  # in pixels
     corner: tuple[int, int] = (0, 0)  # in the page
@@ -32,11 +34,10 @@ def paginate(views: Sequence[View], lattice: Lattice) -> tuple[list[list[Patch]]
     width, height = np.max([patch.size for patch in patches], axis=0).tolist()
     typical = np.sqrt(np.mean([patch.size.prod() for patch in patches]))
     side = max(int(np.clip(typical * 5, _SMALLEST_PAGE, _LARGEST_PAGE)), width, height)
-    if len(patches) < len(views) * 2 and max(width, height) * 6 < side:
-        side = max(width, height) * 6
+    side = min(side, max(width, height) * math.ceil(math.sqrt(min(len(patches), _MOST_PATCHES))))
     pages = []
     while patches:
-        # Patches of a split view run over their edges, which only a viewport clips: they get a page each.
+        # The model runs over the edges of a piece, and scanlines are not clipped: it gets a page to itself.
         page = _fill(patches[: 1 if _is_piece(patches[0], views) else _MOST_PATCHES], views, side)
         pages.append(page)
         patches = patches[len(page) :]
@@ -50,8 +51,8 @@ def _is_piece(patch: Patch, views: Sequence[View]) -> bool:
 def _patches(index: int, view: View, lattice: Lattice, longest: int) -> list[Patch]:
     patches = []
     columns, rows = (np.linspace(0, n, -(-n // longest) + 1).astype(int).tolist() for n in view.size)
-    for top, bottom in zip(rows, rows[1:], strict=False):
-        for left, right in zip(columns, columns[1:], strict=False):
+    for top, bottom in pairwise(rows):
+        for left, right in pairwise(columns):
             origin, size = lattice.placement((right - left, bottom - top))
             to_texels = pixel_matrix(view)
             to_texels[:2, 3] -= (left, top)

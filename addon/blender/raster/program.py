@@ -27,13 +27,13 @@ _SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamm
 class Program:
     """`opacity` and `surface` are function bodies, over `parameters` and the mesh attributes in `slots`."""
 
-    def __init__(self, material: Material, pivot: Sequence[float]) -> None:
+    def __init__(self, material: Material, origin: Sequence[float]) -> None:
         self.material = material
         self.slots: list[Attribute] = []
         self.parameters: list[Sequence[float]] = []
         self.lookups: dict[int, Lookup] = {}  # by the first parameter that they fill
         self.shades_every_sample = False
-        self._pivot = tuple(pivot)
+        self._origin = tuple(origin)
         self._used = set(material.links())
         surface = material.surface
         self.is_cut_out = is_cut_out(surface.alpha)
@@ -83,7 +83,7 @@ class Program:
         return Unsupported(f"material '{self.material.name}' uses the {op}{detail and f' ({detail})'}")
 
     def _fill(self, op: Op, formula: str | None, *, triple: bool = False, **aliases: str) -> str:
-        """Put the op's inputs into a formula. An alias stands for an input's identifier, or for ready code."""
+        """Put the op's inputs into a formula. An alias stands for an input's identifier, or for code."""
         if formula is None:
             raise self._refuse(op, "in this mode")
         program = self
@@ -92,7 +92,9 @@ class Program:
             def __missing__(self, name: str) -> str:
                 source = aliases.get(name, name)
                 known = source in op.inputs
-                self[name] = program._value(op.inputs[source], triple=triple and name in aliases) if known else source
+                self[name] = (
+                    program._value(op.inputs[source], triple=triple and name in aliases) if known else source
+                )
                 return self[name]
 
         return formula.format_map(Operands())
@@ -120,11 +122,15 @@ class Program:
 
     def _attribute(self, attribute: Attribute | None) -> str:
         slot = self._slot(attribute)
-        return f"a{slot}" if self._in_opacity else self._once(attribute, "vec4", lambda: f"interpolated({slot})")
+        return (
+            f"a{slot}" if self._in_opacity else self._once(attribute, "vec4", lambda: f"interpolated({slot})")
+        )
 
     def _math(self, link: Link) -> str:
         op = link.op
-        text = self._fill(op, formulas.MATH.get(op.setting("operation")), a="Value", b="Value_001", c="Value_002")
+        text = self._fill(
+            op, formulas.MATH.get(op.setting("operation")), a="Value", b="Value_001", c="Value_002"
+        )
         return f"clamp({text}, 0.0, 1.0)" if op.setting("use_clamp") else text
 
     def _vector_math(self, link: Link) -> str:
@@ -147,8 +153,10 @@ class Program:
         op = link.op
         if link.output != "Result":
             return None
-        bounds = {"a": "From Min", "b": "From Max", "c": "To Min", "d": "To Max"}
-        share = self._once((op, "t"), "float", lambda: self._fill(op, "safe_over({Value} - {a}, {b} - {a})", **bounds))
+        bounds: dict[str, Any] = {"a": "From Min", "b": "From Max", "c": "To Min", "d": "To Max"}
+        share = self._once(
+            (op, "t"), "float", lambda: self._fill(op, "safe_over({Value} - {a}, {b} - {a})", **bounds)
+        )
         result = f"mix({{c}}, {{d}}, {formulas.EASING[op.setting('interpolation_type')]})"
         if op.setting("clamp"):
             result = f"clamp({result}, min({{c}}, {{d}}), max({{c}}, {{d}}))"
@@ -157,7 +165,9 @@ class Program:
     def _ramp(self, link: Link) -> str:
         op, ramp = link.op, link.op.node.color_ramp
         stepped = _bool(ramp.interpolation == "CONSTANT")
-        colour = self._once(op, "vec4", lambda: self._fill(op, f"ramp({self._rows(ramp_table(ramp))}, {{Fac}}, {stepped})"))
+        colour = self._once(
+            op, "vec4", lambda: self._fill(op, f"ramp({self._rows(ramp_table(ramp))}, {{Fac}}, {stepped})")
+        )
         return colour + (".a" if link.output == "Alpha" else ".rgb")
 
     def _curves(self, link: Link) -> str:
@@ -172,7 +182,9 @@ class Program:
         if link.op.setting("attribute_type", "GEOMETRY") != "GEOMETRY":
             return None
         value = self._attribute(attribute_of(link))
-        return {"Alpha": f"{value}.a", "Fac": f"dot({value}.rgb, vec3(1.0 / 3.0))"}.get(link.output, f"{value}.rgb")
+        return {"Alpha": f"{value}.a", "Fac": f"dot({value}.rgb, vec3(1.0 / 3.0))"}.get(
+            link.output, f"{value}.rgb"
+        )
 
     def _coordinates(self, link: Link) -> str | None:
         if link.output == "Object" and not link.op.setting("object"):
@@ -183,17 +195,21 @@ class Program:
         if link.output == "Normal":
             return f"to_world_normal({self._attribute(NORMAL)}.xyz)"
         if link.output == "Position":
-            in_bake_space = f"(vec4({self._attribute(POSITION)}.xyz, 1.0) * instance_matrix(g_instance)).xyz"
-            return f"{in_bake_space} + {self._number(self._pivot)}"
+            from_origin = f"(vec4({self._attribute(POSITION)}.xyz, 1.0) * instance_matrix(g_instance)).xyz"
+            return f"{from_origin} + {self._number(self._origin)}"
         shading_only = {} if self._in_opacity else {"True Normal": "face_normal()", "Incoming": "g_to_viewer"}
         return {"Backfacing": "float(g_backfacing)", **shading_only}.get(link.output)
 
     def _object_info(self, link: Link) -> str | None:
         if link.output == "Location":
-            return f"(vec4(0.0, 0.0, 0.0, 1.0) * instance_matrix(g_instance)).xyz + {self._number(self._pivot)}"
+            return (
+                f"(vec4(0.0, 0.0, 0.0, 1.0) * instance_matrix(g_instance)).xyz + {self._number(self._origin)}"
+            )
         if link.output == "Material Index":
             return self._number(self.material.source.pass_index)
-        row, part = {"Color": (3, "rgb"), "Alpha": (3, "a"), "Random": (4, "x"), "Object Index": (4, "y")}[link.output]
+        row, part = {"Color": (3, "rgb"), "Alpha": (3, "a"), "Random": (4, "x"), "Object Index": (4, "y")}[
+            link.output
+        ]
         return f"instance_row(g_instance, {row}).{part}"
 
     def _light_path(self, link: Link) -> str | None:
@@ -218,9 +234,12 @@ class Program:
         if problem:
             raise self._refuse(op, problem)
         uv, stretch = _uv_source(link)
-        exact = op in self._sharp or uv is None
-        self.shades_every_sample |= exact and not self._in_opacity
-        lookup = Lookup.of(op.node, uv, stretch, exact=exact, alpha_used=Link(op, "Alpha", "VALUE") in self._used)
+        sharp = op in self._sharp or uv is None or op.node.interpolation == "Closest"
+        self.shades_every_sample |= sharp and not self._in_opacity
+        # A mip level would mix in the colour of texels that are cut away.
+        alpha_used = Link(op, "Alpha", "VALUE") in self._used
+        exact = sharp or alpha_used or self.material.surface.alpha != 1.0
+        lookup = Lookup.of(op.node, uv, stretch, exact=exact, alpha_used=alpha_used)
         if self._in_opacity:
             lookup = lookup.for_opacity(link.output)
 
@@ -229,7 +248,9 @@ class Program:
             self.lookups[first] = lookup
             level = f"param({first})" if exact else f"param({first} + detail({self._slot(uv)}))"
             vector = self._value(op.inputs["Vector"]) if "Vector" in op.inputs else self._attribute(uv)
-            arguments = f"{level}, {vector}.xy, {op.node.extension}, {_bool(op.node.interpolation == 'Closest')}"
+            arguments = (
+                f"{level}, {vector}.xy, {op.node.extension}, {_bool(op.node.interpolation == 'Closest')}"
+            )
             if lookup.channel is not None:
                 return f"vec4(sample_channel({arguments}))"
             return f"sample_image({arguments}, {_bool(lookup.alpha == 'weighted')})"
@@ -270,7 +291,8 @@ _NODES: dict[str, Callable[[Program, Link], str | None]] = {
         link.op, f"dot({{Color}}, {program._number(colour_space.luminance())})"
     ),
     "CombineColor": lambda program, link: program._fill(
-        link.op, {"HSV": "hsv_rgb", "HSL": "hsl_rgb"}.get(link.op.node.mode, "") + "(vec3({Red}, {Green}, {Blue}))"
+        link.op,
+        {"HSV": "hsv_rgb", "HSL": "hsl_rgb"}.get(link.op.node.mode, "") + "(vec3({Red}, {Green}, {Blue}))",
     ),
 }
 
@@ -283,21 +305,27 @@ def _sharply_used(results: list[Value]) -> set[Link]:
     """The links that pass through a step or a steep curve, after which a blurred image gives a wrong mean."""
     ops = {link.op for link in links_below(*results)}
     sharp = [
-        op for op in ops if op.kind in _SHARP_NODES or op.setting("operation", "ADD") not in formulas.GENTLE_OPERATIONS
+        op
+        for op in ops
+        if op.kind in _SHARP_NODES or op.setting("operation", "ADD") not in formulas.GENTLE_OPERATIONS
     ]
     return set(links_below(*(value for op in sharp for value in op.inputs.values())))
 
 
 def _uv_source(link: Link) -> tuple[Attribute | None, float]:
-    """The UV map behind an image node, and how much fixed Mapping nodes stretch it. None for anything else."""
+    """The UV map behind an image node, if any, and how much fixed Mapping nodes stretch it."""
     stretch = 1.0
     vector = link.op.inputs.get("Vector", link)
     while isinstance(vector, Link) and vector.op.kind == "Mapping":
         inputs, mode = vector.op.inputs, vector.op.node.vector_type
-        if mode == "NORMAL" or any(isinstance(inputs.get(name), Link) for name in ("Location", "Rotation", "Scale")):
+        if mode == "NORMAL" or any(
+            isinstance(inputs.get(name), Link) for name in ("Location", "Rotation", "Scale")
+        ):
             return None, 1.0
         scale: Any = inputs["Scale"]
         stretch *= max(abs(scale[0] * scale[1]), 1e-12) ** (-0.5 if mode == "TEXTURE" else 0.5)
         vector = inputs["Vector"]
-    is_uv = isinstance(vector, Link) and (vector is link or vector.output == "UV" or vector.op.kind == "Attribute")
+    is_uv = isinstance(vector, Link) and (
+        vector is link or vector.output == "UV" or vector.op.kind == "Attribute"
+    )
     return (attribute_of(vector) if is_uv and isinstance(vector, Link) else None), stretch

@@ -39,7 +39,8 @@ class RasterRenderer:
         self.uses_scanlines = (
             context.is_software()
             and subject.triangle_count * len(views) >= _FEWEST_FOR_SCANLINES
-            and min(map(len, paginate(views, self._lattice)[0][:-1]), default=len(views)) >= PATCHES_PER_GROUP / 2
+            and min(map(len, paginate(views, self._lattice)[0][:-1]), default=len(views))
+            >= PATCHES_PER_GROUP / 2
         )
 
     def prepare(self) -> Steps[None]:
@@ -49,7 +50,7 @@ class RasterRenderer:
         self._offsets = upload(_group_offsets(self._lattice))
         self._batch = _numbered_batch(3 * TRIANGLES_PER_BATCH)
         self._own_parameters = {
-            program: gpu.types.GPUUniformBuf(np.resize(rows, (MOST_OPACITY_PARAMETERS, 4)))
+            program: gpu.types.GPUUniformBuf(shared_buffer(np.resize(rows, (MOST_OPACITY_PARAMETERS, 4))))
             for program, rows in zip(self.model.programs, self.model.parameters, strict=True)
             if program.opacity
         }
@@ -80,14 +81,16 @@ class RasterRenderer:
 
     def _visibility_shader(self, draw: Draw, inputs: dict[str, Any]) -> Any:
         shader = self._shaders.visibility(draw.program, scanlines=draw.scanline_steps is not None)
-        bind(shader, **{name: inputs[name] for name in (*TABLES, "slots")}, first=draw.first, count=draw.count)
+        bind(
+            shader, **{name: inputs[name] for name in (*TABLES, "slots")}, first=draw.first, count=draw.count
+        )
         if draw.program:
             bind(shader, own=self._own_parameters[draw.program])
         return shader
 
     def _draw(self, patches: list[Patch], inputs: dict[str, Any], page: Any, depth: Any) -> None:
         # A framebuffer belongs to one window's context, and another may be active at the next step.
-        framebuffer = gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=page)
+        framebuffer: Any = gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=page)
         with context.drawing_state(), framebuffer.bind():
             gpu.state.depth_test_set("LESS")
             gpu.state.depth_mask_set(True)
@@ -98,7 +101,13 @@ class RasterRenderer:
                 for index, patch in enumerate(patches):
                     gpu.state.viewport_set(*patch.corner, *patch.size.tolist())
                     origin = (patch.corner + patch.origin).tolist()
-                    bind(shader, patch_index=index, patch_size=patch.size.tolist(), patch_origin=origin, start=0)
+                    bind(
+                        shader,
+                        patch_index=index,
+                        patch_size=patch.size.tolist(),
+                        patch_origin=origin,
+                        start=0,
+                    )
                     if batches:
                         self._batch.draw_instanced(shader, instance_count=batches)
                     if rest:
@@ -116,9 +125,14 @@ class RasterRenderer:
                     gpu.compute.dispatch(shader, -(-len(patches) // PATCHES_PER_GROUP), 1, 1)
                 yield None
 
-    def _shade(self, patches: list[Patch], inputs: dict[str, Any], page: Any, targets: list[Any]) -> list[np.ndarray]:
+    def _shade(
+        self, patches: list[Patch], inputs: dict[str, Any], page: Any, targets: list[Any]
+    ) -> list[np.ndarray]:
         """For each patch, its layers (layers, height, width, 4)."""
-        areas = [(*(patch.corner // self._lattice.shear.diagonal()).tolist(), *patch.texels[2:]) for patch in patches]
+        areas: list[Any] = [
+            (*(patch.corner // self._lattice.shear.diagonal()).tolist(), *patch.texels[2:])
+            for patch in patches
+        ]
         framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=targets)
         with context.drawing_state(), framebuffer.bind():
             gpu.state.depth_test_set("NONE")
@@ -164,6 +178,6 @@ def _group_offsets(lattice: Lattice) -> np.ndarray:
 def _numbered_batch(vertices: int) -> Any:
     layout = gpu.types.GPUVertFormat()
     layout.attr_add(id="number", comp_type="F32", len=1, fetch_mode="FLOAT")
-    buffer = gpu.types.GPUVertBuf(layout, vertices)
+    buffer: Any = gpu.types.GPUVertBuf(layout, vertices)
     buffer.attr_fill("number", np.arange(vertices, dtype=np.float32))
     return gpu.types.GPUBatch(type="TRIS", buf=buffer)

@@ -49,9 +49,13 @@ class Shaders:
         slots = range(program.opacity_slots if program else 0)
         corners = [(f"a{slot}_{corner}", slot, corner) for slot in slots for corner in range(3)]
         defines: dict[str, Any] = {
-            "PASS_ATTRIBUTES": " ".join(f"passed{n} = corner_attribute(triangle, {n}, corner);" for n in slots),
+            "PASS_ATTRIBUTES": " ".join(
+                f"passed{n} = corner_attribute(triangle, {n}, corner);" for n in slots
+            ),
             "PASSED_ATTRIBUTES": ", ".join(f"passed{n}" for n in slots),
-            "LOAD_ATTRIBUTES": " ".join(f"vec4 {a} = corner_attribute(triangle, {n}, {c});" for a, n, c in corners),
+            "LOAD_ATTRIBUTES": " ".join(
+                f"vec4 {a} = corner_attribute(triangle, {n}, {c});" for a, n, c in corners
+            ),
             "WEIGHTED_ATTRIBUTES": ", ".join(
                 f"a{n}_0 * weights.x + a{n}_1 * weights.y + a{n}_2 * weights.z" for n in slots
             ),
@@ -96,7 +100,8 @@ class Shaders:
         defines = {
             "param(index)": "fetch(parameters, g_material * parameters_each + (index))",
             "WRITE_LAYERS": " ".join(
-                f"out_{name} = vec4(sum.{name}, {fourth.get(name, '0.0')}) / float(SAMPLES);" for name in layers
+                f"out_{name} = vec4(sum.{name}, {fourth.get(name, '0.0')}) / float(SAMPLES);"
+                for name in layers
             ),
         }
         *others, last = self._model.shapes

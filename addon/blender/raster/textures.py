@@ -25,6 +25,7 @@ _BYTE_COLOUR_SPACES = ("sRGB", "Linear Rec.709")
 _PADDING: dict[str, Any] = {"REPEAT": "wrap", "EXTEND": "edge", "MIRROR": "edge", "CLIP": "constant"}
 # An image that is sampled exactly is thinned out while this many texels remain between two samples.
 _TEXELS_BETWEEN_SAMPLES = 4
+_THINNEST = 512
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Lookup:
     channel: int | None = None
 
     @classmethod
-    def of(cls, node: Any, uv: Attribute | None, stretch: float, *, exact: bool, alpha_used: bool) -> "Lookup":
+    def of(
+        cls, node: Any, uv: Attribute | None, stretch: float, *, exact: bool, alpha_used: bool
+    ) -> "Lookup":
         image = node.image
         if image.alpha_mode == "NONE" or not _has_alpha(image):
             alpha = "ignored"
@@ -67,9 +70,12 @@ def image_problem(node: Any) -> str:
         f"{node.projection.lower()} projection": node.projection != "FLAT",
         f"{node.interpolation.lower()} interpolation": node.interpolation not in ("Linear", "Closest"),
         f"a {image.source.lower()} image": image.source not in ("FILE", "GENERATED"),
-        f"colour space {space.name}": not (image.is_float or space.is_data or space.name in _BYTE_COLOUR_SPACES),
+        f"colour space {space.name}": not (
+            image.is_float or space.is_data or space.name in _BYTE_COLOUR_SPACES
+        ),
         "premultiplied alpha": image.alpha_mode == "PREMUL" and not image.is_float and _has_alpha(image),
-        "its own texture mapping": (*mapping.translation, *mapping.rotation, *mapping.scale) != (0,) * 6 + (1,) * 3,
+        "its own texture mapping": (*mapping.translation, *mapping.rotation, *mapping.scale)
+        != (0,) * 6 + (1,) * 3,
     }
     return next((problem for problem, applies in problems.items() if applies), "")
 
@@ -99,7 +105,9 @@ class Pool:
             np.divide(texels, np.float32(255), out=table[row * TABLE_WIDTH :][: len(texels)])
         return upload(table, "RGBA8")
 
-    def _add(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[tuple[int, int, int, int]]:
+    def _add(
+        self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float
+    ) -> list[tuple[int, int, int, int]]:
         if lookup.exact:
             thinned = _thinned(pixels, int(texels_per_sample / _TEXELS_BETWEEN_SAMPLES))
             return [self._store(lookup, thinned if lookup.channel else _alpha_applied(lookup, thinned))]
@@ -121,7 +129,9 @@ class Pool:
         height, width = texels.shape[:2]
         texels = np.pad(texels, ((1, 1), (1, 1), (0, 0)), _PADDING[lookup.extension])
         if lookup.channel is not None:
-            texels = np.concatenate([np.roll(texels, (-y, -x), (0, 1)) for y in (0, 1) for x in (0, 1)], axis=2)
+            texels = np.concatenate(
+                [np.roll(texels, (-y, -x), (0, 1)) for y in (0, 1) for x in (0, 1)], axis=2
+            )
         row = self._rows
         self._images.append((row, texels.reshape(-1, 4)))
         self._rows += -(-texels.size // (4 * TABLE_WIDTH))
@@ -157,6 +167,7 @@ def _straight_pixels(image: Any) -> np.ndarray:
 
 def _thinned(pixels: np.ndarray, stride: int) -> np.ndarray:
     """Single texels, not means, so an alpha test keeps its share. Jitter keeps stripes from aliasing."""
+    stride = min(stride, min(pixels.shape[:2]) // _THINNEST)
     if stride < 2:
         return pixels
     random = np.random.default_rng(0)
@@ -182,8 +193,6 @@ def _mip_levels(lookup: Lookup, pixels: np.ndarray, finest: int) -> Iterator[np.
     def linear(rows: np.ndarray) -> np.ndarray:
         rows = _alpha_applied(lookup, rows)
         light = _nearly_linear(rows) if lookup.is_srgb else rows.copy()
-        if lookup.alpha == "weighted":
-            light *= rows[..., 3:]
         light[..., 3] = rows[..., 3]
         return light
 
@@ -192,10 +201,10 @@ def _mip_levels(lookup: Lookup, pixels: np.ndarray, finest: int) -> Iterator[np.
     level = _shrunk(pixels, 2 ** max(finest, 1), linear)
     while True:
         stored = level.copy()
-        if lookup.alpha == "weighted":
-            stored[..., :3] /= np.maximum(level[..., 3:], 1e-8)
         if lookup.is_srgb:
-            stored[..., :3] = _ENCODED.take((np.sqrt(stored[..., :3]) * 4095 + 0.5).astype(np.uint16), mode="clip")
+            stored[..., :3] = _ENCODED.take(
+                (np.sqrt(stored[..., :3]) * 4095 + 0.5).astype(np.uint16), mode="clip"
+            )
         yield stored
         if level.size == 4:
             return

@@ -19,7 +19,7 @@ vec4 corner_attribute(int triangle, int slot, int corner)
   return fetch(attributes, (triangle * SLOTS + slot) * 3 + corner);
 }
 
-/* Rows 0 to 2 are the matrix to bake space, then come the object's colour and its Object Info numbers. */
+/* Rows 0 to 2 are the matrix to the subject's space, then come the object's colour and its Object Info numbers. */
 vec4 instance_row(int instance, int row)
 {
   return fetch(instances, instance * 5 + row);
@@ -32,7 +32,7 @@ mat4 instance_matrix(int instance)
               vec4(0.0, 0.0, 0.0, 1.0));
 }
 
-/* From bake space to a patch's pixel x, pixel y and height. Row 3 has its corner in the page, and its origin. */
+/* From the subject's space to a patch's pixel x, pixel y and height. Row 3 has its corner in the page, and its origin. */
 vec4 patch_row(int index, int row)
 {
   return fetch(patches, index * 4 + row);

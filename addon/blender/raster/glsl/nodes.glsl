@@ -120,18 +120,11 @@ vec3 to_world_normal(vec3 normal)
 /* Images lie in the pool row after row, with a one-texel rim that does the wrapping.
  * A level is (first pool row, width, height). */
 
-vec2 fold_uv(vec2 uv, int extension)
+int locate_texel(vec4 level, vec2 uv, int extension, bool closest, out vec2 between)
 {
-  return extension == REPEAT ? fract(uv) :
-         extension == MIRROR ? 1.0 - abs(1.0 - 2.0 * fract(uv / 2.0)) :
-                               clamp(uv, 0.0, 1.0);
-}
-
-int locate_texel(vec4 level, vec2 uv, int extension, bool closest, out vec2 between, out float inside)
-{
-  vec2 place = fold_uv(uv, extension) * level.yz + 0.5;
+  uv = extension == REPEAT ? fract(uv) : extension == MIRROR ? 1.0 - abs(1.0 - 2.0 * fract(uv / 2.0)) : uv;
+  vec2 place = clamp(uv * level.yz + 0.5, vec2(0.0), level.yz + 0.998);
   between = closest ? step(0.5, fract(place)) : fract(place);
-  inside = extension == CLIP && uv != clamp(uv, 0.0, 1.0) ? 0.0 : 1.0;
   return (int(level.x) << TABLE_SHIFT) + int(place.y) * (int(level.y) + 2) + int(place.x);
 }
 
@@ -145,21 +138,19 @@ vec4 pool_texel(int index, bool weighted)
 vec4 sample_image(vec4 level, vec2 uv, int extension, bool closest, bool weighted)
 {
   vec2 t;
-  float inside;
-  int low = locate_texel(level, uv, extension, closest, t, inside);
+  int low = locate_texel(level, uv, extension, closest, t);
   int high = low + int(level.y) + 2;
   vec4 texel = mix(mix(pool_texel(low, weighted), pool_texel(low + 1, weighted), t.x),
                    mix(pool_texel(high, weighted), pool_texel(high + 1, weighted), t.x), t.y);
-  return inside * (weighted ? vec4(texel.rgb / max(texel.a, 1e-8), texel.a) : texel);
+  return weighted ? vec4(texel.rgb / max(texel.a, 1e-8), texel.a) : texel;
 }
 
 /* One channel, stored with its three neighbours, so that an alpha test costs a single fetch. */
 float sample_channel(vec4 level, vec2 uv, int extension, bool closest)
 {
   vec2 t;
-  float inside;
-  int index = locate_texel(level, uv, extension, closest, t, inside);
+  int index = locate_texel(level, uv, extension, closest, t);
   vec4 quad = fetch(pool, index);
   vec2 rows = mix(quad.xz, quad.yw, t.x);
-  return inside * mix(rows.x, rows.y, t.y);
+  return mix(rows.x, rows.y, t.y);
 }

@@ -1,5 +1,5 @@
 /* Resolve the visibility buffer into one texel of every layer. Coverage and height count every sample.
- * Neighbouring samples on the same material at the same height are shaded once. */
+ * Neighbouring samples on the same triangle are shaded once. */
 
 void main()
 {
@@ -7,7 +7,6 @@ void main()
   vec2 origin = place.zw + SHEAR * floor(gl_FragCoord.xy - first_texel) + 0.5;
   mat4 to_patch = patch_matrix(patch_index);
   g_to_viewer = normalize(to_patch[2].xyz);
-  float same_height = 2.0 * texel_size * length(to_patch[2].xyz);
 
   Surface sum;
   sum.albedo = sum.normal = sum.orm = sum.emission = sum.translucency = vec3(0.0);
@@ -21,19 +20,21 @@ void main()
     vec4 s2 = texelFetch(page, ivec2(place.xy + vec2(xs.z, ys.z)), 0);
     vec4 s3 = texelFetch(page, ivec2(place.xy + vec2(xs.w, ys.w)), 0);
     vec4 heights = vec4(s0.x, s1.x, s2.x, s3.x);
-    vec4 classes = vec4(s0.w, s1.w, s2.w, s3.w);
+    vec4 triangles = vec4(s0.y, s1.y, s2.y, s3.y);
+    vec4 owners = vec4(s0.z, s1.z, s2.z, s3.z);
     vec4 pending = vec4(greaterThan(heights, vec4(0.0))) * fetch(offsets, group * 3 + 2);
     coverage_height += vec2(dot(pending, vec4(1.0)), dot(pending, heights));
 
-    while (pending != vec4(0.0)) {
+    /* Software GL runs the body of a plain `while` once more after its condition fails, but skips an `if`. */
+    if (pending != vec4(0.0)) do {
       vec4 lead = pending.x > 0.0 ? vec4(1.0, 0.0, 0.0, 0.0) :
                   pending.y > 0.0 ? vec4(0.0, 1.0, 0.0, 0.0) :
                   pending.z > 0.0 ? vec4(0.0, 0.0, 1.0, 0.0) :
                                     vec4(0.0, 0.0, 0.0, 1.0);
       vec4 hit = s0 * lead.x + s1 * lead.y + s2 * lead.z + s3 * lead.w;
-      vec4 alike = vec4(equal(classes, hit.wwww)) * step(abs(heights - hit.x), vec4(same_height));
+      vec4 alike = vec4(equal(triangles, hit.yyyy)) * vec4(equal(owners, hit.zzzz));
       /* A negative class asks for every sample to be shaded. */
-      vec4 members = hit.w < 0.0 ? lead : max(pending * alike, lead);
+      vec4 members = hit.w < 0.0 ? lead : pending * alike;
       pending -= members;
       float weight = dot(members, vec4(1.0));
 
@@ -61,7 +62,7 @@ void main()
       sum.orm += weight * surface.orm;
       sum.emission += weight * surface.emission;
       sum.translucency += weight * surface.translucency;
-    }
+    } while (pending != vec4(0.0));
   }
   WRITE_LAYERS
 }

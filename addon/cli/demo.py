@@ -1,0 +1,32 @@
+"""`octaview demo`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TextIO
+
+from .progress import ProgressPrinter
+
+
+def add_commands(subparsers: argparse._SubParsersAction) -> None:
+    parser = subparsers.add_parser(
+        "demo", help="build a tree in a small scene; project, annotate and bake it"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("octaview-demo"), metavar="DIR", help="default: %(default)s"
+    )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace, results: TextIO) -> None:
+    from .. import api
+    from ..blender.demo_scene import build_scene
+
+    tree, labelled = build_scene()
+    picture = arguments.output / "annotated.png"
+    track = api.project(labelled, annotate=picture)
+    impostor = api.bake(arguments.output, [tree], on_progress=ProgressPrinter())
+    print(track.text(), file=results)
+    print(f"Annotated picture: {picture.absolute()}", file=results)
+    print(f"Impostor atlas:    {impostor.map_path('albedo')}", file=results)

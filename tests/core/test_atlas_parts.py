@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from octaview.core.atlas import alpha_cutoffs, mip_levels
+from octaview.core.dilation import DISTANCE_SPREAD, distance_alpha, nearest_covered
+from octaview.core.hull import Hull
+from octaview.core.lattice import Lattice
+
+
+@pytest.mark.parametrize(
+    ("shape", "share"), [((40, 55), 0.05), ((90, 7), 0.004), ((1, 9), 0.3), ((70, 70), 0.0005)]
+)
+def test_nearest_covered_against_brute_force(shape, share):
+    covered = np.random.default_rng(0).random(shape) < share
+    covered[0, 0] = True
+    number, _ = nearest_covered(covered)
+    texels, sources = np.moveaxis(np.indices(shape), 0, -1), np.argwhere(covered)
+    found = np.linalg.norm(texels - sources[number], axis=-1)
+    best = np.linalg.norm(texels[:, :, None] - sources, axis=-1).min(-1)
+    assert found[best <= 10] == pytest.approx(best[best <= 10])
+    assert (found <= 1.5 * best).all()
+
+
+def test_distance_alpha_is_the_distance_to_a_disc():
+    fine = np.hypot(*(np.indices((512, 512)) + 0.5 - 256)) / 8
+    coverage = (fine < 20.3).reshape(64, 8, 64, 8).mean((1, 3))
+    inwards = 20.3 - np.hypot(*(np.indices((64, 64)) + 0.5 - 32))
+    measured = (distance_alpha(coverage) - 0.5) * 2 * DISTANCE_SPREAD
+    assert measured == pytest.approx(np.clip(inwards, -DISTANCE_SPREAD, DISTANCE_SPREAD), abs=0.6)
+    assert ((measured >= 0) == (coverage >= 0.5)).all()
+    assert not distance_alpha(np.zeros((8, 8))).any()
+
+
+def test_mip_levels_stop_at_frames_of_eight_texels():
+    assert [mip_levels(2048, 16), mip_levels(2048, 12), mip_levels(16, 2)] == [5, 5, 1]
+
+
+def test_alpha_cutoffs_of_a_solid_shape_are_a_half():
+    alpha = np.zeros((64, 64), np.uint8)
+    alpha[16:48, 16:48] = 255
+    assert alpha_cutoffs(alpha, 0.25, 3) == pytest.approx([0.5] * 3, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_hull_holds_its_points_tightly(seed):
+    random = np.random.default_rng(seed)
+    points = (random.normal(size=(5000, 3)) * random.uniform(0, 5, 3) + 7).astype(np.float32)
+    hull, axes = Hull.around(points), random.normal(size=(50, 3))
+    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+    assert np.linalg.norm(points - hull.center, axis=1).max() == pytest.approx(hull.radius, rel=1e-5)
+    along, (low, high) = axes @ (points - hull.center).T, hull.extent(axes)
+    spare = np.concatenate([along.min(1) - low, high - along.max(1)])
+    assert spare.min() > -1e-5 and spare.max() < 0.03 * hull.radius
+
+
+def test_a_hull_finds_a_smaller_sphere_than_the_box_gives():
+    hull = Hull.around(np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1)], np.float32))
+    assert hull.radius == pytest.approx((2 / 3) ** 0.5, rel=0.01)
+
+
+@pytest.mark.parametrize("samples", [1, 2, 3, 4, 6, 8, 16, 17, 32, 64, 1024])
+def test_a_lattice_gives_each_texel_its_own_pixels(samples):
+    lattice = Lattice.of(samples)
+    origin, size = lattice.placement((5, 3))
+    texels = np.indices((5, 3)).reshape(2, -1, 1).transpose(1, 2, 0)
+    pixels = origin + texels @ lattice.shear.T + lattice.offsets
+    assert len(np.unique(pixels.reshape(-1, 2), axis=0)) == 15 * samples == 15 * sum(lattice.group_sizes)
+    assert (pixels.min((0, 1)) == 0).all() and (pixels.max((0, 1)) == size - 1).all()
+    matrix = lattice.to_pixels(np.eye(3, 4), origin)
+    assert (texels + lattice.positions) @ matrix[:2, :2].T + matrix[:2, 3] == pytest.approx(pixels + 0.5)
+    assert lattice.positions.mean(0) == pytest.approx(0.5)
+    assert len(set(lattice.positions[:, 0])) == samples
