@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +55,11 @@ def bake(
 
 
 def bake_steps(
-    directory: str | Path, objects: Sequence[Any] | None, settings: BakeSettings, name: str | None = None
+    directory: str | Path,
+    objects: Sequence[Any] | None,
+    settings: BakeSettings,
+    name: str | None = None,
+    source: dict[str, Any] | None = None,
 ) -> Steps[Impostor]:
     """`bake` as a generator that yields its progress. Closing it cancels the bake."""
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
@@ -72,6 +76,7 @@ def bake_steps(
         baked = yield from bake_atlas(subject, settings, scene, view_layer)
         pivot = np.array(root.matrix_world.translation if root else (0, 0, 0), float)
         sidecar = yield from _write_maps(staging, name, baked, settings, pivot)
+        sidecar = replace(sidecar, source=source)
         (staging / path.name).write_bytes(sidecar.encode())
     return Impostor(path, sidecar, baked.reason)
 
