@@ -77,6 +77,7 @@ def debian_root(name: str, suite: str, packages: Sequence[str]) -> Path:
         (folder / "root").mkdir()
         _run(["tar", "-xf", archive, "-C", folder / "root", "./usr", "./etc"])
         archive.unlink()
+        (folder / "root/etc/mtab").unlink(missing_ok=True)
         (folder / "root/etc/mtab").symlink_to("/proc/self/mounts")
         (folder / "root/usr/src").mkdir(exist_ok=True)
         for script, program in (("run", ""), ("blender", "blender ")):
