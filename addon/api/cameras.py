@@ -13,7 +13,7 @@ import bpy
 
 from ..blender.camera import camera_shot, camera_view, flat_view, set_camera, unit_scale, unreal_camera
 from ..blender.evaluation import Scratch
-from ..blender.stage import Cameras, Stage
+from ..blender.stage import Cameras, Moment, Stage
 from ..core.view import View
 from ..errors import OctaviewError, UsageError, nearest_hint
 from ..formats import cameras as values
@@ -77,7 +77,8 @@ class _CameraReader:
         self._scene, self._format, self._matrices = scene, format, matrices
         self._rotation: Sequence[float] | None = None
 
-    def read(self, frame: int, camera: Any, _depsgraph: Any) -> dict[str, Any]:
+    def read(self, moment: Moment) -> dict[str, Any]:
+        frame, camera = moment.frame, moment.camera
         name, scale = camera.name, unit_scale(self._scene)
         whole = flat_view(name, camera_view(camera, self._scene))
         # Unreal has no render border. The others describe the image that Blender writes.

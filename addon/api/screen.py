@@ -16,7 +16,8 @@ from ..blender.camera import camera_shot, unit_scale
 from ..blender.evaluation import Scratch
 from ..blender.files import require_file
 from ..blender.pictures import Pictures, require_drawable
-from ..blender.stage import Cameras, Stage, find_objects
+from ..blender.shapes import Changes
+from ..blender.stage import Cameras, Moment, Stage, find_objects
 from ..blender.targets import TargetReader, file_targets, shown_objects
 from ..blender.visibility.survey import Survey
 from ..core.panorama import Panorama
@@ -165,17 +166,18 @@ class ProjectJob:
         needed = [obj for obj in self._objects if not self._everything or obj.type == "ARMATURE"]
         stage = Stage(scratch, self._scene, self._layer, self._cameras, needed)
 
-        def read(frame: int, camera: Any, depsgraph: Any) -> tuple[Targets, Positions]:
-            targets = self._listed or reader.read(depsgraph)
+        def read(moment: Moment) -> tuple[Targets, Positions]:
+            changes = Changes().add(moment.depsgraph) if moment.continues else None
+            targets = self._listed or reader.read(moment.depsgraph, changes)
             if len(targets.points) * len(self.frames) > MOST_ROWS:
                 raise OctaviewError(
                     f"{len(targets.points):,} points over {len(self.frames):,} frames is more than the "
                     f"{MOST_ROWS:,} rows of one run. Ask for fewer frames or objects."
                 )
-            shot = camera_shot(camera, self._scene, self._viewport)
-            return targets, Positions.measure(frame, shot, targets, indicators=settings.indicators)
+            shot = camera_shot(moment.camera, self._scene, self._viewport)
+            return targets, Positions.measure(moment.frame, shot, targets, indicators=settings.indicators)
 
-        measured: Iterator[Positions | None] = stage.each_frame(self.frames, lambda *state: read(*state)[1])
+        measured: Iterator[Positions | None] = stage.each_frame(self.frames, lambda moment: read(moment)[1])
         with ExitStack() as cleanup:
             if settings.visibility:
                 survey = Survey(scratch, self._scene, self._layer, self._objects, settings)

@@ -29,8 +29,9 @@ class _Font:
         self._object = scratch.own(bpy.data.objects.new(".Octaview", self._text))
         self._text.fill_mode, self._text.resolution_u = "NONE", 4
         if file:
+            utils: Any = bpy.utils
             self._text.font = bpy.data.fonts.load(
-                str(Path(bpy.utils.system_resource("DATAFILES"), "fonts", file))
+                str(Path(utils.system_resource("DATAFILES"), "fonts", file))
             )
         for font in set(bpy.data.fonts) - had_fonts:
             scratch.own(font)

@@ -1,6 +1,7 @@
 """The selection's targets as the viewport has them, kept from one redraw to the next."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,15 @@ import numpy as np
 from ..core import drawing
 from ..core.panorama import Panorama
 from ..core.positions import Shot, Targets, caption
+from ..core.shapes import ShapeSet
 from ..core.view import View
 from ..core.viewports import Rect
 from ..formats.screen_settings import AnnotationSettings
-from .shapes import read_matrices
+from .shapes import Changes, read_matrices
 from .targets import TargetReader
 
-_MOST_LABELS = 50
+_MOST_LABELS = 40
+_MOST_VERTICES_IN_MOTION = 100_000
 
 
 class LiveTargets:
@@ -28,42 +31,52 @@ class LiveTargets:
         self._key = None
 
     def notice(self, depsgraph: Any) -> None:
-        """Call this after every update of the viewport's depsgraph."""
-        if self._key is None:
-            return
-        for update in depsgraph.updates:
-            # What moves may be inside an instanced collection, where its instancer is not told.
-            if update.is_updated_geometry or (
-                self._instancing
-                and update.is_updated_transform
-                and update.id.session_uid not in self._instancing
-            ):
-                self._key = None
-                return
+        """Call this after every update of a viewport's depsgraph."""
+        if self._key and self._key[0] == depsgraph.as_pointer():
+            self._changes.add(depsgraph, moves=bool(self._instancers))
 
-    def get(self, depsgraph: Any, selected: Any, kind: str) -> Targets:
-        """`selected` is a collection of Blender's, which can be read in bulk."""
+    def get(self, depsgraph: Any, selected: Any, kind: str, *, draft: bool = False) -> Targets:
+        """`selected` is a collection of Blender's, which can be read in bulk.
+
+        With `draft`, a heavy selection has simplified shapes, whose boxes may be a little small.
+        """
         uids = np.empty(len(selected), np.int32)
         selected.foreach_get("session_uid", uids)
         matrices = read_matrices(selected, len(uids))
         key = (depsgraph.as_pointer(), kind, uids.tobytes())
-        if key != self._key or (matrices[self._flat] != self._matrices[self._flat]).any():
-            self._read(depsgraph, list(selected), kind, matrices)
+        if key != self._key:
+            objects = list(selected)
+            self._reader = TargetReader(objects, kind)
+            self._instancers = {obj.session_uid for obj in objects if obj.is_instancer}
+            self._cameras = {obj.session_uid for obj in depsgraph.scene.objects if obj.type == "CAMERA"}
+            self._read(depsgraph, None, matrices)
             self._key = key
+        elif self._is_stale(matrices):
+            self._read(depsgraph, self._changes, matrices)
+        targets = self._draft if draft else self._targets
         moved = (matrices != self._matrices).any(axis=(1, 2))
         if not moved.any():
-            return self._targets
-        return self._targets.moved(np.where(moved[:, None, None], matrices @ self._inverses, np.eye(4)))
+            return targets
+        return targets.moved(np.where(moved[:, None, None], matrices @ self._inverses, np.eye(4)))
 
-    def _read(self, depsgraph: Any, objects: list[Any], kind: str, matrices: np.ndarray) -> None:
-        self._targets = TargetReader(objects, kind).read(depsgraph)
-        for shape in self._targets.parts.shapes.shapes if self._targets.parts else ():
-            _ = shape.triangles  # now, while the evaluated mesh is sure to exist
+    def _is_stale(self, matrices: np.ndarray) -> bool:
+        # What moved may be inside an instanced collection, whose instancer is not told.
+        inside = self._changes.moved - self._instancers - self._cameras
+        unflattened = (matrices[self._flat] != self._matrices[self._flat]).any()
+        return bool(self._changes.reshaped or inside or unflattened)
+
+    def _read(self, depsgraph: Any, changes: Changes | None, matrices: np.ndarray) -> None:
+        self._targets = self._draft = self._reader.read(depsgraph, changes)
+        self._changes = Changes()
+        if parts := self._targets.parts:
+            for shape in parts.shapes.shapes:
+                _ = shape.triangles  # now, while the evaluated mesh is sure to exist
+            sizes = np.array([len(shape.vertices) for shape in parts.shapes.shapes])
+            if sizes[parts.shape_of].sum() > _MOST_VERTICES_IN_MOTION:
+                drafts = ShapeSet([shape.draft for shape in parts.shapes.shapes])
+                self._draft = replace(self._targets, parts=replace(parts, shapes=drafts))
         self._matrices, self._flat = matrices, np.abs(np.linalg.det(matrices)) < 1e-20
         self._inverses = np.linalg.inv(np.where(self._flat[:, None, None], np.eye(4), matrices))
-        self._instancing = {obj.session_uid for obj in objects if obj.is_instancer}
-        if self._instancing:
-            self._instancing |= {obj.session_uid for obj in depsgraph.scene.objects if obj.type == "CAMERA"}
 
 
 def region_view(region: Any, region_3d: Any, shot: Shot) -> View:

@@ -36,10 +36,7 @@ class Geometry:
     piece_matrices: np.ndarray
     parts: Parts
     piece_of: Indices  # a point cloud is one piece, with a part for each point
-
-    @property
-    def owner_of(self) -> Indices:
-        return np.array([piece.owner for piece in self.pieces], np.intp)[self.piece_of]
+    owner_of: Indices
 
 
 def read_matrices(collection: Any, count: int, name: str = "matrix_world") -> np.ndarray:
@@ -72,49 +69,119 @@ def category(obj: Any) -> str:
     return str(obj.get("category", stem if stem and number.isdigit() else obj.name))
 
 
-def read_geometry(depsgraph: Any, objects: Sequence[Any], *, describe_instances: bool = False) -> Geometry:
-    """Triangles are read when first used, which has to be before the depsgraph changes."""
-    owners = {obj.session_uid: index for index, obj in enumerate(objects)}
-    shapes: list[Shape] = []
-    known: dict[int, tuple[int, np.ndarray | None, Any] | None] = {}
-    pieces, entries, shape_of, clouds = [], [], [], {}
-    count = 0
-    for count, instance in enumerate(depsgraph.object_instances, 1):
-        obj, parent = instance.object, instance.parent
-        owner = owners.get((parent or obj).original.session_uid)
-        if owner is None or obj.type not in _SOLID_TYPES or not instance.show_self:
-            continue
-        if not obj.visible_camera or (parent and not parent.visible_camera):
-            continue
-        key = obj.data.as_pointer()
-        if key not in known:
-            data = solid_mesh(obj) if obj.type == "MESH" else obj.data
-            shape, spheres = _shape(obj, data)
-            known[key] = (len(shapes), spheres, data) if len(shape.vertices) else None
-            shapes += [shape] if known[key] else []
-        if not (found := known[key]):
-            continue
-        if found[1] is not None:
-            clouds[len(pieces)] = found[1]
-        described = _described(instance) if describe_instances and parent else ("", "", "")
-        pieces.append(Piece(owner, found[2], *described))
-        entries.append(count - 1)
-        shape_of.append(found[0])
+class Changes:
+    """The objects, by session_uid, whose geometry a depsgraph has evaluated anew, and those that moved."""
 
-    piece_matrices = read_matrices(depsgraph.object_instances, count)[entries]
-    counts = np.ones(len(pieces), np.intp)
-    counts[list(clouds)] = [len(spheres) for spheres in clouds.values()]
-    piece_of = np.repeat(np.arange(len(pieces)), counts)
-    matrices, ends = piece_matrices[piece_of], np.cumsum(counts)
-    for piece, spheres in clouds.items():
-        matrices[ends[piece] - len(spheres) : ends[piece]] = piece_matrices[piece] @ spheres
-    parts = Parts(
-        ShapeSet(shapes),
-        np.array(shape_of, np.intp)[piece_of],
-        matrices,
-        np.array(entries, np.intp)[piece_of],
-    )
-    return Geometry(pieces, piece_matrices, parts, piece_of)
+    def __init__(self) -> None:
+        self.reshaped: set[int] = set()
+        self.moved: set[int] = set()
+
+    def add(self, depsgraph: Any, *, moves: bool = False) -> "Changes":
+        for update in depsgraph.updates:
+            if update.is_updated_geometry:
+                self.reshaped.add(update.id.original.session_uid)
+            elif moves and update.is_updated_transform:
+                self.moved.add(update.id.original.session_uid)
+        return self
+
+
+class _Known(NamedTuple):
+    """What was read from one piece of evaluated data."""
+
+    users: tuple[int, int]  # the object and its instancer, either of which may make the data anew
+    shape: Shape
+    spheres: np.ndarray | None
+
+
+class GeometryReader:
+    """Reads the same objects again and again, and keeps what has not changed.
+
+    Triangles are read when first used, which has to be while their mesh is still the evaluated one.
+    """
+
+    def __init__(self, objects: Sequence[Any], *, describe_instances: bool = False) -> None:
+        self._owners = {obj.session_uid: index for index, obj in enumerate(objects)}
+        self._describe_instances = describe_instances
+        self._known: dict[int, _Known] = {}
+        self._shapes = ShapeSet([])
+        self._listing: list[Any] = []
+
+    def read(self, depsgraph: Any, changes: Changes | None = None) -> Geometry:
+        """`changes` are those since the last call, where that was on the same depsgraph."""
+        instances = depsgraph.object_instances
+        count = len(instances)
+        listing = _listing(depsgraph, count)
+        if changes is None or changes.reshaped or listing != self._listing:
+            kept = self._known.items() if changes else ()
+            self._survey(
+                instances, {k: v for k, v in kept if changes and changes.reshaped.isdisjoint(v.users)}
+            )
+            self._listing = listing
+
+        piece_matrices = read_matrices(instances, count)[self._entries]
+        counts = np.ones(len(self._pieces), np.intp)
+        counts[list(self._clouds)] = [len(spheres) for spheres in self._clouds.values()]
+        piece_of = np.repeat(np.arange(len(counts)), counts)
+        matrices, ends = piece_matrices[piece_of], np.cumsum(counts)
+        for piece, spheres in self._clouds.items():
+            matrices[ends[piece] - len(spheres) : ends[piece]] = piece_matrices[piece] @ spheres
+        parts = Parts(self._shapes, self._shape_of[piece_of], matrices, self._entries[piece_of])
+        return Geometry(self._pieces, piece_matrices, parts, piece_of, self._owner_of[piece_of])
+
+    def _survey(self, instances: Any, unchanged: dict[int, _Known]) -> None:
+        self._known = {}
+        self._pieces: list[Piece] = []
+        self._clouds: dict[int, np.ndarray] = {}
+        shapes: dict[Shape, int] = {}
+        rows = []
+        for entry, instance in enumerate(instances):
+            obj, parent = instance.object, instance.parent
+            owner_uid = (parent or obj).original.session_uid
+            owner = self._owners.get(owner_uid)
+            if (
+                owner is None
+                or obj.type not in _SOLID_TYPES
+                or not (instance.show_self and is_seen(instance))
+            ):
+                continue
+            data = solid_mesh(obj) if obj.type == "MESH" else obj.data
+            key = data.as_pointer()
+            if key not in self._known:
+                users, known = (obj.original.session_uid, owner_uid), unchanged.get(key)
+                self._known[key] = (
+                    known if known and known.users == users else _Known(users, *_shape(obj, data))
+                )
+            _, shape, spheres = self._known[key]
+            if len(shape.vertices):
+                if spheres is not None:
+                    self._clouds[len(rows)] = spheres
+                described = _described(instance) if self._describe_instances and parent else ("", "", "")
+                self._pieces.append(Piece(owner, data, *described))
+                rows.append((entry, shapes.setdefault(shape, len(shapes)), owner))
+        self._entries, self._shape_of, self._owner_of = np.array(rows, np.intp).reshape(-1, 3).T
+        if list(shapes) != self._shapes.shapes:
+            self._shapes = ShapeSet(list(shapes))
+
+
+def is_seen(instance: Any) -> bool:
+    """Whether camera rays meet an entry of the depsgraph."""
+    return instance.object.visible_camera and not (instance.parent and not instance.parent.visible_camera)
+
+
+def _listing(depsgraph: Any, count: int) -> list[Any]:
+    """Changes whenever objects or instances come, go or stop showing, and is quick to read."""
+    objects, instances = depsgraph.objects, depsgraph.object_instances
+    pointers = [obj.as_pointer() for obj in objects]
+    listed = len(pointers)
+    fields = [
+        (objects, "visible_camera", np.empty(listed, bool)),
+        (instances, "show_self", np.empty(count, bool)),
+    ]
+    if count > listed:
+        fields.append((instances, "random_id", np.empty(count, np.uint32)))
+    for collection, name, values in fields:
+        collection.foreach_get(name, values)
+    return [*pointers, *(values.tobytes() for _, _, values in fields)]
 
 
 def _described(instance: Any) -> tuple[str, str, str]:

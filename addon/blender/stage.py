@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import bpy
 
@@ -12,7 +12,6 @@ from .evaluation import Scratch, rendered_objects
 
 T = TypeVar("T")
 
-_SECONDS_PER_RUN = 0.3
 _CONSTRAINTS_PER_ANCHOR = 32  # adding one takes time in proportion to those already there
 
 
@@ -20,7 +19,7 @@ def find_objects(scene: Any, objects: Iterable[Any]) -> list[Any]:
     """Objects of the scene, each once, from objects or their names."""
     by_name = {obj.name: obj for obj in scene.objects}
     members = set(scene.objects)
-    found = {}
+    found: dict[Any, None] = {}
     for wanted in objects:
         obj = by_name.get(wanted) if isinstance(wanted, str) else wanted
         if obj not in members:
@@ -107,6 +106,15 @@ def at_frame(copy: Any, frame: int, camera: Any) -> Iterator[None]:
             preferences.edit.use_negative_frames, preferences.is_dirty = False, was_dirty
 
 
+class Moment(NamedTuple):
+    """An evaluated frame. Nothing in it outlives the call that it is passed to."""
+
+    frame: int
+    camera: Any
+    depsgraph: Any
+    continues: bool  # the depsgraph is the one of the call before
+
+
 class Stage:
     """Evaluates a scene with render levels and visibility. The scene itself never changes frame."""
 
@@ -143,15 +151,17 @@ class Stage:
                     modifier.object, modifier.use_bone_envelopes = obj, True
             self._copy.collection.objects.link(anchor)
 
-    def each_frame(self, frames: Sequence[int], read: Callable[[int, Any, Any], T]) -> Iterator[T]:
-        """Yield `read(frame, evaluated camera, depsgraph)`. Nothing evaluated may outlive that call."""
+    def each_frame(
+        self, frames: Sequence[int], read: Callable[[Moment], T], *, bulky: bool = False
+    ) -> Iterator[T]:
+        """Yield `read(moment)` for each frame. Few results wait at a time if they are `bulky`."""
         done = 0
         while done < len(frames):
-            results = self._run(frames[done:], read)
+            results = self._run(frames[done:], read, 5.0 if bpy.app.background and not bulky else 0.3)
             done += len(results)
             yield from results
 
-    def _run(self, frames: Sequence[int], read: Callable[[int, Any, Any], T]) -> list[T]:
+    def _run(self, frames: Sequence[int], read: Callable[[Moment], T], seconds: float) -> list[T]:
         """Only a render engine can step a render's depsgraph, and it cannot yield: so do a few frames."""
         results: list[T] = []
         failures: list[BaseException] = []
@@ -161,14 +171,15 @@ class Stage:
             bl_idname = "OCTAVIEW_STEPPER"
             bl_label = "Octaview"
 
-            def render(self, depsgraph: Any) -> None:
+            def render(self, depsgraph: Any) -> None:  # type: ignore[override]
                 # Each run builds the depsgraph anew, which should stay a small share of the time.
-                deadline = time.monotonic() + max(_SECONDS_PER_RUN, 10 * (time.monotonic() - started))
+                deadline = time.monotonic() + max(seconds, 10 * (time.monotonic() - started))
                 try:
                     for frame in frames:
                         if results:
                             self.frame_set(frame, 0.0)
-                        results.append(read(frame, cameras.at(frame).evaluated_get(depsgraph), depsgraph))
+                        camera = cameras.at(frame).evaluated_get(depsgraph)
+                        results.append(read(Moment(frame, camera, depsgraph, continues=bool(results))))
                         if time.monotonic() > deadline:
                             break
                 except BaseException as error:  # Blender would print it and carry on

@@ -13,9 +13,10 @@ from ..formats.points_file import read_points
 from ..formats.screen_settings import ProjectSettings
 from .shapes import (
     BOX_CORNERS,
+    Changes,
     Geometry,
+    GeometryReader,
     category,
-    read_geometry,
     read_matrices,
     read_positions,
     read_vectors,
@@ -55,17 +56,20 @@ class TargetReader:
         self._objects, self._kind, self._rendered_only = objects, kind, rendered_only
         self._names = [obj.name for obj in objects]
         self._uids = [obj.session_uid for obj in objects]
-        self.categories = [category(obj) for obj in objects]
+        self._geometry = GeometryReader(objects, describe_instances=kind == "instances")
+        self._categories = [category(obj) for obj in objects]
 
-    def read(self, depsgraph: Any) -> Targets:
+    def read(self, depsgraph: Any, changes: Changes | None = None) -> Targets:
+        """`changes` are those since the last call, where that was on the same depsgraph."""
         if self._kind == "bones":
             return self._bones(depsgraph)
-        geometry = read_geometry(depsgraph, self._objects, describe_instances=self._kind == "instances")
+        # Vertices are read from the meshes themselves, which must be looked up again.
+        geometry = self._geometry.read(depsgraph, None if self._kind == "vertices" else changes)
         if self._kind == "instances":
             return self._instances(geometry)
         if self._kind == "vertices":
             return self._vertices(geometry)
-        matrices, owner_of = self.matrices(depsgraph), geometry.owner_of
+        matrices, owner_of = self._matrices(depsgraph), geometry.owner_of
         solid = np.unique(owner_of)
         points = matrices[:, :3, 3].copy()
         if self._kind != "origins":
@@ -88,19 +92,17 @@ class TargetReader:
             [self._names[row] for row in rows.tolist()],
             points[rows],
             rows,
-            [self.categories[row] for row in rows.tolist()],
+            [self._categories[row] for row in rows.tolist()],
             geometry.parts,
             np.searchsorted(rows, owner_of),
         )
 
-    def matrices(self, depsgraph: Any) -> Floats:
+    def _matrices(self, depsgraph: Any) -> Floats:
         """The objects' evaluated world matrices (N, 4, 4)."""
         listed = depsgraph.objects
-        uids = np.empty(len(listed), np.int32)
-        listed.foreach_get("session_uid", uids)
-        place_of = dict(zip(uids.tolist(), range(len(uids)), strict=True))
+        place_of = {obj.original.session_uid: place for place, obj in enumerate(listed)}
         places = np.array([place_of.get(uid, -1) for uid in self._uids], np.intp)
-        matrices = np.concatenate([read_matrices(listed, len(uids)), np.eye(4)[None]])[places]
+        matrices = np.concatenate([read_matrices(listed, len(place_of)), np.eye(4)[None]])[places]
         for index in np.flatnonzero(places < 0).tolist():  # hidden, so evaluated but not listed
             matrices[index] = self._objects[index].evaluated_get(depsgraph).matrix_world
         return matrices
@@ -130,7 +132,8 @@ class TargetReader:
         )
 
     def _bones(self, depsgraph: Any) -> Targets:
-        names, points, owners = [], [np.empty((0, 2, 3))], []
+        names, owners = [], []
+        points: list[Floats] = [np.empty((0, 2, 3))]
         for owner, obj in enumerate(self._objects):
             if obj.type == "ARMATURE":
                 posed = obj.evaluated_get(depsgraph)

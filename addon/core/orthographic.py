@@ -52,4 +52,4 @@ def fitted_view(points: ArrayLike, direction: ArrayLike, size: Sequence[int], *,
 def _level_axes(forward: Floats) -> tuple[Floats, Floats]:
     """Right and up with a level horizon. Right is +X when looking straight up or down."""
     right = unit(np.cross(forward, (0, 0, 1)) if forward[:2].any() else (1, 0, 0), "right")
-    return right, np.cross(right, forward)
+    return right, unit(np.cross(right, forward), "up")

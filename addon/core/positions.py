@@ -32,10 +32,9 @@ class Shot:
             # Of the image, except that Unreal's letterbox is no part of clip space.
             x, y, width, height = self.view.rect if self.in_unreal else (0, 0, *self.size)
             return (xy - (x, y)) / (width / 2, -height / 2) + (-1, 1)
-        scale, shift = {"unreal": (1, 0), "opencv": (1, -0.5), "blender": ((1, -1), (0, self.size[1]))}[
-            coords
-        ]
-        return xy * scale + shift
+        if coords == "blender":
+            return xy * (1, -1) + (0, self.size[1])
+        return xy - (0.5 if coords == "opencv" else 0.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from .viewports import Rect
 Flags = NDArray[np.bool_]
 
 # Points per pass: the inputs, outputs and scratch rows of one block stay in the L2 cache.
-BLOCK = 8192
+BLOCK = 16384
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,7 @@ def project_blocks(
     on_screen = np.empty(count, dtype=bool)
 
     block = max(1, min(BLOCK, count))
-    eyes = np.tile(eye, (block, 1))  # broadcasting over an axis of 3 is several times slower
-    relative = np.empty((block, 3))
+    relative = np.empty((3, block))
     tests = np.empty((6, block), dtype=bool)
     low = np.array([[rect.x], [rect.y], [clip[0]]])
     high = np.array([[rect.x + rect.width], [rect.y + rect.height], [clip[1]]])
@@ -74,26 +73,26 @@ def project_blocks(
             part = slice(start, start + block)
             out = result[:, part]
             n = out.shape[1]
-            np.subtract(flat[part], eyes[:n], out=relative[:n])
-            np.matmul(matrix, relative[:n].T, out=out)
-            front = np.greater(out[2], 0.0, out=in_front[part])
+            np.subtract(flat[part].T, eye[:, None], out=relative[:, :n])
+            for row in range(3):  # BLAS would spend longer packing a 3 x 3 product than computing it
+                np.matmul(matrix[row], relative[:, :n], out=out[row])
+            np.greater(out[2], 0.0, out=in_front[part])
             if centre is not None:
                 out[:2] += centre[:, None]
             else:
-                # A true depth / 1 in front and 0 / 0 behind: NaN without a branch per point.
-                divisor = relative.reshape(-1)[:n]
-                np.maximum(out[2], 0.0, out=divisor)
-                np.divide(front, divisor, out=divisor)
-                out[:2] *= divisor
+                # 1 / depth in front and 0 / 0 behind: NaN without a branch for each point.
+                ahead, square = relative[:2, :n]
+                np.maximum(out[2], 0.0, out=ahead)
+                np.multiply(ahead, ahead, out=square)
+                out[:2] *= np.divide(ahead, square, out=ahead)
             np.greater_equal(out, low, out=tests[:3, :n])
             np.less_equal(out, high, out=tests[3:, :n])
             np.logical_and.reduce(tests[:, :n], axis=0, out=on_screen[part])
 
-    in_front = in_front.reshape(shape)
     return Projection(
         xy=result[:2].T.reshape(*shape, 2),
         depth=result[2].reshape(shape),
-        in_front=in_front,
+        in_front=in_front.reshape(shape),
         on_screen=on_screen.reshape(shape),
-        unreal_flag=in_front if centre is None else np.ones(shape, dtype=bool),
+        unreal_flag=in_front.reshape(shape) if centre is None else np.ones(shape, dtype=bool),
     )

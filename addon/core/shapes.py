@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,18 @@ Indices = NDArray[np.integer]
 
 # Vertices transformed at once: enough to hide numpy's overhead, few enough for the cache.
 _VERTICES_PER_BATCH = 1 << 16
+
+
+def _draft_mesh() -> tuple[NDArray[np.float32], Indices]:
+    """A cube whose every face is a fan of eight triangles around its centre."""
+    points = np.array([point for point in product((-1, 0, 1), repeat=3) if any(point)])
+    faces, edges, corners = (np.flatnonzero(np.abs(points).sum(axis=1) == n) for n in (1, 2, 3))
+    beside = np.abs(points[:, None] - points).sum(axis=2) == 1
+    fans = [(f, e, c) for f, e, c in product(faces, edges, corners) if beside[f, e] and beside[e, c]]
+    return points.astype(np.float32), np.array(fans)
+
+
+_DRAFT_DIRECTIONS, _DRAFT_TRIANGLES = _draft_mesh()
 
 
 class Shape:
@@ -31,6 +44,15 @@ class Shape:
     @cached_property
     def triangles(self) -> Indices:
         return self._fetch_triangles()
+
+    @cached_property
+    def draft(self) -> Shape:
+        """At most 26 vertices: those farthest towards the faces, edges and corners of its 3D box."""
+        if len(self.vertices) <= len(_DRAFT_DIRECTIONS):
+            return self
+        columns = np.ascontiguousarray(self.vertices.T)
+        directions = _DRAFT_DIRECTIONS / np.maximum(np.ptp(columns, axis=1), 1e-20)
+        return Shape(self.vertices[(directions @ columns).argmax(axis=1)], lambda: _DRAFT_TRIANGLES)
 
 
 class ShapeSet:
@@ -71,9 +93,7 @@ class Parts:
     def __len__(self) -> int:
         return len(self.shape_of)
 
-    def transformed(
-        self, matrices: NDArray[np.floating], chosen: Indices
-    ) -> Iterator[tuple[Indices, NDArray[np.floating]]]:
+    def transformed(self, matrices: np.ndarray, chosen: Indices) -> Iterator[tuple[Indices, np.ndarray]]:
         """Batches of the chosen parts (K,) with their vertices (K, 3, V) under `matrices` (P, 3, 4)."""
         stack_of = self.shapes.stack_of[self.shape_of[chosen]]
         for number in np.unique(stack_of):
@@ -89,7 +109,8 @@ class Parts:
     def triangles(self, batch: Indices, stride: int) -> Indices:
         """The triangles (T, 3) of a batch, as indices into its vertices laid end to end."""
         lists = [self.shapes.shapes[shape].triangles for shape in self.shape_of[batch].tolist()]
-        return np.concatenate([triangles + place * stride for place, triangles in enumerate(lists)])
+        starts = np.repeat(np.arange(len(lists)) * stride, list(map(len, lists)))
+        return np.concatenate(lists) + starts[:, None]
 
     def relative_to(self, eye: Sequence[float], linear: Floats) -> Floats:
         """Matrices (P, 3, 4) from each part's own space to `linear @ (point - eye)`."""

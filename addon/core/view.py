@@ -267,8 +267,8 @@ class View:
             origin = on_near_plane if eye is None else np.array(_vector(eye, "eye"))
             offset = -matrix[:2] @ [*origin, 1]
             across = matrix[:2, :3]
-        slope = matrix[2, :3] @ forward
-        near, far = clip_space.depth_range(api, slope, matrix[2] @ [*origin, 1], perspective)
+        slope = float(matrix[2, :3] @ forward)
+        near, far = clip_space.depth_range(api, slope, float(matrix[2] @ [*origin, 1]), perspective)
         oblique = np.linalg.norm(matrix[2, :3] - slope * forward) > 1e-4 * max(1, abs(slope))
         if oblique or not near < far or (perspective and near <= 0):
             raise ValueError(
@@ -280,7 +280,7 @@ class View:
             origin,
             np.array([*across / scale[:, None], forward]),
             scale=scale,
-            offset=offset,
+            offset=offset.tolist(),
             clip=(near, far),
             perspective=perspective,
             viewport=viewport,

@@ -37,7 +37,7 @@ def measure_visibility(
     )
     spots = spots.clip(limits[:2], limits[2:] - 1)
     bodies = np.flatnonzero(~np.isnan(body_boxes[:, 0]))
-    windows = np.zeros((len(body_boxes), 4), np.intp)
+    windows: Indices = np.zeros((len(body_boxes), 4), np.intp)
     windows[bodies] = np.hstack([np.floor(body_boxes[bodies, :2]), np.ceil(body_boxes[bodies, 2:])])
     windows = windows.clip(np.tile(limits[:2], 2), np.tile(limits[2:], 2))
     bodies = bodies[(windows[bodies, 2:] > windows[bodies, :2]).all(axis=1)]

@@ -19,11 +19,13 @@ _ROTATION = re.compile(
 
 
 def location_text(location: Sequence[float]) -> str:
-    return "(X={:z.6f},Y={:z.6f},Z={:z.6f})".format(*location)
+    x, y, z = location
+    return f"(X={x:z.6f},Y={y:z.6f},Z={z:z.6f})"
 
 
 def rotation_text(rotation: Sequence[float]) -> str:
-    return "(Pitch={:z.6f},Yaw={:z.6f},Roll={:z.6f})".format(*rotation)
+    pitch, yaw, roll = rotation
+    return f"(Pitch={pitch:z.6f},Yaw={yaw:z.6f},Roll={roll:z.6f})"
 
 
 def parse_transform(text: str) -> tuple[Triple | None, Triple | None]:

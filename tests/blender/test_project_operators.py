@@ -169,7 +169,12 @@ def test_markers_and_boxes_on_an_image_sequence(cube, tmp_path, zoom):
         colour = np.maximum(picture[..., 0] - picture[..., 2], 0)
         assert_allclose(picture[0, 0], (128 / 255,) * 3 + (1,), atol=1e-6)
         if boxes:
-            assert_allclose(box_of(colour > 0.3), track.frames[1].box[0] * zoom, atol=1.3)
+            # The middle of each side, across a row and a column that miss the marker.
+            left, top, right, bottom = box = track.frames[1].box[0] * zoom
+            sides = [(colour[int(top) + 6], left), (colour[:, int(left) + 6], top)]
+            sides += [(sides[0][0], right), (sides[1][0], bottom)]
+            found = [centre_of(line[None] * (np.abs(np.arange(len(line)) - at) < 5))[0] for line, at in sides]
+            assert_allclose(found, box, atol=0.2)
         else:
             assert_allclose(centre_of(colour), track.frames[1].xy[0] * zoom, atol=0.1)
 

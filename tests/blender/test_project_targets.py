@@ -241,3 +241,36 @@ def test_baked_rigid_bodies(scene):
     assert cube.matrix_world.translation.z < -0.5
     assert_allclose(track.frames[0].xy[0] * 20, pixel(*cube.matrix_world.translation), atol=0.01)
     assert (track.rows()[0]["visible"], track.notes) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "change", ["modifier", "shape key", "swap", "swap in a collection", "ray visibility", "scale"]
+)
+def test_a_range_gives_what_its_single_frames_do(change):
+    """Geometry is kept from frame to frame, unless it changes."""
+    add_camera()
+    first, second = add("cube", "First", location=(3, 0, 0)), add("cone", "Second", location=(-1, 0, 0))
+    objects = [first, second, link("Twin", first.data)]
+    if change == "modifier":
+        animate(first.modifiers.new("Swell", "DISPLACE"), "strength", {1: 0, 3: 2})
+    elif change == "shape key":
+        first.shape_key_add()
+        key = first.shape_key_add()
+        key.data[0].co.z = -1.5
+        animate(key, "value", {1: 0, 3: 1})
+    elif change == "ray visibility":
+        animate(first, "visible_camera", {3: False, 1: True})
+    elif change == "scale":
+        animate(first, "scale", {1: (0, 0, 0), 3: (1, 1, 1)})
+    else:
+        animate(first, "hide_render", {3: True, 1: False})
+        animate(second, "hide_render", {3: False, 1: True})
+    if change == "swap in a collection":
+        prefab = bpy.data.collections.new("Prefab")
+        for obj in (first, second):
+            prefab.objects.link(obj)
+            bpy.context.scene.collection.objects.unlink(obj)
+        objects = [instancer("Copy")]
+    together = [frame.box for frame in api.project(objects, frames="1-3").frames]
+    assert_allclose(together, [api.project(objects, frames=frame).frames[0].box for frame in (1, 2, 3)])
+    assert not np.allclose(together[0], together[2], equal_nan=True)

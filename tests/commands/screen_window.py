@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import sys
 import traceback
 from pathlib import Path
 
 import bpy
+from bpy_extras.object_utils import world_to_camera_view
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "scripts"))
 import checkout  # noqa: F401
@@ -32,7 +34,7 @@ def session():
         area.tag_redraw()
         yield
         yield
-        press(bpy.ops.screen.screenshot, filepath=str(folder / f"{name}.png"))
+        shutil.copy(folder / "Xvfb_screen0", folder / f"{name}.xwd")
 
     # A flat blue cube on grey, so that only the overlay is amber.
     space.shading.light, space.shading.color_type, cube.color = "FLAT", "OBJECT", (0, 0, 1, 1)
@@ -83,6 +85,8 @@ def session():
         while window.modal_operators:
             yield
         report[f"clipboard {scale}"] = json.loads(bpy.context.window_manager.clipboard)
+
+    report["x"] = 1920 * world_to_camera_view(scene, scene.camera, cube.location).x
 
     press(bpy.ops.octaview.copy_for_unreal, value="location")
     press(bpy.ops.octaview.paste_from_unreal)

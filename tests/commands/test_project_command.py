@@ -88,11 +88,10 @@ def test_coco_and_an_annotated_render(octaview, tmp_path):
     assert [image["file_name"] for image in coco.loadImgs(coco.getImgIds())] == ["0001.png", "0002.png"]
     (cube,) = coco.loadAnns(coco.getAnnIds(imgIds=2, catIds=coco.getCatIds(catNms=["Cube"])))
     assert cube["visible"] == 1
-    x, y, width, height = cube["bbox"]
+    x, y, _, height = cube["bbox"]
     picture = np.array(Image.open(tmp_path / "a2.png"), int)
     assert picture.shape == (180, 320, 4)
-    red, green, _, _ = picture[int(y + 0.8 * height), int(x)]
-    assert green > red + 60  # the third colour of the palette, on the box's left side
+    assert np.ptp(picture[int(y + 0.8 * height), int(x), :3]) > 60  # the box's side, in a grey scene
     assert len(coco.getAnnIds(imgIds=1)) == 3
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 @pytest.fixture(scope="module")
 def folder(blender, tmp_path_factory):
     folder, script = tmp_path_factory.mktemp("window"), Path(__file__).with_name("screen_window.py")
-    display = [blender.with_name("run"), "xvfb-run", "-a", "-s", "-screen 0 1200x800x24"]
+    display = [blender.with_name("run"), "xvfb-run", "-a", "-s", f"-screen 0 1200x800x24 -fbdir {folder}"]
     command = [
         *display,
         "blender",
@@ -38,6 +38,11 @@ def report(folder):
     return json.loads((folder / "report.json").read_text())
 
 
+def screen(path):
+    """Xvfb's frame buffer as RGB. Blender's own screenshots are black on software GL."""
+    return np.frombuffer(path.read_bytes()[-800 * 1200 * 4 :], np.uint8).reshape(800, 1200, 4)[..., 2::-1]
+
+
 def box_of(mask):
     rows, columns = np.nonzero(mask)
     return np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
@@ -46,7 +51,7 @@ def box_of(mask):
 @pytest.mark.parametrize("situation", ["plain", "zoomed", "scaled", "free"])
 def test_the_overlay_sits_on_the_object(folder, report, situation):
     x, y, width, height = report[situation]["region"]
-    picture = np.array(Image.open(folder / f"{situation}.png").convert("RGB"), int)[::-1]
+    picture = screen(folder / f"{situation}.xwd")[::-1].astype(int)
     red, green, blue = picture[y : y + height - 45, x : x + width].transpose(2, 0, 1)
     amber, cube = (red > blue + 60) & (red > green), blue > red + 60
     # The box's line is 1.5 wide, and its dark outline covers the cube's outermost pixels.
@@ -64,7 +69,7 @@ def test_interface_scale_changes_no_value(report):
     assert report["modal"] == ["RUNNING_MODAL"]
     assert report["clipboard 1.5"] == report["clipboard 1"]
     cube = report["clipboard 1"]["frames"][0]["objects"][0]
-    assert (cube["x"], cube["visible"]) == (pytest.approx(960 - 96, abs=1), 1)
+    assert (cube["x"], cube["visible"]) == (pytest.approx(report["x"], abs=0.01), 1)
 
 
 def test_a_camera_survives_unreals_clipboard(report):

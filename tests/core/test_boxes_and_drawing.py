@@ -7,6 +7,7 @@ from octaview.core import Rect, View, screen_box
 from octaview.core.labels import LabelSpace
 from octaview.core.painting import fill_outline, paint_lines
 from octaview.core.panorama import Equirectangular, Fisheye, Panorama
+from octaview.core.shapes import Shape
 from octaview.core.visibility import apart
 
 FRAME = Rect(0, 0, 400, 200)
@@ -89,3 +90,17 @@ def test_bodies_that_share_a_picture_never_meet():
     for group in groups:
         for a, b in itertools.combinations(windows[group], 2):
             assert (a[2:] <= b[:2]).any() or (b[2:] <= a[:2]).any()
+
+
+def test_a_draft_shape_has_nearly_the_same_box():
+    random = np.random.default_rng(0)
+    directions = random.normal(size=(2000, 3))
+    vertices = (directions / np.linalg.norm(directions, axis=1, keepdims=True) * (1, 0.5, 0.2)).astype(
+        np.float32
+    )
+    draft = Shape(vertices, lambda: np.empty((0, 3), int)).draft
+    for _ in range(20):
+        turn = np.linalg.qr(random.normal(size=(3, 3)))[0]
+        exact, rough = (points @ turn for points in (vertices, draft.vertices))
+        assert (np.ptp(rough, axis=0) / np.ptp(exact, axis=0) > 0.85).all()
+    assert draft.triangles.shape == (48, 3)

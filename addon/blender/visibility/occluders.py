@@ -8,7 +8,7 @@ import numpy as np
 
 from ..materials.surface import Material, Surface, read_material
 from ..raster import Unsupported
-from ..shapes import read_matrices, solid_mesh
+from ..shapes import is_seen, read_matrices, solid_mesh
 from ..subject import Part, _read_mesh
 
 OPAQUE = Material(None, Surface())
@@ -55,10 +55,6 @@ def is_animated(material: Any) -> bool:
     return any(animation.action or animation.drivers or animation.nla_tracks for animation in animations)
 
 
-def is_occluder(instance: Any) -> bool:
-    return instance.object.visible_camera and not (instance.parent and not instance.parent.visible_camera)
-
-
 def read_occluders(depsgraph: Any, outlines: Outlines) -> Occluders:
     """Raises Unsupported for what only Cycles draws."""
     meshes: dict[tuple[Any, ...], Part | None] = {}
@@ -67,7 +63,7 @@ def read_occluders(depsgraph: Any, outlines: Outlines) -> Occluders:
     count = 0
     for count, instance in enumerate(depsgraph.object_instances, 1):
         obj = instance.object
-        if obj.type not in ("MESH", "CURVES", "POINTCLOUD") or not is_occluder(instance):
+        if obj.type not in ("MESH", "CURVES", "POINTCLOUD") or not is_seen(instance):
             continue
         if _has_strands(obj, instance):
             raise Unsupported(f"'{obj.name}' has hair, curves or points")

@@ -58,7 +58,7 @@ class RasterDepths:
         vars(self).clear()
 
     def depths(self, group: Indices | None, area: Rect) -> np.ndarray:
-        chosen = np.arange(len(self._entry_of))
+        chosen: Indices = np.arange(len(self._entry_of))
         if group is not None:
             chosen = np.flatnonzero(np.isin(self._entry_of, self._entries[np.isin(self._bodies, group)]))
         # Always the whole picture, so that a surface gets the same depths every time.
@@ -102,7 +102,7 @@ class RasterDepths:
                     columns[f"given{slot}"] = _corner_values(mesh, attribute, chosen)
                 draws.append(_Draw(cutter, gpu.types.GPUBatch(type="TRIS", buf=_vertex_buffer(columns))))
             else:
-                indices = gpu.types.GPUIndexBuf(type="TRIS", seq=triangles)
+                indices = gpu.types.GPUIndexBuf(type="TRIS", seq=triangles)  # type: ignore[arg-type]
                 vertices = _vertex_buffer({"position": mesh.positions})
                 draws.append(_Draw(cutter, gpu.types.GPUBatch(type="TRIS", buf=vertices, elem=indices)))
         return draws
@@ -142,7 +142,7 @@ def _corner_values(mesh: Part, attribute: Any, chosen: np.ndarray) -> np.ndarray
     return result
 
 
-def _vertex_buffer(columns: dict[str, np.ndarray]) -> Any:
+def _vertex_buffer(columns: dict[str, Any]) -> Any:
     layout = gpu.types.GPUVertFormat()
     for name, values in columns.items():
         layout.attr_add(id=name, comp_type="F32", len=values.shape[1], fetch_mode="FLOAT")

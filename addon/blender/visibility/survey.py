@@ -19,7 +19,7 @@ from ...errors import OctaviewError
 from ...formats.screen_settings import ProjectSettings
 from ..evaluation import Scratch
 from ..raster import Unsupported
-from ..stage import Cameras, Stage
+from ..stage import Cameras, Moment, Stage
 from ..targets import TargetReader
 from .cycles import CyclesDepths
 from .occluders import Occluders, Outlines, read_occluders
@@ -69,19 +69,19 @@ class Survey:
         stage: Stage,
         cameras: Cameras,
         frames: range,
-        read: Callable[[int, Any, Any], tuple[Targets, Positions]],
+        read: Callable[[Moment], tuple[Targets, Positions]],
         notes: list[str],
     ) -> Iterator[Positions | None]:
         """What `read` gives for each frame, with visibility. None comes between the steps of a frame."""
 
-        def look(frame: int, camera: Any, depsgraph: Any) -> tuple[Positions, Sight]:
-            targets, positions = read(frame, camera, depsgraph)
-            return positions, self._look(depsgraph, targets, positions)
+        def look(moment: Moment) -> tuple[Positions, Sight]:
+            targets, positions = read(moment)
+            return positions, self._look(moment.depsgraph, targets, positions)
 
         done = 0
         while done < len(frames):
             try:
-                for positions, sight in stage.each_frame(frames[done:], look):
+                for positions, sight in stage.each_frame(frames[done:], look, bulky=True):
                     seen = yield from self._measure(cameras.at(positions.frame), positions, sight)
                     yield replace(positions, visibility=seen)
                     done += 1

@@ -1,5 +1,6 @@
 """The live overlay in 3D viewports."""
 
+import time
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from . import state
 
 _FONT = 0
 _VIEWPORT_COLOUR = (1.0, 1.0, 1.0)
+_SECONDS_TO_SETTLE = 0.2
+_drawn_at: dict[int, float] = {}
 _live = LiveTargets()
 _handles: list[Any] = []
 _problems: dict[int, str] = {}
@@ -84,10 +87,29 @@ def _uncovered(context: Any) -> Rect:
     return Rect(left, top, max(right - left, 1), max(bottom - top, 1))
 
 
+def _in_motion(region: Any) -> bool:
+    """Whether this redraw follows closely on the last. If so, an exact one follows once all is still."""
+    now, last = time.monotonic(), _drawn_at.get(region.as_pointer(), 0.0)
+    _drawn_at[region.as_pointer()] = now
+    if now - last > _SECONDS_TO_SETTLE:
+        return False
+    if not bpy.app.timers.is_registered(_settle):
+        bpy.app.timers.register(_settle, first_interval=_SECONDS_TO_SETTLE)
+    return True
+
+
+def _settle() -> float | None:
+    if time.monotonic() - max(_drawn_at.values()) <= _SECONDS_TO_SETTLE:
+        return _SECONDS_TO_SETTLE / 2
+    state.redraw(None, bpy.context)
+    return None
+
+
 def _targets(context: Any, depsgraph: Any) -> Targets:
     panel = context.scene.octaview_screen
     if panel.source == "SELECTION":
-        return _live.get(depsgraph, context.view_layer.objects.selected, panel.points)
+        selected = context.view_layer.objects.selected
+        return _live.get(depsgraph, selected, panel.points, draft=_in_motion(context.region))
     path = state.file_path(panel.points_file)
     if path is None:
         raise OctaviewError("No points file is chosen.")
@@ -126,7 +148,7 @@ def _draw() -> None:
     gpu.state.blend_set("NONE")
 
 
-def _vertices(points: np.ndarray, height: int) -> np.ndarray:
+def _vertices(points: np.ndarray, height: int) -> Any:
     """Pixels from the top-left as the region's own positions (N, 3)."""
     x, y = points.reshape(-1, 2).T
     return np.column_stack([x, height - y, np.zeros(len(x))]).astype(np.float32)
@@ -138,7 +160,7 @@ def _draw_lines(result: drawing.Drawing, height: int, scale: float) -> None:
     shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR")
     positions = _vertices(result.segments, height)
     for width, brightness in ((drawing.OUTLINE_WIDTH, 0), (drawing.LINE_WIDTH, 1)):
-        colours = np.ones((len(positions), 4), np.float32)
+        colours: Any = np.ones((len(positions), 4), np.float32)
         colours[:, :3] = np.repeat(result.colours * brightness, 2, axis=0)
         batch = batch_for_shader(shader, "LINES", {"pos": positions, "color": colours})
         shader.bind()
@@ -171,8 +193,10 @@ def _draw_labels(labels: list[drawing.Label], height: int, scale: float) -> None
 
 @bpy.app.handlers.persistent
 def _notice(scene: Any, depsgraph: Any) -> None:
-    if depsgraph.mode == "VIEWPORT":
+    if scene.octaview_screen.overlay:
         _live.notice(depsgraph)
+    elif depsgraph.mode == "VIEWPORT":
+        _live.forget()
 
 
 @bpy.app.handlers.persistent
@@ -197,4 +221,6 @@ def unregister() -> None:
     for hook, handler in _hooks():
         hook.remove(handler)
     bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    if bpy.app.timers.is_registered(_settle):
+        bpy.app.timers.unregister(_settle)
     _live.forget()

@@ -43,7 +43,7 @@ class OCTAVIEW_PT_screen(_Panel):
         from_file = panel.source == "FILE"
         _fields(layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points",)))
         _fields(layout, panel, "coords", "span", *(("first", "last") if panel.span == "CUSTOM" else ()))
-        _fields(layout, panel, "visibility", "overlay")
+        _fields(layout, panel, "visibility", *["renderer"] * panel.visibility, "overlay")
         if panel.overlay and overlay.problem(panel.id_data):
             layout.label(text=overlay.problem(panel.id_data), icon="ERROR", translate=False)
         if not draw_progress(layout, OCTAVIEW_OT_project):

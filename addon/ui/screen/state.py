@@ -19,11 +19,11 @@ def format_property(formats: Mapping[str, str], **details: Any) -> Any:
     return props.EnumProperty(name="Format", items=items, **details)
 
 
-def _redraw(_: Any, context: Any) -> None:
+def redraw(_: Any, context: Any) -> None:
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
-                area.tag_redraw()
+                area.tagredraw()
 
 
 class OctaviewUnrealViewport(bpy.types.PropertyGroup):
@@ -88,13 +88,13 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
         "overlay": props.BoolProperty(
             name="Overlay",
             description="Show the positions live in the viewport",
-            update=_redraw,
+            update=redraw,
             options=set(),
         ),
         "use_viewport": props.BoolProperty(
             name="Unreal Viewport",
             description="Give pixels as an Unreal window would, in place of the render's",
-            update=_redraw,
+            update=redraw,
             options=set(),
         ),
         "viewport": props.PointerProperty(type=OctaviewUnrealViewport),
