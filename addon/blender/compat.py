@@ -25,3 +25,8 @@ def declare_depth_write(shader_info: Any) -> None:
     """Say that a fragment shader sets gl_FragDepth. Older versions cannot, and OpenGL does not need it."""
     if hasattr(shader_info, "depth_write"):
         shader_info.depth_write("ANY")
+
+
+def path_options() -> Any:
+    """The options with which a path property takes paths that start with //."""
+    return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
