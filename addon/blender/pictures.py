@@ -17,6 +17,8 @@ from . import compat
 from .camera import set_camera
 from .evaluation import Scratch, quiet
 from .files import require_file
+from .raster import Unsupported
+from .raster.context import require_context
 from .stage import at_frame, copy_scene
 
 _PREVIEW_SAMPLES = 8
@@ -82,7 +84,10 @@ class Pictures:
         require_drawable(*shot.size)
         # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
         needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
-        self._copy.render.engine = "CYCLES" if needs_cycles else self._engine
+        use_cycles = needs_cycles and hasattr(self._copy, "cycles")
+        self._copy.render.engine = "CYCLES" if use_cycles else self._engine
+        if self._copy.render.engine.startswith("BLENDER_"):
+            _require_graphics()
         with self._scene.aimed(frame, camera, shot), _temporary_png() as path:
             self._copy.render.filepath = str(path)
             self._scratch.render(self._copy, write=True)
@@ -127,6 +132,14 @@ class Pictures:
             return pixels[::-1]
         finally:
             bpy.data.images.remove(image)
+
+
+def _require_graphics() -> None:
+    """Without any, EEVEE and Workbench take Blender down."""
+    try:
+        require_context()
+    except Unsupported as error:
+        raise OctaviewError(f"The scene's engine cannot render: {error}. Use a preview render.") from error
 
 
 @contextmanager

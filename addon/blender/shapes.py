@@ -133,7 +133,7 @@ class GeometryReader:
         self._pieces: list[Piece] = []
         self._clouds: dict[int, np.ndarray] = {}
         shapes: dict[Shape, int] = {}
-        rows = []
+        rows: list[tuple[int, int, int]] = []
         for entry, instance in enumerate(instances):
             obj, parent = instance.object, instance.parent
             owner_uid = (parent or obj).original.session_uid
@@ -197,12 +197,10 @@ def _shape(obj: Any, data: Any) -> tuple[Shape, np.ndarray | None]:
     if obj.type == "MESH":
         return _mesh_shape(data), None
     if obj.type == "CURVES":
-        return Shape(read_positions(data), lambda: _strands(data)), None
+        return _hair_shape(data), None
     if obj.type == "POINTCLOUD":
         centres = read_positions(data)
-        radii = np.full(len(centres), 0.01, np.float32)
-        if "radius" in data.attributes:
-            data.attributes["radius"].data.foreach_get("value", radii)
+        radii = _radii(data)
         spheres = np.eye(4) * radii[:, None, None]
         spheres[:, :3, 3], spheres[:, 3, 3] = centres, 1
         return (
@@ -237,10 +235,25 @@ def _mesh_shape(mesh: Any) -> Shape:
     return Shape(vertices, lambda: corners[_indices(mesh.loop_triangles, "loops", 3)].reshape(-1, 3))
 
 
-def _strands(curves: Any) -> Indices:
-    offsets = _indices(curves.curve_offset_data, "value")
-    continuing = np.setdiff1d(np.arange(offsets[-1]), offsets)
-    return continuing[:, None] + (-1, 0, 0)
+def _radii(data: Any) -> np.ndarray:
+    attribute = data.attributes.get("radius")
+    radii = np.full(len(data.points), 0.01, np.float32)
+    if attribute and attribute.domain == "POINT" and attribute.data_type == "FLOAT":
+        attribute.data.foreach_get("value", radii)
+    return radii
+
+
+def _hair_shape(curves: Any) -> Shape:
+    """Six lines along each strand's control points, a radius away along each axis."""
+    sides = np.vstack([np.eye(3, dtype=np.float32), -np.eye(3, dtype=np.float32)])
+    points = read_positions(curves)
+
+    def lines() -> Indices:
+        offsets = _indices(curves.curve_offset_data, "value")
+        continuing = np.setdiff1d(np.arange(len(points)), offsets)
+        return ((continuing[:, None] + (-1, 0, 0)) + len(points) * np.arange(6)[:, None, None]).reshape(-1, 3)
+
+    return Shape((points + sides[:, None] * _radii(curves)[:, None]).reshape(-1, 3), lines)
 
 
 @cache

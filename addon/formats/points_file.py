@@ -21,6 +21,7 @@ _AXIS_HEADING = re.compile(
     r"(?:(?:world|location|loc|position|pos)[ ._-]*)?([xyz])\s*(?:[(\[]\s*(\w+)\s*[)\]])?"
 )
 _NAME_HEADINGS = ("name", "label", "point", "object", "id")
+_TOTALS = ("total", "totals", "sum", "grand total")
 _METRES = {"m": 1.0, "cm": 0.01, "uu": 0.01, "mm": 0.001, "km": 1000.0, "in": 0.0254, "ft": 0.3048}
 _MARKS = {"point": ".", "comma": ","}
 _NUMBER = {
@@ -93,6 +94,11 @@ def _parse(text: str, metres_per_unit: float, decimal: str) -> tuple[list[str], 
     mark = _MARKS.get(decimal) or _decimal_mark(numbers, layout.delimiter)
     values = np.array([_number(line, cell, mark) for line, cell in numbers]).reshape(-1, 3)
     names = ["" if layout.name is None else cells[layout.name] for _, cells in rows]
+    is_total = names[-1].casefold().rstrip(":") in _TOTALS and np.allclose(
+        values[-1], values[:-1].sum(axis=0)
+    )
+    if is_total and len(names) > 2:
+        raise _Unreadable(rows[-1][0], "this row sums up the others, and is no point. Remove it.")
     return [name or f"Point {number}" for number, name in enumerate(names, 1)], values
 
 
@@ -115,8 +121,10 @@ def _rows(text: str, delimiter: str, most: float = math.inf) -> list[Row]:
 
 
 def _layout(text: str) -> _Layout:
-    if "\0" in text[:1000]:
-        raise _Unreadable(1, "this is not UTF-8 text. Save it as 'CSV UTF-8'.")
+    if "\0" in text:
+        raise _Unreadable(
+            text.count("\n", 0, text.index("\0")) + 1, "this is not UTF-8 text. Save it as 'CSV UTF-8'."
+        )
     starts = {delimiter: _rows(text, delimiter, _SEARCHED_ROWS) for delimiter in _DELIMITERS}
     for delimiter, rows in starts.items():
         for line, cells in rows:

@@ -182,3 +182,25 @@ def test_through_a_panorama():
     cube = add("cube", "Cube", location=(0, -6, 0))
     add_card("Wall", location=(3, -8, 0), scale=(3, 3, 3))
     assert seen([cube], "auto")["Cube"]["visible"] == 0.5
+
+
+def test_a_missing_cut_out_image_is_named(flat):
+    node = with_alpha(add_card("Leaf", location=(1.5, -1, 0)), "ShaderNodeTexImage", "Alpha")
+    node.image = bpy.data.images.new("Lost", 1, 1)
+    assign(node.image, source="FILE", filepath="/no/such.png")
+    assert "material 'Leaf' is missing" in api.project([flat], visibility=True).notes[0]
+
+
+def test_holdouts_hide(flat, renderer):
+    add_card("Matte", location=(1.5, -1, 0), is_holdout=True)
+    assert [row["visible"] for row in seen(None, renderer).values()] == [0.75]
+
+
+def test_hair_hides(flat):
+    hair = bpy.data.hair_curves.new("Hair")
+    hair.add_curves([2])
+    hair.attributes["position"].data.foreach_set("vector", (0.5, -2, -9, 0.5, -2, 9))
+    hair.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", (0.2, 0.2))
+    rows = seen([flat, link("Hair", hair)], "auto")
+    assert rows["Card"]["visible"] == 0.8
+    assert_allclose(rows["Hair"]["box"], (43, 0, 47, 60), atol=0.01)

@@ -19,6 +19,10 @@ report = {}
 
 
 def session():
+    from octaview.ui.screen import panels
+
+    for section in panels.CLASSES[1:]:
+        section.bl_options = set()  # open, so that they are drawn
     octaview.register()
     window, scene = bpy.context.window_manager.windows[0], bpy.context.scene
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")

@@ -104,6 +104,13 @@ def test_visibility_without_graphics(octaview):
     assert shares[1:] == [None, 1, 1] and 0 <= shares[0] < 1
 
 
+def test_eevee_without_graphics_is_refused(octaview, tmp_path):
+    arguments = ("project", "scene.blend", "--annotate", "a.png", "--render", "final")
+    result = octaview(*arguments, __EGL_VENDOR_LIBRARY_FILENAMES="none")
+    assert (result.returncode, "Use a preview render" in result.stderr) == (1, True)
+    assert not (tmp_path / "a.png").exists()
+
+
 def test_a_points_file_in_an_unreal_viewport(octaview, tmp_path):
     (tmp_path / "points.csv").write_bytes("\ufeffName;X;Y;Z\r\nGoal;-300,0;-100;0\r\n".encode())
     window = ("--viewport", "640x450", "--split-screen", "four-grid", "--player", "4", "--aspect", "x")

@@ -54,6 +54,7 @@ def test_points_with_no_names(read):
         ("name,x,y,z\nA,1e999,2,3\n", "line 2: '1e999'"),
         ("name,x (cm),y (cm),z (cm)\nA,1,2,3\n", "line 1: 'x .cm.' is not in the unit"),
         ("name,x,y\nA,1,2\n", "line 1: there are no columns x, y and z"),
+        ("name,x,y,z\nA,1,2,3\nB,1,1,1\nTotal,2,3,4\n", "line 4: this row sums"),
         ("name,x,y,z\n", "line 1: no points"),
         ("", "line 1"),
         ("name,x,y,z\nTür,1,2,3\n".encode("cp1252"), "line 2: this is not UTF-8"),

@@ -74,6 +74,7 @@ class CyclesDepths:
 
 
 def _depth_only(scene: Any) -> None:
+    scene.animation_data_clear()  # keys on these settings would undo them
     render, cycles = scene.render, scene.cycles
     render.engine, scene.world = "CYCLES", None
     render.use_motion_blur = render.use_freestyle = False

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...errors import OctaviewError
 from ..materials.surface import Material, Surface, read_material
 from ..raster import Unsupported
 from ..shapes import is_seen, read_matrices, solid_mesh
@@ -31,19 +32,22 @@ class Outlines:
 
     def of(self, obj: Any) -> list[Material]:
         sources = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
-        for source in set(sources).difference(self.known):
-            material = read_material(source)
-            plain = material.surface.alpha == 1.0 and not material.moves_geometry and not is_animated(source)
-            self.known[source] = (
-                OPAQUE
-                if plain
-                else replace(
-                    material,
-                    surface=Surface(alpha=material.surface.alpha),
-                    displacement=material.displacement if material.moves_geometry else None,
-                )
-            )
+        for source in sources:
+            if source not in self.known:
+                self.known[source] = _outline(source)
         return [self.known[source] for source in sources]
+
+
+def _outline(source: Any) -> Material:
+    """OPAQUE where that is sure. Any other material that looks opaque here is for Cycles to judge."""
+    try:
+        material = read_material(source)
+    except OctaviewError:
+        return Material(source, Surface())
+    if material.surface.alpha == 1.0 and not material.moves_geometry and not is_animated(source):
+        return OPAQUE
+    displacement = material.displacement if material.moves_geometry else None
+    return replace(material, surface=Surface(alpha=material.surface.alpha), displacement=displacement)
 
 
 def is_animated(material: Any) -> bool:

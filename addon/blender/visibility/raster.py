@@ -110,8 +110,14 @@ class RasterDepths:
     def _cutter(self, material: Material) -> _Cutter:
         if material in self._cutters:
             return self._cutters[material]
-        if material is not OPAQUE and (material.displacement is not None or is_animated(material.source)):
-            raise Unsupported(f"material '{material.name}' is displaced or animated")
+        if material is not OPAQUE and (
+            material.surface.alpha == 1.0 or material.displacement is not None or is_animated(material.source)
+        ):
+            raise Unsupported(f"material '{material.name}' is displaced, animated or scripted")
+        for link in material.links():
+            image: Any = link.op.node.image if link.op.kind == "TexImage" else False
+            if image is None or (image and not image.size[0]):
+                raise Unsupported(f"an image behind the alpha of material '{material.name}' is missing")
         program = Program(material, (0.0, 0.0, 0.0))
         opacity = program.opacity or "return 1.0;"
         if "instance_row" in opacity or program.opacity_slots > _MOST_ATTRIBUTES:

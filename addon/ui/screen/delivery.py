@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy import props
 
+from .state import path_property
+
 _MADE_BY_US = "octaview_result"
 
 DELIVERY_PROPERTIES = {
-    "filepath": props.StringProperty(name="File", description="Write the result here", subtype="FILE_PATH"),
+    "filepath": path_property("File", "Write the result here"),
     "overwrite": props.BoolProperty(
         name="Overwrite", description="Also replace files that Octaview did not write"
     ),

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy import props
 
 from ...api.screen import ProjectJob
 from ...api.track import Track
@@ -32,9 +31,9 @@ class OCTAVIEW_OT_project(StepsOperator):
         **properties_for(AnnotationSettings),
         **DELIVERY_PROPERTIES,
         "format": state.format_property(POSITION_FORMATS),
-        "points_file": props.StringProperty(name="Points File", subtype="FILE_PATH"),
-        "annotate": props.StringProperty(name="Annotated Picture", subtype="FILE_PATH"),
-        "background": props.StringProperty(name="Background", subtype="FILE_PATH"),
+        "points_file": state.path_property("Points File"),
+        "annotate": state.path_property("Annotated Picture"),
+        "background": state.path_property("Background"),
     }
 
     @classmethod
@@ -80,7 +79,7 @@ class OCTAVIEW_OT_project(StepsOperator):
         picture = next((path for path in result.written if path.suffix.lower() == ".png"), None)
         vars(state.last).update(vars(state.LastResult(heading, rows, len(shown.xy) - len(rows), picture)))
         if not deliver(self, context, result, result.written):
-            self.report({"INFO"}, f"Projected {len(shown.xy):,} points in {len(result.pixels):,} frames")
+            self.report({"INFO"}, f"Projected {len(shown.xy):,} point(s) in {len(result.pixels):,} frame(s)")
             if bpy.app.background:
                 print(result.text(), end="")
 

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy import props
 
+from ...blender import compat
 from ...errors import OctaviewError
 from ...formats.screen_settings import POSITION_FORMATS, AnnotationSettings, ProjectSettings, UnrealViewport
 from ..properties import properties_for, values_of
@@ -19,11 +20,17 @@ def format_property(formats: Mapping[str, str], **details: Any) -> Any:
     return props.EnumProperty(name="Format", items=items, **details)
 
 
+def path_property(name: str, description: str = "") -> Any:
+    return props.StringProperty(
+        name=name, description=description, subtype="FILE_PATH", options=compat.path_options()
+    )
+
+
 def redraw(_: Any, context: Any) -> None:
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
-                area.tagredraw()
+                area.tag_redraw()
 
 
 class OctaviewUnrealViewport(bpy.types.PropertyGroup):
@@ -65,9 +72,7 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
             ],
             options=set(),
         ),
-        "points_file": props.StringProperty(
-            name="File", description="A CSV file with the columns name, x, y, z", subtype="FILE_PATH"
-        ),
+        "points_file": path_property("File", "A CSV file with the columns name, x, y, z"),
         "span": props.EnumProperty(
             name="Frames",
             items=[
@@ -80,10 +85,8 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
         "first": props.IntProperty(name="First", description="The first frame", default=1, options=set()),
         "last": props.IntProperty(name="Last", description="The last frame", default=250, options=set()),
         "format": format_property(POSITION_FORMATS, options=set()),
-        "background": props.StringProperty(
-            name="Background",
-            description="An image to draw on, with #### for the frame in a sequence. Leave empty to render",
-            subtype="FILE_PATH",
+        "background": path_property(
+            "Background", "An image to draw on, with #### for the frame in a sequence. Leave empty to render"
         ),
         "overlay": props.BoolProperty(
             name="Overlay",
