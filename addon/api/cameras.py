@@ -22,7 +22,7 @@ from ..formats.output import write_file
 from ..formats.screen_settings import CAMERA_FORMATS, MatrixSettings
 from ..formats.unreal_text import parse_transform
 from ..steps import Progress, Steps, finish
-from .requests import Frames, frames_of, scene_and_layer, scene_notes
+from .requests import Frames, frames_of, scene_and_layer, scene_notes, unkeyed_notes
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def export_camera_steps(
     if output:
         require_writable([Path(output)], [Path(bpy.data.filepath)], overwrite=overwrite)
     track = CameraTrack(format, [], scene_notes(scene))
-    reader = _CameraReader(scene, format, MatrixSettings.from_values(settings))
+    reader = _CameraReader(scene, format, MatrixSettings.from_values(settings), track.notes)
     with Scratch() as scratch:
         for frame in Stage(scratch, scene, layer, cameras, (), cameras_only=True).each_frame(
             chosen, reader.read
@@ -73,11 +73,13 @@ def export_camera_steps(
 
 
 class _CameraReader:
-    def __init__(self, scene: Any, format: str, matrices: MatrixSettings) -> None:
+    def __init__(self, scene: Any, format: str, matrices: MatrixSettings, notes: list[str]) -> None:
+        self._notes = notes
         self._scene, self._format, self._matrices = scene, format, matrices
         self._rotation: Sequence[float] | None = None
 
     def read(self, moment: Moment) -> dict[str, Any]:
+        self._notes += unkeyed_notes(self._scene, (), moment)
         frame, camera = moment.frame, moment.camera
         name, scale = camera.name, unit_scale(self._scene)
         whole = flat_view(name, camera_view(camera, self._scene))

@@ -1,11 +1,13 @@
 """What `project` and `export_camera` share: the scene, the frames, and notes on what may mislead."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..blender.files import open_blend
+from ..blender.stage import Moment
 from ..errors import UsageError
 from ..formats.screen_settings import checked_frames, parse_frames
 
@@ -53,3 +55,18 @@ def scene_notes(scene: Any) -> list[str]:
     if lost:
         notes.append(f"Linked objects have no geometry, because these files are missing: {', '.join(lost)}.")
     return notes
+
+
+def unkeyed_notes(scene: Any, objects: Iterable[Any], moment: Moment) -> list[str]:
+    """The viewport shows an animated object where it was dragged, and a render where its keys put it."""
+    if moment.frame != scene.frame_float or scene != bpy.context.scene:
+        return []
+    moved = [
+        obj.name
+        for obj in dict.fromkeys((*objects, moment.camera.original))
+        if obj.animation_data
+        and obj.matrix_basis != obj.evaluated_get(moment.depsgraph).matrix_basis
+        and obj.visible_get()
+    ]
+    note = f"Moved but not keyed, so taken where a render shows them: {', '.join(moved[:10])}. Key them."
+    return [note] if moved else []

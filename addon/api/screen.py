@@ -34,7 +34,7 @@ from ..formats.screen_settings import (
     UnrealViewport,
 )
 from ..steps import Progress, Steps, finish
-from .requests import Frames, frames_of, scene_and_layer, scene_notes
+from .requests import Frames, frames_of, scene_and_layer, scene_notes, unkeyed_notes
 from .track import Track, output_paths
 
 MOST_ROWS = 10_000_000
@@ -174,6 +174,7 @@ class ProjectJob:
                     f"{len(targets.points):,} points over {len(self.frames):,} frames is more than the "
                     f"{MOST_ROWS:,} rows of one run. Ask for fewer frames or objects."
                 )
+            track.notes += unkeyed_notes(self._scene, self._objects, moment)
             shot = camera_shot(moment.camera, self._scene, self._viewport)
             return targets, Positions.measure(moment.frame, shot, targets, indicators=settings.indicators)
 

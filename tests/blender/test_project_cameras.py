@@ -231,6 +231,17 @@ def test_a_full_circle_never_jumps():
     assert_allclose(np.diff(rotations, axis=0), [(0, -10, 0)] * 40, atol=1e-3)
 
 
+def test_exported_cameras_follow_markers_and_rigs(scene):
+    rig = link("Rig", hide_render=True)
+    animate(rig, "location", {3: (2, 0, 0), 1: (0, 0, 0)})
+    for frame, name in enumerate(("First", "Second", "Third"), 1):
+        scene.timeline_markers.new(name, frame=frame).camera = add_camera(name)
+        bpy.data.objects[name].parent = rig
+    frames = api.export_camera("unreal", frames="1-3").frames
+    assert [frame["camera"] for frame in frames] == ["First", "Second", "Third"]
+    assert_allclose([frame["location"][0] for frame in frames], (0, 100, 200), atol=1e-3)
+
+
 def test_opengl_matrices_are_blenders_own():
     camera = add_camera(shift_x=0.2)
     values = api.export_camera("matrices").frames[0]

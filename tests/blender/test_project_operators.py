@@ -55,6 +55,16 @@ def test_a_text_block_never_replaces_the_users(cube):
     assert [text.as_string()[:5] for text in bpy.data.texts] == ["mine", "frame"]
 
 
+def test_an_unkeyed_move_is_pointed_out(scene, cube):
+    animate(cube, "location", {1: (0, 0, 0), 3: (1, 0, 0)})
+    scene.frame_set(2)
+    assert api.project().notes == []
+    cube.location.x = 3
+    track = api.project()
+    assert track.rows()[0]["x"] == pytest.approx(80 + 222.222 * 0.05, abs=0.01)
+    assert "not keyed" in track.notes[0] and "Cube" in track.notes[0]
+
+
 def test_the_scene_comes_back_as_it_was(scene, cube, tmp_path):
     animate(cube, "location", {1: (0, 0, 0), 3: (1, 0, 0)})
     scene.timeline_markers.new("Cut", frame=2).camera = add_camera("Second")

@@ -192,8 +192,19 @@ def test_a_missing_cut_out_image_is_named(flat):
 
 
 def test_holdouts_hide(flat, renderer):
+    bpy.context.view_layer.name = "Layer.001"
     add_card("Matte", location=(1.5, -1, 0), is_holdout=True)
     assert [row["visible"] for row in seen(None, renderer).values()] == [0.75]
+
+
+def test_glass_hides_and_fog_does_not(flat, renderer):
+    glass = with_alpha(add_card("Glass", location=(1.5, -1, 0))).node
+    glass.inputs["Transmission Weight"].default_value = 1
+    tree = with_alpha(add("cube", "Fog", location=(0, -4, 0))).id_data
+    tree.nodes.remove(tree.nodes["Principled BSDF"])
+    fog = tree.nodes.new("ShaderNodeVolumeScatter")
+    tree.links.new(fog.outputs[0], tree.nodes["Material Output"].inputs["Volume"])
+    assert seen([flat], renderer)["Card"]["visible"] == 0.75
 
 
 def test_hair_hides(flat):

@@ -56,7 +56,9 @@ class CyclesDepths:
                     cut_out = Surface(alpha=math("GREATER_THAN", material.surface.alpha, 0.5))
                     undo.enter_context(rigged(replace(material, surface=cut_out), (), self._scratch))
             self._crop(shots.copy, area)
-            depth = self._scratch.render_passes(shots.copy)["Depth.Z"]
+            channels = self._scratch.render_passes(shots.copy)
+        # What is left of a view layer's name with a dot in it stands before the pass's.
+        depth = next(values for name, values in channels.items() if name.endswith("Depth.Z"))
         return np.where((depth > 0) & (depth < _NOTHING), depth, np.float32(np.inf))
 
     def _crop(self, copy: Any, area: Rect) -> None:
@@ -87,6 +89,7 @@ def _depth_only(scene: Any) -> None:
         for name in dir(layer):
             if name.startswith("use_pass_") and not layer.is_property_readonly(name):
                 setattr(layer, name, name in ("use_pass_z", "use_pass_combined"))
+        layer.use_volumes = False
         layer.material_override, layer.samples, layer.pass_alpha_threshold = None, 0, 0.5
 
 

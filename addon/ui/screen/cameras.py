@@ -99,7 +99,9 @@ class OCTAVIEW_OT_copy_for_unreal(_Immediate):
     }
 
     def run(self, context: Any) -> str:
-        camera = export_camera("unreal").frames[0]
+        track = export_camera("unreal")
+        deliver(self, context, track, [])
+        camera = track.frames[0]
         context.window_manager.clipboard = text = camera[argument(self, "value", "location") + "_text"]
         lens = (
             f"field of view to {camera['fov']:.2f}"
