@@ -60,11 +60,14 @@ def export_camera_steps(
     if output:
         require_writable([Path(output)], [Path(bpy.data.filepath)], overwrite=overwrite)
     track = CameraTrack(format, [], scene_notes(scene))
-    reader = _CameraReader(scene, format, MatrixSettings.from_values(settings), track.notes)
+    reader = _CameraReader(scene, format, MatrixSettings.from_values(settings))
+
+    def read(moment: Moment) -> dict[str, Any]:
+        track.notes.extend(unkeyed_notes(scene, layer, (), moment))
+        return reader.read(moment)
+
     with Scratch() as scratch:
-        for frame in Stage(scratch, scene, layer, cameras, (), cameras_only=True).each_frame(
-            chosen, reader.read
-        ):
+        for frame in Stage(scratch, scene, layer, cameras, (), cameras_only=True).each_frame(chosen, read):
             track.frames.append(frame)
             yield Progress("Reading the camera", len(track.frames), len(chosen))
     if output:
@@ -73,13 +76,11 @@ def export_camera_steps(
 
 
 class _CameraReader:
-    def __init__(self, scene: Any, format: str, matrices: MatrixSettings, notes: list[str]) -> None:
-        self._notes = notes
+    def __init__(self, scene: Any, format: str, matrices: MatrixSettings) -> None:
         self._scene, self._format, self._matrices = scene, format, matrices
         self._rotation: Sequence[float] | None = None
 
     def read(self, moment: Moment) -> dict[str, Any]:
-        self._notes += unkeyed_notes(self._scene, (), moment)
         frame, camera = moment.frame, moment.camera
         name, scale = camera.name, unit_scale(self._scene)
         whole = flat_view(name, camera_view(camera, self._scene))

@@ -57,16 +57,16 @@ def scene_notes(scene: Any) -> list[str]:
     return notes
 
 
-def unkeyed_notes(scene: Any, objects: Iterable[Any], moment: Moment) -> list[str]:
+def unkeyed_notes(scene: Any, layer: Any, objects: Iterable[Any], moment: Moment) -> list[str]:
     """The viewport shows an animated object where it was dragged, and a render where its keys put it."""
-    if moment.frame != scene.frame_float or scene != bpy.context.scene:
+    if moment.frame != scene.frame_float:
         return []
     moved = [
         obj.name
         for obj in dict.fromkeys((*objects, moment.camera.original))
         if obj.animation_data
         and obj.matrix_basis != obj.evaluated_get(moment.depsgraph).matrix_basis
-        and obj.visible_get()
+        and obj.visible_get(view_layer=layer)
     ]
     note = f"Moved but not keyed, so taken where a render shows them: {', '.join(moved[:10])}. Key them."
     return [note] if moved else []

@@ -174,7 +174,7 @@ class ProjectJob:
                     f"{len(targets.points):,} points over {len(self.frames):,} frames is more than the "
                     f"{MOST_ROWS:,} rows of one run. Ask for fewer frames or objects."
                 )
-            track.notes += unkeyed_notes(self._scene, self._objects, moment)
+            track.notes += unkeyed_notes(self._scene, self._layer, self._objects, moment)
             shot = camera_shot(moment.camera, self._scene, self._viewport)
             return targets, Positions.measure(moment.frame, shot, targets, indicators=settings.indicators)
 
