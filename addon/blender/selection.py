@@ -1,12 +1,13 @@
 """Which objects make one impostor, where its origin is, and whether they are fit to bake."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 
 from ..errors import OctaviewError
 from .evaluation import rendered_objects
+from .image_files import unreadable_files
 from .subject import Subject, is_seen
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
@@ -23,7 +24,9 @@ def select(view_layer: Any, objects: Sequence[Any] | None) -> Selection:
     """None stands for all that the view layer renders."""
     view_layer.update()
     if objects is None:
-        return Selection([obj for obj in rendered_objects(view_layer) if _may_show(obj)], None)
+        rendered = rendered_objects(view_layer)
+        require_present([*rendered, *_rendered_collections(view_layer.layer_collection)])
+        return Selection([obj for obj in rendered if may_show(obj)], None)
     if not objects:
         raise OctaviewError("Nothing is selected. Select the objects to bake.")
     chosen = dict.fromkeys(objects)
@@ -31,15 +34,16 @@ def select(view_layer: Any, objects: Sequence[Any] | None) -> Selection:
         # An empty or an armature stands for what it holds, and some parents instance their children.
         if obj.type not in GEOMETRY_TYPES or obj.instance_type in ("VERTS", "FACES"):
             chosen.update(dict.fromkeys(obj.children_recursive))
+    require_present(obj for obj in chosen if not obj.hide_render)
     root = view_layer.objects.active
     if root not in objects:
         root = objects[0]
         while root.parent in chosen:
             root = root.parent
-    return Selection([obj for obj in chosen if _may_show(obj) and not obj.hide_render], root)
+    return Selection([obj for obj in chosen if may_show(obj) and not obj.hide_render], root)
 
 
-def _may_show(obj: Any) -> bool:
+def may_show(obj: Any) -> bool:
     return is_seen(obj) and (obj.type in GEOMETRY_TYPES or obj.instance_type != "NONE")
 
 
@@ -59,8 +63,8 @@ def require_bakeable(subject: Subject) -> None:
             image = op.node.image
             if image is None:
                 missing[f"no image in the {op} of material '{material.name}'"] = None
-            elif not image.size[0]:
-                missing[f"'{image.filepath or image.name}'"] = None
+            else:
+                missing.update(dict.fromkeys(f"'{name}'" for name in unreadable_files(image)))
     if missing:
         raise OctaviewError(
             f"Textures are missing or unreadable: {', '.join(missing)}. "
@@ -75,14 +79,24 @@ def _require_libraries(subject: Subject) -> None:
     if not missing:
         return
     users, baked = bpy.data.user_map(), set(subject.objects)
-    needed = set()
+    needed = []
     for block in missing:
         reached = [block]
         for user in reached:
             reached.extend(users[user].difference(reached))
         if baked.intersection(reached):
-            needed.add(f"'{block.name}' from '{block.library.filepath}'")
-    if needed:
-        raise OctaviewError(
-            f"Linked data is missing: {', '.join(sorted(needed))}. Restore or relocate the library."
-        )
+            needed.append(block)
+    require_present(needed)
+
+
+def require_present(blocks: Iterable[Any]) -> None:
+    """What is linked from a lost library loads as an empty placeholder."""
+    if lost := sorted(f"'{b.name}' from '{b.library.filepath}'" for b in blocks if b.is_missing):
+        raise OctaviewError(f"Linked data is missing: {', '.join(lost)}. Restore or relocate the library.")
+
+
+def _rendered_collections(layer: Any) -> Iterator[Any]:
+    for child in layer.children:
+        if not (child.exclude or child.collection.hide_render):
+            yield child.collection
+            yield from _rendered_collections(child)

@@ -1,17 +1,29 @@
-"""`octaview bake`."""
+"""`octaview bake`, and the command that a farm's task runs. Neither needs Blender in its own process."""
 
 from __future__ import annotations
 
 import argparse
+import re
+import signal
 import sys
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from ..errors import OctaviewError
+from ..blender.batch.names import file_assets
+from ..blender.batch.run import Batch
+from ..blender.batch.workers import worker_like_this_blender
+from ..errors import UsageError
 from ..formats.bake_settings import BakeSettings
+from ..formats.batch_settings import BatchSettings
+from ..formats.inputs import find_files
+from ..formats.job_template import TASK_COMMAND, read_task, require_own_template, write_template
 from ..formats.presets import bake_settings, preset_files
+from ..formats.summary import CONTACT_SHEET, SUMMARY, tally
+from ..steps import finish
 from .options import add_settings, given_settings
-from .progress import ProgressPrinter
+from .progress import BatchPrinter, failure_line
 
 
 def add_commands(subparsers: argparse._SubParsersAction) -> None:
@@ -27,43 +39,104 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     )
     parser.add_argument("--preset", metavar="NAME|FILE", help=f"{', '.join(preset_files())}, or a JSON file")
     add_settings(parser, BakeSettings)
+    library: Any = parser.add_argument_group("libraries and farms")
+    add_settings(library, BatchSettings)
+    library.add_argument("--verbose", action="store_true", help="show what Blender prints")
+    farm = library.add_mutually_exclusive_group()
+    farm.add_argument("--shard", type=_shard, metavar="K/N", help="bake every Nth file, from the Kth")
+    farm.add_argument(
+        "--job-template",
+        type=Path,
+        metavar="FILE",
+        help="bake nothing; write an Open Job Description template",
+    )
     parser.set_defaults(run=run)
+
+    task = subparsers.add_parser(TASK_COMMAND, help="bake one asset of a job template, as its scheduler does")
+    task.add_argument("tasks", type=Path, help="the file that the template embeds")
+    task.add_argument("number", type=int, help="of the asset, from 1")
+    task.add_argument("library", type=Path, help="the folder of the assets")
+    task.add_argument("output", type=Path, help="gets the impostor's folder")
+    task.set_defaults(run=run_task)
 
 
 def run(arguments: argparse.Namespace, results: TextIO) -> int:
     settings = bake_settings(arguments.preset, **given_settings(arguments, BakeSettings))
+    options = BatchSettings.from_values(given_settings(arguments, BatchSettings))
+    if arguments.objects and options.per != "file":
+        raise UsageError(f"--objects makes one impostor of each file. Leave out that or --per {options.per}.")
+    assets = file_assets(find_files(arguments.inputs), arguments.objects or ())
+    first, step = arguments.shard or (1, 1)
+    only_file = len(assets) == 1
+    batch = Batch(
+        assets[first - 1 :: step],
+        arguments.output,
+        settings,
+        options,
+        arguments.launcher or worker_like_this_blender,
+        reports=not only_file or options.per != "file" or arguments.inputs[0].is_dir(),
+        only_file=only_file,
+        verbose=arguments.verbose,
+    )
+    if arguments.job_template:
+        return _write_job(batch, arguments, results)
+    return _bake(batch, arguments, results)
+
+
+def run_task(arguments: argparse.Namespace, results: TextIO) -> int:
+    asset, settings, options = read_task(arguments.tasks, arguments.number, arguments.library)
+    batch = Batch(
+        [asset], arguments.output, settings, options, arguments.launcher or worker_like_this_blender
+    )
+    return _bake(batch, arguments, results)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise argparse.ArgumentTypeError(f"'{text}' is no shard. Write it like 3/20, counting from 1.")
+    return int(match[1]), int(match[2])
+
+
+def _bake(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
+    if not arguments.launcher and not batch.reports:
+        from .in_process import ThisBlender
+
+        batch.own_worker = ThisBlender(batch.options.timeout)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how a scheduler cancels
+    with closing(BatchPrinter(batch, results)) as printer:
+        batch.on_outcome = printer.outcome
+        outcomes = finish(batch.steps(), printer.progress)
+    failures = [outcome for outcome in outcomes if outcome.status == "failed"]
+    if len(outcomes) > 1:
+        lines = [f"\n{tally(outcomes)}{':' if failures else '.'}", *map(failure_line, failures)]
+        lines += [
+            f"Summary:       {batch.directory / SUMMARY}",
+            f"Contact sheet: {batch.directory / CONTACT_SHEET}",
+        ]
+        print(*lines, sep="\n", file=sys.stderr)
+    return int(bool(failures))
+
+
+def _write_job(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
+    require_own_template(arguments.job_template)
+    with closing(BatchPrinter(batch, results)) as printer:
+        batch.on_outcome = printer.outcome
+        assets = finish(batch.plan(), printer.progress)
+    if assets:
+        program = _program(arguments)
+        write_template(
+            arguments.job_template, assets, batch.directory, batch.settings, batch.options, program
+        )
+        print(f"Wrote a job with {len(assets)} task{'s' * (len(assets) > 1)}.", file=sys.stderr)
+        print(arguments.job_template.absolute(), file=results)
+    return int(bool(batch.outcomes))
+
+
+def _program(arguments: argparse.Namespace) -> Sequence[str]:
+    """How this command line was started."""
+    if arguments.launcher:
+        return [str(Path(sys.argv[0]).absolute())]
     import bpy
 
-    from ..api.impostor import bake_steps
-    from ..blender.files import ASSET_SUFFIXES, open_asset
-    from ..blender.stage import find_objects
-    from ..steps import finish
-
-    paths = []
-    for given in arguments.inputs:
-        found = [path for path in sorted(given.rglob("*")) if path.suffix.lower() in ASSET_SUFFIXES]
-        if given.is_dir() and not found:
-            raise OctaviewError(f"'{given}' holds no assets. Octaview reads {', '.join(ASSET_SUFFIXES)}.")
-        paths += found or [given]
-    failures, names = 0, set()
-    for path in paths:
-        name = next(
-            n for n in (path.stem, *(f"{path.stem}_{k}" for k in range(2, len(paths) + 1))) if n not in names
-        )
-        names.add(name)
-        try:
-            open_asset(path)
-            objects = arguments.objects and find_objects(bpy.context.scene, arguments.objects)
-            impostor = finish(
-                bake_steps(
-                    arguments.output, objects, settings, None if objects and len(paths) == 1 else name
-                ),
-                ProgressPrinter(),
-            )
-        except OctaviewError as error:
-            print(f"octaview: {path}: {error}", file=sys.stderr)
-            failures += 1
-        else:
-            print(f"{path}: {impostor.summary}", file=sys.stderr)
-            print(impostor.path, file=results)
-    return int(failures > 0)
+    return [bpy.app.binary_path, "--command", "octaview"]

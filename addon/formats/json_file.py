@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,8 @@ from ..errors import UsageError
 
 def read_object(path: Path) -> dict[str, Any]:
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        keys = [key for key, _ in pairs]
-        for key in keys:
-            if keys.count(key) > 1:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
                 raise ValueError(f"'{key}' is given twice")
         return dict(pairs)
 
@@ -33,4 +33,5 @@ def encode_object(content: dict[str, Any]) -> bytes:
     lines = (
         f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items()
     )
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode(errors="replace")
+    # A file name that is not UTF-8 survives as a JSON escape.
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode(errors="backslashreplace")

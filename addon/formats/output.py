@@ -1,5 +1,12 @@
-"""Files appear whole or not at all."""
+"""Files appear whole or not at all.
 
+They are written in a hidden folder with a lock file beside it. A lock that nobody holds marks the remains of
+a killed process, which `recover` clears up.
+"""
+
+from __future__ import annotations
+
+import json
 import os
 import re
 import shutil
@@ -9,41 +16,68 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import OctaviewError
+from .locks import lock, try_lock
 
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_RESERVED_ON_WINDOWS = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
 _LONGEST_NAME_BYTES = 120
+_JOURNAL = "moves.json"
 
 
 def safe_name(name: str) -> str:
     """A user's text as one file name that every system accepts."""
-    name = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", name)
-    name = name.encode(errors="replace")[:_LONGEST_NAME_BYTES].decode(errors="ignore").strip(". ")
-    return f"_{name}" if not name or _RESERVED_ON_WINDOWS.match(name) else name
+    name = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]', "_", name).lstrip(". ")
+    name = f"_{name}" if _RESERVED_ON_WINDOWS.match(name) else name
+    return name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").rstrip(". ") or "_"
+
+
+def lock_path(folder: Path, subject: str | None = None) -> Path:
+    """The lock for a subject, or else one that nobody else asks for."""
+    key = uuid.uuid4() if subject is None else uuid.uuid5(uuid.NAMESPACE_URL, subject)
+    return folder / f".octaview-{key.hex[:12]}.lock"
 
 
 @contextmanager
-def _staging_beside(path: Path) -> Iterator[Path]:
-    """An empty folder on the same file system as path. Parents made for it go too, if left empty."""
-    staging = path.parent / f".octaview-{uuid.uuid4().hex[:12]}"
-    new_parents = [parent for parent in staging.parents if not parent.exists()]
+def writing(path: Path) -> Iterator[None]:
+    """Explain the system's refusals."""
     try:
-        staging.mkdir(parents=True)
-        yield staging
+        yield
     except OSError as error:
         raise OctaviewError(
             f"Cannot write '{path}': {error.strerror}. Choose another place, or fix that."
         ) from error
+
+
+@contextmanager
+def staging_in(folder: Path) -> Iterator[Path]:
+    """An empty, hidden folder in that one. Parents made for it go too, if left empty."""
+    guard = lock_path(folder)
+    staging = guard.with_suffix("")
+    new_parents = [parent for parent in staging.parents if not parent.exists()]
+    try:
+        with lock(guard):
+            try:
+                staging.mkdir()
+                yield staging
+            finally:
+                _discard(staging)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
         for parent in new_parents:
             with suppress(OSError):
                 parent.rmdir()
 
 
+def recover(folder: Path) -> None:
+    """Undo what killed processes left half done in this folder."""
+    for guard in folder.glob(f".octaview-{'[0-9a-f]' * 12}.lock"):
+        with suppress(OSError), try_lock(guard, without_locks=False) as abandoned:
+            if abandoned:
+                _discard(guard.with_suffix(""))
+
+
 def write_file(path: Path, data: bytes) -> None:
-    with _staging_beside(path) as staging:
-        (staging / path.name).write_bytes(data)
-        (staging / path.name).replace(path)
+    with writing(path), staging_in(path.parent) as staging:
+        (staging / "new").write_bytes(data)
+        (staging / "new").replace(path)
 
 
 @contextmanager
@@ -53,19 +87,23 @@ def staged_folder(folder: Path, index: str, ours: Collection[str]) -> Iterator[P
     They supersede the files named in `ours`, and everything else in `folder` stays. `index` names the file
     that lists the others. It leaves first and arrives last, so it never stands beside a mixed set.
     """
-    with _staging_beside(folder) as staging:
+    with writing(folder), staging_in(folder.parent) as staging:
         new, old = staging / "new", staging / "old"
         new.mkdir()
         yield new
-        if not folder.exists():
-            new.rename(folder)
-            return
-        names = [path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file()]
-        refuse_foreign_files(folder, names, ours)
-        leaving = [name for name in sorted(ours, key=index.__ne__) if (folder / name).is_file()]
-        moves = [(folder / name, old / name) for name in leaving]
-        moves += [(new / name, folder / name) for name in sorted(names, key=index.__eq__)]
-        _move_all_or_none(moves)
+        with lock(lock_path(folder.parent, f"publishing {folder.name}")):
+            if not folder.exists():
+                new.rename(folder)
+                return
+            names = [path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file()]
+            refuse_foreign_files(folder, names, ours)
+            leaving = [name for name in sorted(ours, key=index.__ne__) if (folder / name).is_file()]
+            moves = [(folder / name, old / name) for name in leaving]
+            moves += [(new / name, folder / name) for name in sorted(names, key=index.__eq__)]
+            _move_all_or_none(staging, moves)
+            for parent in sorted({p for name in leaving for p in Path(name).parents}, reverse=True):
+                with suppress(OSError):
+                    (folder / parent).rmdir()
 
 
 def refuse_foreign_files(folder: Path, names: Collection[str], ours: Collection[str]) -> None:
@@ -76,14 +114,29 @@ def refuse_foreign_files(folder: Path, names: Collection[str], ours: Collection[
             )
 
 
-def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
-    done = []
+def _move_all_or_none(staging: Path, moves: list[tuple[Path, Path]]) -> None:
+    journal = [[path.relative_to(staging.parent).as_posix() for path in move] for move in moves]
+    (staging / "draft").write_bytes(json.dumps(journal).encode())
+    (staging / "draft").rename(staging / _JOURNAL)
     try:
         for source, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(source, target)
-            done.append((source, target))
     except BaseException:
-        for source, target in reversed(done):
-            shutil.move(target, source)
+        _move_back(staging)
         raise
+    (staging / _JOURNAL).unlink()
+
+
+def _move_back(staging: Path) -> None:
+    for move in reversed(json.loads((staging / _JOURNAL).read_bytes())):
+        source, target = (staging.parent / name for name in move)
+        if os.path.lexists(target) and not os.path.lexists(source):
+            shutil.move(target, source)
+    (staging / _JOURNAL).unlink()
+
+
+def _discard(staging: Path) -> None:
+    if (staging / _JOURNAL).exists():
+        _move_back(staging)
+    shutil.rmtree(staging, ignore_errors=True)

@@ -8,14 +8,18 @@ from __future__ import annotations
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..blender.batch.workers import START_SCRIPT
 from ..errors import OctaviewError
 from .find import blender_command
 
 
 def main() -> int:
+    if sys.argv[1:2] in (["bake"], ["bake-task"]):
+        return _supervise()
     try:
         # Blender prints before any script can stop it, so results come back through a file.
         with TemporaryDirectory(prefix="octaview-") as folder:
@@ -32,6 +36,14 @@ def main() -> int:
     except (OctaviewError, OSError) as error:
         print(f"octaview: {error}", file=sys.stderr)
         return 1
+
+
+def _supervise() -> int:
+    """A bake is run from here, where it outlives a Blender that hangs or crashes."""
+    from ..cli.main import run
+
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="surrogateescape", closefd=False) as results:
+        return run(sys.argv[1:], results, cache(lambda: blender_command(START_SCRIPT)))
 
 
 def _wait_for(blender: subprocess.Popen) -> int:

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ..cli.main import main
-from . import impostor, running, screen
+from . import impostor, library, running, screen
 
-_MODULES = (running, screen, impostor)
+_MODULES = (running, screen, impostor, library)
 _commands: list[Any] = []
 
 

@@ -1,0 +1,136 @@
+"""What an impostor is baked from, and the record of that in its sidecar's `source`."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from .bake_settings import BakeSettings
+from .sidecar import SUFFIX, Sidecar
+
+
+@dataclass(frozen=True)
+class Asset:
+    """A file, or a part of one, that becomes one impostor."""
+
+    file: str  # absolute
+    name: str  # for its folder, unless another source has that
+    kind: str = "file"  # or "collection", "object", or "objects" for some that were named
+    part: str = ""  # the name of that collection or object, or of the first of those objects
+    objects: tuple[str, ...] = ()  # for the kind "objects"
+
+    @property
+    def label(self) -> str:
+        return f"{self.file} ({self.part})" if self.part else self.file
+
+    @property
+    def short_label(self) -> str:
+        return self.part or Path(self.file).name
+
+
+def sidecar_path(directory: Path, name: str) -> Path:
+    return directory / name / (name + SUFFIX)
+
+
+@cache
+def version() -> str:
+    package = Path(__file__).parents[1]
+    # Inside the package in the zip, beside it in a checkout, and absent after pip.
+    for manifest in (package / "blender_manifest.toml", package.parent / "blender_manifest.toml"):
+        if manifest.is_file():
+            return re.findall(r'(?m)^version = "(.+)"', manifest.read_text(encoding="utf-8"))[0]
+    from importlib import metadata
+
+    return next(iter(metadata.distributions(name="octaview", path=[str(package.parent)]))).version
+
+
+def digest(path: Path) -> str | None:
+    """Of a file's content; None where there is none to read."""
+    try:
+        status = path.stat()
+        return (
+            _digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path.is_file() else None
+        )
+    except (OSError, ValueError):
+        return None
+
+
+@lru_cache(maxsize=1024)  # a library's assets share textures
+def _digest(path: Path, *_stamp: int) -> str:
+    total = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            total.update(block)
+    return total.hexdigest()
+
+
+def relative_path(path: Path | str, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # on another drive
+        return Path(path).as_posix()
+
+
+def reference_digests(file: Path, references: Iterable[Path]) -> dict[str, str | None]:
+    return {relative_path(path, file.resolve().parent): digest(path) for path in sorted(references)}
+
+
+def source_record(
+    asset: Asset,
+    directory: Path,
+    settings: BakeSettings,
+    sha256: str | None,
+    references: dict[str, str | None],
+    objects: list[str] | None,
+) -> dict[str, Any]:
+    """`sha256` is None for unsaved work, which is never up to date."""
+    record = {"file": asset.file, "from_output": relative_path(asset.file, directory)}
+    part = {"kind": asset.kind, "part": asset.part, "objects": objects} if objects else {}
+    return {**record, **part, "sha256": sha256, "references": references, **_recipe(settings)}
+
+
+def _recipe(settings: BakeSettings) -> dict[str, Any]:
+    return {"settings": json.loads(json.dumps(asdict(settings))), "version": version()}
+
+
+def is_baked_from(sidecar: Sidecar, asset: Asset, directory: Path) -> bool:
+    """Whether this is the asset's own impostor. It stays so when the library moves, with it or without."""
+    record = sidecar.source or {}
+    file = record.get("file")
+    # A bake of the selection records its objects alone.
+    parts = [record["part"]] if "part" in record else record.get("objects") or [""]
+    if not (isinstance(file, str) and isinstance(parts, list) and asset.part in parts):
+        return False
+    if (record.get("kind") == "collection") != (asset.kind == "collection"):
+        return False
+    if os.path.realpath(file) == os.path.realpath(asset.file):
+        return True
+    if record.get("from_output") == relative_path(asset.file, directory):
+        return True
+    return not os.path.lexists(file) and _has_content(record, asset)
+
+
+def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSettings) -> bool:
+    """Whether baking the asset again would give its impostor in `folder` again."""
+    record, beside = sidecar.source or {}, Path(asset.file).resolve().parent
+    references = record.get("references")
+    return (
+        all(record.get(key) == value for key, value in _recipe(settings).items())
+        and record.get("kind", "file") == asset.kind
+        and (asset.kind != "objects" or record.get("objects") == list(asset.objects))
+        and all((folder / name).is_file() for name in sidecar.files())
+        and _has_content(record, asset)
+        and isinstance(references, dict)
+        and all(digest(beside / name) == recorded for name, recorded in references.items())
+    )
+
+
+def _has_content(record: dict[str, Any], asset: Asset) -> bool:
+    return bool(record.get("sha256")) and record["sha256"] == digest(Path(asset.file))

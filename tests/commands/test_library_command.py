@@ -1,0 +1,273 @@
+"""`octaview bake` over libraries: kills, crashes, full disks, terminals and farms."""
+
+import json
+import os
+import pty
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from octaview.launcher.provision import debian_blender
+from PIL import Image
+
+ROOT = Path(__file__).parents[2]
+# With no site-packages, since the launcher may count on none.
+OCTAVIEW = [sys.executable, "-S", ROOT / "scripts/octaview"]
+SMALL = ["--grid", "2", "--size", "32", "--samples", "1"]
+BROKEN = {
+    "crashes.blend": "Blender crashed (SIGSEGV)",
+    "hangs.blend": "Blender hung",
+    "no texture.blend": "lost.png",
+    "cut.glb": "cut short",
+    "junk.fbx": "cannot read",
+}
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    """Tests that ask for no particular Blender take the older."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BLENDER", str(debian_blender(4)))
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mixed")
+    script = ["--python-exit-code", 1, "-P", ROOT / "tests/library_assets.py", "--", folder]
+    result = run(debian_blender(4), "-b", "--factory-startup", *script)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return folder
+
+
+def run(*command, **options):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=300, **options)
+
+
+def bake(*arguments, **options):
+    return run(*OCTAVIEW, "bake", "-o", "out", *SMALL, *arguments, **options)
+
+
+def start(*arguments, **options):
+    command = [*OCTAVIEW, "bake", "-o", "out", *SMALL, *arguments]
+    return subprocess.Popen(command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
+
+
+def wedges(*names):
+    """Each is larger than the last."""
+    for size, name in enumerate(names, 1):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(
+            f"v 0 0 0\nv {size} 0 0\nv 0 {size} 0\nv 0 0 {size}\nf 1 2 3\nf 1 2 4\nf 1 3 4\n"
+        )
+
+
+def summary():
+    return json.loads(Path("out/octaview-summary.json").read_bytes())
+
+
+def counts():
+    return [summary()[status] for status in ("baked", "current", "failed")]
+
+
+def whole_impostors():
+    sidecars = {path.parent.name: json.loads(path.read_bytes()) for path in Path("out").glob("[!.]*/*.json")}
+    assert set(sidecars) == {path.parent.name for path in Path("out").glob("[!.]*/*")}
+    for name, sidecar in sidecars.items():
+        for picture in sidecar["maps"].values():
+            assert Image.open(Path("out", name, picture)).getbbox()
+    return sidecars
+
+
+def stamps():
+    return {path: path.stat().st_mtime_ns for path in Path("out").glob("[!.]*/*")}
+
+
+def counting(blender):
+    """An environment in which each start of Blender adds a line to the file 'starts'."""
+    wrapper = Path("blender").absolute()
+    wrapper.write_text(f'#!/bin/sh\necho $$ >> starts\nexec "{blender}" "$@"\n')
+    wrapper.chmod(0o755)
+    return {**os.environ, "BLENDER": str(wrapper)}
+
+
+def starts():
+    return Path("starts").read_text().split()
+
+
+def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
+    environment, arguments = counting(blender), [mixed, "--jobs", "2", "--timeout", "6"]
+    with start(*arguments, env=environment) as first:
+        for _ in range(20):
+            assert first.stdout.readline()
+        first.kill()
+    deadline = time.monotonic() + 60
+    while any(Path(f"/proc/{pid}/cwd").exists() for pid in starts()):
+        assert time.monotonic() < deadline, "a worker outlives the run"
+        time.sleep(0.05)
+    survivors = len(whole_impostors())
+    assert 20 <= survivors < 45 and len(starts()) == 2
+
+    second = bake(*arguments, env=environment)
+    assert second.returncode == 1 and "Traceback" not in second.stderr
+    assert counts() == [45 - survivors, survivors, 5]
+    causes = {Path(a["file"]).name: a["message"] for a in summary()["assets"] if a["status"] == "failed"}
+    for name, cause in BROKEN.items():
+        assert cause in causes[name]
+        assert f"{name}: {causes[name]}" in second.stderr
+    radii = sorted(sidecar["radius"] for sidecar in whole_impostors().values())
+    assert [radius / radii[0] for radius in radii] == pytest.approx(range(1, 46), rel=0.01)
+    assert len(starts()) <= 2 + 2 + 3  # and one more for each hang and each try of the crash
+    assert not list(Path("out").glob(".*"))
+
+    before = stamps()
+    third = bake(*arguments, "--timeout", "2", env=environment)
+    assert third.returncode == 1 and counts() == [0, 45, 5] and stamps() == before
+    assert sorted(third.stdout.splitlines()) == sorted(second.stdout.splitlines())
+    assert all(Path(line).is_file() for line in third.stdout.splitlines())
+
+
+def test_one_asset_costs_one_start_and_none_when_current():
+    wedges("a.obj")
+    environment = counting(debian_blender(4))
+    assert "baked with" in bake("a.obj", env=environment).stderr
+    assert "up to date" in bake("a.obj", env=environment).stderr
+    assert len(starts()) == 1 and os.listdir("out") == ["a"]  # noqa: PTH208
+    assert "baked with" in bake("a.obj", "--force", env=environment).stderr
+
+
+def test_the_installed_command_survives_a_crash_and_a_hang(mixed, blender, tmp_path):
+    profile = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
+    assert run(sys.executable, ROOT / "scripts/build", "-o", tmp_path).returncode == 0
+    install = ["extension", "install-file", "-r", "user_default", "-e", *tmp_path.glob("*.zip")]
+    assert run(blender, "-c", *install, env=profile).returncode == 0
+    command = [blender, "-c", "octaview", "bake", *SMALL, "-o", "out"]
+    for name, options in {"crashes.blend": [], "hangs.blend": ["--timeout", 1]}.items():
+        result = run(*command, mixed / "set 3" / name, *options, env=profile)
+        assert result.returncode == 1 and f"{name}: {BROKEN[name]}" in result.stderr
+    wedges("a.obj")
+    result = run(*command, mixed / "set 3/crashes.blend", "a.obj", env=profile)
+    assert (result.returncode, result.stdout) == (1, f"{tmp_path}/out/a/a.octaview.json\n")
+    assert counts() == [1, 0, 1] and not list(Path("out").glob(".*"))
+
+
+def test_a_crash_of_the_only_input_writes_nothing(mixed):
+    result = bake(mixed / "set 3/crashes.blend")
+    assert (
+        result.returncode == 1
+        and result.stderr.count("\n") == 1
+        and "crashes.blend: Blender crashed" in result.stderr
+    )
+    assert not Path("out").exists()
+
+
+def test_a_program_that_is_no_blender_fails_once():
+    wedges("a.obj", "b.obj")
+    result = bake(".", env={**os.environ, "BLENDER": "false"})
+    assert result.returncode == 1 and result.stderr.count("did not start Octaview") == 1
+    assert not Path("out").exists()
+
+
+def test_a_read_only_folder_fails_once_before_blender_starts(tmp_path):
+    wedges("a.obj", "b.obj")
+    Path("out").mkdir()
+    read_only = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", tmp_path / "out", tmp_path / "out"]
+    result = run(*read_only, *OCTAVIEW, "bake", ".", "-o", "out", env=counting(debian_blender(4)))
+    assert result.returncode == 1 and result.stderr.count("Read-only file system") == 1
+    assert not Path("starts").exists()
+
+
+def test_a_full_disk_spares_the_earlier_impostor(tmp_path):
+    wedges("a.obj")
+    assert bake("a.obj").returncode == 0
+    Path("out").rename("before")
+    Path("out").mkdir()
+    again = f'"$@" bake a.obj -o out {" ".join(SMALL)} --layout full'
+    script = f"""
+        cp -r before/a out; head -c 1M /dev/zero > out/filler; truncate -s -8192 out/filler
+        {again}; echo "full: $?"; diff -r -x filler before out && echo whole
+        rm out/filler; {again} > /dev/null; grep -c '^ *"layout": "full"' out/a/a.octaview.json
+    """
+    small_disk = ["bwrap", "--dev-bind", "/", "/", "--size", 256 * 1024, "--tmpfs", tmp_path / "out"]
+    result = run(*small_disk, "sh", "-c", script, "sh", *OCTAVIEW)
+    assert result.stdout == "full: 1\nwhole\n1\n"
+    assert "out/a': No space left on device" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "limit"), [("--size", 16384), ("--grid", 64), ("--samples", 1024), ("--views", 1024)]
+)
+def test_a_limit_is_refused_under_a_memory_cap_with_no_blender(option, limit):
+    wedges("a.obj")
+    result = bake(
+        *("a.obj", option, 10**9),
+        env=counting(debian_blender(4)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20)),
+    )
+    assert result.returncode == 2 and f"nearest valid value is {limit}." in result.stderr
+    assert not Path("starts").exists()
+
+
+def test_a_terminal_gets_a_bar_and_a_cancelled_run_reports(mixed):
+    wedges("a.obj", "\x1b[2J.obj")
+    screen, terminal = pty.openpty()
+    shown = b""
+    with start(".", mixed / "set 3/hangs.blend", stderr=terminal) as process:
+        os.close(terminal)
+        while not re.search(rb"\[#{13}-{7}\] 2/3  \d:\d\d:\d\d left  hangs.blend: [^\n]*\r", shown):
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGTERM)
+        assert process.wait() == 130
+    with suppress(OSError):
+        os.close(screen)
+    assert b"\x1b" not in shown and counts() == [2, 0, 0] and not list(Path("out").glob(".*"))
+
+
+def test_separate_runs_at_once_keep_namesakes_apart():
+    wedges(*(f"{place}/{name}.obj" for place in "xy" for name in "abc"))
+    for process in [start("x"), start("y")]:
+        log = process.communicate()[1]
+        assert process.returncode == 0 and b"\r" not in log
+    assert len({sidecar["radius"] for sidecar in whole_impostors().values()}) == 6
+    assert counts() == [6, 0, 0]
+    shards = [bake("x", "y", "--shard", f"{k}/4").stdout.splitlines() for k in (1, 2, 3, 4)]
+    assert list(map(len, shards)) == [2, 2, 1, 1] and counts() == [0, 6, 0]
+
+
+def test_a_job_template_runs_under_openjd():
+    wedges("lib/{{Param.Output}} $(touch x).obj", "lib/깊은/'나무\" }}.obj")
+    Path("lib/z.glb").write_text("broken")
+    assert bake("lib", "--maps", "depth", "--job-template", "job.json").returncode == 0
+    assert not Path("out").exists()
+    openjd = [sys.executable, "-m", "openjd"]
+    assert run(*openjd, "check", "job.json").returncode == 0
+    shutil.move("lib", "mounted")
+    task = [
+        *openjd,
+        "run",
+        "job.json",
+        "--step",
+        "Bake",
+        "-p",
+        f"Library={Path('mounted').absolute()}",
+        "-tp",
+    ]
+    tasks = [subprocess.Popen([*task, f"Asset={number}"]) for number in (1, 2, 3)]
+    assert sorted(process.wait() for process in tasks) == [0, 0, 1] and counts() == [2, 0, 1]
+    assert set(whole_impostors()) == {"{{Param.Output}} $(touch x)", "'나무_ }}"}
+    Path("mounted/z.glb").unlink()
+    assert bake("mounted", "--maps", "depth").returncode == 0 and counts() == [0, 2, 0]
+
+
+def test_a_job_of_parts_from_a_template_kept_elsewhere(mixed):
+    assert (
+        bake(mixed / "set 0/rock 0.blend", "--per", "object", "--job-template", "jobs/a.json").returncode == 0
+    )
+    result = run(sys.executable, "-m", "openjd", "run", "jobs/a.json")
+    assert result.returncode == 0 and list(whole_impostors()) == ["cube"], result.stdout
