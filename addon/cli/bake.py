@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 import signal
 import sys
@@ -102,7 +103,7 @@ def _bake(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
     if not arguments.launcher and not batch.reports:
         from .in_process import ThisBlender
 
-        batch.own_worker = ThisBlender(batch.options.timeout)
+        batch.own_worker = ThisBlender(batch.directory, batch.options.timeout)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # how a scheduler cancels
     with closing(BatchPrinter(batch, results)) as printer:
         batch.on_outcome = printer.outcome
@@ -124,7 +125,7 @@ def _write_job(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> 
         batch.on_outcome = printer.outcome
         assets = finish(batch.plan(), printer.progress)
     if assets:
-        program = _program(arguments)
+        program = _program()
         write_template(
             arguments.job_template, assets, batch.directory, batch.settings, batch.options, program
         )
@@ -133,10 +134,10 @@ def _write_job(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> 
     return int(bool(batch.outcomes))
 
 
-def _program(arguments: argparse.Namespace) -> Sequence[str]:
+def _program() -> Sequence[str]:
     """How this command line was started."""
-    if arguments.launcher:
-        return [str(Path(sys.argv[0]).absolute())]
+    if launcher := os.environ.get("OCTAVIEW_PROGRAM"):
+        return [launcher]
     import bpy
 
     return [bpy.app.binary_path, "--command", "octaview"]

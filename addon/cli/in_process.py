@@ -7,21 +7,26 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from ..api.worker import Baker
 from ..blender.batch.workers import Message, crash_message, hang_message
+from ..formats.output import recover
 from ..formats.sources import Asset
 from ..formats.summary import Outcome
 from ..steps import Steps
 from .progress import failure_line
 
+_MOST_OPEN_FILES = 4096
+
 
 class ThisBlender:
     """A worker with nobody above it. It names a hang or a crash itself, and exits with status 1."""
 
-    def __init__(self, timeout: int) -> None:
-        self._timeout, self._stderr = timeout, sys.stderr
+    def __init__(self, directory: Path, timeout: int) -> None:
+        self._directory, self._timeout, self._stderr = directory, timeout, sys.stderr
+        self._new_folders = [folder for folder in (directory, *directory.parents) if not folder.exists()]
         self._steps: Steps[Message] | None = None
 
     def send(self, request: Message) -> None:
@@ -55,6 +60,13 @@ class ThisBlender:
 
     def _die(self, cause: str) -> None:
         print(failure_line(Outcome(self._asset, "failed", message=cause)), file=self._stderr, flush=True)
+        with suppress(OSError):
+            os.closerange(
+                3, _MOST_OPEN_FILES
+            )  # lets go of our locks, so that our staging counts as abandoned
+            recover(self._directory)
+            for folder in self._new_folders:
+                folder.rmdir()
         os._exit(1)
 
 

@@ -53,7 +53,7 @@ def _card(entry: dict[str, Any], sidecar: Sidecar) -> str:
     maps = " ".join(f'<a href="{link}">{escape(kind)}</a>' for kind, link in links.items())
     return (
         f'<figure><a class="frame" href="{links["albedo"]}">'
-        f'<img src="{links["albedo"]}" alt="" loading="lazy" decoding="async" '
+        f'<img src="{links["albedo"]}" alt="" loading="lazy" '
         f'style="--grid:{sidecar.grid};--column:{column};--row:{row}"></a>'
         f"<figcaption><b>{escape(entry['name'])}</b>"
         f'<span title="{escape(entry["file"])}">{_source(entry)}</span>'

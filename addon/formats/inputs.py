@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,21 +16,29 @@ ASSET_SUFFIXES = (".blend", ".gltf", ".glb", ".fbx", ".obj", *USD_SUFFIXES)
 
 
 def require_file(path: Path) -> None:
-    if path.is_dir() and not os.access(path, os.R_OK | os.X_OK):
-        raise OctaviewError(f"The folder '{path}' cannot be read. Check its permissions.")
     if not path.is_file():
         raise OctaviewError(f"There is no file '{path}'. Check the path.")
 
 
-def find_files(inputs: Iterable[Path]) -> list[Path]:
-    """Absolute paths, each file once. What cannot be read is among them, to fail in its turn."""
+def require_asset(path: Path) -> None:
+    """Of what `find_files` gave."""
+    if not path.is_dir():
+        require_file(path)
+    elif not os.access(path, os.R_OK | os.X_OK):
+        raise OctaviewError(f"The folder '{path}' cannot be read. Check its permissions.")
+    else:
+        raise OctaviewError(f"'{path}' holds no assets. Octaview reads {', '.join(ASSET_SUFFIXES)}.")
+
+
+def find_files(inputs: Sequence[Path]) -> list[Path]:
+    """Absolute paths, each file once. An empty or unreadable folder is among them, to fail in its turn."""
     files: dict[str, Path] = {}
     for given in inputs:
         path = given.resolve() if ".." in given.parts else given.absolute()
         found = list(_search(path, set(), set())) if path.is_dir() else [path]
-        if not found:
-            raise OctaviewError(f"'{given}' holds no assets. Octaview reads {', '.join(ASSET_SUFFIXES)}.")
-        for file in found:
+        if not found and len(inputs) == 1:
+            require_asset(path)
+        for file in found or [path]:
             files.setdefault(os.path.realpath(file), file)
     return list(files.values())
 

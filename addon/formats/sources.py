@@ -64,11 +64,8 @@ def digest(path: Path) -> str | None:
 
 @lru_cache(maxsize=1024)  # a library's assets share textures
 def _digest(path: Path, *_stamp: int) -> str:
-    total = hashlib.sha256()
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            total.update(block)
-    return total.hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def relative_path(path: Path | str, start: Path) -> str:

@@ -5,6 +5,7 @@ This package keeps to the standard library of Python 3.9, which is what macOS co
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
@@ -12,13 +13,15 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..blender.batch.workers import START_SCRIPT
 from ..errors import OctaviewError
 from .find import blender_command
 
+_OLDEST_FOR_THE_PACKAGE = (3, 11)
+
 
 def main() -> int:
-    if sys.argv[1:2] in (["bake"], ["bake-task"]):
+    os.environ["OCTAVIEW_PROGRAM"] = str(Path(sys.argv[0]).absolute())  # for job templates
+    if sys.argv[1:2] in (["bake"], ["bake-task"]) and sys.version_info >= _OLDEST_FOR_THE_PACKAGE:
         return _supervise()
     try:
         # Blender prints before any script can stop it, so results come back through a file.
@@ -40,6 +43,7 @@ def main() -> int:
 
 def _supervise() -> int:
     """A bake is run from here, where it outlives a Blender that hangs or crashes."""
+    from ..blender.batch.workers import START_SCRIPT
     from ..cli.main import run
 
     with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="surrogateescape", closefd=False) as results:

@@ -8,6 +8,7 @@ import bpy
 from bpy import props
 
 from ..api.library import files_steps, open_file_steps
+from ..blender.compat import path_options
 from ..blender.parts import contents, list_parts, parts_of
 from ..errors import OctaviewError
 from ..formats.bake_settings import BakeSettings
@@ -58,7 +59,7 @@ class OctaviewLibrarySettings(bpy.types.PropertyGroup):
             options=set(),
         ),
         "library": props.StringProperty(
-            name="Models", description="The folder to search", subtype="DIR_PATH"
+            name="Models", description="The folder to search", subtype="DIR_PATH", options=path_options()
         ),
     }
 
@@ -69,7 +70,9 @@ class OCTAVIEW_OT_bake_library(StepsOperator):
     bl_idname = "octaview.bake_library"
     bl_label = "Bake Library"
     __annotations__ = {
-        "directory": props.StringProperty(name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"})
+        "directory": props.StringProperty(
+            name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN", *path_options()}
+        )
     }
 
     def steps(self: Any, context: Any) -> Steps[list[Outcome]]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import bpy
@@ -12,6 +13,7 @@ from octaview import api
 from octaview.api.worker import Baker
 from octaview.blender.batch.names import file_assets
 from octaview.blender.batch.run import Batch
+from octaview.cli import main
 from octaview.formats.batch_settings import BatchSettings
 from octaview.formats.presets import bake_settings
 from octaview.steps import finish
@@ -223,6 +225,15 @@ def test_one_impostor_for_each_part(run, kit, per, expected):
     assert {name: (s["pivot"], sorted(s["source"]["objects"])) for name, s in baked.items()} == expected
     assert all(s["radius"] < 8 and max(map(abs, s["center"])) < 2.5 for s in baked.values())
     assert [outcome.status for outcome in run(kit, per=per)] == ["current"] * len(expected)
+
+
+def test_inside_blender_the_command_bakes_one_file_without_another(tmp_path, capsys):
+    models.link("Oak", models.mesh())
+    path = save(tmp_path / "oak.blend")
+    start()
+    arguments = ["bake", str(path), "-o", str(tmp_path), "--grid", "2", "--size", "16"]
+    assert main.run(arguments, sys.stdout) == 0 and "Oak" in bpy.data.objects
+    assert f"{tmp_path}/oak/oak.octaview.json" in capsys.readouterr().out.splitlines()
 
 
 def test_a_file_with_no_such_parts(tmp_path, refused):

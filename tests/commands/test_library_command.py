@@ -46,6 +46,13 @@ def mixed(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    folder, environment = tmp_path_factory.mktemp("zip"), {**os.environ, "BLENDER": str(debian_blender(4))}
+    assert run(sys.executable, ROOT / "scripts/build", "-o", folder, env=environment).returncode == 0
+    return next(folder.glob("*.zip"))
+
+
 def run(*command, **options):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=300, **options)
 
@@ -127,7 +134,7 @@ def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
     assert not list(Path("out").glob(".*"))
 
     before = stamps()
-    third = bake(*arguments, "--timeout", "2", env=environment)
+    third = bake(*arguments, "--timeout", "1", env=environment)
     assert third.returncode == 1 and counts() == [0, 45, 5] and stamps() == before
     assert sorted(third.stdout.splitlines()) == sorted(second.stdout.splitlines())
     assert all(Path(line).is_file() for line in third.stdout.splitlines())
@@ -142,15 +149,15 @@ def test_one_asset_costs_one_start_and_none_when_current():
     assert "baked with" in bake("a.obj", "--force", env=environment).stderr
 
 
-def test_the_installed_command_survives_a_crash_and_a_hang(mixed, blender, tmp_path):
+def test_the_installed_command_survives_a_crash_and_a_hang(mixed, archive, blender, tmp_path):
     profile = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
-    assert run(sys.executable, ROOT / "scripts/build", "-o", tmp_path).returncode == 0
-    install = ["extension", "install-file", "-r", "user_default", "-e", *tmp_path.glob("*.zip")]
+    install = ["extension", "install-file", "-r", "user_default", "-e", archive]
     assert run(blender, "-c", *install, env=profile).returncode == 0
     command = [blender, "-c", "octaview", "bake", *SMALL, "-o", "out"]
     for name, options in {"crashes.blend": [], "hangs.blend": ["--timeout", 1]}.items():
         result = run(*command, mixed / "set 3" / name, *options, env=profile)
         assert result.returncode == 1 and f"{name}: {BROKEN[name]}" in result.stderr
+        assert not Path("out").exists()
     wedges("a.obj")
     result = run(*command, mixed / "set 3/crashes.blend", "a.obj", env=profile)
     assert (result.returncode, result.stdout) == (1, f"{tmp_path}/out/a/a.octaview.json\n")
@@ -165,6 +172,13 @@ def test_a_crash_of_the_only_input_writes_nothing(mixed):
         and "crashes.blend: Blender crashed" in result.stderr
     )
     assert not Path("out").exists()
+
+
+def test_inputs_that_hold_nothing_fail_alone():
+    wedges("a.obj", "empty/notes.txt")
+    result = bake("empty", "gone.glb", "empty/notes.txt", "a.obj")
+    assert result.returncode == 1 and counts() == [1, 0, 3]
+    assert all(cause in result.stderr for cause in ("holds no assets", "no file", "no known format"))
 
 
 def test_a_program_that_is_no_blender_fails_once():

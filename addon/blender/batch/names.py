@@ -39,7 +39,7 @@ def file_assets(files: Sequence[Path], objects: Sequence[str] = ()) -> list[Asse
         own[0] if plain[_folded(own[0])] == 1 else next(n for n in own if wanted[_folded(n)] == 1)
         for own in names
     )
-    return [replace(asset, name=name) for asset, name in zip(assets, unique)]  # noqa: B905
+    return [replace(asset, name=name) for asset, name in zip(assets, unique, strict=True)]
 
 
 def part_asset(file: Asset, kind: str, part: str, *, only_file: bool) -> Asset:

@@ -13,7 +13,7 @@ from pathlib import Path
 from ...errors import OctaviewError
 from ...formats.bake_settings import BakeSettings
 from ...formats.batch_settings import BatchSettings
-from ...formats.inputs import require_file
+from ...formats.inputs import require_asset
 from ...formats.output import recover, staging_in, writing
 from ...formats.sources import Asset, is_current, sidecar_path
 from ...formats.summary import Outcome, require_own_reports, write_reports
@@ -57,7 +57,7 @@ class Batch:
         self._began: float | None = None
         self.outcomes: list[Outcome] = []
         self._waiting = deque(self.assets)
-        self._idle: list[Worker] = [self.own_worker] if self.own_worker else []
+        self._idle: list[Worker] = []
         self._busy: dict[Worker, _Task] = {}
         self._suspects: set[Asset] = set()
         self._news = threading.Event()
@@ -113,6 +113,7 @@ class Batch:
         return sorted(planned, key=lambda asset: asset.file)
 
     def _run(self) -> Steps[None]:
+        self._idle = [self.own_worker] if self.own_worker else []
         try:
             while self._waiting or self._busy:
                 self._news.clear()
@@ -158,7 +159,7 @@ class Batch:
         return request is not None
 
     def _request(self, asset: Asset, folder: ExitStack) -> Message | Outcome | None:
-        require_file(self.unsaved_copy or Path(asset.file))
+        require_asset(self.unsaved_copy or Path(asset.file))
         if asset.kind == "file" and self.options.per != "file":
             return {"list": self.options.per}
         if self._planned is not None:
