@@ -2,6 +2,9 @@
 
 from .cameras import CameraTrack, camera_from_unreal, export_camera
 from .impostor import Impostor, bake, bake_steps
+from .library import bake_library
+from .placing import add_impostor, swap, unswap
+from .quality import check, check_steps
 from .screen import ProjectJob, project
 from .track import Track
 
@@ -10,9 +13,15 @@ __all__ = [
     "Impostor",
     "ProjectJob",
     "Track",
+    "add_impostor",
     "bake",
+    "bake_library",
     "bake_steps",
     "camera_from_unreal",
+    "check",
+    "check_steps",
     "export_camera",
     "project",
+    "swap",
+    "unswap",
 ]

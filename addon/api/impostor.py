@@ -3,16 +3,22 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..blender.baking import Baked, bake_atlas
+from ..blender.baking import Baked, bake_atlas, include_displacement
+from ..blender.camera import unit_scale
+from ..blender.impostor.stand_in import read_map
+from ..blender.impostor.tuning import tune
 from ..blender.selection import require_bakeable, select
-from ..blender.subject import capture
+from ..blender.subject import Subject, capture
 from ..core.atlas import alpha_cutoffs, mip_levels
+from ..core.proxies import cut_out_card, polygon_area, shell_planes
+from ..core.switching import switch_distance, switch_screen_size
 from ..errors import OctaviewError
 from ..formats import sidecar as sidecars
 from ..formats.bake_settings import BakeSettings
@@ -21,6 +27,11 @@ from ..formats.png import encode_png
 from ..formats.presets import bake_settings
 from ..formats.sidecar import Sidecar, read_sidecar
 from ..steps import Progress, Steps, finish
+from ..targets import write_target
+from ..targets.package import Package
+
+# In texels: a texel that the model touches reaches this far from it, once filtered.
+_CARD_MARGIN = 1.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,11 @@ class Impostor:
     sidecar: Sidecar
     reason: str = ""  # why `auto` took Cycles
 
+    @classmethod
+    def open(cls, path: str | Path) -> "Impostor":
+        """From its sidecar."""
+        return cls(Path(path).absolute(), read_sidecar(Path(path)))
+
     @property
     def name(self) -> str:
         return self.path.name.removesuffix(sidecars.SUFFIX)
@@ -36,6 +52,11 @@ class Impostor:
     @property
     def summary(self) -> str:
         return f"baked with {self.sidecar.renderer}" + (self.reason and f", because {self.reason}")
+
+    @property
+    def overdraw_saved(self) -> float:
+        """The share of a square card that the cut-out card leaves undrawn."""
+        return 1 - polygon_area(np.array(self.sidecar.card)) / 4 if self.sidecar.card else 0.0
 
     def map_path(self, name: str) -> Path:
         return self.path.parent / self.sidecar.maps[name]
@@ -70,15 +91,36 @@ def bake_steps(
     refuse_foreign_files(path.parent, [f"{name}_{kind}.png" for kind in ("albedo", "normal", "orm")], ours)
     # Staging comes first, so that a folder that cannot be written fails before the work.
     with staged_folder(path.parent, path.name, ours) as staging:
-        yield Progress("Reading geometry", 0, 1)
-        subject = capture(scene, chosen)
-        require_bakeable(subject)
+        subject = yield from read_subject(scene, chosen)
+        trials = None
+        if settings.auto:
+            settings, trials = yield from tune(subject, settings, scene, view_layer)
         baked = yield from bake_atlas(subject, settings, scene, view_layer)
         pivot = np.array(root.matrix_world.translation if root else (0, 0, 0), float)
-        sidecar = yield from _write_maps(staging, name, baked, settings, pivot)
-        sidecar = replace(sidecar, source=source)
+        sidecar = yield from _write_maps(staging, name, baked, settings, pivot, subject.origin)
+        sidecar = replace(sidecar, unit_scale=unit_scale(scene))
+        targets, pixels = {}, cache(lambda kind: read_map(staging / sidecar.maps[kind]))
+        for done, target in enumerate(settings.target):
+            yield Progress("Exporting", done, len(settings.target))
+            package = Package(name, sidecar, settings.quality, staging, staging / target, pixels)
+            targets[target] = write_target(target, package)
+        source = source or {
+            "file": bpy.data.filepath,
+            **({"objects": [obj.name for obj in chosen]} if root else {}),
+        }
+        sidecar = replace(
+            sidecar, targets=targets or None, trials=trials and list(map(list, trials)), source=source
+        )
         (staging / path.name).write_bytes(sidecar.encode())
     return Impostor(path, sidecar, baked.reason)
+
+
+def read_subject(scene: Any, objects: Sequence[Any]) -> Steps[Subject]:
+    yield Progress("Reading geometry", 0, 1)
+    subject = capture(scene, objects)
+    require_bakeable(subject)
+    yield from include_displacement(subject, scene)
+    return subject
 
 
 def _files_of(sidecar: Path) -> list[str]:
@@ -90,7 +132,7 @@ def _files_of(sidecar: Path) -> list[str]:
 
 
 def _write_maps(
-    folder: Path, name: str, baked: Baked, settings: BakeSettings, pivot: np.ndarray
+    folder: Path, name: str, baked: Baked, settings: BakeSettings, pivot: np.ndarray, origin: np.ndarray
 ) -> Steps[Sidecar]:
     framing = baked.framing
     covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / settings.size**2
@@ -110,13 +152,17 @@ def _write_maps(
             yield Progress("Writing", len(jobs) - len(pending), len(jobs))
     for job in jobs:
         job.result()
+    directions, frame_texels = (
+        -np.array([tile.view.forward for tile in baked.tiles]),
+        settings.size / framing.grid,
+    )
     is_ring = settings.layout == "ring"
     return Sidecar(
         layout=settings.layout,
         grid=framing.grid,
         size=settings.size,
         pivot=pivot.tolist(),
-        center=(baked.center - pivot).tolist(),
+        center=(framing.hull.center + origin - pivot).tolist(),
         radius=framing.radius,
         maps=maps,
         views=settings.views if is_ring else None,
@@ -124,6 +170,17 @@ def _write_maps(
         alpha=settings.alpha,
         alpha_cutoffs=cutoffs,
         emission_strength=emission_strength or None,
+        occlusion="occlusion" in settings.maps or None,
+        card=cut_out_card(framing.hull, directions, framing.radius, _CARD_MARGIN * framing.texel)
+        .round(4)
+        .tolist(),
+        shell=_rounded(shell_planes(framing.hull, _CARD_MARGIN * framing.texel)),
+        switch_distance=float(f"{switch_distance(framing.radius, frame_texels):.4g}"),
+        screen_size=round(switch_screen_size(frame_texels), 4),
         samples=settings.samples,
         renderer=baked.renderer,
     )
+
+
+def _rounded(rows: np.ndarray) -> list[list[float]]:
+    return [[float(f"{value:.6g}") for value in row] for row in rows]

@@ -30,3 +30,6 @@ def declare_depth_write(shader_info: Any) -> None:
 def path_options() -> Any:
     """The options with which a path property takes paths that start with //."""
     return {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+
+
+EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"

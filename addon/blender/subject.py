@@ -13,7 +13,7 @@ import numpy as np
 from ..core.hull import Hull
 from ..errors import OctaviewError
 from .evaluation import Scratch
-from .materials.graph import Link
+from .materials.graph import Link, is_zero
 from .materials.surface import Material, read_material
 
 # A kind ("uv", "color", "named", "normal" or "position") and a name, which is empty for the default layer.
@@ -59,6 +59,11 @@ class Subject:
     @property
     def triangle_count(self) -> int:
         return sum(len(part.triangles) * len(part.matrices) for part in self.parts)
+
+    @property
+    def emits(self) -> bool:
+        """Whether it may. A texture can still turn out black."""
+        return not all(is_zero(material.surface.emission) for material in self.materials)
 
     @cached_property
     def hull(self) -> Hull:

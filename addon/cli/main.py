@@ -13,7 +13,7 @@ from contextlib import redirect_stdout
 from typing import TextIO
 
 from ..errors import OctaviewError
-from . import bake, demo, screen
+from . import bake, check, demo, screen
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,15 +21,16 @@ def build_parser() -> argparse.ArgumentParser:
         prog="octaview", description="Screen positions of objects, and octahedral impostors."
     )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, screen, bake):
+    for module in (demo, screen, bake, check):
         module.add_commands(subparsers)
     return parser
 
 
-def run(argv: list[str], results: TextIO) -> int:
+def run(argv: list[str], results: TextIO, launcher: object = None) -> int:
+    """Outside Blender, `launcher()` gives the command that starts a batch's worker."""
     try:
         with redirect_stdout(results):
-            arguments = build_parser().parse_args(argv)
+            arguments = build_parser().parse_args(argv, argparse.Namespace(launcher=launcher))
         return arguments.run(arguments, results) or 0
     except SystemExit as parsed:
         return int(parsed.code or 0)

@@ -15,10 +15,12 @@ def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> N
         if kind is bool:
             details = {"action": argparse.BooleanOptionalAction}
         elif kind is tuple:
-            details.update(action="extend", nargs="+")
+            listed = ",".join(details["choices"])
+            details = {"action": "extend", "type": lambda text: text.split(","), "metavar": f"{{{listed}}}"}
         else:
             details.update(type=kind, metavar="N" if kind in (int, float) else None)
-        default = "" if setting.default in ((), "") else f" (default: {setting.default})"
+        default = "" if setting.default == "" else f" (default: {setting.default})"
+        default = " (one or more, with commas)" if kind is tuple else default
         text = (setting.help + default).replace("%", "%%")
         parser.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=text, **details)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .hull import Hull
-from .octahedral import frame_basis
+from .octahedral import frame_basis, frame_directions
 from .view import View
 
 Window = tuple[slice, slice]  # rows and columns of an image
@@ -82,6 +82,15 @@ def pixel_matrix(view: View) -> np.ndarray:
     """(3, 4) from a point to an orthographic view's pixel x, pixel y and height."""
     linear = view.axes * np.append(view.focal, -1 / view.far)[:, None]
     return np.column_stack([linear, np.append(view.principal_point, 1) - linear @ view.eye])
+
+
+def layout_directions(layout: str, grid: int, views: int, elevation: float) -> np.ndarray:
+    """The direction (n, 3) of each frame, row by row."""
+    return (
+        ring_directions(views, elevation)
+        if layout == "ring"
+        else frame_directions(layout, grid).reshape(-1, 3)
+    )
 
 
 def ring_directions(views: int, elevation: float) -> np.ndarray:

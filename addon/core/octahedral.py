@@ -63,6 +63,12 @@ def three_frames(directions: ArrayLike, layout: str, grid: int) -> tuple[np.ndar
     return frames, np.stack([1 - np.maximum(f, g), np.abs(f - g), np.minimum(f, g)], axis=-1)
 
 
+def square_of_frames(directions: ArrayLike, layout: str, grid: int) -> np.ndarray:
+    """(i, j) of the four frames around a direction, (..., 4, 2)."""
+    first = three_frames(directions, layout, grid)[0][..., :1, :]
+    return first + np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
+
+
 def _grid_position(directions: ArrayLike, layout: str, grid: int) -> np.ndarray:
     return np.clip((encode(directions, layout) + 1) / 2, 0, 1) * (grid - 1)
 

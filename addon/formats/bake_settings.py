@@ -10,6 +10,11 @@ from .settings import Settings, setting
 
 SMALLEST_FRAME = 8
 LARGEST_SIZE = 16384
+QUALITIES = {
+    "nearest": "One frame. The cheapest, and it pops as the view turns",
+    "blend": "Three frames with parallax, as most engines draw impostors",
+    "best": "Four frames, a depth search and sharpening. The most faithful",
+}
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,35 @@ class BakeSettings(Settings):
             "lit": "The asset under the scene's lights, for unlit shaders",
         },
     )
+    target: tuple[str, ...] = setting(
+        (),
+        "Targets",
+        "Where the impostor is to be used. Each gets a folder that works when copied into a project",
+        choices={
+            "blender": "A .blend file with the impostor object",
+            "godot": "A Godot 4 scene, with its material, shader and import settings",
+            "threejs": "A three.js module, and a viewer page that works offline",
+            "unreal": "Textures, a card and an editor script for Unreal Engine 5",
+            "unity": "A URP shader, and an editor script that builds the prefab",
+            "godot_imposter": "Atlases and a scene for the shader of the Godot Imposter add-on",
+        },
+    )
+    quality: str = setting("best", "Quality", "How the impostor is drawn", choices=QUALITIES)
+    auto: bool = setting(
+        False, "Find Grid and Size", "Try several grids and sizes, measure each, and keep the best"
+    )
+    memory: float = setting(
+        0.0,
+        "Memory Budget",
+        "For auto: the most texture memory, in megabytes with mip levels. With 0, the size is the limit",
+        limits=(0, 16384),
+    )
+    on_screen: int = setting(
+        128,
+        "Size on Screen",
+        "For auto: the most pixels across that the impostor's bounding sphere will take up",
+        limits=(16, 2048),
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -73,6 +107,13 @@ class BakeSettings(Settings):
                 f"{SMALLEST_FRAME} pixels. Use a size of {SMALLEST_FRAME * self.frames_across} or more, "
                 "or fewer frames."
             )
+        if self.auto and self.layout == "ring":
+            raise UsageError("'auto' chooses a grid, which a ring has not got. Use the hemi or full layout.")
+
+    def megabytes(self, size: int | None = None, *, emission: bool = False) -> float:
+        """Texture memory at four bytes a texel, with mip levels."""
+        maps = 3 + emission + len({"translucency", "lit"} & set(self.maps)) + ("depth" in self.maps) / 2
+        return maps * 4 * (size or self.size) ** 2 * 4 / 3 / 2**20
 
     @property
     def frames_across(self) -> int:

@@ -30,13 +30,25 @@ class Sidecar:
     alpha: str = "coverage"
     alpha_cutoffs: list[float] = field(default_factory=lambda: [0.5])
     emission_strength: float | None = None
+    unit_scale: float = 1.0  # metres in one unit
+    occlusion: bool | None = None  # whether ORM holds the whole asset's
+    card: list[list[float]] | None = None
+    shell: list[list[float]] | None = None
+    switch_distance: float | None = None
+    screen_size: float | None = None
+    targets: dict[str, list[str]] | None = None
+    trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
     samples: int | None = None
     renderer: str | None = None
     source: dict[str, Any] | None = None  # what it was baked from, and how
 
     def files(self) -> list[str]:
         """What we wrote beside the sidecar."""
-        return list(self.maps.values())
+        return [*self.maps.values(), *(file for files in (self.targets or {}).values() for file in files)]
+
+    @property
+    def texel(self) -> float:
+        return 2 * self.radius * self.grid / self.size
 
     def encode(self) -> bytes:
         return encode_object({"format": FORMAT, **{k: v for k, v in asdict(self).items() if v is not None}})
@@ -61,6 +73,11 @@ def _is_numbers(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(map(_is_number, value))
 
 
+def _is_rows(value: Any, width: int) -> bool:
+    rows = value if isinstance(value, list) else []
+    return 3 <= len(rows) <= 64 and all(_is_numbers(row) and len(row) == width for row in rows)
+
+
 def _is_inside_folder(name: Any) -> bool:
     if not isinstance(name, str) or not name or "\\" in name or ":" in name:
         return False
@@ -76,6 +93,22 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "center": _POINT,
     "radius": _POSITIVE,
     "emission_strength": _POSITIVE,
+    "switch_distance": _POSITIVE,
+    "screen_size": _POSITIVE,
+    "unit_scale": _POSITIVE,
+    "occlusion": ("true or false", lambda value: isinstance(value, bool)),
+    "card": ("8 pairs of numbers", lambda value: _is_rows(value, 2) and len(value) == 8),
+    "shell": ("3 to 64 planes of four numbers", lambda value: _is_rows(value, 4)),
+    "targets": (
+        "lists of files in its folder, by target",
+        lambda value: (
+            isinstance(value, dict)
+            and all(
+                isinstance(files, list) and all(map(_is_inside_folder, files)) for files in value.values()
+            )
+        ),
+    ),
+    "trials": ("a list", lambda value: isinstance(value, list)),
     "source": ("a JSON object", lambda value: isinstance(value, dict)),
     "alpha_cutoffs": ("a list of numbers", _is_numbers),
     "maps": (

@@ -50,6 +50,8 @@ def drawing_state() -> Iterator[None]:
     try:
         yield
     finally:
+        # Blender remembers the bound shader by its address, and would not bind a later one that reuses it.
+        gpu.shader.unbind()
         state.blend_set(blend)
         state.depth_test_set(depth_test)
         state.depth_mask_set(depth_mask)

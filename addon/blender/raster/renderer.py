@@ -15,7 +15,7 @@ from . import context
 from .model import Draw, Model
 from .pages import Patch, paginate
 from .program import MOST_OPACITY_PARAMETERS
-from .shaders import PATCHES_PER_GROUP, TABLES, TRIANGLES_PER_BATCH, Shaders, bind
+from .shaders import PATCHES_PER_GROUP, TABLES, TRIANGLES_PER_BATCH, Shaders, bind, numbered_batch
 from .tables import shared_buffer, upload
 
 # llvmpipe cuts a shader's loops short after 65,535 steps in all.
@@ -48,7 +48,7 @@ class RasterRenderer:
         self._shaders = Shaders(self.model, self._lattice)
         self._shading = self._shaders.shading(self._layers)
         self._offsets = upload(_group_offsets(self._lattice))
-        self._batch = _numbered_batch(3 * TRIANGLES_PER_BATCH)
+        self._batch = numbered_batch(3 * TRIANGLES_PER_BATCH)
         self._own_parameters = {
             program: gpu.types.GPUUniformBuf(shared_buffer(np.resize(rows, (MOST_OPACITY_PARAMETERS, 4))))
             for program, rows in zip(self.model.programs, self.model.parameters, strict=True)
@@ -117,12 +117,13 @@ class RasterRenderer:
     def _draw_scanlines(self, patches: list[Patch], inputs: dict[str, Any], page: Any) -> Iterator[None]:
         for draw, ranges in zip(self.model.draws, self._dispatches, strict=True):
             for turn in range(0, len(ranges), 64):
-                shader = self._visibility_shader(draw, inputs)
-                shader.image("page", page)
-                bind(shader, first_patch=0, end_patch=len(patches))
-                for start, stop in ranges[turn : turn + 64]:
-                    bind(shader, start=start, stop=stop)
-                    gpu.compute.dispatch(shader, -(-len(patches) // PATCHES_PER_GROUP), 1, 1)
+                with context.drawing_state():
+                    shader = self._visibility_shader(draw, inputs)
+                    shader.image("page", page)
+                    bind(shader, patch_count=len(patches))
+                    for start, stop in ranges[turn : turn + 64]:
+                        bind(shader, start=start, stop=stop)
+                        gpu.compute.dispatch(shader, -(-len(patches) // PATCHES_PER_GROUP), 1, 1)
                 yield None
 
     def _shade(
@@ -173,11 +174,3 @@ def _group_offsets(lattice: Lattice) -> np.ndarray:
     """For each group of samples: their x offsets, their y offsets, and which of the four exist."""
     groups = np.split(lattice.offsets, np.cumsum(lattice.group_sizes)[:-1])
     return np.array([[*np.resize(g, (GROUP_SIZE, 2)).T, np.arange(GROUP_SIZE) < len(g)] for g in groups])
-
-
-def _numbered_batch(vertices: int) -> Any:
-    layout = gpu.types.GPUVertFormat()
-    layout.attr_add(id="number", comp_type="F32", len=1, fetch_mode="FLOAT")
-    buffer: Any = gpu.types.GPUVertBuf(layout, vertices)
-    buffer.attr_fill("number", np.arange(vertices, dtype=np.float32))
-    return gpu.types.GPUBatch(type="TRIS", buf=buffer)

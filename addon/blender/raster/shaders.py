@@ -67,13 +67,13 @@ class Shaders:
             defines.update({"HAS_OPACITY": "", "IS_CUT_OUT": str(program.is_cut_out).lower()})
             defines["param(index)"] = "own.rows[index]"
             arguments = ", ".join(f"vec4 a{n}" for n in slots)
-            opacity = f"{_file('nodes')}float opacity({arguments})\n{{\n{program.opacity}\n}}\n"
+            opacity = f"{glsl('nodes')}float opacity({arguments})\n{{\n{program.opacity}\n}}\n"
         head = self._head(defines)
         if scanlines:
-            _push_constants(info, INT=("stop", "first_patch", "end_patch"))
+            _push_constants(info, INT=("stop", "patch_count"))
             info.image(0, "RGBA32F", "FLOAT_2D", "page", qualifiers={"READ", "WRITE"})
             info.local_group_size(PATCHES_PER_GROUP, 1, 1)
-            info.compute_source(head + opacity + _file("visibility_scanlines"))
+            info.compute_source(head + opacity + glsl("visibility_scanlines"))
         else:
             _push_constants(info, VEC2=("patch_size", "patch_origin"), INT=("patch_index",))
             passed: Any = gpu.types.GPUStageInterfaceInfo("octaview_passed")
@@ -83,8 +83,8 @@ class Shaders:
             info.vertex_in(0, "FLOAT", "number")
             info.vertex_out(passed)
             info.fragment_out(0, "VEC4", "nearest")
-            info.vertex_source(head + _file("visibility_vertex"))
-            info.fragment_source(head + opacity + _file("visibility_fragment"))
+            info.vertex_source(head + glsl("visibility_vertex"))
+            info.fragment_source(head + opacity + glsl("visibility_fragment"))
         return gpu.shader.create_from_info(info)
 
     def shading(self, layers: Sequence[str]) -> Any:
@@ -111,14 +111,14 @@ class Shaders:
             f"{branches}{{\n{last}\n}}\nreturn surface;\n}}\n"
         )
         info.vertex_in(0, "FLOAT", "number")
-        info.vertex_source(_file("shading_vertex"))
-        parts = self._head(defines), _file("nodes"), _file("shading_point"), shade, _file("shading_fragment")
+        info.vertex_source(glsl("shading_vertex"))
+        parts = self._head(defines), glsl("nodes"), glsl("shading_point"), shade, glsl("shading_fragment")
         info.fragment_source("".join(parts))
         return gpu.shader.create_from_info(info)
 
     def _head(self, defines: Mapping[str, Any]) -> str:
         lines = "".join(f"#define {name} {value}\n" for name, value in {**self._defines, **defines}.items())
-        return lines + _file("common")
+        return lines + glsl("common")
 
 
 def _create_info(tables: Sequence[str], **constants: Sequence[str]) -> Any:
@@ -153,10 +153,19 @@ def bind(shader: Any, **values: Any) -> None:
             continue
 
 
+def numbered_batch(vertices: int) -> Any:
+    """Triangles whose vertices hold nothing but their number."""
+    layout = gpu.types.GPUVertFormat()
+    layout.attr_add(id="number", comp_type="F32", len=1, fetch_mode="FLOAT")
+    buffer: Any = gpu.types.GPUVertBuf(layout, vertices)
+    buffer.attr_fill("number", np.arange(vertices, dtype=np.float32))
+    return gpu.types.GPUBatch(type="TRIS", buf=buffer)
+
+
 def _mat2(matrix: np.ndarray) -> str:
     return f"mat2({', '.join(f'{round(value)}.0' for value in matrix.T.ravel())})"
 
 
 @cache
-def _file(name: str) -> str:
+def glsl(name: str) -> str:
     return (Path(__file__).parent / "glsl" / f"{name}.glsl").read_text(encoding="utf-8")

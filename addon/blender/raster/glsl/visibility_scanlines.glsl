@@ -11,8 +11,8 @@ float slope(vec3 from, vec3 to)
 
 void main()
 {
-  int patch_index = first_patch + int(gl_GlobalInvocationID.x);
-  if (patch_index >= end_patch) {
+  int patch_index = int(gl_GlobalInvocationID.x);
+  if (patch_index >= patch_count) {
     return;
   }
   mat4 to_patch = patch_matrix(patch_index);

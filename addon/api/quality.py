@@ -1,0 +1,102 @@
+"""Compare an impostor with its source."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender.impostor.measuring import ImpostorCamera, subject_pictures
+from ..blender.impostor.stand_in import read_map
+from ..blender.selection import select
+from ..blender.subject import Subject
+from ..core import inspection
+from ..core.framing import Framing
+from ..core.quality import Picture
+from ..errors import OctaviewError
+from ..formats.bake_settings import QUALITIES
+from ..formats.check_settings import CheckSettings
+from ..formats.report import Report, Shots, report_paths, write_report
+from ..formats.sidecar import Sidecar
+from ..steps import Progress, Steps, finish
+from .impostor import Impostor, read_subject
+
+_SOURCE_SAMPLES = 32
+_TURNTABLE_VIEWS = 24
+
+
+def check(
+    sidecar: str | Path,
+    objects: Sequence[Any] | None = None,
+    *,
+    output: str | Path | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Report:
+    """Measure an impostor against objects, or else against all that the current scene renders.
+
+    With `output`, also write it as JSON and as a page. `settings` are the fields of CheckSettings.
+    """
+    steps = check_steps(Impostor.open(sidecar), objects, CheckSettings.from_values(settings), output)
+    return finish(steps, on_progress)
+
+
+def check_steps(
+    impostor: Impostor,
+    objects: Sequence[Any] | None,
+    settings: CheckSettings,
+    output: str | Path | None = None,
+) -> Steps[Report]:
+    scene, sidecar = bpy.context.scene, impostor.sidecar
+    paths = report_paths(Path(output), impostor.name) if output else None
+    chosen = select(bpy.context.view_layer, objects).objects
+    images = {name: read_map(impostor.map_path(name)) for name in ("albedo", "normal")}
+    if any(image.shape[:2] != (sidecar.size, sidecar.size) for image in images.values()):
+        raise OctaviewError(
+            f"The maps of '{impostor.name}' are not {sidecar.size} pixels square. Bake again."
+        )
+    subject = yield from read_subject(scene, chosen)
+    center = _center(subject, sidecar)
+
+    elevation = sidecar.elevation or 0.0
+    directions = inspection.between_frames(sidecar.layout, settings.directions, sidecar.views or 1, elevation)
+    paths_of_views = [
+        (directions, None),
+        (inspection.turntable(sidecar.layout, _TURNTABLE_VIEWS, elevation), None),
+        *inspection.orbits(sidecar.layout, elevation),
+    ]
+    groups = [
+        inspection.square_views(center, sidecar.radius, settings.pixels, *path) for path in paths_of_views
+    ]
+    views = [view for group in groups for view in group]
+
+    def shots(pictures: list[Picture]) -> Shots:
+        remaining = iter(pictures)
+        between, turntable, *orbits = (list(islice(remaining, len(group))) for group in groups)
+        return Shots(between, turntable, orbits)
+
+    source = shots(
+        (yield from subject_pictures("Rendering the source", subject, scene, views, _SOURCE_SAMPLES))
+    )
+    camera, levels = ImpostorCamera(sidecar, images, center, scene), {}
+    for quality in QUALITIES:
+        levels[quality] = shots((yield from camera.pictures(views, quality)))
+    report = Report(impostor.name, sidecar, impostor.overdraw_saved, directions, source, levels)
+    if paths:
+        write_report(report, *paths)
+    return report
+
+
+def _center(subject: Subject, sidecar: Sidecar) -> np.ndarray:
+    """Where the impostor stands, in the subject's space. It follows a source that has only been moved."""
+    radius = Framing(subject.hull, sidecar.grid, sidecar.size).radius
+    if abs(radius - sidecar.radius) < 1e-4 * radius:
+        return subject.hull.center
+    center = np.add(sidecar.pivot, sidecar.center) - subject.origin
+    if np.linalg.norm(center - subject.hull.center) + subject.hull.radius > 1.1 * sidecar.radius:
+        raise OctaviewError(
+            "The source does not fit inside the impostor. Name the right source, or bake again."
+        )
+    return center

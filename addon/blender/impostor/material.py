@@ -1,0 +1,154 @@
+"""The impostor's material: plain nodes that trace each ray through the atlas."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+from ...core.dilation import DISTANCE_SPREAD
+from ...formats import shader
+from ...formats.sidecar import Sidecar
+from .. import compat
+from .node_groups import Lookup, NodeGroups
+from .wiring import Wiring
+
+FLOOR_ATTRIBUTE = "octaview_floor"
+
+
+def build_material(name: str, sidecar: Sidecar, images: Mapping[str, Any], quality: str) -> Any:
+    material: Any = bpy.data.materials.new(name)
+    compat.set_uses_nodes(material)
+    material.node_tree.nodes.clear()
+    material.cycles.emission_sampling = "NONE"
+    material.surface_render_method, material.use_transparent_shadow = "DITHERED", True
+    material.displacement_method = "BUMP"
+    lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in shader.LOOKUPS}
+    _Material(
+        Wiring(material.node_tree), NodeGroups(name, shader.constants(sidecar), lookups), sidecar
+    ).build(quality)
+    return material
+
+
+def _lookup(kind: str, image: Any, sidecar: Sidecar) -> Lookup:
+    def read(wire: Wiring, uv: Any) -> dict[str, Any]:
+        if image is None:
+            return {"rgb": (0.0, 0.0, 0.0), "a": 0.0}
+        upwards = wire.vector("MULTIPLY_ADD", uv, (1.0, -1.0, 0.0), (0.0, 1.0, 0.0))
+        colour, alpha = wire("ShaderNodeTexImage", upwards, image=image, extension="EXTEND").outputs
+        if kind == "albedo" and sidecar.alpha == "distance":
+            alpha = wire.math("MULTIPLY_ADD", alpha, 2.0 * DISTANCE_SPREAD, 0.5 - DISTANCE_SPREAD)
+            alpha = wire.math("MINIMUM", wire.math("MAXIMUM", alpha, 0.0), 1.0)
+        return {
+            "rgb": wire.out("ShaderNodeCombineXYZ", *wire("ShaderNodeSeparateColor", colour).outputs),
+            "a": alpha,
+        }
+
+    return read
+
+
+class _Material:
+    def __init__(self, wire: Wiring, groups: NodeGroups, sidecar: Sidecar) -> None:
+        self._wire, self._groups, self._sidecar = wire, groups, sidecar
+        self._geometry = wire("ShaderNodeNewGeometry").outputs
+        self._path = wire("ShaderNodeLightPath").outputs
+
+    def build(self, quality: str) -> None:
+        wire, path = self._wire, self._path
+        back, shadow = self._geometry["Backfacing"], path["Is Shadow Ray"]
+        position = self._unit_point(self._geometry["Position"], "WORLD")
+        towards = self._unit_vector(self._geometry["Incoming"], "WORLD")
+        # Shadows want the frames on the light's side. In Cycles their rays come from the other.
+        flip = wire.math("MULTIPLY_ADD", wire.math("GREATER_THAN", shadow, back), -2.0, 1.0)
+        view = wire.vector("SCALE", towards, flip)
+        shaded = self._shader(self._sample(quality, position, view))
+        cheaper = shaded
+        if quality == "best":
+            sharp = wire.math(
+                "MAXIMUM",
+                path["Is Camera Ray"],
+                wire.math("MAXIMUM", path["Is Glossy Ray"], path["Is Singular Ray"]),
+            )
+            sharp = wire.math("GREATER_THAN", sharp, shadow)
+            cheaper = wire.out(
+                "ShaderNodeMixShader", sharp, self._shader(self._sample("blend", position, view)), shaded
+            )
+
+        # A ray meets the shell once, from outside, and so leaves its own impostor unhindered. EEVEE draws
+        # shadows from the light, and sees those same faces from behind.
+        floor = wire("ShaderNodeAttribute", attribute_name=FLOOR_ATTRIBUTE).outputs["Fac"]
+        unseen_floor = wire.math("GREATER_THAN", floor, shadow)
+        wrong_side = wire.math("ABSOLUTE", wire.math("SUBTRACT", back, shadow))
+        for target, hidden, surface, bump in (
+            ("EEVEE", wrong_side, shaded, None),
+            ("CYCLES", back, cheaper, self._bump(view)),
+        ):
+            hidden = wire.math("MAXIMUM", hidden, unseen_floor)
+            result = wire.out("ShaderNodeMixShader", hidden, surface, wire.out("ShaderNodeBsdfTransparent"))
+            wire("ShaderNodeOutputMaterial", inputs={"Surface": result, "Displacement": bump}, target=target)
+        wire.arrange()
+
+    def _transformed(self, vector: Any, kind: str, source: str, target: str) -> Any:
+        return self._wire.out(
+            "ShaderNodeVectorTransform", vector, vector_type=kind, convert_from=source, convert_to=target
+        )
+
+    def _unit_point(self, point: Any, space: str) -> Any:
+        local = self._transformed(point, "POINT", space, "OBJECT")
+        offset = self._wire.vector("SUBTRACT", local, tuple(self._sidecar.center))
+        return self._wire.vector("SCALE", offset, 1 / self._sidecar.radius)
+
+    def _unit_vector(self, vector: Any, space: str) -> Any:
+        return self._wire.vector("NORMALIZE", self._transformed(vector, "VECTOR", space, "OBJECT"))
+
+    def _sample(self, quality: str, position: Any, view: Any) -> dict[str, Any]:
+        viewer = [self._viewer(position, view)] if quality == "nearest" else []
+        return self._groups.call(self._wire, f"ov_{quality}", position, view, *viewer)
+
+    def _viewer(self, position: Any, view: Any) -> Any:
+        """From the centre to the camera for a ray that comes from there. Other rays keep their direction."""
+        wire = self._wire
+        camera = self._unit_point((0.0, 0.0, 0.0), "CAMERA")
+        along = wire.vector("NORMALIZE", wire.vector("SUBTRACT", camera, position))
+        from_camera = wire.math("LESS_THAN", wire.vector("DISTANCE", along, view), 3e-4)
+        return wire.out(
+            "ShaderNodeMix", from_camera, view, wire.vector("NORMALIZE", camera), data_type="VECTOR"
+        )
+
+    def _shader(self, surface: Mapping[str, Any]) -> Any:
+        wire, sidecar = self._wire, self._sidecar
+        occlusion, roughness, metallic = wire("ShaderNodeSeparateXYZ", surface["orm"]).outputs
+        normal = self._transformed(surface["normal"], "NORMAL", "OBJECT", "WORLD")
+        albedo, passing = surface["albedo"], surface["translucency"]
+        if "translucency" in sidecar.maps:
+            albedo = wire.vector("MAXIMUM", wire.vector("SUBTRACT", albedo, passing), 0.0)
+        if sidecar.occlusion:
+            albedo, passing = (wire.vector("SCALE", colour, occlusion) for colour in (albedo, passing))
+        inputs = {"Base Color": albedo, "Roughness": roughness, "Metallic": metallic, "Normal": normal}
+        if "emission" in sidecar.maps:
+            inputs.update(
+                {"Emission Color": surface["emission"], "Emission Strength": sidecar.emission_strength or 1.0}
+            )
+        lit = wire.out("ShaderNodeBsdfPrincipled", inputs={**inputs, "Alpha": surface["alpha"]})
+        if "translucency" not in sidecar.maps:
+            return lit
+        glow = {"Color": wire.vector("SCALE", passing, surface["alpha"]), "Normal": normal}
+        return wire.out("ShaderNodeAddShader", lit, wire.out("ShaderNodeBsdfTranslucent", inputs=glow))
+
+    def _bump(self, view: Any) -> Any:
+        """A slope that turns Cycles' idea of the surface to the baked normal.
+
+        Cycles drops light from behind the shell's face, whatever the shader's normal, which would cut off a
+        side-lit impostor along the shell's edges. Bump mapping moves Position but not Camera Data, so their
+        difference is the step that it takes. It runs three times, so one frame has to do.
+        """
+        wire, camera = self._wire, self._wire("ShaderNodeCameraData").outputs
+        in_camera_space = wire.vector("SCALE", camera["View Vector"], camera["View Distance"])
+        fixed = self._transformed(in_camera_space, "POINT", "CAMERA", "WORLD")
+        sampled = self._groups.call(wire, "ov_nearest", self._unit_point(fixed, "WORLD"), view, view)
+        face = self._geometry["True Normal"]
+        normal = self._transformed(sampled["normal"], "NORMAL", "OBJECT", "WORLD")
+        rise = wire.vector("DOT_PRODUCT", wire.vector("SUBTRACT", fixed, self._geometry["Position"]), normal)
+        height = wire.math(
+            "DIVIDE", rise, wire.math("MAXIMUM", wire.vector("DOT_PRODUCT", normal, face), 0.05)
+        )
+        return wire.vector("SCALE", face, height)

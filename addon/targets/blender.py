@@ -1,0 +1,10 @@
+"""A .blend file with the impostor object."""
+
+from ..blender.impostor.stand_in import write_blend
+from .package import Package
+
+
+def write(package: Package) -> None:
+    write_blend(
+        package.folder / f"{package.name}.blend", package.name, package.maps, package.sidecar, package.quality
+    )

@@ -1,0 +1,93 @@
+
+// The card, and what a pixel of it shows. The wrapper also provides OV_LAST_MIP, OV_CUTOFFS_LOW and
+// OV_CUTOFFS_HIGH (vec4: the alpha test of mip levels 0 to 7), and OV_CORNER_0 to OV_CORNER_7 (vec2).
+
+// In any one orthonormal space, such as the world's or the view's. `x`, `y` and `z` are unit space's axes,
+// as long as the impostor's radius. `camera` leads from its centre to the camera, and `backward` is the
+// camera's own axis, pointing behind it. `parallel` is 1 for an orthographic camera or a sun, else 0.
+struct OvPose {
+  vec3 x;
+  vec3 y;
+  vec3 z;
+  vec3 camera;
+  vec3 backward;
+  float parallel;
+};
+
+// In the pose's space. `offset` leads from the centre to the surface. Discard where `margin` is negative.
+struct OvHit {
+  vec3 albedo;
+  vec3 normal;
+  vec3 orm;
+  vec3 emission;
+  vec3 translucency;
+  vec3 offset;
+  float margin;
+};
+
+vec3 ov_from_unit(OvPose pose, vec3 v) {
+  return pose.x * v.x + pose.y * v.y + pose.z * v.z;
+}
+
+vec3 ov_to_unit(OvPose pose, vec3 v) {
+  vec3 yz = cross(pose.y, pose.z);
+  return vec3(dot(yz, v), dot(cross(pose.z, pose.x), v), dot(cross(pose.x, pose.y), v)) / dot(yz, pose.x);
+}
+
+vec3 ov_viewer(OvPose pose) {
+  return normalize(ov_to_unit(pose, mix(pose.camera, pose.backward, pose.parallel)));
+}
+
+// From the centre to corner `index` of a card that faces the camera. `lift` moves the card from the centre (0)
+// to the front of the bounding sphere (1). It is as large as perspective can make the nearest part look.
+vec3 ov_card(OvPose pose, float index, float lift) {
+  vec2 corner = OV_CORNER_0;
+  corner = mix(corner, OV_CORNER_1, step(0.5, index));
+  corner = mix(corner, OV_CORNER_2, step(1.5, index));
+  corner = mix(corner, OV_CORNER_3, step(2.5, index));
+  corner = mix(corner, OV_CORNER_4, step(3.5, index));
+  corner = mix(corner, OV_CORNER_5, step(4.5, index));
+  corner = mix(corner, OV_CORNER_6, step(5.5, index));
+  corner = mix(corner, OV_CORNER_7, step(6.5, index));
+  float away = length(ov_to_unit(pose, pose.camera));
+  float raised = mix(min(lift, 0.5 * away), lift, pose.parallel);
+  corner = corner * mix((away - raised) / max(away - 1.0, 0.1 * away), 1.0, pose.parallel);
+  vec3 viewer = ov_viewer(pose);
+  vec3 right = ov_right(viewer);
+  return ov_from_unit(pose, right * corner.x + cross(viewer, right) * corner.y + viewer * raised);
+}
+
+// `offset` leads from the centre to the pixel on the card, and `dx` and `dy` to the pixels beside it.
+// `quality` is 0 for nearest, 1 for blend and 2 for best. `shadow` is 1 while a shadow map is drawn.
+OvHit ov_shade(OvPose pose, vec3 offset, vec3 dx, vec3 dy, float quality, float shadow) {
+  vec3 position = ov_to_unit(pose, offset);
+  vec3 view = normalize(ov_to_unit(pose, mix(pose.camera - offset, pose.backward, pose.parallel)));
+  float texel = 2.0 * OV_GRID / OV_SIZE;
+  float footprint = max(length(ov_to_unit(pose, dx)), length(ov_to_unit(pose, dy)));
+  float lod = clamp(log2(footprint / texel), 0.0, OV_LAST_MIP);
+
+  OvSurface surface;
+  if (quality < 0.5) {
+    surface = ov_nearest(position, view, ov_viewer(pose), lod);
+  } else if (quality < 1.5 || shadow > 0.5) {
+    surface = ov_blend(position, view, lod);
+  } else {
+    surface = ov_best(position, view, lod);
+  }
+
+  // The light sees other frames than the camera does, and their heights disagree by a few texels.
+  float height = surface.height - shadow * 3.0 * texel * exp2(lod);
+  vec3 n = surface.normal;
+  vec3 cofactors = cross(pose.y, pose.z) * n.x + cross(pose.z, pose.x) * n.y + cross(pose.x, pose.y) * n.z;
+  vec4 low = max(1.0 - abs(lod - vec4(0.0, 1.0, 2.0, 3.0)), 0.0);
+  vec4 high = max(1.0 - abs(lod - vec4(4.0, 5.0, 6.0, 7.0)), 0.0);
+  OvHit hit;
+  hit.albedo = surface.albedo;
+  hit.normal = normalize(cofactors / dot(cross(pose.x, pose.y), pose.z));
+  hit.orm = surface.orm;
+  hit.emission = surface.emission;
+  hit.translucency = surface.translucency;
+  hit.offset = ov_from_unit(pose, position + view * (height - dot(position, view)));
+  hit.margin = surface.alpha - dot(low, OV_CUTOFFS_LOW) - dot(high, OV_CUTOFFS_HIGH);
+  return hit;
+}

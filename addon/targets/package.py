@@ -1,0 +1,81 @@
+"""What a target is given to work from, and what every engine's wrapper has in common."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from ..formats import shader
+from ..formats.bake_settings import QUALITIES
+from ..formats.sidecar import Sidecar
+
+_MIP_LEVELS = 8
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str  # safe as a file name, but otherwise the user's own text
+    sidecar: Sidecar
+    quality: str
+    maps: Path  # the folder that holds the baked maps
+    folder: Path  # the target's own
+    pixels: Callable[[str], np.ndarray]  # a map by its kind: (size, size, 4) of uint8
+
+    @property
+    def quality_number(self) -> int:
+        return list(QUALITIES).index(self.quality)
+
+    @property
+    def sampled_maps(self) -> dict[str, str]:
+        """File names by kind, of the maps that the shader reads."""
+        return {kind: file for kind, file in self.sidecar.maps.items() if kind in shader.LOOKUPS}
+
+    def copy_maps(self) -> None:
+        for file in self.sampled_maps.values():
+            shutil.copyfile(self.maps / file, self.folder / file)
+
+    def write(self, name: str, text: str) -> None:
+        (self.folder / name).write_bytes(text.encode(errors="replace"))
+
+    def write_licence(self) -> None:
+        self.write("LICENSE.txt", resource(__package__, "LICENSE.txt"))
+
+    def constants(self) -> dict[str, float | list[float]]:
+        """All that the shared source expects of a wrapper, but for the lookups. A list is a vec2 or a vec4."""
+        cutoffs = self.sidecar.alpha_cutoffs[:_MIP_LEVELS]
+        padded = [*cutoffs, *[0.0] * (_MIP_LEVELS - len(cutoffs))]
+        return {
+            **shader.constants(self.sidecar),
+            "OV_LAST_MIP": len(cutoffs) - 1.0,
+            "OV_CUTOFFS_LOW": padded[:4],
+            "OV_CUTOFFS_HIGH": padded[4:],
+            **{f"OV_CORNER_{index}": corner for index, corner in enumerate(self.sidecar.card or ())},
+        }
+
+    def lookups(self, read: Callable[[str], str]) -> str:
+        """The wrapper's five functions. `read(kind)` is GLSL for that map's vec4 at `uv` and `lod`."""
+        values = {
+            kind: read(kind) if kind in self.sidecar.maps else "vec4(0.0, 0.0, 0.0, 0.0)"
+            for kind in shader.LOOKUPS
+        }
+        return "".join(
+            f"OvTexel ov_{kind}(vec2 uv, float lod) {{\n  vec4 value = {value};\n  OvTexel texel;\n"
+            "  texel.rgb = value.rgb;\n  texel.a = value.a;\n  return texel;\n}\n\n"
+            for kind, value in values.items()
+        )
+
+
+def engine_source(lookups: str) -> str:
+    """The sampling and the card, as GLSL."""
+    return shader.with_lookups(lookups) + resource(__package__, "card.glsl")
+
+
+def resource(package: str, name: str, **values: Any) -> str:
+    """A text file that lies in a package, with any values put in for its $names."""
+    text = files(package).joinpath(name).read_text(encoding="utf-8")
+    return Template(text).substitute(values) if values else text

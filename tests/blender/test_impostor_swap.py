@@ -1,0 +1,119 @@
+"""Swapping objects and scatters for impostors by distance."""
+
+import bpy
+import models
+import numpy as np
+import pytest
+from octaview import api
+from octaview.errors import OctaviewError
+
+
+@pytest.fixture(autouse=True)
+def camera(scene):
+    scene.camera = models.link("Camera", bpy.data.cameras.new("Camera"))
+    return scene.camera
+
+
+def shown():
+    """The world matrices of what is drawn, by its number of vertices; impostors under "impostor"."""
+    found = {}
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        data = instance.object.data
+        if instance.object.type == "MESH" and data.polygons:
+            key = "impostor" if "octaview_floor" in data.attributes else len(data.vertices)
+            found.setdefault(key, []).append(np.array(instance.matrix_world))
+    return {key: sorted(matrices, key=lambda matrix: matrix[1, 3]) for key, matrices in found.items()}
+
+
+def places(key):
+    return [round(float(matrix[1, 3]), 3) for matrix in shown().get(key, [])]
+
+
+def with_impostor(tmp_path, sources):
+    impostor = api.add_impostor(api.bake(tmp_path, sources, grid=2, size=32), sources)
+    bpy.context.scene.collection.objects.unlink(impostor)
+
+
+def test_linked_duplicates_swap_by_their_own_size_and_follow_the_camera(tmp_path, scene, camera):
+    source = models.add("cube", (0, 5, 0), scale=(2, 2, 2), rotation_euler=(0, 0, 1))
+    for y, scale in ((30, 2), (31, 8), (60, 2)):
+        models.link("Copy", source.data, (0, y, 0), scale=(scale,) * 3, rotation_euler=(0, 0, 1.5))
+    models.add("cone", (0, 70, 0))
+    with_impostor(tmp_path, [source])
+    assert len(api.swap([source], 20)) == 4
+    assert (places(8), places("impostor"), places(13)) == ([5, 31], [30, 60], [70])
+    assert shown()["impostor"][0][:2, 0] == pytest.approx([np.cos(0.5), np.sin(0.5)], abs=1e-5)
+    camera.location.y = 60
+    assert places("impostor") == [5, 30]
+    assert scene.cycles.transparent_max_bounces > 8
+    assert len(api.unswap()) == 4
+    assert places(8) == [5, 30, 31, 60] and scene.cycles.transparent_max_bounces == 8
+    assert not source.modifiers and not [tree for tree in bpy.data.node_groups if tree.type == "GEOMETRY"]
+
+
+def test_the_default_distance_is_where_a_texel_is_a_pixel(tmp_path, camera):
+    source = models.add("sphere")
+    baked = api.bake(tmp_path, [source], grid=2, size=256)
+    assert baked.sidecar.screen_size == pytest.approx(128 / 1080, abs=1e-4)
+    assert baked.sidecar.switch_distance == pytest.approx(2 * baked.sidecar.radius * 960 / 128, rel=1e-3)
+    bpy.context.scene.collection.objects.unlink(api.add_impostor(baked, [source]))
+    api.swap([source])
+    for share, swapped in ((0.98, False), (1.02, True)):
+        camera.location.y = share * 2 * baked.sidecar.radius * (50 / 36 * 1920) / 128
+        assert ("impostor" in shown()) == swapped
+
+
+def test_parts_of_one_source_give_one_impostor(tmp_path):
+    trunk, leaves = models.add("cube", (0, 40, 0)), models.add("cone", (0, 41, 3), scale=(2, 1, 1))
+    with_impostor(tmp_path, [trunk, leaves])
+    api.swap([leaves], 20)
+    assert list(shown()) == ["impostor"] and places("impostor") == [40]
+
+
+def scatter(instance, pick=False):
+    def build(nodes, _):
+        line = nodes.GeometryNodeMeshLine(6, (0, 5, 0), (0, 10, 0))
+        return nodes.GeometryNodeInstanceOnPoints(
+            line, PickInstance=pick, Instance=instance(nodes), Rotation=(0, 0, 0.7), Scale=(1.1,) * 3
+        )
+
+    return models.geometry_nodes(models.add("card"), build)
+
+
+@pytest.mark.parametrize("as_instance", [False, True])
+def test_a_scatter_of_an_object(tmp_path, as_instance):
+    source = models.add("cube", (0, -99, 0))
+    field = scatter(lambda nodes: nodes.GeometryNodeObjectInfo(source, as_instance, out="Geometry"))
+    with_impostor(tmp_path, [source])
+    before = shown()[8]
+    assert api.swap([field], 25) == api.swap([source], 25) == [field]
+    assert places(8) == [-99, 5, 15, 25]
+    assert np.array(shown()["impostor"]) == pytest.approx(np.array(before[4:]), abs=1e-5)
+
+
+def test_a_scatter_of_two_species_swaps_only_the_one(tmp_path):
+    kit = bpy.data.collections.new("Kit")
+    models.add("cone", collection=kit, scale=(1, 1, 1)).data.vertices[0].co.z = -3
+    cube = models.add("cube", collection=kit)
+    field = scatter(lambda nodes: nodes.GeometryNodeCollectionInfo(kit, True, True), pick=True)
+    with_impostor(tmp_path, [cube])
+    api.swap([field], 20)
+    assert (places(13), places(8), places("impostor")) == ([5, 25, 45], [15], [35, 55])
+
+
+def test_a_scatter_of_a_whole_collection(tmp_path):
+    kit = bpy.data.collections.new("Tree")
+    parts = [models.add("cube", collection=kit), models.add("cone", (0, 0, 2), collection=kit)]
+    field = scatter(lambda nodes: nodes.GeometryNodeCollectionInfo(kit))
+    bpy.context.scene.collection.children.link(kit)
+    with_impostor(tmp_path, parts)
+    api.swap([field], 25)
+    assert (places(8), places(13), places("impostor")) == ([0, 5, 15, 25], [0, 5, 15, 25], [35, 45, 55])
+
+
+def test_what_is_missing_is_named(scene):
+    with pytest.raises(OctaviewError, match="Bake one"):
+        api.swap([models.add()])
+    scene.camera = None
+    with pytest.raises(OctaviewError, match="no active camera"):
+        api.swap([])
