@@ -65,17 +65,18 @@ def project_blocks(
 
     block = max(1, min(BLOCK, count))
     relative = np.empty((3, block))
-    tests = np.empty((6, block), dtype=bool)
-    low = np.array([[rect.x], [rect.y], [clip[0]]])
-    high = np.array([[rect.x + rect.width], [rect.y + rect.height], [clip[1]]])
+    passed = np.empty(block, dtype=bool)
+    left, top, right, bottom = map(float, rect.corners)
+    limits: list[tuple[np.ufunc, int, float]] = [(np.greater_equal, 0, left), (np.less_equal, 0, right)]
+    limits += [(np.greater_equal, 1, top), (np.less_equal, 1, bottom)]
+    limits += [(np.less_equal, 2, clip[1])] if clip[1] < np.inf else []
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
         for start in range(0, count, block):
             part = slice(start, start + block)
             out = result[:, part]
             n = out.shape[1]
             np.subtract(flat[part].T, eye[:, None], out=relative[:, :n])
-            for row in range(3):  # BLAS would spend longer packing a 3 x 3 product than computing it
-                np.matmul(matrix[row], relative[:, :n], out=out[row])
+            np.matmul(matrix, relative[:, :n], out=out)
             np.greater(out[2], 0.0, out=in_front[part])
             if centre is not None:
                 out[:2] += centre[:, None]
@@ -84,10 +85,12 @@ def project_blocks(
                 ahead, square = relative[:2, :n]
                 np.maximum(out[2], 0.0, out=ahead)
                 np.multiply(ahead, ahead, out=square)
-                out[:2] *= np.divide(ahead, square, out=ahead)
-            np.greater_equal(out, low, out=tests[:3, :n])
-            np.less_equal(out, high, out=tests[3:, :n])
-            np.logical_and.reduce(tests[:, :n], axis=0, out=on_screen[part])
+                np.divide(ahead, square, out=ahead)
+                out[0] *= ahead
+                out[1] *= ahead
+            inside = np.greater_equal(out[2], clip[0], out=on_screen[part])
+            for test, row, limit in limits:
+                inside &= test(out[row], limit, out=passed[:n])
 
     return Projection(
         xy=result[:2].T.reshape(*shape, 2),
