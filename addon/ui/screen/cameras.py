@@ -13,7 +13,15 @@ from ...steps import Steps
 from ..properties import properties_for, values_of
 from ..running import StepsOperator
 from . import state
-from .delivery import DELIVERY_PROPERTIES, DIALOG_PROPERTIES, SaveDialog, argument, deliver, given
+from .delivery import (
+    DELIVERY_PROPERTIES,
+    DIALOG_PROPERTIES,
+    SaveDialog,
+    argument,
+    deliver,
+    given,
+    report_notes,
+)
 
 _FORMAT_PROPERTIES = {"format": state.format_property(CAMERA_FORMATS), **properties_for(MatrixSettings)}
 
@@ -100,7 +108,7 @@ class OCTAVIEW_OT_copy_for_unreal(_Immediate):
 
     def run(self, context: Any) -> str:
         track = export_camera("unreal")
-        deliver(self, context, track, [])
+        report_notes(self, track.notes)
         camera = track.frames[0]
         context.window_manager.clipboard = text = camera[argument(self, "value", "location") + "_text"]
         lens = (

@@ -43,9 +43,13 @@ def deliver(operator: Any, context: Any, result: Any, written: list[Path]) -> bo
         done.append(f"Wrote the text block '{_text_block(name, result.text()).name}'")
     if done:
         operator.report({"INFO"}, ". ".join(done))
-    for note in result.notes:
-        operator.report({"WARNING"}, note)
+    report_notes(operator, result.notes)
     return bool(done)
+
+
+def report_notes(operator: Any, notes: list[str]) -> None:
+    for note in notes:
+        operator.report({"WARNING"}, note)
 
 
 def _text_block(name: str, text: str) -> Any:
