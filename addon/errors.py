@@ -20,5 +20,6 @@ class UsageError(OctaviewError):
 
 def nearest_hint(name: str, valid: Iterable[str]) -> str:
     """A sentence that offers the valid name closest to a mistyped one."""
-    nearest = get_close_matches(name, list(valid), n=1, cutoff=0.0)
-    return f"Did you mean '{nearest[0]}'?" if nearest else "There are none."
+    by_folded = {each.casefold(): each for each in valid}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.0)
+    return f"Did you mean '{by_folded[nearest[0]]}'?" if nearest else "There are none."

@@ -1,7 +1,7 @@
 """What scripts call. Everything here runs inside Blender."""
 
 from .cameras import CameraTrack, camera_from_unreal, export_camera
-from .impostor import Impostor, bake, bake_steps
+from .impostor import Impostor, bake, bake_steps, export
 from .library import bake_library
 from .placing import add_impostor, swap, unswap
 from .quality import check, check_steps
@@ -20,6 +20,7 @@ __all__ = [
     "camera_from_unreal",
     "check",
     "check_steps",
+    "export",
     "export_camera",
     "project",
     "swap",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,22 @@ import numpy as np
 
 from ..blender.baking import Baked, bake_atlas, include_displacement
 from ..blender.camera import unit_scale
+from ..blender.files import require_file
 from ..blender.impostor.stand_in import read_map
-from ..blender.impostor.tuning import tune
+from ..blender.impostor.tuning import Trial, tune
 from ..blender.selection import require_bakeable, select
 from ..blender.subject import Subject, capture
 from ..core.atlas import alpha_cutoffs, mip_levels
 from ..core.proxies import cut_out_card, polygon_area, shell_planes
 from ..core.switching import switch_distance, switch_screen_size
-from ..errors import OctaviewError
+from ..errors import OctaviewError, UsageError
 from ..formats import sidecar as sidecars
 from ..formats.bake_settings import BakeSettings
-from ..formats.output import refuse_foreign_files, safe_name, staged_folder
+from ..formats.output import recover, refuse_foreign_files, safe_name, staged_folder
 from ..formats.png import encode_png
 from ..formats.presets import bake_settings
 from ..formats.sidecar import Sidecar, read_sidecar
+from ..formats.sources import sidecar_path
 from ..steps import Progress, Steps, finish
 from ..targets import write_target
 from ..targets.package import Package
@@ -85,34 +88,88 @@ def bake_steps(
     """`bake` as a generator that yields its progress. Closing it cancels the bake."""
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
     chosen, root = select(view_layer, objects)
-    name = safe_name(name or (root.name if root else Path(bpy.data.filepath).stem or "impostor"))
-    path = Path(directory).absolute() / name / (name + sidecars.SUFFIX)
+    directory = Path(directory).absolute()
+    recover(directory)
+    name = safe_name(name) if name else _own_name(directory, root)
+    path = sidecar_path(directory, name)
     ours = _files_of(path)
     refuse_foreign_files(path.parent, [f"{name}_{kind}.png" for kind in ("albedo", "normal", "orm")], ours)
     # Staging comes first, so that a folder that cannot be written fails before the work.
     with staged_folder(path.parent, path.name, ours) as staging:
         subject = yield from read_subject(scene, chosen)
-        trials = None
+        trials: list[Trial] = []
         if settings.auto:
             settings, trials = yield from tune(subject, settings, scene, view_layer)
         baked = yield from bake_atlas(subject, settings, scene, view_layer)
         pivot = np.array(root.matrix_world.translation if root else (0, 0, 0), float)
         sidecar = yield from _write_maps(staging, name, baked, settings, pivot, subject.origin)
         sidecar = replace(sidecar, unit_scale=unit_scale(scene))
-        targets, pixels = {}, cache(lambda kind: read_map(staging / sidecar.maps[kind]))
-        for done, target in enumerate(settings.target):
-            yield Progress("Exporting", done, len(settings.target))
-            package = Package(name, sidecar, settings.quality, staging, staging / target, pixels)
-            targets[target] = write_target(target, package)
+        sidecar = yield from _write_targets(staging, Impostor(staging / path.name, sidecar), settings)
         source = source or {
             "file": bpy.data.filepath,
             **({"objects": [obj.name for obj in chosen]} if root else {}),
         }
-        sidecar = replace(
-            sidecar, targets=targets or None, trials=trials and list(map(list, trials)), source=source
-        )
+        sidecar = replace(sidecar, trials=list(map(list, trials)) or None, source=source)
         (staging / path.name).write_bytes(sidecar.encode())
     return Impostor(path, sidecar, baked.reason)
+
+
+def export(impostor: Impostor | str | Path, *target: str, quality: str = "best") -> Impostor:
+    """Write the folders of some targets for an impostor that is baked already."""
+    return finish(
+        export_steps(impostor if isinstance(impostor, Impostor) else Impostor.open(impostor), target, quality)
+    )
+
+
+def export_steps(impostor: Impostor, targets: Sequence[str], quality: str) -> Steps[Impostor]:
+    path, sidecar = impostor.path, impostor.sidecar
+    settings = BakeSettings(layout=sidecar.layout, target=tuple(targets), quality=quality)
+    if not settings.target:
+        raise UsageError("No target is chosen. Choose one or more.")
+    for kind in sidecar.maps:
+        require_file(impostor.map_path(kind))
+    earlier = [file for target in settings.target for file in (sidecar.targets or {}).get(target, ())]
+    with staged_folder(path.parent, path.name, [path.name, *earlier]) as staging:
+        sidecar = yield from _write_targets(staging, impostor, settings)
+        (staging / path.name).write_bytes(sidecar.encode())
+    return Impostor(path, sidecar)
+
+
+def _write_targets(staging: Path, impostor: Impostor, settings: BakeSettings) -> Steps[Sidecar]:
+    targets, pixels = (
+        dict(impostor.sidecar.targets or {}),
+        cache(lambda kind: read_map(impostor.map_path(kind))),
+    )
+    # What goes into a game names no path of the machine that baked it.
+    shipped = replace(impostor.sidecar, source=None, targets=None, trials=None)
+    for done, target in enumerate(settings.target):
+        yield Progress("Exporting", done, len(settings.target))
+        package = Package(
+            safe_name(impostor.name),
+            shipped,
+            settings.quality,
+            impostor.path.parent,
+            staging / target,
+            pixels,
+        )
+        targets[target] = write_target(target, package)
+    return replace(impostor.sidecar, targets=targets or None)
+
+
+def _own_name(directory: Path, root: Any) -> str:
+    """The root's name, unless an impostor from another .blend file has that."""
+    file = Path(bpy.data.filepath)
+    plain = root.name if root else file.stem or "impostor"
+    longer = (f"{number}_{plain}" for number in chain([file.stem or "unsaved"], count(2)))
+
+    def is_free(name: str) -> bool:
+        path = sidecar_path(directory, name)
+        other = (read_sidecar(path).source or {}).get("file") if _files_of(path) else None
+        return (
+            not (isinstance(other, str) and Path(other).is_file()) or Path(other).resolve() == file.resolve()
+        )
+
+    return next(filter(is_free, map(safe_name, chain([plain], longer))))
 
 
 def read_subject(scene: Any, objects: Sequence[Any]) -> Steps[Subject]:

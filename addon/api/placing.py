@@ -24,9 +24,10 @@ def add_impostor(
     sources: Sequence[Any] = (),
     *,
     quality: str = "best",
-    beside: bool = False,
+    towards: Sequence[float] = (0, 0, 0),
 ) -> Any:
-    """Add an impostor object where its source stood, or to the right of that. Gives the object.
+    """Add an impostor object where its source stood, or one width from there `towards` a direction.
+    Gives the object.
 
     `sources` are the objects that were baked, which `swap` needs to know. If the scene has an impostor from
     the same sidecar, that one and its copies are updated and stay where they are.
@@ -50,7 +51,7 @@ def add_impostor(
     obj = next((obj for obj in context.scene.objects if obj.data == mesh), None)
     if obj is None:
         obj = bpy.data.objects.new(name, mesh)
-        obj.location = Vector(sidecar.pivot) + Vector((2 * sidecar.radius * beside, 0, 0))
+        obj.location = Vector(sidecar.pivot) + 2 * sidecar.radius * Vector(towards).normalized()
         (context.scene.collection if context.collection.library else context.collection).objects.link(obj)
     return obj
 
@@ -102,7 +103,7 @@ def _plan(
 ) -> Iterator[tuple[Any, Any]]:
     """Each object to change for one impostor, with the node tree for it."""
     impostor = next((obj for obj in bpy.data.objects if obj.data == mesh), None)
-    parts = [obj for obj in bpy.data.objects if record.placement(obj)]
+    parts: list[Any] = [obj for obj in bpy.data.objects if record.placement(obj)]
     if impostor is None or not parts:
         return
     users, lead = bpy.data.user_map(), next(iter(record.sources))

@@ -14,7 +14,7 @@ from ..blender.selection import select
 from ..blender.subject import Subject
 from ..core import inspection
 from ..core.framing import Framing
-from ..core.quality import Picture
+from ..core.quality import Picture, Score
 from ..errors import OctaviewError
 from ..formats.bake_settings import QUALITIES
 from ..formats.check_settings import CheckSettings
@@ -51,14 +51,7 @@ def check_steps(
 ) -> Steps[Report]:
     scene, sidecar = bpy.context.scene, impostor.sidecar
     paths = report_paths(Path(output), impostor.name) if output else None
-    chosen = select(bpy.context.view_layer, objects).objects
-    images = {name: read_map(impostor.map_path(name)) for name in ("albedo", "normal")}
-    if any(image.shape[:2] != (sidecar.size, sidecar.size) for image in images.values()):
-        raise OctaviewError(
-            f"The maps of '{impostor.name}' are not {sidecar.size} pixels square. Bake again."
-        )
-    subject = yield from read_subject(scene, chosen)
-    center = _center(subject, sidecar)
+    subject, center, camera = yield from _set_up(impostor, objects)
 
     elevation = sidecar.elevation or 0.0
     directions = inspection.between_frames(sidecar.layout, settings.directions, sidecar.views or 1, elevation)
@@ -80,13 +73,38 @@ def check_steps(
     source = shots(
         (yield from subject_pictures("Rendering the source", subject, scene, views, _SOURCE_SAMPLES))
     )
-    camera, levels = ImpostorCamera(sidecar, images, center, scene), {}
+    levels = {}
     for quality in QUALITIES:
         levels[quality] = shots((yield from camera.pictures(views, quality)))
     report = Report(impostor.name, sidecar, impostor.overdraw_saved, directions, source, levels)
     if paths:
         write_report(report, *paths)
     return report
+
+
+def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: str) -> Steps[Score]:
+    """A quick look at one quality level."""
+    scene, sidecar = bpy.context.scene, impostor.sidecar
+    subject, center, camera = yield from _set_up(impostor, objects)
+    directions = inspection.between_frames(sidecar.layout, 8, sidecar.views or 1, sidecar.elevation or 0.0)
+    views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
+    sources = yield from subject_pictures("Measuring", subject, scene, views, _SOURCE_SAMPLES)
+    return Score.of(sources, (yield from camera.pictures(views, quality)))
+
+
+def _set_up(
+    impostor: Impostor, objects: Sequence[Any] | None
+) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
+    scene, sidecar = bpy.context.scene, impostor.sidecar
+    chosen = select(bpy.context.view_layer, objects).objects
+    images = {name: read_map(impostor.map_path(name)) for name in ("albedo", "normal")}
+    if any(image.shape[:2] != (sidecar.size, sidecar.size) for image in images.values()):
+        raise OctaviewError(
+            f"The maps of '{impostor.name}' are not {sidecar.size} pixels square. Bake again."
+        )
+    subject = yield from read_subject(scene, chosen)
+    center = _center(subject, sidecar)
+    return subject, center, ImpostorCamera(sidecar, images, center, scene)
 
 
 def _center(subject: Subject, sidecar: Sidecar) -> np.ndarray:

@@ -98,7 +98,7 @@ def _occlude(atlas: Atlas, framing: Framing, tiles: list[Tile], renderer: Render
 
 
 def include_displacement(subject: Subject, scene: Any) -> Steps[None]:
-    """Widen the subject's hull. Only Cycles knows where displacement puts a surface, so look from all around."""
+    """Widen the subject's hull. Only Cycles knows where displacement puts a surface, so look at it."""
     if not any(material.moves_geometry for material in subject.materials):
         return
     center, reach = subject.hull.center, subject.hull.radius

@@ -39,7 +39,7 @@ class Scratch:
     def scene(self, like: Any, objects: Iterable[Any] = ()) -> Any:
         """A scene with a camera and default settings, in which objects evaluate as they do in `like`."""
         scene = self.own(bpy.data.scenes.new(".Octaview"))
-        scene.frame_current, scene.frame_subframe = like.frame_current, like.frame_subframe
+        set_frame(scene, like.frame_current)
         for name in ("fps", "fps_base", "use_simplify", "simplify_subdivision_render"):
             setattr(scene.render, name, getattr(like.render, name))
         scene.render.simplify_child_particles_render = like.render.simplify_child_particles_render
@@ -55,7 +55,7 @@ class Scratch:
     def render(self, scene: Any, *, write: bool = False) -> None:
         # After a render Blender re-evaluates the context's scene, which would discard unkeyed changes.
         idle = self._idle_scene
-        idle.frame_current = scene.frame_current  # the operator takes the frame from the context
+        set_frame(idle, scene.frame_current)  # the operator takes the frame from the context
         with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet():
             try:
                 bpy.ops.render.render(scene=scene.name, write_still=write)
@@ -75,10 +75,11 @@ class Scratch:
         path.unlink()
         return {name.split(".", 1)[1]: values for name, values in channels.items()}
 
-    def read_render_depsgraph(self, scene: Any, read: Callable[[Any], T]) -> T:
-        """Call `read` on a scratch scene as a render sees it. Nothing evaluated may outlive the call.
+    def read_render_depsgraph(self, scene: Any, read: Callable[[Any, Any], T]) -> T:
+        """Call `read(depsgraph, engine)` for a scratch scene. Nothing evaluated may outlive the call.
 
-        Only a render engine is handed that depsgraph; the context's has viewport levels and visibility.
+        Only a render engine is handed a render's depsgraph, and can step it through frames. The context's
+        has viewport levels and visibility.
         """
         results: list[T] = []
         failures: list[BaseException] = []
@@ -89,7 +90,7 @@ class Scratch:
 
             def render(self, depsgraph: Any) -> None:  # type: ignore[override]
                 try:
-                    results.append(read(depsgraph))
+                    results.append(read(depsgraph, self))
                 except BaseException as error:  # Blender would print it and carry on
                     failures.append(error)
 
@@ -103,7 +104,20 @@ class Scratch:
             bpy.utils.unregister_class(Reader)
         if failures:
             raise failures[0]
+        if not results:
+            raise OctaviewError("Blender is busy with another render. Try again when that has finished.")
         return results[0]
+
+
+def set_frame(scene: Any, frame: int) -> None:
+    """For scratch scenes. Blender stops at frame 0 unless the preferences allow less."""
+    preferences: Any = bpy.context.preferences
+    if frame >= 0 or preferences.edit.use_negative_frames:
+        scene.frame_current = frame
+        return
+    was_dirty, preferences.edit.use_negative_frames = preferences.is_dirty, True
+    scene.frame_current = frame
+    preferences.edit.use_negative_frames, preferences.is_dirty = False, was_dirty
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The picture under an annotation: a fresh render or an image file, as display-ready RGBA."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,7 +19,7 @@ from .evaluation import Scratch, quiet
 from .files import require_file
 from .raster import Unsupported
 from .raster.context import require_context
-from .stage import at_frame, copy_scene
+from .stage import copy_scene, go_to
 
 _PREVIEW_SAMPLES = 8
 MOST_PIXELS = 8192 * 8192
@@ -36,14 +36,13 @@ class ShotScene:
         self._scratch, self._sharp = scratch, sharp
         self._stand_ins: dict[Any, Any] = {}
 
-    def aimed(self, frame: int, camera: Any, shot: Shot) -> AbstractContextManager[None]:
-        """Render the copy inside this block."""
+    def aim(self, frame: int, camera: Any, shot: Shot) -> None:
         if shot.in_unreal and not isinstance(shot.view, Panorama):
             camera = self._stand_in(None)
             set_camera(camera, self.copy, shot.view)
         elif self._sharp:
             camera = self._stand_in(camera)
-        return at_frame(self.copy, frame, camera)
+        go_to(self.copy, frame, camera)
 
     def _stand_in(self, original: Any) -> Any:
         """A camera of our own, which follows the original if there is one."""
@@ -88,7 +87,8 @@ class Pictures:
         self._copy.render.engine = "CYCLES" if use_cycles else self._engine
         if self._copy.render.engine.startswith("BLENDER_"):
             _require_graphics()
-        with self._scene.aimed(frame, camera, shot), _temporary_png() as path:
+        self._scene.aim(frame, camera, shot)
+        with _temporary_png() as path:
             self._copy.render.filepath = str(path)
             self._scratch.render(self._copy, write=True)
             picture = self.read(path)

@@ -29,11 +29,7 @@ def select(view_layer: Any, objects: Sequence[Any] | None) -> Selection:
         return Selection([obj for obj in rendered if may_show(obj)], None)
     if not objects:
         raise OctaviewError("Nothing is selected. Select the objects to bake.")
-    chosen = dict.fromkeys(objects)
-    for obj in objects:
-        # An empty or an armature stands for what it holds, and some parents instance their children.
-        if obj.type not in GEOMETRY_TYPES or obj.instance_type in ("VERTS", "FACES"):
-            chosen.update(dict.fromkeys(obj.children_recursive))
+    chosen = with_members(objects)
     require_present(obj for obj in chosen if not obj.hide_render)
     root = view_layer.objects.active
     if root not in objects:
@@ -41,6 +37,15 @@ def select(view_layer: Any, objects: Sequence[Any] | None) -> Selection:
         while root.parent in chosen:
             root = root.parent
     return Selection([obj for obj in chosen if may_show(obj) and not obj.hide_render], root)
+
+
+def with_members(objects: Sequence[Any]) -> list[Any]:
+    chosen = dict.fromkeys(objects)
+    for obj in objects:
+        # An empty or an armature stands for what it holds, and some parents instance their children.
+        if obj.type not in GEOMETRY_TYPES or obj.instance_type in ("VERTS", "FACES"):
+            chosen.update(dict.fromkeys(obj.children_recursive))
+    return list(chosen)
 
 
 def may_show(obj: Any) -> bool:

@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
 
 from ..errors import OctaviewError, nearest_hint
-from .evaluation import Scratch, rendered_objects
+from .evaluation import Scratch, rendered_objects, set_frame
 
 T = TypeVar("T")
 
@@ -91,19 +90,9 @@ def empty_out(copy: Any) -> None:
             members.unlink(member)
 
 
-@contextmanager
-def at_frame(copy: Any, frame: int, camera: Any) -> Iterator[None]:
-    """Render a copy inside this block. Setting a frame stops at 0 unless the preferences allow less."""
-    preferences: Any = bpy.context.preferences
-    needs_leave, was_dirty = frame < 0 and not preferences.edit.use_negative_frames, preferences.is_dirty
-    if needs_leave:
-        preferences.edit.use_negative_frames = True
-    try:
-        copy.camera, copy.frame_current, copy.frame_subframe = camera, frame, 0.0
-        yield
-    finally:
-        if needs_leave:
-            preferences.edit.use_negative_frames, preferences.is_dirty = False, was_dirty
+def go_to(copy: Any, frame: int, camera: Any) -> None:
+    copy.camera, copy.frame_subframe = camera, 0.0
+    set_frame(copy, frame)
 
 
 class Moment(NamedTuple):
@@ -163,37 +152,20 @@ class Stage:
 
     def _run(self, frames: Sequence[int], read: Callable[[Moment], T], seconds: float) -> list[T]:
         """Only a render engine can step a render's depsgraph, and it cannot yield: so do a few frames."""
-        results: list[T] = []
-        failures: list[BaseException] = []
-        cameras, started = self._cameras, time.monotonic()
+        started = time.monotonic()
 
-        class Stepper(bpy.types.RenderEngine):
-            bl_idname = "OCTAVIEW_STEPPER"
-            bl_label = "Octaview"
+        def step(depsgraph: Any, engine: Any) -> list[T]:
+            # Each run builds the depsgraph anew, which should stay a small share of the time.
+            deadline = time.monotonic() + max(seconds, 10 * (time.monotonic() - started))
+            results: list[T] = []
+            for frame in frames:
+                if results:
+                    engine.frame_set(frame, 0.0)
+                camera = self._cameras.at(frame).evaluated_get(depsgraph)
+                results.append(read(Moment(frame, camera, depsgraph, continues=bool(results))))
+                if time.monotonic() > deadline:
+                    break
+            return results
 
-            def render(self, depsgraph: Any) -> None:  # type: ignore[override]
-                # Each run builds the depsgraph anew, which should stay a small share of the time.
-                deadline = time.monotonic() + max(seconds, 10 * (time.monotonic() - started))
-                try:
-                    for frame in frames:
-                        if results:
-                            self.frame_set(frame, 0.0)
-                        camera = cameras.at(frame).evaluated_get(depsgraph)
-                        results.append(read(Moment(frame, camera, depsgraph, continues=bool(results))))
-                        if time.monotonic() > deadline:
-                            break
-                except BaseException as error:  # Blender would print it and carry on
-                    failures.append(error)
-
-        bpy.utils.register_class(Stepper)
-        try:
-            self._copy.render.engine = Stepper.bl_idname
-            with at_frame(self._copy, frames[0], cameras.at(frames[0])):
-                self._scratch.render(self._copy)
-        finally:
-            bpy.utils.unregister_class(Stepper)
-        if failures:
-            raise failures[0]
-        if not results:
-            raise OctaviewError("Blender is busy with another render. Try again when that has finished.")
-        return results
+        go_to(self._copy, frames[0], self._cameras.at(frames[0]))
+        return self._scratch.read_render_depsgraph(self._copy, step)

@@ -116,7 +116,7 @@ class _Reader:
         self._parts: dict[tuple[Any, ...], Part | None] = {}
         self._placements: dict[Part, list[tuple[Any, ...]]] = {}
 
-    def read(self, depsgraph: Any) -> None:
+    def read(self, depsgraph: Any, _engine: Any) -> None:
         known: dict[tuple[int, int], tuple[Part | None, tuple[float, ...]]] = {}
         for instance in depsgraph.object_instances:
             obj = instance.object
@@ -166,7 +166,7 @@ class _Reader:
             return None
         key = obj.data.as_pointer(), *(slot.material for slot in obj.material_slots)
         if key not in self._parts:
-            part = self._parts[key] = _read_mesh(obj.name, mesh, self._slot_materials(obj))
+            part = self._parts[key] = read_mesh(obj.name, mesh, self._slot_materials(obj))
             self._placements[part] = []
         return self._parts[key]
 
@@ -198,7 +198,7 @@ def _array(collection: Any, name: str, width: int, dtype: type = np.float32) -> 
     return values
 
 
-def _read_mesh(name: str, mesh: Any, materials: list[Material]) -> Part:
+def read_mesh(name: str, mesh: Any, materials: list[Material]) -> Part:
     corners = _array(mesh.loop_triangles, "loops", 3, np.int32)
     corner_vertices = _array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
     faces = _array(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0]

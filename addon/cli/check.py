@@ -45,13 +45,17 @@ def run(arguments: argparse.Namespace, results: TextIO) -> None:
 
     from .. import api
     from ..blender.files import open_asset
+    from ..blender.parts import isolate_part
     from ..blender.stage import find_objects
     from ..formats.report import report_paths
     from ..steps import finish
 
     open_asset(Path(source))
     names, impostor = arguments.objects or record.get("objects"), api.Impostor.open(arguments.sidecar)
-    objects = find_objects(bpy.context.scene, names) if names else None
+    if record.get("kind") in ("object", "collection") and not arguments.objects:
+        objects: list | None = isolate_part(record["kind"], record["part"])
+    else:
+        objects = find_objects(bpy.context.scene, names) if names else None
     report = finish(api.check_steps(impostor, objects, settings, arguments.output), ProgressPrinter())
     results.write(report.json().decode())
     if arguments.output:

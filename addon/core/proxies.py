@@ -62,7 +62,7 @@ def shell_planes(hull: Hull, margin: float) -> np.ndarray:
 
 
 def section(planes: np.ndarray, plane: np.ndarray) -> np.ndarray:
-    """Corners (n, 3) of the part of `plane` that lies behind all `planes`, anticlockwise seen from its front."""
+    """Corners (n, 3) of the part of `plane` behind all `planes`, anticlockwise from its front."""
     right, up = frame_basis(plane[:3])
     reach = 4 * np.abs(planes[:, 3]).max()
     corners = plane[:3] * plane[3] + reach * np.array([right, up, -right, -up])

@@ -31,7 +31,7 @@ class BakeSettings(Settings):
     )
     grid: int = setting(16, "Grid", "Frames along each side of a hemi or full atlas", limits=(2, 64))
     size: int = setting(2048, "Size", "Width and height of the atlas, in pixels", limits=(16, LARGEST_SIZE))
-    views: int = setting(16, "Views", "Frames in a ring", limits=(1, 1024))
+    views: int = setting(16, "Views", "Number of frames in a ring", limits=(1, 1024))
     elevation: float = setting(
         0.0,
         "Elevation",
@@ -84,17 +84,17 @@ class BakeSettings(Settings):
     )
     quality: str = setting("best", "Quality", "How the impostor is drawn", choices=QUALITIES)
     auto: bool = setting(
-        False, "Find Grid and Size", "Try several grids and sizes, measure each, and keep the best"
+        False, "Find Best Grid", "Try several grids and sizes, measure each, and keep the best"
     )
     memory: float = setting(
         0.0,
-        "Memory Budget",
+        "Budget (MB)",
         "For auto: the most texture memory, in megabytes with mip levels. With 0, the size is the limit",
         limits=(0, 16384),
     )
     on_screen: int = setting(
         128,
-        "Size on Screen",
+        "On Screen",
         "For auto: the most pixels across that the impostor's bounding sphere will take up",
         limits=(16, 2048),
     )
@@ -106,6 +106,10 @@ class BakeSettings(Settings):
                 f"A size of {self.size} is too small for {self.frames_across} frames across: each needs "
                 f"{SMALLEST_FRAME} pixels. Use a size of {SMALLEST_FRAME * self.frames_across} or more, "
                 "or fewer frames."
+            )
+        if self.layout == "ring" and "godot_imposter" in self.target:
+            raise UsageError(
+                "The Godot Imposter shader has no ring layout. Use the target 'godot', or hemi or full."
             )
         if self.auto and self.layout == "ring":
             raise UsageError("'auto' chooses a grid, which a ring has not got. Use the hemi or full layout.")

@@ -117,9 +117,10 @@ class Report:
         marks = [f'<circle r="{scale * 2**0.5:.1f}" class="horizon"/>']
         for (x, y, z), wrong in zip(self.directions, self.wrong_by_direction(quality), strict=True):
             reach = scale * (2 / max(1 + z, 1e-9)) ** 0.5
+            heat, size = wrong / self._worst_error, min(70 / len(self.directions) ** 0.5, 13)
             marks.append(
-                f'<circle cx="{x * reach:.1f}" cy="{-y * reach:.1f}" r="{min(70 / len(self.directions) ** 0.5, 13):.1f}" '
-                f'fill="hsl({55 - 55 * wrong / self._worst_error:.0f} 90% {92 - 52 * wrong / self._worst_error:.0f}%)">'
+                f'<circle cx="{x * reach:.1f}" cy="{-y * reach:.1f}" r="{size:.1f}" '
+                f'fill="hsl({55 - 55 * heat:.0f} 90% {92 - 52 * heat:.0f}%)">'
                 f"<title>{wrong:.1%} wrong, from {_bearing(x, y, z)}</title></circle>"
             )
         return f'<svg viewBox="-115 -115 230 230">{"".join(marks)}</svg>'

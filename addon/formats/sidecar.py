@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import MISSING, asdict, dataclass, field, fields
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -86,9 +86,10 @@ def _is_inside_folder(name: Any) -> bool:
 
 _POINT = ("three numbers", lambda value: _is_numbers(value) and len(value) == 3)
 _POSITIVE = ("a number above 0", lambda value: _is_number(value) and value > 0)
+# A ring of one view has a grid of 1.
+_SETTINGS = {**BakeSettings.declared(), "grid": replace(BakeSettings.declared()["grid"], limits=(1, 64))}
 # What each key must be, for those that are not bake settings.
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "grid": ("a whole number from 1 to 64", lambda value: type(value) is int and 1 <= value <= 64),
     "pivot": _POINT,
     "center": _POINT,
     "radius": _POSITIVE,
@@ -133,10 +134,14 @@ def _checked(values: dict[str, Any]) -> Sidecar:
         if name not in keys:
             raise UsageError(f"there is no key '{name}'. {nearest_hint(name, keys)}")
         if name not in _RULES:
-            values[name] = BakeSettings.declared()[name].checked(name, value)
+            values[name] = _SETTINGS[name].checked(name, value)
         elif not _RULES[name][1](value):
             raise UsageError(f"'{name}' must be {_RULES[name][0]}, not {value!r}.")
     for key in fields(Sidecar):
         if key.default is MISSING and key.default_factory is MISSING and key.name not in values:
             raise UsageError(f"'{key.name}' is missing.")
+    if values["layout"] == "ring" and values.get("views", math.inf) > values["grid"] ** 2:
+        raise UsageError("a ring needs 'views', at most the square of 'grid'.")
+    if values["layout"] != "ring" and values["grid"] < 2:
+        raise UsageError("'grid' must be 2 or more.")
     return Sidecar(**values)

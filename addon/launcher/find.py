@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..blender.batch.workers import script_command
 from ..errors import OctaviewError
 from . import provision
 
@@ -21,8 +22,7 @@ def blender_command(script: Path) -> list[str]:
     blender = installed_blender()
     if not blender and provision.has_bpy_wheel():
         return [str(provision.bpy_python()), "-I", str(script)]
-    blender = blender or str(provision.debian_blender())
-    return [blender, "--factory-startup", "--python", str(script), "--command", "octaview"]
+    return script_command(blender or str(provision.debian_blender()), script)
 
 
 def installed_blender() -> str | None:

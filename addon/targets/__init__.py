@@ -12,5 +12,7 @@ def write_target(target: str, package: Package) -> list[str]:
     write: Callable[[Package], None] = import_module(f".{target}", __name__).write
     write(package)
     return sorted(
-        path.relative_to(package.maps).as_posix() for path in package.folder.rglob("*") if path.is_file()
+        path.relative_to(package.folder.parent).as_posix()
+        for path in package.folder.rglob("*")
+        if path.is_file()
     )

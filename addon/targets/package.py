@@ -15,6 +15,7 @@ from ..formats.bake_settings import QUALITIES
 from ..formats.sidecar import Sidecar
 
 _MIP_LEVELS = 8
+_SQUARE: list[list[float]] = [[1.0, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Package:
         self.write("LICENSE.txt", resource(__package__, "LICENSE.txt"))
 
     def constants(self) -> dict[str, float | list[float]]:
-        """All that the shared source expects of a wrapper, but for the lookups. A list is a vec2 or a vec4."""
+        """What the shared source expects of a wrapper, lookups aside. A list is a vec2 or a vec4."""
         cutoffs = self.sidecar.alpha_cutoffs[:_MIP_LEVELS]
         padded = [*cutoffs, *[0.0] * (_MIP_LEVELS - len(cutoffs))]
         return {
@@ -54,13 +55,13 @@ class Package:
             "OV_LAST_MIP": len(cutoffs) - 1.0,
             "OV_CUTOFFS_LOW": padded[:4],
             "OV_CUTOFFS_HIGH": padded[4:],
-            **{f"OV_CORNER_{index}": corner for index, corner in enumerate(self.sidecar.card or ())},
+            **{f"OV_CORNER_{index}": corner for index, corner in enumerate(self.sidecar.card or _SQUARE)},
         }
 
-    def lookups(self, read: Callable[[str], str]) -> str:
+    def lookups(self, read: Callable[[str], str], *, every_map: bool = False) -> str:
         """The wrapper's five functions. `read(kind)` is GLSL for that map's vec4 at `uv` and `lod`."""
         values = {
-            kind: read(kind) if kind in self.sidecar.maps else "vec4(0.0, 0.0, 0.0, 0.0)"
+            kind: read(kind) if every_map or kind in self.sidecar.maps else "vec4(0.0, 0.0, 0.0, 0.0)"
             for kind in shader.LOOKUPS
         }
         return "".join(
@@ -75,7 +76,7 @@ def engine_source(lookups: str) -> str:
     return shader.with_lookups(lookups) + resource(__package__, "card.glsl")
 
 
-def resource(package: str, name: str, **values: Any) -> str:
+def resource(package: str, name: str, /, **values: Any) -> str:
     """A text file that lies in a package, with any values put in for its $names."""
     text = files(package).joinpath(name).read_text(encoding="utf-8")
     return Template(text).substitute(values) if values else text

@@ -7,7 +7,8 @@ import bpy
 from ..cli.main import main
 from . import impostor, library, running, screen
 
-_MODULES = (running, screen, impostor, library)
+# In reverse order, `running` cancels its jobs while their operators still exist.
+_MODULES = (screen, impostor, library, running)
 _commands: list[Any] = []
 
 

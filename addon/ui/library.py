@@ -11,11 +11,11 @@ from ..api.library import files_steps, open_file_steps
 from ..blender.compat import path_options
 from ..blender.parts import contents, list_parts, parts_of
 from ..errors import OctaviewError
-from ..formats.bake_settings import BakeSettings
 from ..formats.batch_settings import BatchSettings
 from ..formats.summary import CONTACT_SHEET, Outcome, tally
 from ..steps import Steps
-from .impostor.bake import output_folder
+from .impostor.state import output_folder, panel_settings
+from .layout import SidePanel, big_button, fields
 from .properties import properties_for, values_of
 from .running import StepsOperator, draw_progress
 from .screen.state import file_path
@@ -77,7 +77,7 @@ class OCTAVIEW_OT_bake_library(StepsOperator):
 
     def steps(self: Any, context: Any) -> Steps[list[Outcome]]:
         bake, panel = context.scene.octaview_bake, context.scene.octaview_library
-        settings = BakeSettings.from_values(values_of(bake, BakeSettings))
+        settings = panel_settings(context.scene)
         options = BatchSettings.from_values(values_of(panel, BatchSettings))
         folder = _last.folder = output_folder(self.directory or bake.directory)
         _last.outcomes = []
@@ -111,24 +111,17 @@ class OCTAVIEW_OT_bake_library(StepsOperator):
         self.report({"WARNING" if failures else "INFO"}, f"{tally(result)}, in {_last.folder}")
 
 
-class OCTAVIEW_PT_library(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
+class OCTAVIEW_PT_library(SidePanel):
     bl_parent_id = "OCTAVIEW_PT_impostor"
     bl_label = "Library"
     bl_options = {"DEFAULT_CLOSED"}
+    settings = "octaview_library"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        panel = context.scene.octaview_library
+    def fill(self, layout: Any, panel: Any) -> None:
         own = {"COLLECTION": ("collection", "as_one"), "FOLDER": ("library", "per")}.get(panel.source, ())
-        for name in ("source", *own, "jobs", "timeout", "force"):
-            layout.prop(panel, name)
+        fields(layout, panel, "source", *own, "jobs", "timeout", "force")
         if not draw_progress(layout, OCTAVIEW_OT_bake_library):
-            button = layout.row()
-            button.scale_y = 1.4
-            button.operator(OCTAVIEW_OT_bake_library.bl_idname, icon="RENDER_ANIMATION")
+            big_button(layout, OCTAVIEW_OT_bake_library.bl_idname, icon="RENDER_ANIMATION")
         if _last.folder and _last.outcomes:
             column = layout.column(align=True)
             column.label(text=tally(_last.outcomes))

@@ -7,6 +7,15 @@ from bpy import props
 
 from ..formats.settings import Setting, Settings
 
+_TITLES = {
+    "threejs": "three.js",
+    "godot_imposter": "Godot Imposter",
+    "opencv": "OpenCV",
+    "opengl": "OpenGL",
+    "direct3d": "Direct3D",
+    "ndc": "NDC",
+}
+
 
 def properties_for(settings: type[Settings], *options: str) -> dict[str, Any]:
     """Annotations for a PropertyGroup or an Operator."""
@@ -23,6 +32,10 @@ def assign(owner: Any, settings: Settings) -> None:
         setattr(owner, name, set(value) if isinstance(value, tuple) else value)
 
 
+def title(choice: str) -> str:
+    return _TITLES.get(choice, choice.title())
+
+
 def _property(setting: Setting, options: set[str]) -> Any:
     details: dict[str, Any] = {
         "name": setting.label,
@@ -34,7 +47,7 @@ def _property(setting: Setting, options: set[str]) -> Any:
         # A .blend stores the number. A single choice takes it from its name; flags may only be appended to.
         several = isinstance(setting.default, tuple)
         items = [
-            (value, value.title(), meaning, 1 << index if several else zlib.crc32(value.encode()) >> 8)
+            (value, title(value), meaning, 1 << index if several else zlib.crc32(value.encode()) >> 8)
             for index, (value, meaning) in enumerate(setting.choices.items())
         ]
         if several:

@@ -48,7 +48,7 @@ class StepsOperator(bpy.types.Operator):
             return {"CANCELLED"}
         if event.type == "ESC":
             self.cancel(context)
-            self.report({"WARNING"}, "Cancelled. Nothing was written")
+            self.report({"WARNING"}, "Cancelled")
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH" if event.type in _NAVIGATION else "RUNNING_MODAL"}
@@ -85,13 +85,17 @@ class StepsOperator(bpy.types.Operator):
         return {"CANCELLED"}
 
 
+def is_busy() -> bool:
+    return bool(_running)
+
+
 def draw_progress(layout: Any, operator: type[StepsOperator]) -> bool:
     """Draw a progress bar if that operator is running, and say whether it is."""
     for job in _running:
         if isinstance(job, operator):
             stage, done, total = job._progress
             layout.progress(factor=done / max(total, 1), text=f"{stage} {done}/{total}")
-            layout.label(text="Press Esc to cancel", icon="EVENT_ESC")
+            layout.label(text="Press Esc to cancel")
             return True
     return False
 

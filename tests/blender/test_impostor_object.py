@@ -260,7 +260,7 @@ def test_the_blend_file_works_alone_with_plain_nodes(tmp_path, scene):
 
 def test_adding_again_updates_the_impostor_and_its_copies(group, scene):
     _, _, baked, _ = group
-    first = api.add_impostor(baked, beside=True)
+    first = api.add_impostor(baked, towards=(1, 0, 0))
     copy = models.link("Copy", first.data)
     counts = [
         len(kind) for kind in (bpy.data.objects, bpy.data.meshes, bpy.data.images, bpy.data.node_groups)

@@ -1,20 +1,14 @@
 """Run in a Blender window: presses the panel's operators, and photographs the overlay."""
 
 import json
-import os
-import shutil
-import sys
-import traceback
+import runpy
 from pathlib import Path
 
 import bpy
 from bpy_extras.object_utils import world_to_camera_view
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "scripts"))
-import checkout  # noqa: F401
-import octaview
-
-folder = Path(sys.argv[-1])
+driver = runpy.run_path(str(Path(__file__).with_name("window_driver.py")))
+folder, press, photograph = driver["folder"], driver["press"], driver["photograph"]
 report = {}
 
 
@@ -23,22 +17,12 @@ def session():
 
     for section in panels.CLASSES[1:]:
         section.bl_options = set()  # open, so that they are drawn
-    octaview.register()
+    driver["octaview"].register()
     window, scene = bpy.context.window_manager.windows[0], bpy.context.scene
     area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
     region = next(region for region in area.regions if region.type == "WINDOW")
     space, panel, cube = area.spaces[0], scene.octaview_screen, bpy.data.objects["Cube"]
     view = space.region_3d
-
-    def press(operator, *mode, **properties):
-        with bpy.context.temp_override(window=window, area=area, region=region):
-            return operator(*mode, **properties)
-
-    def photograph(name):
-        area.tag_redraw()
-        yield
-        yield
-        shutil.copy(folder / "Xvfb_screen0", folder / f"{name}.xwd")
 
     # A flat blue cube on grey, so that only the overlay is amber.
     space.shading.light, space.shading.color_type, cube.color = "FLAT", "OBJECT", (0, 0, 1, 1)
@@ -111,17 +95,4 @@ def session():
     (folder / "report.json").write_text(json.dumps(report))
 
 
-def advance():
-    try:
-        next(steps)
-    except StopIteration:
-        os._exit(0)
-    except Exception:
-        traceback.print_exc()
-        os._exit(1)
-    return 0.05
-
-
-steps = session()
-bpy.context.preferences.view.show_splash = False
-bpy.app.timers.register(advance, first_interval=0.5)
+driver["drive"](session())

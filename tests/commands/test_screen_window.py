@@ -1,46 +1,22 @@
 """The panel's operators and the overlay in a real window."""
 
 import json
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
+from windows import run_window, screen
 
 
 @pytest.fixture(scope="module")
 def folder(blender, tmp_path_factory):
-    folder, script = tmp_path_factory.mktemp("window"), Path(__file__).with_name("screen_window.py")
-    display = [blender.with_name("run"), "xvfb-run", "-a", "-s", f"-screen 0 1200x800x24 -fbdir {folder}"]
-    command = [
-        *display,
-        "blender",
-        "--factory-startup",
-        "--window-geometry",
-        "0",
-        "0",
-        "1200",
-        "800",
-        "-P",
-        script,
-    ]
-    result = subprocess.run([*command, "--", folder], capture_output=True, text=True, timeout=240)
-    assert result.returncode == 0 and "Traceback" not in result.stderr + result.stdout, (
-        result.stderr + result.stdout
-    )
-    return folder
+    return run_window(blender, "screen_window.py", tmp_path_factory.mktemp("window"))
 
 
 @pytest.fixture
 def report(folder):
     return json.loads((folder / "report.json").read_text())
-
-
-def screen(path):
-    """Xvfb's frame buffer as RGB. Blender's own screenshots are black on software GL."""
-    return np.frombuffer(path.read_bytes()[-800 * 1200 * 4 :], np.uint8).reshape(800, 1200, 4)[..., 2::-1]
 
 
 def box_of(mask):

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core import View
 from ...core.atlas import Layers
+from ...errors import OctaviewError
 from ...steps import Progress, Steps
 from .. import compat
 from ..evaluation import Scratch, rendered_objects
@@ -74,6 +75,8 @@ def render_lit(
         lights = [obj for obj in rendered_objects(view_layer) if obj.type == "LIGHT"]
         studio = Studio(scratch, like, subject, samples * _LIT_SAMPLE_FACTOR, lights)
         studio.scene.world = like.world
+        for owner in (like.world, *(light.data for light in lights)):
+            _require_images(owner)
         if not (lights or like.world):
             sky = studio.scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
             compat.set_uses_nodes(sky)
@@ -82,3 +85,13 @@ def render_lit(
             ].default_value = (1,) * 4
         for view in views:
             yield colour_pass(studio.render(view), "Combined")
+
+
+def _require_images(owner: Any) -> None:
+    """Cycles would light the bake in pink."""
+    for node in owner.node_tree.nodes if owner and owner.node_tree else ():
+        image = getattr(node, "image", None)
+        if image and not image.size[0] and any(output.is_linked for output in node.outputs):
+            raise OctaviewError(
+                f"'{owner.name}' lights the scene with '{image.filepath}', which is missing. Restore it."
+            )

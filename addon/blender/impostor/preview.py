@@ -40,7 +40,7 @@ OvTexel ov_normal(vec2 uv, float lod) { vec4 c = filtered(normal_map, uv); retur
 
 
 class Preview:
-    """`center` is where the impostor's centre lies in the space of the views. Raises Unsupported with no GL."""
+    """`center` is the impostor's, in the space of the views. Raises Unsupported where there is no GL."""
 
     def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
         context.require_context()

@@ -42,4 +42,4 @@ def source_matrices(objects: Sequence[Any], pivot: Sequence[float]) -> dict[str,
 
 def records() -> dict[Any, Record]:
     """By impostor mesh."""
-    return {mesh: Record(**json.loads(mesh[_PROPERTY])) for mesh in bpy.data.meshes if _PROPERTY in mesh}
+    return {mesh: Record(**json.loads(mesh[_PROPERTY])) for mesh in bpy.data.meshes if mesh.get(_PROPERTY)}

@@ -104,13 +104,13 @@ def _is_far(wire: Wiring, swap: Swap, instance: Any) -> Any:
     if instance is not None:
         eye = wire.out("FunctionNodeTransformPoint", eye, wire.out("FunctionNodeInvertMatrix", instance))
     offset = wire.vector("SUBTRACT", eye, (swap.placement @ swap.center)[:])
-    linear = swap.placement.to_3x3().inverted_safe()
+    linear: Any = swap.placement.to_3x3().inverted_safe()
     baked = wire.out("ShaderNodeCombineXYZ", *(wire.vector("DOT_PRODUCT", offset, row[:]) for row in linear))
     return wire.math("GREATER_THAN", wire.vector("LENGTH", baked), swap.distance)
 
 
 def _fingerprint(wire: Wiring, instances: Any, number: Any) -> Any:
-    """A number that tells models apart, from the bounds of one instance. Nodes cannot ask what it refers to."""
+    """A number that tells models apart by their bounds. Nodes cannot ask what an instance refers to."""
     numbered = wire.out(
         "GeometryNodeStoreNamedAttribute",
         instances,
@@ -161,7 +161,7 @@ def remove_modifiers(objects: Iterable[Any]) -> list[Any]:
 
 
 def match_bounces(scene: Any) -> None:
-    """Give Cycles enough transparent bounces while anything is swapped, and its own number back afterwards."""
+    """Give Cycles enough transparent bounces while anything is swapped, and its own number afterwards."""
     if not hasattr(scene, "cycles"):
         return
     cycles, swapped = scene.cycles, any(map(swap_modifiers, scene.objects))
@@ -176,10 +176,11 @@ def match_bounces(scene: Any) -> None:
 
 def scatters_of(source: Any, users: dict[Any, set[Any]]) -> set[Any]:
     """The objects whose Geometry Nodes use an object or a collection, directly or through collections."""
-    reached, found = [source], set()
+    reached = [source]
+    found: set[Any] = set()
     for block in reached:
         for user in users.get(block, set()).difference(reached):
-            if isinstance(user, bpy.types.Collection | bpy.types.NodeTree) and _MARK not in user:
+            if isinstance(user, bpy.types.Collection | bpy.types.NodeTree) and not user.get(_MARK):
                 reached.append(user)
             elif isinstance(user, bpy.types.Object) and user.parent != block:
                 found.update(

@@ -110,8 +110,6 @@ class Model:
             for slot in np.unique(part.slots):
                 material = part.materials[slot]
                 if material not in numbers:
-                    if material.displacement is not None:
-                        raise Unsupported(f"material '{material.name}' uses displacement")
                     numbers[material] = len(self.programs)
                     self.programs.append(Program(material, subject.origin.tolist()))
                 _require_attributes(part, self.programs[numbers[material]])

@@ -28,6 +28,8 @@ class Program:
     """`opacity` and `surface` are function bodies, over `parameters` and the mesh attributes in `slots`."""
 
     def __init__(self, material: Material, origin: Sequence[float]) -> None:
+        if material.displacement is not None:
+            raise Unsupported(f"material '{material.name}' uses displacement")
         self.material = material
         self.slots: list[Attribute] = []
         self.parameters: list[Sequence[float]] = []

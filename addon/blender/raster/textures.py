@@ -65,6 +65,8 @@ class Lookup:
 
 def image_problem(node: Any) -> str:
     image, mapping = node.image, node.texture_mapping
+    if image is None:
+        return "no image"
     space = image.colorspace_settings
     problems = {
         f"{node.projection.lower()} projection": node.projection != "FLAT",

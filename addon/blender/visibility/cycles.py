@@ -45,8 +45,8 @@ class CyclesDepths:
         shots = self._whole if group is None else self._alone
         own = [obj for body in (() if group is None else group) for obj in self._bodies[body]]
         members = dict.fromkeys(member for obj in own for member in _with_sources(obj, self._scene))
+        shots.aim(self._frame, self._camera, self._shot)
         with ExitStack() as undo:
-            undo.enter_context(shots.aimed(self._frame, self._camera, self._shot))
             for obj in members:
                 self._members.objects.link(obj)
                 undo.callback(self._members.objects.unlink, obj)

@@ -10,7 +10,7 @@ from ...errors import OctaviewError
 from ..materials.surface import Material, Surface, read_material
 from ..raster import Unsupported
 from ..shapes import is_seen, read_matrices, solid_mesh
-from ..subject import Part, _read_mesh
+from ..subject import Part, read_mesh
 
 OPAQUE = Material(None, Surface())
 
@@ -79,7 +79,7 @@ def read_occluders(depsgraph: Any, outlines: Outlines) -> Occluders:
             shared = (key[1], *materials)
             if shared not in meshes:
                 mesh = solid_mesh(obj)
-                meshes[shared] = _read_mesh(obj.name, mesh, materials) if mesh.polygons else None
+                meshes[shared] = read_mesh(obj.name, mesh, materials) if mesh.polygons else None
             by_object[key] = meshes[shared]
         if part := by_object[key]:
             entries[part].append(count - 1)

@@ -1,19 +1,22 @@
-"""The "Impostor" part of the side panel, and its operators."""
+"""The "Impostor" and "Export" parts of the side panel, their operators and the viewport preview."""
 
 import bpy
 
-from . import bake, panels, state
+from . import bake, panels, presets, preview, result, state
 
-_CLASSES = (*state.CLASSES, *bake.CLASSES, *panels.CLASSES)
+_CLASSES = (*state.CLASSES, *bake.CLASSES, *result.CLASSES, *presets.CLASSES, *panels.CLASSES)
+_MODULES = (state, presets, preview)
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    state.register()
+    for module in _MODULES:
+        module.register()
 
 
 def unregister() -> None:
-    state.unregister()
+    for module in reversed(_MODULES):
+        module.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

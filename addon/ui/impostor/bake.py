@@ -1,81 +1,137 @@
-"""Bake the selection, and choose a preset."""
+"""Bake the selection, or bake the last impostor again."""
 
+import json
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import bpy
 from bpy import props
 
 from ... import api
-from ...errors import OctaviewError
+from ...api.quality import score_steps
+from ...blender.compat import path_options
+from ...blender.stage import find_objects
+from ...core.quality import Score
 from ...formats.bake_settings import BakeSettings
-from ...formats.presets import bake_settings, preset_files
+from ...formats.presets import bake_settings
 from ...steps import Steps
-from ..properties import assign, properties_for, values_of
+from ..properties import properties_for, values_of
 from ..running import StepsOperator
-from ..screen.state import file_path
+from . import state
+
+_FOR_SCRIPTS: Any = {"SKIP_SAVE", "HIDDEN"}
 
 
-def output_folder(text: str) -> Path:
-    return (
-        file_path(text)
-        or (Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()) / "impostors"
-    )
+class _Result(NamedTuple):
+    impostor: api.Impostor
+    objects: list[Any]
+    settings: BakeSettings
+    place: str
+    score: Score | None
 
 
-class OCTAVIEW_OT_bake(StepsOperator):
+def last_objects(scene: Any) -> list[Any]:
+    return find_objects(scene, json.loads(scene.octaview_bake.last.recipe)["objects"])
+
+
+def has_last_bake(operator: Any, context: Any) -> bool:
+    if not context.scene.octaview_bake.last.sidecar:
+        operator.poll_message_set("Nothing has been baked in this scene. Bake an impostor first")
+    return bool(context.scene.octaview_bake.last.sidecar)
+
+
+class BakeOperator(StepsOperator):
+    bl_options = {"UNDO"}
+
+    def bake(
+        self, folder: Path, objects: list[Any], settings: BakeSettings, place: str, name: str | None = None
+    ) -> Steps[_Result]:
+        impostor = yield from api.bake_steps(folder, objects, settings, name)
+        score = None if place == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
+        return _Result(impostor, objects, settings, place, score)
+
+    def show(self, context: Any, result: _Result) -> None:
+        impostor, objects, settings, place, score = result
+        sidecar, last = impostor.sidecar, context.scene.octaview_bake.last
+        if place != "NONE":
+            viewport = context.space_data if getattr(context.space_data, "type", "") == "VIEW_3D" else None
+            right = viewport.region_3d.view_matrix[0] if viewport else (1, 0)
+            towards = (right[0], right[1], 0) if place == "BESIDE" else (0, 0, 0)
+            api.add_impostor(impostor, objects, quality=settings.quality, towards=towards)
+            if viewport and viewport.shading.type == "SOLID":  # which would show only its grey shell
+                viewport.shading.type = "MATERIAL"
+        # The active object comes first, so that a rebake finds the same pivot.
+        names = sorted(
+            (obj.name for obj in objects),
+            key=lambda name: name != getattr(context.view_layer.objects.active, "name", ""),
+        )
+        last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path("albedo"))
+        last.recipe = json.dumps({"settings": asdict(settings), "objects": names, "place": place})
+        last.radius, last.frame_texels = sidecar.radius, sidecar.size / sidecar.grid
+        facts = {
+            "Baked With": str(sidecar.renderer).title(),
+            "Atlas": f"{sidecar.grid} x {sidecar.grid}, {sidecar.size} px",
+        }
+        if score:
+            facts.update({"Wrong Pixels": f"{score.wrong_pixels:.1%}", "Outline Match": f"{score.iou:.1%}"})
+        facts.update(
+            {
+                "Card Saves": f"{impostor.overdraw_saved:.0%} overdraw",
+                "Screen Size": f"{sidecar.screen_size:.3f} in Unreal",
+            }
+        )
+        last.summary = json.dumps(facts)
+        state.forget_icons()
+        self.report({"INFO"}, f"'{impostor.name}' {impostor.summary}, in {impostor.path.parent}")
+
+
+class OCTAVIEW_OT_bake(BakeOperator):
     """Bake the selected objects into one impostor"""
 
     bl_idname = "octaview.bake"
     bl_label = "Bake Impostor"
     # What a script leaves out comes from the preset if it names one, and otherwise from the panel.
     __annotations__ = {
-        **properties_for(BakeSettings, "SKIP_SAVE", "HIDDEN"),
-        "directory": props.StringProperty(name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN"}),
-        "preset": props.StringProperty(name="Preset", options={"SKIP_SAVE", "HIDDEN"}),
+        **properties_for(BakeSettings, *_FOR_SCRIPTS),
+        "directory": props.StringProperty(
+            name="Folder", subtype="DIR_PATH", options=_FOR_SCRIPTS | path_options()
+        ),
+        "preset": props.StringProperty(name="Preset", options=_FOR_SCRIPTS),
+        "place": props.EnumProperty(name="Add", items=state.PLACES, options=_FOR_SCRIPTS),
     }
 
-    def steps(self: Any, context: Any) -> Steps[api.Impostor]:
-        panel = context.scene.octaview_bake
-        own = self.properties
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if not context.view_layer.objects.selected:
+            cls.poll_message_set("Nothing is selected. Select the objects to bake")
+        return bool(context.view_layer.objects.selected)
+
+    def steps(self: Any, context: Any) -> Steps[_Result]:
+        panel, own = context.scene.octaview_bake, self.properties
         given = {
             name: value for name, value in values_of(own, BakeSettings).items() if own.is_property_set(name)
         }
-        values = given if self.preset else {**values_of(panel, BakeSettings), **given}
-        settings = bake_settings(self.preset or None, **values)
-        folder = output_folder(self.directory or panel.directory)
-        return api.bake_steps(folder, list(context.view_layer.objects.selected), settings)
-
-    def show(self, context: Any, result: api.Impostor) -> None:
-        panel = context.scene.octaview_bake
-        panel.last_sidecar, panel.last_summary = str(result.path), result.summary
-        self.report({"INFO"}, f"'{result.name}' {result.summary}, in {result.path.parent}")
+        values = given if own.preset else {**values_of(panel, BakeSettings), **given}
+        folder = state.output_folder(own.directory or panel.directory)
+        objects = list(context.view_layer.objects.selected)
+        return self.bake(folder, objects, bake_settings(own.preset or None, **values), own.place)
 
 
-class OCTAVIEW_OT_use_preset(bpy.types.Operator):
-    """Take the bake settings from this preset"""
+class OCTAVIEW_OT_rebake(BakeOperator):
+    """Bake the last impostor again, from the same objects and with the same settings"""
 
-    bl_idname = "octaview.use_preset"
-    bl_label = "Use Preset"
-    bl_options = {"UNDO", "INTERNAL"}
-    __annotations__ = {"preset": props.StringProperty(name="Preset")}
+    bl_idname = "octaview.rebake"
+    bl_label = "Rebake"
 
-    def execute(self: Any, context: Any) -> set[Any]:
-        try:
-            assign(context.scene.octaview_bake, bake_settings(self.preset))
-        except OctaviewError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return has_last_bake(cls, context)
 
-
-class OCTAVIEW_MT_presets(bpy.types.Menu):
-    bl_label = "Presets"
-
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        for name in preset_files():
-            layout.operator("octaview.use_preset", text=name.title()).preset = name
+    def steps(self, context: Any) -> Steps[_Result]:
+        last = context.scene.octaview_bake.last
+        recipe, folder = json.loads(last.recipe), Path(last.sidecar).parent
+        settings = BakeSettings.from_values(recipe["settings"])
+        return self.bake(folder.parent, last_objects(context.scene), settings, recipe["place"], folder.name)
 
 
-CLASSES = (OCTAVIEW_OT_bake, OCTAVIEW_OT_use_preset, OCTAVIEW_MT_presets)
+CLASSES = (OCTAVIEW_OT_bake, OCTAVIEW_OT_rebake)

@@ -1,12 +1,34 @@
 """The panel's settings and its last bake, which are saved with the scene."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
+import bpy.utils.previews
 from bpy import props
 
+from ...blender.compat import path_options
 from ...formats.bake_settings import BakeSettings
-from ..properties import properties_for
+from ..properties import properties_for, values_of
+from ..screen.state import file_path
+
+PLACES = [
+    ("NONE", "Nowhere", "Only write the files", 0),
+    ("BESIDE", "Beside the Source", "Add the impostor to the scene, next to what was baked", 1),
+    ("IN_PLACE", "At the Source", "Add the impostor to the scene, exactly where what was baked stands", 2),
+]
+_previews: list[Any] = []
+
+
+class OctaviewLastBake(bpy.types.PropertyGroup):
+    __annotations__ = {
+        "sidecar": props.StringProperty(),
+        "albedo": props.StringProperty(),
+        "recipe": props.StringProperty(),  # JSON: the settings, and the names of the objects
+        "summary": props.StringProperty(),  # JSON: what the panel says of it, by label
+        "radius": props.FloatProperty(),
+        "frame_texels": props.FloatProperty(),
+    }
 
 
 class OctaviewBakeSettings(bpy.types.PropertyGroup):
@@ -17,19 +39,59 @@ class OctaviewBakeSettings(bpy.types.PropertyGroup):
             description="Where each impostor gets a folder. Leave empty for 'impostors' beside the .blend "
             "file, or in your home folder while that is unsaved",
             subtype="DIR_PATH",
+            options=path_options(),
         ),
-        "last_sidecar": props.StringProperty(options={"HIDDEN"}),
-        "last_summary": props.StringProperty(options={"HIDDEN"}),
+        "place": props.EnumProperty(
+            name="Add",
+            description="Where the impostor goes in the scene",
+            items=PLACES,
+            default="BESIDE",
+            options=set(),
+        ),
+        "preview": props.BoolProperty(
+            name="Preview Views",
+            description="Show the bounding sphere of the selection, and a mark for each view direction",
+            options=set(),
+        ),
+        "swap_distance": props.FloatProperty(
+            name="Distance",
+            description="From the camera, in scene units. With 0, where a pixel of the atlas shrinks "
+            "to one of the render",
+            min=0,
+            subtype="DISTANCE",
+            options=set(),
+        ),
+        "last": props.PointerProperty(type=OctaviewLastBake),
     }
 
 
-CLASSES = (OctaviewBakeSettings,)
+CLASSES = (OctaviewLastBake, OctaviewBakeSettings)
+
+
+def panel_settings(scene: Any) -> BakeSettings:
+    return BakeSettings.from_values(values_of(scene.octaview_bake, BakeSettings))
+
+
+def output_folder(text: str) -> Path:
+    home = Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()
+    return file_path(text) or home / "impostors"
+
+
+def atlas_icon(path: str) -> int:
+    (previews,) = _previews
+    return (previews.get(path) or previews.load(path, path, "IMAGE", True)).icon_id
+
+
+def forget_icons() -> None:
+    _previews[0].clear()
 
 
 def register() -> None:
     scene: Any = bpy.types.Scene
     scene.octaview_bake = props.PointerProperty(type=OctaviewBakeSettings)
+    _previews.append(bpy.utils.previews.new())
 
 
 def unregister() -> None:
+    bpy.utils.previews.remove(_previews.pop())
     delattr(bpy.types.Scene, "octaview_bake")

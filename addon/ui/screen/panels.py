@@ -2,37 +2,20 @@
 
 from typing import Any
 
-import bpy
-
+from ..layout import SidePanel, big_button, fields
 from ..running import draw_progress
 from . import overlay, state
 from .cameras import OCTAVIEW_OT_export_camera
 from .project import OCTAVIEW_OT_project
 
 
-class _Panel(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Octaview"
-
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        self.fill(layout, context.scene.octaview_screen)
-
-    def fill(self, layout: Any, panel: Any) -> None:
-        raise NotImplementedError
+class _Panel(SidePanel):
+    settings = "octaview_screen"
 
 
 class _Section(_Panel):
     bl_parent_id = "OCTAVIEW_PT_screen"
     bl_options = {"DEFAULT_CLOSED"}
-
-
-def _fields(layout: Any, owner: Any, *names: str) -> None:
-    column = layout.column()
-    for name in names:
-        column.prop(owner, name)
 
 
 class OCTAVIEW_PT_screen(_Panel):
@@ -41,16 +24,17 @@ class OCTAVIEW_PT_screen(_Panel):
     def fill(self, layout: Any, panel: Any) -> None:
         layout.row().prop(panel, "source", expand=True)
         from_file = panel.source == "FILE"
-        _fields(layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points",)))
-        _fields(layout, panel, "coords", "span", *(("first", "last") if panel.span == "CUSTOM" else ()))
-        _fields(layout, panel, "visibility", *["renderer"] * panel.visibility, "overlay")
+        fields(layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points",)))
+        fields(layout, panel, "coords", "span", *(("first", "last") if panel.span == "CUSTOM" else ()))
+        fields(layout, panel, "visibility", *["renderer"] * panel.visibility, "overlay")
         if panel.overlay and overlay.problem(panel.id_data):
             layout.label(text=overlay.problem(panel.id_data), icon="ERROR", translate=False)
         if not draw_progress(layout, OCTAVIEW_OT_project):
-            button = layout.row()
-            button.scale_y = 1.4
-            button.operator(
-                "octaview.project", text=f"Project {'File' if from_file else 'Selection'}", icon="TRACKER"
+            big_button(
+                layout,
+                "octaview.project",
+                text=f"Project {'File' if from_file else 'Selection'}",
+                icon="TRACKER",
             )
         if state.last.heading:
             _draw_result(layout.box().column(align=True))
@@ -70,7 +54,7 @@ class OCTAVIEW_PT_screen_export(_Section):
     bl_label = "Export"
 
     def fill(self, layout: Any, panel: Any) -> None:
-        _fields(layout, panel, "format", "indicators")
+        fields(layout, panel, "format", "indicators")
         row = layout.row(align=True)
         row.operator("octaview.project", text="Copy", icon="COPYDOWN").clipboard = True
         row.operator("octaview.project", text="Text", icon="TEXT").text_block = "Screen positions"
@@ -81,8 +65,8 @@ class OCTAVIEW_PT_screen_drawing(_Section):
     bl_label = "Annotation"
 
     def fill(self, layout: Any, panel: Any) -> None:
-        _fields(layout, panel, "names", "numbers", "boxes", "arrows")
-        _fields(layout, panel, "background", *(() if panel.background else ("render",)))
+        fields(layout, panel, "names", "numbers", "boxes", "arrows")
+        fields(layout, panel, "background", *(() if panel.background else ("render",)))
         layout.operator("octaview.save_annotation", icon="RENDER_STILL")
         if state.last.picture:
             opener = layout.operator(
@@ -102,8 +86,8 @@ class OCTAVIEW_PT_screen_viewport(_Section):
         layout.active = panel.use_viewport
         viewport = panel.viewport
         shared = viewport.split_screen != "none" or viewport.player > 1
-        _fields(layout, viewport, "width", "height", "aspect", "split_screen", *["player"] * shared)
-        _fields(layout, viewport, "viewport_relative")
+        fields(layout, viewport, "width", "height", "aspect", "split_screen", *["player"] * shared)
+        fields(layout, viewport, "viewport_relative")
 
 
 class OCTAVIEW_PT_screen_camera(_Section):
@@ -118,7 +102,7 @@ class OCTAVIEW_PT_screen_camera(_Section):
             layout.operator("octaview.save_camera", icon="EXPORT")
         layout.separator()
         layout.operator("octaview.paste_from_unreal", icon="PASTEDOWN")
-        _fields(layout, panel.unreal_camera, "location", "roll", "pitch", "yaw", "fov", "ortho_width")
+        fields(layout, panel.unreal_camera, "location", "roll", "pitch", "yaw", "fov", "ortho_width")
         layout.operator("octaview.camera_from_unreal", icon="OUTLINER_OB_CAMERA")
 
 
