@@ -1,0 +1,121 @@
+"""Textures, a card, the code of two Custom nodes, and an editor script that puts them together."""
+
+import json
+import shutil
+from textwrap import indent
+from typing import Any
+
+from ...core.axes import CENTIMETRES_PER_METRE, blender_to_unreal
+from ...formats import shader
+from ...formats.png import encode_png
+from .. import hlsl
+from ..package import Package, resource
+
+
+def write(package: Package) -> None:
+    name, sidecar = hlsl.plain_name(package.name), package.sidecar
+    # Unreal's importers name an asset after its file.
+    textures = {kind: f"T_{name}_{kind.title()}" for kind in package.sampled_maps}
+    card = f"SM_{name}_Impostor"
+    center = blender_to_unreal(sidecar.center, unit_scale=sidecar.unit_scale).tolist()
+    radius = sidecar.radius * sidecar.unit_scale * CENTIMETRES_PER_METRE
+    _write_textures(package, textures)
+    _write_custom_nodes(package)
+    package.write(f"{card}.obj", _card_mesh(package, card, radius))
+    description = {
+        "name": name,
+        "card": card,
+        "textures": {
+            kind.title(): {"asset": asset, "srgb": kind in shader.COLOUR_MAPS}
+            for kind, asset in textures.items()
+        },
+        "center": center,
+        "radius": radius,
+        "quality": package.quality_number,
+        "emission_strength": sidecar.emission_strength or 0.0,
+        "screen_size": sidecar.screen_size,
+    }
+    _write_json(package, "impostor.json", description)
+    if sidecar.layout != "ring":
+        _write_json(package, "other_materials.json", _other_materials(package, textures, center, radius))
+    package.write("import_impostor.py", resource(__name__, "import_impostor.py.in"))
+    package.write_licence()
+
+
+def _write_json(package: Package, file: str, values: dict[str, Any]) -> None:
+    package.write(file, json.dumps(values, indent=2, ensure_ascii=False) + "\n")
+
+
+def _write_textures(package: Package, textures: dict[str, str]) -> None:
+    for kind, file in package.sampled_maps.items():
+        path = package.folder / f"{textures[kind]}.png"
+        if kind == "normal":
+            pixels = package.pixels(kind).copy()
+            pixels[..., 1] = 255 - pixels[..., 1]  # Unreal's Y is Blender's -Y
+            path.write_bytes(encode_png(pixels))
+        else:
+            shutil.copyfile(package.maps / file, path)
+
+
+def _write_custom_nodes(package: Package) -> None:
+    """A Custom node is the body of one function, so ours are methods of a struct that holds the maps."""
+
+    def read(kind: str) -> str:
+        value = f"{kind}_map.SampleLevel({kind}_sampler, uv, lod)"
+        return (
+            f"{value} * vec4(1.0, -1.0, 1.0, 1.0) + vec4(0.0, 1.0, 0.0, 0.0)" if kind == "normal" else value
+        )
+
+    kinds = package.sampled_maps
+    members = "".join(f"Texture2D {kind}_map;\nSamplerState {kind}_sampler;\n" for kind in kinds)
+    bindings = "\n".join(
+        f"ov.{kind}_map = {kind.title()}Map;\nov.{kind}_sampler = {kind.title()}MapSampler;" for kind in kinds
+    )
+    # The vertex shader is given no maps.
+    for node, types_and_functions, own_members in (
+        ("card", hlsl.source(package, lambda kind: "vec4(0.0, 0.0, 0.0, 0.0)"), ""),
+        ("surface", hlsl.source(package, read), members),
+    ):
+        types, functions = types_and_functions
+        start = resource(__name__, "start.hlsl", types=types, members=indent(own_members + functions, "  "))
+        package.write(f"{node}.hlsl", start + resource(__name__, f"{node}.hlsl", bindings=bindings))
+
+
+def _card_mesh(package: Package, name: str, radius: float) -> str:
+    """The material places each corner by its number in U, which no importer changes."""
+    corners = package.sidecar.card or []
+    lines = [
+        "# Written by Octaview. MIT licence: see LICENSE.txt.",
+        f"o {name}",
+        *(f"v {x * radius:.6f} {y * radius:.6f} 0" for x, y in corners),
+        # V only keeps the triangles from being degenerate in UV.
+        *(f"vt {index} {(index / 7) ** 2:.6f}" for index in range(len(corners))),
+        "vn 0 0 1",
+        *("f " + " ".join(f"{i + 1}/{i + 1}/1" for i in triangle) for triangle in hlsl.CARD_TRIANGLES),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _other_materials(
+    package: Package, textures: dict[str, str], center: list[float], radius: float
+) -> dict[str, Any]:
+    grid, is_full = package.sidecar.grid, package.sidecar.layout == "full"
+    maps = {"BaseColor": textures["albedo"], "Normal": textures["normal"]}
+    layout = "Full Sphere" if is_full else "Upper Hemisphere"
+    values: dict[str, Any] = {
+        "Impostor Baker": {
+            "layout": layout,
+            "parameters": {"FramesXY": grid, "Default Mesh Size": 2 * radius, "Pivot Offset": center, **maps},
+        },
+        "Impostor Baker, C++ port": {
+            "layout": layout,
+            "parameters": {"FramesNum": grid, "MeshSize": 2 * radius, "PivotOffset": center, **maps},
+        },
+    }
+    if is_full:
+        values["Nearest-frame actor"] = {
+            "plane width": 2 * radius,
+            "plane location": center,
+            "parameters": {"FramesX": grid, "FramesY": grid, "AtlasTexture": textures["albedo"]},
+        }
+    return values
