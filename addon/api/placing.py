@@ -27,10 +27,9 @@ def add_impostor(
     towards: Sequence[float] = (0, 0, 0),
 ) -> Any:
     """Add an impostor object where its source stood, or one width from there `towards` a direction.
-    Gives the object.
 
-    `sources` are the objects that were baked, which `swap` needs to know. If the scene has an impostor from
-    the same sidecar, that one and its copies are updated and stay where they are.
+    Gives the object. `sources` are the objects that were baked, which `swap` needs to know. If the scene has
+    an impostor from the same sidecar, that one and its copies are updated and stay where they are.
     """
     impostor = impostor if isinstance(impostor, Impostor) else Impostor.open(impostor)
     sidecar, name = impostor.sidecar, f"{impostor.name} impostor"

@@ -29,6 +29,10 @@ class Scratch:
         return self
 
     def __exit__(self, *_: object) -> None:
+        for block in self._blocks:
+            # Persistent data would outlive its scene, and crash Blender at some later edit.
+            if isinstance(block, bpy.types.Scene) and block.render.use_persistent_data:
+                block.render.use_persistent_data = False
         bpy.data.batch_remove(self._blocks + ([] if self._had_render_result else _render_results()))
         self._folder.cleanup()
 

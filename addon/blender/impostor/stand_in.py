@@ -29,7 +29,7 @@ def build_mesh(name: str, folder: Path, sidecar: Sidecar, quality: str) -> Any:
     }
     for image in images.values():
         image.pack()
-        image.filepath_raw = f"//{Path(image.filepath_raw).name}"
+        image.packed_files[0].filepath = image.filepath_raw = f"//{Path(image.filepath_raw).name}"
     planes = _planes(sidecar)
     faces = [section(planes, plane) for plane in planes]
     # Ground inside the shell meets none of its faces from outside. A floor casts the shadow there.
