@@ -16,6 +16,7 @@ from ..blender.camera import unit_scale
 from ..blender.files import require_file
 from ..blender.impostor.stand_in import read_map
 from ..blender.impostor.tuning import Trial, tune
+from ..blender.raster.context import look_ahead
 from ..blender.selection import require_bakeable, select
 from ..blender.subject import Subject, capture
 from ..core.atlas import alpha_cutoffs, mip_levels
@@ -96,6 +97,8 @@ def bake_steps(
     refuse_foreign_files(path.parent, [f"{name}_{kind}.png" for kind in ("albedo", "normal", "orm")], ours)
     # Staging comes first, so that a folder that cannot be written fails before the work.
     with staged_folder(path.parent, path.name, ours) as staging:
+        if settings.renderer != "cycles":
+            look_ahead()
         subject = yield from read_subject(scene, chosen)
         trials: list[Trial] = []
         if settings.auto:

@@ -4,6 +4,7 @@ import ctypes
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -25,7 +26,7 @@ _TRIAL_RENDER = (
 def require_context() -> None:
     if _has_context():
         return
-    if _can_start():
+    if _can_start().result():
         if hasattr(gpu, "init"):
             gpu.init()
         else:  # before 5.2, only a render starts the GPU
@@ -65,9 +66,15 @@ def _has_context() -> bool:
     return True
 
 
+def look_ahead() -> None:
+    """Start loading the driver, which takes a while, beside other work."""
+    if not _has_context():
+        _can_start()
+
+
 @cache
-def _can_start() -> bool:
-    return _egl_works() if sys.platform == "linux" else starts_in_another_process()
+def _can_start() -> Future[bool]:
+    return ThreadPoolExecutor(1).submit(_egl_works if sys.platform == "linux" else starts_in_another_process)
 
 
 def starts_in_another_process() -> bool:

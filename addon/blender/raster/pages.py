@@ -27,8 +27,8 @@ class Patch(NamedTuple):
     corner: tuple[int, int] = (0, 0)  # in the page
 
 
-def paginate(views: Sequence[View], lattice: Lattice) -> tuple[list[list[Patch]], int]:
-    """The pages in the views' order, and their side in pixels."""
+def paginate(views: Sequence[View], lattice: Lattice, *, whole_groups: bool) -> tuple[list[list[Patch]], int]:
+    """The pages in the views' order, and their side in pixels. Whole groups keep the scanline shader busy."""
     longest = _LARGEST_PAGE // int(np.abs(lattice.shear).sum(1).max()) - 1
     patches = [patch for index, view in enumerate(views) for patch in _patches(index, view, lattice, longest)]
     width, height = np.max([patch.size for patch in patches], axis=0).tolist()
@@ -39,6 +39,8 @@ def paginate(views: Sequence[View], lattice: Lattice) -> tuple[list[list[Patch]]
     while patches:
         # The model runs over the edges of a piece, and scanlines are not clipped: it gets a page to itself.
         page = _fill(patches[: 1 if _is_piece(patches[0], views) else _MOST_PATCHES], views, side)
+        if whole_groups and PATCHES_PER_GROUP < len(page) < len(patches):
+            page = page[: 1 << len(page).bit_length() - 1]
         pages.append(page)
         patches = patches[len(page) :]
     return pages, side
@@ -62,7 +64,7 @@ def _patches(index: int, view: View, lattice: Lattice, longest: int) -> list[Pat
 
 
 def _fill(patches: list[Patch], views: Sequence[View], side: int) -> list[Patch]:
-    """As many as fit, on shelves. Whole groups keep every lane of the scanline shader busy."""
+    """As many as fit, on shelves."""
     page: list[Patch] = []
     x = y = next_y = 0
     for patch in patches:
@@ -70,8 +72,7 @@ def _fill(patches: list[Patch], views: Sequence[View], side: int) -> list[Patch]
         if x + width > side:
             x, y = 0, next_y
         if y + height > side or (page and _is_piece(patch, views)):
-            whole = max((n for n in (1, 2, 4) if n * PATCHES_PER_GROUP <= len(page)), default=0)
-            return page[: whole * PATCHES_PER_GROUP or None]
+            break
         page.append(patch._replace(corner=(x, y)))
         x, next_y = x + width, max(next_y, y + height)
     return page

@@ -14,12 +14,10 @@ from ..materials.graph import Link, Op, Value, is_triple, links_below
 from ..materials.surface import Material, is_cut_out
 from ..subject import NORMAL, POSITION, Attribute, attribute_of
 from . import Unsupported, formulas
-from .tables import curve_table, ramp_table
+from .tables import UNIFORM_ROWS, curve_table, ramp_table
 from .textures import DETAILS, Lookup, image_problem
 
 LAYERS = ("albedo", "normal", "orm", "emission", "translucency")
-# What a uniform buffer is sure to hold.
-MOST_OPACITY_PARAMETERS = 1024
 
 _SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamma", "TexImage")
 
@@ -43,7 +41,7 @@ class Program:
         self._begin(in_opacity=True, sharp=set(links_below(surface.alpha)))
         self.opacity = None if surface.alpha == 1.0 else self._body({"return": surface.alpha})
         self.opacity_slots, self.opacity_parameters = len(self.slots), len(self.parameters)
-        if self.opacity_parameters > MOST_OPACITY_PARAMETERS:
+        if self.opacity_parameters > UNIFORM_ROWS:
             raise Unsupported(f"material '{material.name}' has too many ramps behind its alpha")
 
         results = {f"surface.{name} =": surface.layer(name) for name in LAYERS}

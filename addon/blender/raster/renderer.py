@@ -14,9 +14,8 @@ from ..subject import Subject
 from . import context
 from .model import Draw, Model
 from .pages import Patch, paginate
-from .program import MOST_OPACITY_PARAMETERS
 from .shaders import PATCHES_PER_GROUP, TABLES, TRIANGLES_PER_BATCH, Shaders, bind, numbered_batch
-from .tables import shared_buffer, upload
+from .tables import shared_buffer, upload, upload_uniform
 
 # llvmpipe cuts a shader's loops short after 65,535 steps in all.
 _STEPS_PER_DISPATCH = 60_000
@@ -39,7 +38,7 @@ class RasterRenderer:
         self.uses_scanlines = (
             context.is_software()
             and subject.triangle_count * len(views) >= _FEWEST_FOR_SCANLINES
-            and min(map(len, paginate(views, self._lattice)[0][:-1]), default=len(views))
+            and min(map(len, paginate(views, self._lattice, whole_groups=False)[0][:-1]), default=len(views))
             >= PATCHES_PER_GROUP / 2
         )
 
@@ -47,10 +46,10 @@ class RasterRenderer:
         yield from self.model.upload(scanlines=self.uses_scanlines)
         self._shaders = Shaders(self.model, self._lattice)
         self._shading = self._shaders.shading(self._layers)
-        self._offsets = upload(_group_offsets(self._lattice))
+        self._offsets = upload_uniform(_group_offsets(self._lattice))
         self._batch = numbered_batch(3 * TRIANGLES_PER_BATCH)
         self._own_parameters = {
-            program: gpu.types.GPUUniformBuf(shared_buffer(np.resize(rows, (MOST_OPACITY_PARAMETERS, 4))))
+            program: upload_uniform(rows)
             for program, rows in zip(self.model.programs, self.model.parameters, strict=True)
             if program.opacity
         }
@@ -61,7 +60,7 @@ class RasterRenderer:
         vars(self).clear()
 
     def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
-        pages, side = paginate(views, self._lattice)
+        pages, side = paginate(views, self._lattice, whole_groups=self.uses_scanlines)
         page = gpu.types.GPUTexture((side, side), format="RGBA32F")
         depth = gpu.types.GPUTexture((side, side), format="DEPTH_COMPONENT32F")
         texels = tuple((side // self._lattice.shear.diagonal() + 2).tolist())

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...core.lattice import Lattice
 from .model import Model
-from .program import MOST_OPACITY_PARAMETERS, Program
-from .tables import RAMP_STEPS, TABLE_SHIFT, TABLE_WIDTH
+from .program import Program
+from .tables import RAMP_STEPS, TABLE_SHIFT, TABLE_WIDTH, UNIFORM_ROWS
 from .textures import DETAILS
 
 TRIANGLES_PER_BATCH = 4096
@@ -62,8 +62,7 @@ class Shaders:
         }
         opacity = ""
         if program:
-            info.typedef_source(f"struct Parameters {{ vec4 rows[{MOST_OPACITY_PARAMETERS}]; }};")
-            info.uniform_buf(0, "Parameters", "own")
+            _uniform_rows(info, "own")
             defines.update({"HAS_OPACITY": "", "IS_CUT_OUT": str(program.is_cut_out).lower()})
             defines["param(index)"] = "own.rows[index]"
             arguments = ", ".join(f"vec4 a{n}" for n in slots)
@@ -89,11 +88,12 @@ class Shaders:
 
     def shading(self, layers: Sequence[str]) -> Any:
         info = _create_info(
-            (*TABLES, "parameters", "offsets", "page"),
+            (*TABLES, "parameters", "page"),
             VEC2=("first_texel",),
             FLOAT=("texel_size",),
             INT=("patch_index", "parameters_each"),
         )
+        _uniform_rows(info, "offsets")
         fourth = {"albedo": "coverage_height.x", "normal": "coverage_height.y"}
         for slot, name in enumerate(layers):
             info.fragment_out(slot, "VEC4", f"out_{name}")
@@ -128,6 +128,12 @@ def _create_info(tables: Sequence[str], **constants: Sequence[str]) -> Any:
     _push_constants(info, **constants)
     _push_constants(info, INT=("slots",))
     return info
+
+
+def _uniform_rows(info: Any, name: str) -> None:
+    """What every invocation reads alike is far cheaper here than in a table."""
+    info.typedef_source(f"struct Rows {{ vec4 rows[{UNIFORM_ROWS}]; }};")
+    info.uniform_buf(0, "Rows", name)
 
 
 def _push_constants(info: Any, **constants: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 TABLE_SHIFT = 13
 TABLE_WIDTH = 1 << TABLE_SHIFT
 MOST_TABLE_ENTRIES = TABLE_WIDTH * 16384
+UNIFORM_ROWS = 1024  # what a uniform buffer is sure to hold
 RAMP_STEPS = 256  # as in Cycles
 
 
@@ -24,6 +25,10 @@ def upload(entries: np.ndarray, texture_format: Any = "RGBA32F") -> gpu.types.GP
         entries = padded
     size = TABLE_WIDTH, len(entries) // TABLE_WIDTH
     return gpu.types.GPUTexture(size, format=texture_format, data=shared_buffer(entries))
+
+
+def upload_uniform(rows: np.ndarray) -> gpu.types.GPUUniformBuf:
+    return gpu.types.GPUUniformBuf(shared_buffer(np.resize(rows.astype(np.float32), (UNIFORM_ROWS, 4))))
 
 
 def shared_buffer(values: np.ndarray) -> Any:

@@ -24,7 +24,7 @@ DETAILS = 20
 _BYTE_COLOUR_SPACES = ("sRGB", "Linear Rec.709")
 _PADDING: dict[str, Any] = {"REPEAT": "wrap", "EXTEND": "edge", "MIRROR": "edge", "CLIP": "constant"}
 # An image that is sampled exactly is thinned out while this many texels remain between two samples.
-_TEXELS_BETWEEN_SAMPLES = 4
+_TEXELS_BETWEEN_SAMPLES = 1.25
 _THINNEST = 512
 
 
@@ -112,7 +112,9 @@ class Pool:
     ) -> list[tuple[int, int, int, int]]:
         if lookup.exact:
             thinned = _thinned(pixels, int(texels_per_sample / _TEXELS_BETWEEN_SAMPLES))
-            return [self._store(lookup, thinned if lookup.channel else _alpha_applied(lookup, thinned))]
+            level = self._store(lookup, thinned if lookup.channel else _alpha_applied(lookup, thinned))
+            # Texels that were not neighbours are not blended: that would widen the fringe of a cut-out.
+            return [(*level[:3], int(thinned is not pixels))]
         finest = max(int(texels_per_sample).bit_length() - 1, 0)
         stored = [self._store(lookup, level) for level in _mip_levels(lookup, pixels, finest)]
         # For each footprint, the smallest level whose texels are no larger.

@@ -118,13 +118,13 @@ vec3 to_world_normal(vec3 normal)
 }
 
 /* Images lie in the pool row after row, with a one-texel rim that does the wrapping.
- * A level is (first pool row, width, height). */
+ * A level is (first pool row, width, height, whether it was thinned). */
 
 int locate_texel(vec4 level, vec2 uv, int extension, bool closest, out vec2 between)
 {
   uv = extension == REPEAT ? fract(uv) : extension == MIRROR ? 1.0 - abs(1.0 - 2.0 * fract(uv / 2.0)) : uv;
   vec2 place = clamp(uv * level.yz + 0.5, vec2(0.0), level.yz + 0.998);
-  between = closest ? step(0.5, fract(place)) : fract(place);
+  between = closest || level.w > 0.0 ? step(0.5, fract(place)) : fract(place);
   return (int(level.x) << TABLE_SHIFT) + int(place.y) * (int(level.y) + 2) + int(place.x);
 }
 

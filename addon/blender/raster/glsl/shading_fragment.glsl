@@ -13,8 +13,8 @@ void main()
   vec2 coverage_height = vec2(0.0);
 
   for (int group = 0; group < GROUPS; group++) {
-    vec4 xs = origin.x + fetch(offsets, group * 3);
-    vec4 ys = origin.y + fetch(offsets, group * 3 + 1);
+    vec4 xs = origin.x + offsets.rows[group * 3];
+    vec4 ys = origin.y + offsets.rows[group * 3 + 1];
     vec4 s0 = texelFetch(page, ivec2(place.xy + vec2(xs.x, ys.x)), 0);
     vec4 s1 = texelFetch(page, ivec2(place.xy + vec2(xs.y, ys.y)), 0);
     vec4 s2 = texelFetch(page, ivec2(place.xy + vec2(xs.z, ys.z)), 0);
@@ -22,7 +22,7 @@ void main()
     vec4 heights = vec4(s0.x, s1.x, s2.x, s3.x);
     vec4 triangles = vec4(s0.y, s1.y, s2.y, s3.y);
     vec4 owners = vec4(s0.z, s1.z, s2.z, s3.z);
-    vec4 pending = vec4(greaterThan(heights, vec4(0.0))) * fetch(offsets, group * 3 + 2);
+    vec4 pending = vec4(greaterThan(heights, vec4(0.0))) * offsets.rows[group * 3 + 2];
     coverage_height += vec2(dot(pending, vec4(1.0)), dot(pending, heights));
 
     /* Software GL runs the body of a plain `while` once more after its condition fails, but skips an `if`. */
