@@ -65,6 +65,15 @@ class Impostor:
     def map_path(self, name: str) -> Path:
         return self.path.parent / self.sidecar.maps[name]
 
+    def read_maps(self, *names: str) -> dict[str, np.ndarray]:
+        """Each as (size, size, 4) of uint8, top row first."""
+        images = {name: read_map(self.map_path(name)) for name in names}
+        if any(image.shape[:2] != (self.sidecar.size,) * 2 for image in images.values()):
+            raise OctaviewError(
+                f"The maps of '{self.name}' are not {self.sidecar.size} pixels square. Bake again."
+            )
+        return images
+
 
 def bake(
     directory: str | Path,
@@ -141,7 +150,7 @@ def export_steps(impostor: Impostor, targets: Sequence[str], quality: str) -> St
 def _write_targets(staging: Path, impostor: Impostor, settings: BakeSettings) -> Steps[Sidecar]:
     targets, pixels = (
         dict(impostor.sidecar.targets or {}),
-        cache(lambda kind: read_map(impostor.map_path(kind))),
+        cache(lambda kind: impostor.read_maps(kind)[kind]),
     )
     # What goes into a game names no path of the machine that baked it.
     shipped = replace(impostor.sidecar, source=None, targets=None, trials=None)

@@ -9,7 +9,6 @@ import bpy
 import numpy as np
 
 from ..blender.impostor.measuring import ImpostorCamera, subject_pictures
-from ..blender.impostor.stand_in import read_map
 from ..blender.selection import select
 from ..blender.subject import Subject
 from ..core import inspection
@@ -97,11 +96,7 @@ def _set_up(
 ) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
     scene, sidecar = bpy.context.scene, impostor.sidecar
     chosen = select(bpy.context.view_layer, objects).objects
-    images = {name: read_map(impostor.map_path(name)) for name in ("albedo", "normal")}
-    if any(image.shape[:2] != (sidecar.size, sidecar.size) for image in images.values()):
-        raise OctaviewError(
-            f"The maps of '{impostor.name}' are not {sidecar.size} pixels square. Bake again."
-        )
+    images = impostor.read_maps("albedo", "normal")
     subject = yield from read_subject(scene, chosen)
     center = _center(subject, sidecar)
     return subject, center, ImpostorCamera(sidecar, images, center, scene)

@@ -10,7 +10,6 @@ from octaview import api
 from octaview.blender import compat
 from octaview.blender.evaluation import Scratch
 from octaview.blender.impostor.measuring import ImpostorCamera
-from octaview.blender.impostor.stand_in import read_map
 from octaview.core.inspection import between_frames, square_views
 from octaview.core.quality import Score
 from octaview.steps import finish
@@ -229,7 +228,7 @@ def test_emission_and_translucency_reach_the_material(tmp_path):
 def test_the_nodes_and_the_shader_source_agree(tmp_path, scene, quality, settings):
     models.lopsided_group()
     baked = api.bake(tmp_path, **{**SMALL, **settings})
-    sidecar, images = baked.sidecar, {name: read_map(baked.map_path(name)) for name in ("albedo", "normal")}
+    sidecar, images = baked.sidecar, baked.read_maps("albedo", "normal")
     camera = ImpostorCamera(sidecar, images, np.zeros(3), scene)
     views = square_views(np.zeros(3), sidecar.radius, 64, between_frames(sidecar.layout, 4, 13, 25))
     score = Score.of(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...steps import Steps
 from ..subject import POSITION, Attribute, Part, Subject
 from . import Unsupported
 from .program import Program
-from .tables import empty_table, upload
+from .tables import empty_table, upload, upload_uniform
 from .textures import Lookup, Pool
 
 # The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
@@ -97,7 +98,11 @@ class Model:
             rows[-1] = self.shapes.index(program.surface)
             for first, lookup in program.lookups.items():
                 rows[first:][: len(pool.levels[lookup])] = pool.levels[lookup]
-        self.tables = {"pool": pool.upload(), "parameters": upload(self.parameters)}
+        self.tables: dict[str, Any] = {
+            "pool": pool.upload(),
+            "parameters": upload(self.parameters),
+            "few_parameters": upload_uniform(self.parameters),
+        }
         self.tables["instances"] = upload(np.concatenate([_instance_rows(part) for part in self.parts]))
         self.draws = self._upload_triangles(scanlines)
 

@@ -66,17 +66,25 @@ class RasterRenderer:
         texels = tuple((side // self._lattice.shear.diagonal() + 2).tolist())
         targets = [gpu.types.GPUTexture(texels, format="RGBA32F") for _ in self._layers]
         pieces: list[tuple[Patch, np.ndarray]] = []
+        finished: list[Layers] = []
+        _clear(page, depth)
         for patches in pages:
             rows = [[*patch.matrix, (*patch.corner, *patch.origin)] for patch in patches]
             inputs = {**self.model.tables, "patches": upload(np.array(rows)), "slots": self.model.slots}
             self._draw(patches, inputs, page, depth)
             yield from self._draw_scanlines(patches, inputs, page)
-            for patch, values in zip(patches, self._shade(patches, inputs, page, targets), strict=True):
+            areas = self._shade(patches, inputs, page, targets)
+            # Moving on to another target sets the shading going, while the caller packs the last page.
+            _clear(page, depth)
+            yield from finished
+            finished = []
+            for patch, values in zip(patches, _read(targets, areas), strict=True):
                 pieces.append((patch, values))
                 size = views[patch.view_index].size
                 if patch.texels.corners[2:] == size:
-                    yield dict(zip(self._layers, _joined(pieces, size), strict=True))
+                    finished.append(dict(zip(self._layers, _joined(pieces, size), strict=True)))
                     pieces = []
+        yield from finished
 
     def _visibility_shader(self, draw: Draw, inputs: dict[str, Any]) -> Any:
         shader = self._shaders.visibility(draw.program, scanlines=draw.scanline_steps is not None)
@@ -93,7 +101,6 @@ class RasterRenderer:
         with context.drawing_state(), framebuffer.bind():
             gpu.state.depth_test_set("LESS")
             gpu.state.depth_mask_set(True)
-            framebuffer.clear(color=(0, 0, 0, 0), depth=1.0)
             for draw in (draw for draw in self.model.draws if draw.scanline_steps is None):
                 shader = self._visibility_shader(draw, inputs)
                 batches, rest = divmod(draw.count * draw.repeats, TRIANGLES_PER_BATCH)
@@ -127,8 +134,8 @@ class RasterRenderer:
 
     def _shade(
         self, patches: list[Patch], inputs: dict[str, Any], page: Any, targets: list[Any]
-    ) -> list[np.ndarray]:
-        """For each patch, its layers (layers, height, width, 4)."""
+    ) -> list[Any]:
+        """Gives each patch's area in the targets."""
         areas: list[Any] = [
             (*(patch.corner // self._lattice.shear.diagonal()).tolist(), *patch.texels[2:])
             for patch in patches
@@ -142,11 +149,24 @@ class RasterRenderer:
                 gpu.state.viewport_set(*area)
                 bind(self._shading, patch_index=index, first_texel=area[:2])
                 self._batch.draw_range(self._shading, elem_start=0, elem_count=3)
-            results = [np.empty((len(targets), area[3], area[2], 4), np.float32) for area in areas]
-            for area, layers in zip(areas, results, strict=True):
-                for slot, layer in enumerate(layers):
-                    framebuffer.read_color(*area, 4, slot, "FLOAT", data=shared_buffer(layer))
-        return results
+        return areas
+
+
+def _clear(page: Any, depth: Any) -> None:
+    framebuffer: Any = gpu.types.GPUFrameBuffer(depth_slot=depth, color_slots=page)
+    with framebuffer.bind():
+        framebuffer.clear(color=(0, 0, 0, 0), depth=1.0)
+
+
+def _read(targets: list[Any], areas: list[Any]) -> list[np.ndarray]:
+    """For each area, its layers (layers, height, width, 4)."""
+    results = [np.empty((len(targets), area[3], area[2], 4), np.float32) for area in areas]
+    framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=targets)
+    with framebuffer.bind():
+        for area, layers in zip(areas, results, strict=True):
+            for slot, layer in enumerate(layers):
+                framebuffer.read_color(*area, 4, slot, "FLOAT", data=shared_buffer(layer))
+    return results
 
 
 def _joined(pieces: list[tuple[Patch, np.ndarray]], size: tuple[int, int]) -> np.ndarray:

@@ -93,12 +93,14 @@ class Shaders:
             FLOAT=("texel_size",),
             INT=("patch_index", "parameters_each"),
         )
-        _uniform_rows(info, "offsets")
+        _uniform_rows(info, "offsets", "few_parameters")
+        row = "g_material * parameters_each + (index)"
+        are_few = self._model.parameters.size <= 4 * UNIFORM_ROWS
         fourth = {"albedo": "coverage_height.x", "normal": "coverage_height.y"}
         for slot, name in enumerate(layers):
             info.fragment_out(slot, "VEC4", f"out_{name}")
         defines = {
-            "param(index)": "fetch(parameters, g_material * parameters_each + (index))",
+            "param(index)": f"few_parameters.rows[{row}]" if are_few else f"fetch(parameters, {row})",
             "WRITE_LAYERS": " ".join(
                 f"out_{name} = vec4(sum.{name}, {fourth.get(name, '0.0')}) / float(SAMPLES);"
                 for name in layers
@@ -130,10 +132,11 @@ def _create_info(tables: Sequence[str], **constants: Sequence[str]) -> Any:
     return info
 
 
-def _uniform_rows(info: Any, name: str) -> None:
-    """What every invocation reads alike is far cheaper here than in a table."""
+def _uniform_rows(info: Any, *names: str) -> None:
+    """Small arrays are cheaper to read here than in a table."""
     info.typedef_source(f"struct Rows {{ vec4 rows[{UNIFORM_ROWS}]; }};")
-    info.uniform_buf(0, "Rows", name)
+    for slot, name in enumerate(names):
+        info.uniform_buf(slot, "Rows", name)
 
 
 def _push_constants(info: Any, **constants: Sequence[str]) -> None:

@@ -1,0 +1,60 @@
+"""The yardstick for bake speed: a tuned Cycles loop with one render per view.
+
+It has persistent data, is cropped to the object, takes 16 samples with no bounces and a box filter, and
+writes albedo, normal and position passes to uncompressed EXR. It packs no atlas.
+Arguments: -- INPUT FOLDER GRID SIZE
+"""
+
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from octaview.blender import compat
+from octaview.blender.files import open_asset
+from octaview.core.octahedral import frame_basis, frame_directions
+
+
+def world_points() -> np.ndarray:
+    points = []
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        if instance.object.type == "MESH":
+            local = np.empty((len(instance.object.data.vertices), 3), np.float32)
+            instance.object.data.vertices.foreach_get("co", local.ravel())
+            matrix = np.array(instance.matrix_world, np.float32)
+            points.append(local @ matrix[:3, :3].T + matrix[:3, 3])
+    return np.concatenate(points)
+
+
+source, folder, grid, size = sys.argv[sys.argv.index("--") + 1 :]
+open_asset(Path(source))
+points = world_points()
+center = (points.min(0) + points.max(0)) / 2
+radius = 1.03 * float(np.linalg.norm(points - center, axis=1).max())
+offsets = np.ascontiguousarray((points - center).T / (2 * radius))
+
+scene = bpy.context.scene
+render, cycles, layer = scene.render, scene.cycles, scene.view_layers[0]
+camera = scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+scene.collection.objects.link(camera)
+camera.data.type, camera.data.ortho_scale, camera.data.clip_end = "ORTHO", 2 * radius, 4 * radius
+render.engine = "CYCLES"
+render.resolution_x = render.resolution_y = int(size) // int(grid)
+render.use_persistent_data = render.use_border = render.use_crop_to_border = render.film_transparent = True
+render.use_compositing = render.use_sequencer = cycles.use_denoising = cycles.use_adaptive_sampling = False
+cycles.samples, cycles.max_bounces, cycles.transparent_max_bounces = 16, 0, 64
+cycles.pixel_filter_type = "BOX"
+layer.use_pass_diffuse_color = layer.use_pass_normal = layer.use_pass_position = True
+compat.set_file_format(render.image_settings, "OPEN_EXR_MULTILAYER")
+render.image_settings.exr_codec = "NONE"
+
+for index, direction in enumerate(frame_directions("hemi", int(grid)).reshape(-1, 3)):
+    right, up = frame_basis(direction)
+    camera.matrix_world = Matrix(np.column_stack([right, up, direction]).tolist()).to_4x4()
+    camera.location = center + 2 * radius * direction
+    across = np.stack([right, up]).astype(np.float32) @ offsets + 0.5
+    render.border_min_x, render.border_min_y = across.min(1) - 1 / render.resolution_x
+    render.border_max_x, render.border_max_y = across.max(1) + 1 / render.resolution_x
+    render.filepath = str(Path(folder) / f"{index}.exr")
+    bpy.ops.render.render(write_still=True)

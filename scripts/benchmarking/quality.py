@@ -1,0 +1,29 @@
+"""Measure a default bake, and the impostor object itself as Cycles renders it: -- INPUT FOLDER"""
+
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+from octaview import api
+from octaview.blender.files import open_asset
+from octaview.blender.impostor.measuring import ImpostorCamera
+from octaview.core.inspection import square_views
+from octaview.core.quality import Score
+from octaview.steps import finish
+
+open_asset(Path(sys.argv[-2]))
+baked = api.bake(sys.argv[-1])
+report = api.check(baked.path, directions=16)
+camera = ImpostorCamera(baked.sidecar, baked.read_maps("albedo", "normal"), np.zeros(3), bpy.context.scene)
+views = square_views(np.zeros(3), baked.sidecar.radius, 128, report.directions)
+cycles = Score.of(report.source.between, finish(camera.pictures_of_nodes("", views, "best")))
+nearest, blend, best = report.levels.values()
+for cell in (
+    *(f"{level['wrong_pixels']:.1%}" for level in (nearest, blend, best)),
+    f"{cycles.wrong_pixels:.1%}",
+    f"{cycles.wrong_pixels / blend['wrong_pixels']:.2f}",
+    f"{blend['popping'] / nearest['popping']:.2f}",
+    f"{baked.overdraw_saved:.0%}",
+):
+    print("RESULT", cell)
