@@ -94,10 +94,11 @@ def bake_steps(
     settings: BakeSettings,
     name: str | None = None,
     source: dict[str, Any] | None = None,
+    root: Any = None,
 ) -> Steps[Impostor]:
     """`bake` as a generator that yields its progress. Closing it cancels the bake."""
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
-    chosen, root = select(view_layer, objects)
+    chosen, root = select(view_layer, objects, root)
     directory = Path(directory).absolute()
     recover(directory)
     name = safe_name(name) if name else _own_name(directory, root)
@@ -108,13 +109,12 @@ def bake_steps(
     with staged_folder(path.parent, path.name, ours) as staging:
         if settings.renderer != "cycles":
             look_ahead()
-        subject = yield from read_subject(scene, chosen)
+        subject = yield from read_subject(scene, chosen, root)
         trials: list[Trial] = []
         if settings.auto:
             settings, trials = yield from tune(subject, settings, scene, view_layer)
         baked = yield from bake_atlas(subject, settings, scene, view_layer)
-        pivot = np.array(root.matrix_world.translation if root else (0, 0, 0), float)
-        sidecar = yield from _write_maps(staging, name, baked, settings, pivot, subject.origin)
+        sidecar = yield from _write_maps(staging, name, baked, settings, subject.pivot, subject.origin)
         sidecar = replace(sidecar, unit_scale=unit_scale(scene))
         sidecar = yield from _write_targets(staging, Impostor(staging / path.name, sidecar), settings)
         source = source or {
@@ -184,9 +184,9 @@ def _own_name(directory: Path, root: Any) -> str:
     return next(filter(is_free, map(safe_name, chain([plain], longer))))
 
 
-def read_subject(scene: Any, objects: Sequence[Any]) -> Steps[Subject]:
+def read_subject(scene: Any, objects: Sequence[Any], root: Any = None) -> Steps[Subject]:
     yield Progress("Reading geometry", 0, 1)
-    subject = capture(scene, objects)
+    subject = capture(scene, objects, root)
     require_bakeable(subject)
     yield from include_displacement(subject, scene)
     return subject

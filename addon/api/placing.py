@@ -1,15 +1,16 @@
 """Put impostors into the scene, and swap distant objects for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import bpy
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
 from ..blender.camera import camera_view
 from ..blender.impostor import swapping
-from ..blender.impostor.record import Record, records, source_matrices
+from ..blender.impostor.planning import plan_swap
+from ..blender.impostor.record import Record, describe_sources, records
 from ..blender.impostor.stand_in import build_mesh, replace_mesh, temporary_blocks
 from ..blender.selection import select
 from ..core import View
@@ -43,7 +44,9 @@ def add_impostor(
         for old, record in records().items()
         if record.sidecar == str(impostor.path) and not old.library
     }
-    known = source_matrices(parts, sidecar.pivot) or next((record.sources for record in earlier.values()), {})
+    known = describe_sources(parts, sidecar.pivot) or next(
+        (record.sources for record in earlier.values()), []
+    )
     Record(str(impostor.path), sidecar.center, sidecar.radius, sidecar.size / sidecar.grid, known).store(mesh)
     for old in earlier:
         replace_mesh(old, mesh)
@@ -51,7 +54,8 @@ def add_impostor(
     if obj is None:
         obj = bpy.data.objects.new(name, mesh)
         obj.location = Vector(sidecar.pivot) + 2 * sidecar.radius * Vector(towards).normalized()
-        (context.scene.collection if context.collection.library else context.collection).objects.link(obj)
+        # Not the active collection, which is often the source's own, and instanced elsewhere.
+        context.scene.collection.objects.link(obj)
     return obj
 
 
@@ -75,16 +79,31 @@ def swap(objects: Sequence[Any], distance: float | None = None) -> list[Any]:
     plan = [
         step
         for mesh, record in records().items()
-        for step in _plan(scene, mesh, record, set(objects), distance)
+        for step in plan_swap(
+            scene,
+            mesh,
+            record,
+            set(objects),
+            distance or distance_for(record.radius, record.frame_texels, scene),
+        )
     ]
     if not plan:
         raise OctaviewError(
-            "None of these objects has an impostor in this file. Bake one, and add it to the scene."
+            "None of these objects can be swapped. Bake one and add its impostor to the scene; then select "
+            "it, or a scatter that keeps its instances. Collection instances are not swapped."
         )
-    changed = list(dict.fromkeys(obj for obj, _ in plan))
-    swapping.remove_modifiers(changed)
-    for obj, tree in plan:
-        swapping.add_modifier(obj, tree)
+    changed = list(dict.fromkeys(step.obj for step in plan))
+    swapping.remove_modifiers(changed, {step.swap.sidecar for step in plan})
+    trees: dict[Any, Any] = {}
+    for obj, replacement, template in plan:
+        key = template or (replacement.sidecar, replacement.impostor, replacement.placement.copy().freeze())
+        if key not in trees:
+            trees[key] = (
+                swapping.scatter_tree(replacement, template)
+                if template
+                else swapping.object_tree(replacement)
+            )
+        swapping.add_modifier(obj, trees[key])
     swapping.match_bounces(scene)
     return changed
 
@@ -95,48 +114,3 @@ def unswap(objects: Sequence[Any] | None = None) -> list[Any]:
     changed = swapping.remove_modifiers(scene.objects if objects is None else objects)
     swapping.match_bounces(scene)
     return changed
-
-
-def _plan(
-    scene: Any, mesh: Any, record: Record, chosen: set[Any], distance: float | None
-) -> Iterator[tuple[Any, Any]]:
-    """Each object to change for one impostor, with the node tree for it."""
-    impostor = next((obj for obj in bpy.data.objects if obj.data == mesh), None)
-    parts: list[Any] = [obj for obj in bpy.data.objects if record.placement(obj)]
-    if impostor is None or not parts:
-        return
-    users, lead = bpy.data.user_map(), next(iter(record.sources))
-    distance = distance or distance_for(record.radius, record.frame_texels, scene)
-    everything = not chosen.isdisjoint(parts)
-    editable = {obj for obj in scene.objects if not obj.library}
-
-    def swap_for(part: Any, to_outer: Matrix | None = None, *, shown: bool = False) -> swapping.Swap:
-        placement: Any = record.placement(part)
-        stand_in = impostor if shown or part.data.name == lead else None
-        return swapping.Swap(stand_in, (to_outer or Matrix()) @ placement, Vector(record.center), distance)
-
-    templates: list[tuple[Any, swapping.Swap]] = [(part, swap_for(part)) for part in parts]
-    for collection in {collection for part in parts for collection in part.users_collection}:
-        members = [
-            obj
-            for obj in collection.all_objects
-            if obj.data and obj.type not in ("LIGHT", "CAMERA", "ARMATURE")
-        ]
-        if len(members) > 1 and sorted(obj.data.name for obj in members) == sorted(record.sources):
-            in_collection = Matrix.Translation(-collection.instance_offset) @ members[0].matrix_world
-            templates.append((collection, swap_for(members[0], in_collection, shown=True)))
-
-    trees: dict[str, Any] = {}
-    done = set()
-    for template, replacement in templates:
-        scatters = swapping.scatters_of(template, users)
-        kind = getattr(template, "data", template)
-        for scatter in scatters & editable:
-            if (everything or scatter in chosen) and (scatter, kind) not in done:
-                done.add((scatter, kind))
-                yield scatter, swapping.scatter_tree(replacement, template)
-        # A scatter's own template stays as it is: its instances would all follow it.
-        if everything and not scatters and template in editable and template.type != "META":
-            if kind.name not in trees:
-                trees[kind.name] = swapping.object_tree(replacement)
-            yield template, trees[kind.name]

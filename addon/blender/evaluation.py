@@ -16,6 +16,8 @@ from ..formats.exr import read_exr
 from . import compat
 
 T = TypeVar("T")
+# The custom property that marks the node tree of a modifier that swaps an object for its impostor.
+SWAP_MARK = "octaview_swap"
 
 
 class Scratch:
@@ -23,12 +25,15 @@ class Scratch:
 
     def __enter__(self) -> "Scratch":
         self._blocks: list[bpy.types.ID] = []
+        self._paused_swaps: list[Any] = []
         self._had_render_result = bool(_render_results())
         self._folder = TemporaryDirectory(prefix="octaview-")
         self._idle_scene = self.own(bpy.data.scenes.new(".Octaview idle"))
         return self
 
     def __exit__(self, *_: object) -> None:
+        for modifier in self._paused_swaps:
+            modifier.show_render = True
         for block in self._blocks:
             # Persistent data would outlive its scene, and crash Blender at some later edit.
             if isinstance(block, bpy.types.Scene) and block.render.use_persistent_data:
@@ -47,6 +52,13 @@ class Scratch:
         for name in ("fps", "fps_base", "use_simplify", "simplify_subdivision_render"):
             setattr(scene.render, name, getattr(like.render, name))
         scene.render.simplify_child_particles_render = like.render.simplify_child_particles_render
+        for name, value in like.items():  # drivers and Attribute nodes read these
+            if isinstance(value, int | float) or hasattr(value, "to_list"):
+                scene[name] = value
+        # Our camera would set them off, and an impostor would be baked in place of its source.
+        for modifier in (m for obj in bpy.data.objects for m in swap_modifiers(obj) if m.show_render):
+            self._paused_swaps.append(modifier)
+            modifier.show_render = False
         scene.render.resolution_x = scene.render.resolution_y = 4
         scene.render.use_compositing = scene.render.use_sequencer = False
         scene.camera = self.own(
@@ -60,7 +72,7 @@ class Scratch:
         # After a render Blender re-evaluates the context's scene, which would discard unkeyed changes.
         idle = self._idle_scene
         set_frame(idle, scene.frame_current)  # the operator takes the frame from the context
-        with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet():
+        with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet(), _no_handlers():
             try:
                 bpy.ops.render.render(scene=scene.name, write_still=write)
             except RuntimeError as error:
@@ -137,6 +149,24 @@ def quiet() -> Iterator[None]:
         os.dup2(saved, 1)
         os.close(saved)
         os.close(null)
+
+
+@contextmanager
+def _no_handlers() -> Iterator[None]:
+    """Add-ons that save the picture or shut the machine down after a render do not mean ours."""
+    lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers) if name.startswith("render_")]
+    saved = [list(handlers) for handlers in lists]
+    for handlers in lists:
+        handlers.clear()
+    try:
+        yield
+    finally:
+        for handlers, earlier in zip(lists, saved, strict=True):
+            handlers[:0] = earlier
+
+
+def swap_modifiers(obj: Any) -> list[Any]:
+    return [m for m in obj.modifiers if m.type == "NODES" and m.node_group and SWAP_MARK in m.node_group]
 
 
 def rendered_objects(view_layer: Any) -> list[Any]:

@@ -11,6 +11,7 @@ from ..errors import OctaviewError
 from .materials.graph import is_zero
 from .materials.surface import read_material
 from .raster.program import Program
+from .subject import slot_sources
 
 _MOST_INSTANCES = 5000
 _MOST_VERTICES = 100_000
@@ -35,10 +36,11 @@ def forecast(depsgraph: Any, objects: Sequence[Any]) -> Forecast:
             continue
         if obj.type != "MESH" or any(s.settings.render_type == "PATH" for s in obj.particle_systems):
             reason = f"'{obj.name}' has hair or points"
-        materials.update(slot.material.original for slot in obj.material_slots if slot.material)
         count = len(obj.data.vertices) if obj.type == "MESH" else 0
         vertices += count
-        if count and vertices < _MOST_VERTICES:
+        is_read = count and vertices < _MOST_VERTICES and not obj.data.original.is_editmode
+        materials.update(slot_sources(obj, obj.data if is_read else None))
+        if is_read:
             local: np.ndarray = np.empty((count, 3), np.float32)
             obj.data.attributes["position"].data.foreach_get("vector", local.ravel())
         else:

@@ -55,6 +55,7 @@ class Subject:
     materials: list[Material]
     # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it.
     others: list[tuple[str, np.ndarray]]
+    pivot: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the root's origin, in the world
 
     @property
     def triangle_count(self) -> int:
@@ -67,18 +68,22 @@ class Subject:
 
     @cached_property
     def hull(self) -> Hull:
-        """A box stands in for a much-repeated mesh."""
+        """Around what can be seen. A box stands in for a much-repeated mesh."""
         clouds = [points for _, points in self.others]
         for part in self.parts:
+            shows = np.array([material.surface.alpha != 0.0 for material in part.materials])[part.slots]
             used = np.zeros(len(part.positions), bool)
-            used[part.triangles] = True
-            local = part.positions[used]
-            if len(part.matrices) > 1 and len(local) * len(part.matrices) > _MOST_EXACT_POINTS:
+            used[part.triangles if shows.all() else part.triangles[shows]] = True
+            local, matrices = part.positions[used], part.matrices[part.matrices[..., :3].any((1, 2))]
+            if len(matrices) > 1 and len(local) * len(matrices) > _MOST_EXACT_POINTS:
                 local = box_corners(local.min(0), local.max(0))
-            clouds.append(
-                (local @ part.matrices[..., :3].swapaxes(1, 2) + part.matrices[:, None, :, 3]).reshape(-1, 3)
+            clouds.append((local @ matrices[..., :3].swapaxes(1, 2) + matrices[:, None, :, 3]).reshape(-1, 3))
+        points = np.concatenate(clouds, dtype=np.float32)
+        if not len(points):
+            raise OctaviewError(
+                "Nothing shows: it is fully transparent, or 0 units across. Check its alpha and scale."
             )
-        return Hull.around(np.concatenate(clouds, dtype=np.float32))
+        return Hull.around(points)
 
 
 def box_corners(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
@@ -97,12 +102,35 @@ def attribute_of(link: Link) -> Attribute | None:
     return ("named", op.setting("attribute_name")) if op.kind == "Attribute" else None
 
 
-def capture(scene: Any, objects: Sequence[Any]) -> Subject:
+def capture(scene: Any, objects: Sequence[Any], root: Any = None) -> Subject:
     """The objects as a render of `scene` at its current frame would have them."""
     subject = Subject(list(objects), np.zeros(3), [], [], [])
+
+    def read(depsgraph: Any, _engine: Any) -> None:
+        _Reader(subject).read(depsgraph)
+        if root:
+            subject.pivot = np.array(root.evaluated_get(depsgraph).matrix_world.translation, float)
+
     with Scratch() as scratch:
-        scratch.read_render_depsgraph(scratch.scene(scene, objects), _Reader(subject).read)
+        holder = [root] if root and root.type == "EMPTY" and root not in objects else []
+        scratch.read_render_depsgraph(scratch.scene(scene, [*objects, *holder]), read)
     return subject
+
+
+def slot_sources(obj: Any, mesh: Any = None) -> list[Any]:
+    """The material of each slot. None if it is empty, or if no face of the mesh uses it."""
+    sources = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+    if mesh is None or len(sources) == 1:
+        return sources
+    used = np.bincount(_face_slots(mesh, len(sources)), minlength=len(sources))
+    return [source if count else None for source, count in zip(sources, used, strict=True)]
+
+
+def _face_slots(mesh: Any, count: int) -> np.ndarray:
+    stored = mesh.attributes.get("material_index")
+    if stored is None or count == 1:
+        return np.zeros(len(mesh.polygons), np.int32)
+    return _array(stored.data, "value", 1, np.int32)[:, 0].clip(0, count - 1)
 
 
 def is_seen(obj: Any) -> bool:
@@ -116,7 +144,7 @@ class _Reader:
         self._parts: dict[tuple[Any, ...], Part | None] = {}
         self._placements: dict[Part, list[tuple[Any, ...]]] = {}
 
-    def read(self, depsgraph: Any, _engine: Any) -> None:
+    def read(self, depsgraph: Any) -> None:
         known: dict[tuple[int, int], tuple[Part | None, tuple[float, ...]]] = {}
         for instance in depsgraph.object_instances:
             obj = instance.object
@@ -152,8 +180,8 @@ class _Reader:
             raise OctaviewError(f"'{part.name}' has positions that are not numbers. Repair or remove it.")
         self._subject.parts.append(part)
 
-    def _slot_materials(self, obj: Any) -> list[Material]:
-        sources = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+    def _slot_materials(self, obj: Any, mesh: Any = None) -> list[Material]:
+        sources = slot_sources(obj, mesh)
         for source in sources:
             if source not in self._materials:
                 self._materials[source] = read_material(source)
@@ -166,7 +194,7 @@ class _Reader:
             return None
         key = obj.data.as_pointer(), *(slot.material for slot in obj.material_slots)
         if key not in self._parts:
-            part = self._parts[key] = read_mesh(obj.name, mesh, self._slot_materials(obj))
+            part = self._parts[key] = read_mesh(obj.name, mesh, self._slot_materials(obj, mesh))
             self._placements[part] = []
         return self._parts[key]
 
@@ -202,9 +230,7 @@ def read_mesh(name: str, mesh: Any, materials: list[Material]) -> Part:
     corners = _array(mesh.loop_triangles, "loops", 3, np.int32)
     corner_vertices = _array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
     faces = _array(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0]
-    slots = np.zeros(len(faces), np.int32)
-    if len(materials) > 1:
-        slots = _array(mesh.polygons, "material_index", 1, np.int32)[faces, 0].clip(0, len(materials) - 1)
+    slots = _face_slots(mesh, len(materials))[faces]
     attributes: dict[Attribute, np.ndarray | None] = {NORMAL: _array(mesh.corner_normals, "vector", 3)}
     for kind, layer in {key for material in materials for key in map(attribute_of, material.links()) if key}:
         source = mesh.attributes.get(layer or _default_layer(mesh, kind))

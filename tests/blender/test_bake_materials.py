@@ -297,6 +297,7 @@ def leaf(nodes):
 
 SHADERS = {
     "metal": lambda n: n.BsdfPrincipled(RED, Metallic=1.0, Roughness=0.2),
+    "highlight": lambda n: n.AddShader(n.BsdfDiffuse(GREEN), n.BsdfAnisotropic((1, 1, 1), 0.2)),
     "diffuse": lambda n: n.BsdfDiffuse(GREEN),
     "mixed": lambda n: n.MixShader(0.25, n.BsdfDiffuse(RED), n.BsdfAnisotropic(BLUE, 0.2)),
     "glowing": lambda n: n.BsdfPrincipled(GREEN, EmissionColor=BLUE, EmissionStrength=5.0),
@@ -334,6 +335,7 @@ def test_shaders_give_their_worked_values(bake, renderer):
     red, green, blue = np.array([RED, GREEN, BLUE])
     expected = {  # albedo, roughness, metallic, emission
         "metal": (red, 0.2, 1, 0),
+        "highlight": (green, 0.2, 0, 0),
         "diffuse": (green, 1, 0, 0),
         "mixed": (0.75 * red + 0.25 * blue, 0.8, 0.25, 0),
         "glowing": (green, 0.5, 0, 5 * blue),
@@ -441,6 +443,34 @@ def test_raster_never_guesses(tmp_path, build, cause):
     result = api.bake(tmp_path, grid=2, size=16)
     assert result.sidecar.renderer == "cycles"
     assert cause in result.reason
+
+
+def test_an_output_for_eevee_alone_is_used_but_shader_to_rgb_is_refused(bake):
+    cube = models.add(material=models.paint(RED))
+    cube.active_material.node_tree.nodes["Material Output"].target = "EEVEE"
+    assert bake().albedo[48, 48, :3] == pytest.approx(srgb(RED), abs=1 / 255)
+    cube.active_material = models.material(lambda n: n.Emission(n.ShaderToRGB(n.BsdfDiffuse())))
+    with pytest.raises(OctaviewError, match="Shader to RGB"):
+        bake()
+
+
+def test_a_menu_switch_between_shaders(bake, renderer):
+    if bpy.app.version < (5, 0):
+        pytest.skip("shaders have no menus")
+
+    def build(n):
+        shader = n.GeometryNodeMenuSwitch(None, n.BsdfDiffuse(RED), n.BsdfDiffuse(BLUE), data_type="SHADER")
+        shader.node.inputs[0].default_value = "B"
+        return shader
+
+    models.add(material=models.material(build))
+    assert bake(renderer=renderer).albedo[48, 48, :3] == pytest.approx(srgb(BLUE), abs=1 / 255)
+
+
+def test_a_shader_that_does_not_compile_hands_over_to_cycles(bake, monkeypatch):
+    monkeypatch.setitem(formulas.MATH, "GREATER_THAN", "this is no GLSL")
+    models.add("card", material=models.cut_out(models.leaf_image()))
+    assert bake().renderer == "cycles"
 
 
 def test_cycles_bakes_a_procedural_texture(bake):

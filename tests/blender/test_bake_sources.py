@@ -1,5 +1,7 @@
 """Everything that renders is baked, as it renders. Areas are worked by hand, for a view from the front."""
 
+from tempfile import TemporaryDirectory
+
 import bpy
 import models
 import numpy as np
@@ -142,6 +144,42 @@ def edit_mode_changes():
     return 8
 
 
+def invisible_things_far_away():
+    models.add()
+    models.add(location=(90, 0, 0), scale=(0, 0, 0))
+    models.add(location=(0, 0, 90), material=models.paint((1, 1, 1), Alpha=0.0))
+    return 4
+
+
+def unused_slot_with_no_texture():
+    cube = models.add(material=models.paint((1, 0, 0)))
+    cube.data.materials.append(models.material(lambda nodes: nodes.TexImage()))
+    return 4
+
+
+def driver_that_reads_the_scene():
+    bpy.context.scene["width"] = 3.0
+    driver = models.add().driver_add("scale", 0).driver
+    driver.type, variable = "SUM", driver.variables.new()
+    variable.type, variable.targets[0].data_path = "CONTEXT_PROP", '["width"]'
+    return 12
+
+
+def negative_frame():
+    cube = models.add()
+    for frame, cube.scale.x in ((-5, 2), (0, 1)):
+        cube.keyframe_insert("scale", frame=frame)
+    bpy.context.scene.frame_set(-5)
+    return 8
+
+
+def an_earlier_impostor():
+    models.add()
+    with TemporaryDirectory() as folder:
+        api.add_impostor(api.bake(folder, grid=2, size=16), towards=(1, 0, 0))
+    return 4
+
+
 def empty_slots():
     cube = models.add()
     cube.data.materials.append(None)
@@ -166,6 +204,11 @@ def empty_slots():
         hidden_things,
         edit_mode_changes,
         empty_slots,
+        invisible_things_far_away,
+        unused_slot_with_no_texture,
+        driver_that_reads_the_scene,
+        negative_frame,
+        an_earlier_impostor,
     ],
 )
 def test_source(bake, renderer, build):
@@ -173,6 +216,15 @@ def test_source(bake, renderer, build):
     baked = bake(renderer=renderer)
     assert baked.area() == pytest.approx(area, rel=0.02)
     assert not baked.touches_a_border()
+
+
+def test_a_root_brings_only_the_children_that_render(bake, scene):
+    root, colliders = models.link("Root", None), bpy.data.collections.new("Colliders")
+    scene.collection.children.link(colliders)
+    colliders.hide_render = True
+    models.add(parent=root)
+    models.add(parent=root, collection=colliders, scale=(2, 2, 2))
+    assert bake([root]).area() == pytest.approx(4, rel=0.02)
 
 
 def test_a_linked_collection_keeps_its_material(bake, renderer, tmp_path):

@@ -69,6 +69,15 @@ def test_bake_check_and_swap_from_edit_mode(cube, scene, tmp_path):
     assert not cube.modifiers
 
 
+def test_a_rebake_keeps_its_pivot(cube, tmp_path):
+    other = models.add(location=(5, 0, 0))
+    other.select_set(True)
+    bpy.ops.octaview.bake(directory=str(tmp_path))
+    bpy.context.view_layer.objects.active = other
+    bpy.ops.octaview.rebake()
+    assert api.Impostor.open(tmp_path / "cube/cube.octaview.json").sidecar.pivot == [0, 0, 0]
+
+
 def test_an_export_adds_targets_and_ships_no_local_path(cube, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     baked = api.bake(tmp_path, grid=2, size=32, target=["godot"])

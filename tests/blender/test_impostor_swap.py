@@ -117,3 +117,49 @@ def test_what_is_missing_is_named(scene):
     scene.camera = None
     with pytest.raises(OctaviewError, match="no active camera"):
         api.swap([])
+
+
+def test_a_swapped_source_is_still_what_is_baked(bake, tmp_path, renderer, camera):
+    source = models.add("cube", (0, 100, 0), models.paint((1, 0, 0)))
+    with_impostor(tmp_path, [source])
+    api.swap([source], 30)
+    baked = bake([source], renderer=renderer)
+    assert baked.area() == pytest.approx(4, rel=0.01) and baked.albedo[48, 48].tolist() == [1, 0, 0, 1]
+    assert source.modifiers[0].show_render
+
+
+@pytest.mark.parametrize("with_body", [False, True])
+def test_parts_that_share_a_mesh_give_one_impostor(tmp_path, with_body):
+    plank = models.mesh()
+    parts = [models.link("Plank", plank, (0, y, 0)) for y in (40, 43, 46)] + [models.add("cone", (0, 49, 0))][
+        :with_body
+    ]
+    with_impostor(tmp_path, parts)
+    api.swap(parts, 20)
+    assert 8 not in shown() and places("impostor") == [40]
+
+
+def test_species_swap_one_after_the_other_and_survive_renaming(tmp_path):
+    kit = bpy.data.collections.new("Kit")
+    species = [models.add(shape, collection=kit) for shape in ("cone", "cube")]
+    field = scatter(lambda nodes: nodes.GeometryNodeCollectionInfo(kit, True, True), pick=True)
+    for source in species:
+        with_impostor(tmp_path, [source])
+    with pytest.raises(OctaviewError, match="same bounds"):
+        api.swap([field], 20)
+    species[0].data.vertices[0].co.z, species[0].data.name, species[1].name = -3, "Pine", "oak"
+    for source in species:
+        api.swap([source], 20)
+    assert places("impostor") == [25, 35, 45, 55]
+
+
+def test_what_is_instanced_as_a_collection_is_left_alone(tmp_path):
+    kit = bpy.data.collections.new("Kit")
+    source = models.add("cube", (0, 50, 0), collection=kit)
+    bpy.context.scene.collection.children.link(kit)
+    bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection.children[0]
+    models.link("Near", None, (0, -45, 0), instance_type="COLLECTION", instance_collection=kit)
+    with_impostor(tmp_path, [source])
+    with pytest.raises(OctaviewError, match="Collection instances"):
+        api.swap([source], 20)
+    assert list(kit.objects) == [source]

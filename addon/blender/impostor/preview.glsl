@@ -5,7 +5,7 @@ void main()
   out_albedo = out_normal = vec4(0.0);
   for (int index = 0; index < samples; index++) {
     vec2 pixel = floor(gl_FragCoord.xy) + texelFetch(positions, ivec2(index, 0), 0).xy;
-    vec3 position = corner + across * pixel.x + down * pixel.y;
+    vec3 position = picture_corner + picture_across * pixel.x + picture_down * pixel.y;
     if (dot(position, position) < 1.0) {
       OvSurface surface = SAMPLE;
       out_albedo += vec4(surface.albedo, 1.0) * surface.alpha / float(samples);

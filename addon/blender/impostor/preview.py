@@ -12,9 +12,10 @@ from ...core.atlas import Layers
 from ...core.dilation import DISTANCE_SPREAD
 from ...core.lattice import Lattice
 from ...formats import shader
+from ...formats.bake_settings import QUALITIES
 from ...formats.sidecar import Sidecar
 from ..raster import context
-from ..raster.shaders import bind, glsl, numbered_batch
+from ..raster.shaders import bind, compiled, glsl, numbered_batch
 from ..raster.tables import shared_buffer, upload
 
 # Filtered as Cycles filters: before sRGB is decoded, and with no mip levels.
@@ -45,12 +46,14 @@ class Preview:
     def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
         context.require_context()
         self._sidecar, self._center = sidecar, center
+        self._constants = shader.constants(sidecar)
+        layout = self._constants.pop("OV_LAYOUT")
+        self._programs = {quality: _program(quality, layout, list(self._constants)) for quality in QUALITIES}
         self._maps = {f"{name}_map": _texture(images[name]) for name in ("albedo", "normal")}
 
     def render(self, views: Sequence[View], quality: str, samples: int) -> Iterator[Layers]:
         sidecar = self._sidecar
-        constants = shader.constants(sidecar)
-        program, batch = _program(quality, constants.pop("OV_LAYOUT"), list(constants)), numbered_batch(3)
+        program, batch = self._programs[quality], numbered_batch(3)
         positions = upload(np.pad(Lattice.of(samples).positions, ((0, 0), (0, 2))))
         gain = 2.0 * DISTANCE_SPREAD if sidecar.alpha == "distance" else 1.0
         size = tuple(np.max([view.size for view in views], axis=0).tolist())
@@ -61,16 +64,16 @@ class Preview:
                 view.unproject([(0, 0), (1, 0), (0, 1)], 0.0) - self._center
             ) / sidecar.radius
             steps = {
-                "across": across - corner,
-                "down": down - corner,
-                "corner": corner - towards * (corner @ towards),
+                "picture_across": across - corner,
+                "picture_down": down - corner,
+                "picture_corner": corner - towards * (corner @ towards),
             }
             layers = np.empty((2, view.size[1], view.size[0], 4), np.float32)
             framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=targets)
             with context.drawing_state(), framebuffer.bind():
                 gpu.state.depth_test_set("NONE")
                 gpu.state.viewport_set(0, 0, *view.size)
-                bind(program, **self._maps, **constants, **steps, positions=positions)
+                bind(program, **self._maps, **self._constants, **steps, positions=positions)
                 bind(program, towards=towards, samples=samples, alpha_gain=gain)
                 batch.draw(program)
                 for slot, layer in enumerate(layers):
@@ -89,7 +92,7 @@ def _program(quality: str, layout: float, uniforms: list[str]) -> Any:
     for slot, name in enumerate(("albedo_map", "normal_map", "positions")):
         info.sampler(slot, "FLOAT_2D", name)
     for kind, names in (
-        ("VEC3", ("corner", "across", "down", "towards")),
+        ("VEC3", ("picture_corner", "picture_across", "picture_down", "towards")),
         ("FLOAT", (*uniforms, "alpha_gain")),
         ("INT", ("samples",)),
     ):
@@ -102,4 +105,4 @@ def _program(quality: str, layout: float, uniforms: list[str]) -> Any:
     call = f"#define SAMPLE ov_{quality}(position, towards, {'towards, ' * (quality == 'nearest')}0.0)\n"
     main = Path(__file__).with_suffix(".glsl").read_text(encoding="utf-8")
     info.fragment_source(shader.defines({"OV_LAYOUT": layout}) + call + shader.with_lookups(_LOOKUPS) + main)
-    return gpu.shader.create_from_info(info)
+    return compiled(info)

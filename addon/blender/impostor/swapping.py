@@ -3,22 +3,23 @@
 They follow an animated camera, and need no add-on. Removing them brings everything back.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Matrix, Vector
 
+from ..evaluation import SWAP_MARK, swap_modifiers
 from .stand_in import ENOUGH_TRANSPARENT_BOUNCES
 from .wiring import Wiring
 
 _NAME = "Octaview swap"
-_MARK = "octaview_swap"
 _BOUNCES_BEFORE = "octaview_transparent_bounces"
 _NUMBER = "octaview_number"
 
 
 class Swap(NamedTuple):
+    sidecar: str
     impostor: Any  # the object, or None for a part that another part's impostor stands for
     placement: Matrix  # from bake space to the space of what it replaces
     center: Vector  # in bake space
@@ -27,7 +28,7 @@ class Swap(NamedTuple):
 
 def object_tree(swap: Swap) -> Any:
     """For the object itself."""
-    wire, geometry = _new_tree()
+    wire, geometry = _new_tree(swap)
     far = _is_far(wire, swap, None)
     return _finish(
         wire, wire.out("GeometryNodeSwitch", far, geometry, _stand_in(wire, swap), input_type="GEOMETRY")
@@ -36,7 +37,7 @@ def object_tree(swap: Swap) -> Any:
 
 def scatter_tree(swap: Swap, source: Any) -> Any:
     """For the instances of a source, an object or a collection, that earlier modifiers have made."""
-    wire, geometry = _new_tree()
+    wire, geometry = _new_tree(swap)
     kind = (
         "GeometryNodeCollectionInfo" if isinstance(source, bpy.types.Collection) else "GeometryNodeObjectInfo"
     )
@@ -72,9 +73,9 @@ def scatter_tree(swap: Swap, source: Any) -> Any:
     return _finish(wire, joined.outputs[0])
 
 
-def _new_tree() -> tuple[Wiring, Any]:
+def _new_tree(swap: Swap) -> tuple[Wiring, Any]:
     wire = Wiring(bpy.data.node_groups.new(_NAME, "GeometryNodeTree"))
-    wire.tree[_MARK] = True
+    wire.tree[SWAP_MARK] = swap.sidecar
     wire.add_socket("Geometry", "INPUT", "Geometry")
     wire.add_socket("Geometry", "OUTPUT", "Geometry")
     return wire, wire.out("NodeGroupInput")
@@ -130,14 +131,14 @@ def _fingerprint(wire: Wiring, instances: Any, number: Any) -> Any:
         "MULTIPLY_ADD", wire.out("GeometryNodeInputPosition"), (1.0, 1.3, 1.7), (0.011, 0.013, 0.017)
     )
     total = wire("GeometryNodeAccumulateField", wire.vector("LENGTH", skewed), owner).outputs["Total"]
-    stored = wire.out("GeometryNodeStoreNamedAttribute", corners, inputs={"Name": _MARK, "Value": total})
+    stored = wire.out("GeometryNodeStoreNamedAttribute", corners, inputs={"Name": SWAP_MARK, "Value": total})
     # Lined up by their owner's number, the corners can be looked up by it.
     line = wire.out(
         "GeometryNodeSetPosition", stored, inputs={"Position": wire.out("ShaderNodeCombineXYZ", owner)}
     )
     nearest = wire.out("GeometryNodeSampleNearest", line, wire.out("ShaderNodeCombineXYZ", number))
     return wire.out(
-        "GeometryNodeSampleIndex", line, wire.out("GeometryNodeInputNamedAttribute", _MARK), nearest
+        "GeometryNodeSampleIndex", line, wire.out("GeometryNodeInputNamedAttribute", SWAP_MARK), nearest
     )
 
 
@@ -145,19 +146,19 @@ def add_modifier(obj: Any, tree: Any) -> None:
     obj.modifiers.new(_NAME, "NODES").node_group = tree
 
 
-def swap_modifiers(obj: Any) -> list[Any]:
-    return [m for m in obj.modifiers if m.type == "NODES" and m.node_group and _MARK in m.node_group]
-
-
-def remove_modifiers(objects: Iterable[Any]) -> list[Any]:
-    """Gives the objects that had any."""
-    changed, trees = [obj for obj in objects if swap_modifiers(obj)], set()
-    for obj in changed:
-        for modifier in swap_modifiers(obj):
-            trees.add(modifier.node_group)
-            obj.modifiers.remove(modifier)
+def remove_modifiers(objects: Iterable[Any], sidecars: Collection[str] | None = None) -> list[Any]:
+    """All of them, or those of some impostors. Gives the objects that had any."""
+    found = [
+        (obj, m)
+        for obj in objects
+        for m in swap_modifiers(obj)
+        if sidecars is None or m.node_group[SWAP_MARK] in sidecars
+    ]
+    trees = {modifier.node_group for _, modifier in found}
+    for obj, modifier in found:
+        obj.modifiers.remove(modifier)
     bpy.data.batch_remove([tree for tree in trees if not tree.users])
-    return changed
+    return list(dict.fromkeys(obj for obj, _ in found))
 
 
 def match_bounces(scene: Any) -> None:
@@ -172,18 +173,3 @@ def match_bounces(scene: Any) -> None:
         )
     elif not swapped and _BOUNCES_BEFORE in scene:
         cycles.transparent_max_bounces = scene.pop(_BOUNCES_BEFORE)
-
-
-def scatters_of(source: Any, users: dict[Any, set[Any]]) -> set[Any]:
-    """The objects whose Geometry Nodes use an object or a collection, directly or through collections."""
-    reached = [source]
-    found: set[Any] = set()
-    for block in reached:
-        for user in users.get(block, set()).difference(reached):
-            if isinstance(user, bpy.types.Collection | bpy.types.NodeTree) and not user.get(_MARK):
-                reached.append(user)
-            elif isinstance(user, bpy.types.Object) and user.parent != block:
-                found.update(
-                    user for m in user.modifiers if m.type == "NODES" and m not in swap_modifiers(user)
-                )
-    return found

@@ -120,9 +120,26 @@ class GraphReader:
 
     def read(self, socket: Any, path: Path = ()) -> Value | None:
         """What arrives at an input socket. None for an empty shader socket."""
+        value = self._linked(socket, path)
+        return _constant(socket) if value is None else value
+
+    def _linked(self, socket: Any, path: Path) -> Value | None:
         source = self._source(socket)
         value = None if source is None else self._output(source, path)
-        return _constant(socket) if value is None else _converted(value, socket.type)
+        return None if value is None else _converted(value, socket.type)
+
+    def _given(self, socket: Any, path: Path) -> Value | None:
+        """As `read`, but None for an empty vector socket with no field, which stands for a normal or a UV."""
+        is_implicit = socket.type == "VECTOR" and socket.hide_value
+        return self._linked(socket, path) if is_implicit else self.read(socket, path)
+
+    def _menu(self, socket: Any, path: Path) -> str:
+        source = self._source(socket)
+        if source and source.node.type == "GROUP_INPUT":
+            return self._menu(socket_by_identifier(path[-1].inputs, source.identifier), path[:-1])
+        return (
+            self._menu(source.node.inputs[0], path) if source and source.node.inputs else socket.default_value
+        )
 
     def _source(self, socket: Any) -> Any:
         tree = socket.id_data
@@ -141,7 +158,14 @@ class GraphReader:
         if node.type == "REROUTE":
             return self.read(node.inputs[0], path) if self._source(node.inputs[0]) else None
         if node.type == "GROUP_INPUT":
-            return self.read(socket_by_identifier(path[-1].inputs, socket.identifier), path[:-1])
+            return self._given(socket_by_identifier(path[-1].inputs, socket.identifier), path[:-1])
+        if node.type == "MENU_SWITCH":
+            choice = self._menu(node.inputs[0], path)
+            if socket != node.outputs[0]:
+                return float(socket.name == choice)
+            return next(
+                (self.read(option, path) for option in node.inputs[1:] if option.name == choice), None
+            )
         if hasattr(node, "node_tree"):
             end = group_output(node.node_tree) if node.node_tree else None
             return end and self.read(socket_by_identifier(end.inputs, socket.identifier), (*path, node))
@@ -151,14 +175,8 @@ class GraphReader:
         return Link(self._ops[node, path], socket.identifier, socket.type)
 
     def _inputs(self, node: Any, path: Path) -> dict[str, Value]:
-        inputs = {}
-        for socket in node.inputs:
-            value = self.read(socket, path) if socket.enabled else None
-            # A vector socket with no field has an implicit value, such as the normal or the UV map.
-            implicit = socket.type == "VECTOR" and socket.hide_value and not isinstance(value, Link)
-            if value is not None and not implicit:
-                inputs[socket.identifier] = value
-        return inputs
+        values = {socket.identifier: self._given(socket, path) for socket in node.inputs if socket.enabled}
+        return {identifier: value for identifier, value in values.items() if value is not None}
 
 
 def socket_by_identifier(sockets: Any, identifier: str) -> Any:

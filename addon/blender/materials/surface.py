@@ -83,7 +83,7 @@ def read_material(material: Any) -> Material:
         return Material(
             material, Surface(albedo=colour, roughness=material.roughness, metallic=material.metallic)
         )
-    output = material.node_tree.get_output_node("CYCLES")
+    output = material.node_tree.get_output_node("CYCLES") or material.node_tree.get_output_node("EEVEE")
     if output is None:
         return Material(material, _NO_SHADER)
     reader = GraphReader()
@@ -92,6 +92,10 @@ def read_material(material: Any) -> Material:
         return Material(material, _INVISIBLE)
     try:
         surface = _surface(shader)
+        for op in (link.op for link in links_below(*surface.values()) if link.op.kind == "ShaderToRGB"):
+            raise OctaviewError(
+                f"the {op} makes its colour depend on the light. Connect a BSDF in its place."
+            )
     except OctaviewError as error:
         raise OctaviewError(f"Material '{material.name}': {error}") from None
     for node in material.node_tree.nodes:
@@ -148,7 +152,9 @@ def _surface(shader: Value | None) -> Surface:
     return Surface(
         alpha=saturate(inputs.get("Alpha", 1.0)),
         albedo=albedo,
-        normal=vector_math("NORMALIZE", inputs["Normal"]) if "Normal" in inputs else SHADING_NORMAL,
+        normal=vector_math("NORMALIZE", inputs["Normal"])
+        if not is_zero(inputs.get("Normal", BLACK))
+        else SHADING_NORMAL,
         roughness=1.0 if kind in _MATTE else saturate(inputs.get("Roughness", 0.5)),
         metallic=saturate(inputs.get("Metallic", float(kind in _METALS))),
         emission=times(inputs.get("Emission Color", BLACK), inputs.get("Emission Strength", 0.0)),
@@ -171,6 +177,10 @@ def _mixed(a: Surface, b: Surface, factor: Value) -> Surface:
 
 
 def _added(a: Surface, b: Surface) -> Surface:
+    if {a.metallic, b.metallic} == {0.0, 1.0} and BLACK not in (a.albedo, b.albedo):
+        # A Glossy BSDF on top of a diffuse one is its highlight, and no part of its colour.
+        base, gloss = (a, b) if a.metallic == 0.0 else (b, a)
+        return replace(base, roughness=gloss.roughness)
     halfway = _mixed(replace(a, alpha=1.0), replace(b, alpha=1.0), 0.5)
     # Transparencies add up, as Cycles counts them.
     alpha = (

@@ -54,7 +54,10 @@ class Program:
         self._names: dict[Any, str] = {}
 
     def _body(self, results: dict[str, Value]) -> str:
-        endings = [f"{target} {self._value(value)};" for target, value in results.items()]
+        try:
+            endings = [f"{target} {self._value(value)};" for target, value in results.items()]
+        except RecursionError:
+            raise Unsupported(f"material '{self.material.name}' has too long a chain of nodes") from None
         return "\n".join(self._lines + endings)
 
     def _value(self, value: Value, *, triple: bool = False) -> str:

@@ -46,6 +46,8 @@ class RasterRenderer:
         yield from self.model.upload(scanlines=self.uses_scanlines)
         self._shaders = Shaders(self.model, self._lattice)
         self._shading = self._shaders.shading(self._layers)
+        for draw in self.model.draws:  # now, while a failure can still hand over to Cycles
+            self._shaders.visibility(draw.program, scanlines=draw.scanline_steps is not None)
         self._offsets = upload_uniform(_group_offsets(self._lattice))
         self._batch = numbered_batch(3 * TRIANGLES_PER_BATCH)
         self._own_parameters = {
@@ -89,7 +91,10 @@ class RasterRenderer:
     def _visibility_shader(self, draw: Draw, inputs: dict[str, Any]) -> Any:
         shader = self._shaders.visibility(draw.program, scanlines=draw.scanline_steps is not None)
         bind(
-            shader, **{name: inputs[name] for name in (*TABLES, "slots")}, first=draw.first, count=draw.count
+            shader,
+            **{name: inputs[name] for name in (*TABLES, "slots")},
+            first_triangle=draw.first,
+            triangle_count=draw.count,
         )
         if draw.program:
             bind(shader, own=self._own_parameters[draw.program])
@@ -112,12 +117,12 @@ class RasterRenderer:
                         patch_index=index,
                         patch_size=patch.size.tolist(),
                         patch_origin=origin,
-                        start=0,
+                        first_element=0,
                     )
                     if batches:
                         self._batch.draw_instanced(shader, instance_count=batches)
                     if rest:
-                        bind(shader, start=batches * TRIANGLES_PER_BATCH)
+                        bind(shader, first_element=batches * TRIANGLES_PER_BATCH)
                         self._batch.draw_range(shader, elem_start=0, elem_count=3 * rest)
 
     def _draw_scanlines(self, patches: list[Patch], inputs: dict[str, Any], page: Any) -> Iterator[None]:
@@ -128,7 +133,7 @@ class RasterRenderer:
                     shader.image("page", page)
                     bind(shader, patch_count=len(patches))
                     for start, stop in ranges[turn : turn + 64]:
-                        bind(shader, start=start, stop=stop)
+                        bind(shader, first_element=start, end_element=stop)
                         gpu.compute.dispatch(shader, -(-len(patches) // PATCHES_PER_GROUP), 1, 1)
                 yield None
 

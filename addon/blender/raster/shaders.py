@@ -9,6 +9,7 @@ import gpu
 import numpy as np
 
 from ...core.lattice import Lattice
+from . import Unsupported
 from .model import Model
 from .program import Program
 from .tables import RAMP_STEPS, TABLE_SHIFT, TABLE_WIDTH, UNIFORM_ROWS
@@ -45,7 +46,7 @@ class Shaders:
         return self._compiled[key]
 
     def _visibility(self, program: Program | None, scanlines: bool) -> Any:
-        info = _create_info(TABLES, INT=("first", "count", "start"))
+        info = _create_info(TABLES, INT=("first_triangle", "triangle_count", "first_element"))
         slots = range(program.opacity_slots if program else 0)
         corners = [(f"a{slot}_{corner}", slot, corner) for slot in slots for corner in range(3)]
         defines: dict[str, Any] = {
@@ -69,7 +70,7 @@ class Shaders:
             opacity = f"{glsl('nodes')}float opacity({arguments})\n{{\n{program.opacity}\n}}\n"
         head = self._head(defines)
         if scanlines:
-            _push_constants(info, INT=("stop", "patch_count"))
+            _push_constants(info, INT=("end_element", "patch_count"))
             info.image(0, "RGBA32F", "FLOAT_2D", "page", qualifiers={"READ", "WRITE"})
             info.local_group_size(PATCHES_PER_GROUP, 1, 1)
             info.compute_source(head + opacity + glsl("visibility_scanlines"))
@@ -84,7 +85,7 @@ class Shaders:
             info.fragment_out(0, "VEC4", "nearest")
             info.vertex_source(head + glsl("visibility_vertex"))
             info.fragment_source(head + opacity + glsl("visibility_fragment"))
-        return gpu.shader.create_from_info(info)
+        return compiled(info)
 
     def shading(self, layers: Sequence[str]) -> Any:
         info = _create_info(
@@ -116,11 +117,19 @@ class Shaders:
         info.vertex_source(glsl("shading_vertex"))
         parts = self._head(defines), glsl("nodes"), glsl("shading_point"), shade, glsl("shading_fragment")
         info.fragment_source("".join(parts))
-        return gpu.shader.create_from_info(info)
+        return compiled(info)
 
     def _head(self, defines: Mapping[str, Any]) -> str:
         lines = "".join(f"#define {name} {value}\n" for name, value in {**self._defines, **defines}.items())
         return lines + glsl("common")
+
+
+def compiled(info: Any) -> Any:
+    """Metal and Vulkan make a macro of each push constant's name, so no variable may share one."""
+    try:
+        return gpu.shader.create_from_info(info)
+    except Exception as error:  # the module raises nothing more specific
+        raise Unsupported("the graphics driver cannot compile its shaders") from error
 
 
 def _create_info(tables: Sequence[str], **constants: Sequence[str]) -> Any:

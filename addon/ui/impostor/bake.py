@@ -5,11 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import bpy
 from bpy import props
 
 from ... import api
 from ...api.quality import score_steps
 from ...blender.compat import path_options
+from ...blender.selection import select
 from ...blender.stage import find_objects
 from ...core.quality import Score
 from ...formats.bake_settings import BakeSettings
@@ -24,7 +26,7 @@ _FOR_SCRIPTS: Any = {"SKIP_SAVE", "HIDDEN"}
 
 class _Result(NamedTuple):
     impostor: api.Impostor
-    objects: list[Any]
+    objects: list[Any]  # the root first
     settings: BakeSettings
     place: str
     score: Score | None
@@ -44,11 +46,18 @@ class BakeOperator(StepsOperator):
     bl_options = {"UNDO"}
 
     def bake(
-        self, folder: Path, objects: list[Any], settings: BakeSettings, place: str, name: str | None = None
+        self,
+        folder: Path,
+        objects: list[Any],
+        settings: BakeSettings,
+        place: str,
+        name: str | None = None,
+        root: Any = None,
     ) -> Steps[_Result]:
-        impostor = yield from api.bake_steps(folder, objects, settings, name)
+        root = select(bpy.context.view_layer, objects, root).root
+        impostor = yield from api.bake_steps(folder, objects, settings, name, root=root)
         score = None if place == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
-        return _Result(impostor, objects, settings, place, score)
+        return _Result(impostor, list(dict.fromkeys([root, *objects])), settings, place, score)
 
     def show(self, context: Any, result: _Result) -> None:
         impostor, objects, settings, place, score = result
@@ -60,11 +69,7 @@ class BakeOperator(StepsOperator):
             api.add_impostor(impostor, objects, quality=settings.quality, towards=towards)
             if viewport and viewport.shading.type == "SOLID":  # which would show only its grey shell
                 viewport.shading.type = "MATERIAL"
-        # The active object comes first, so that a rebake finds the same pivot.
-        names = sorted(
-            (obj.name for obj in objects),
-            key=lambda name: name != getattr(context.view_layer.objects.active, "name", ""),
-        )
+        names = [obj.name for obj in objects]
         last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path("albedo"))
         last.recipe = json.dumps({"settings": asdict(settings), "objects": names, "place": place})
         last.radius, last.frame_texels = sidecar.radius, sidecar.size / sidecar.grid
@@ -131,7 +136,8 @@ class OCTAVIEW_OT_rebake(BakeOperator):
         last = context.scene.octaview_bake.last
         recipe, folder = json.loads(last.recipe), Path(last.sidecar).parent
         settings = BakeSettings.from_values(recipe["settings"])
-        return self.bake(folder.parent, last_objects(context.scene), settings, recipe["place"], folder.name)
+        objects = last_objects(context.scene)
+        return self.bake(folder.parent, objects, settings, recipe["place"], folder.name, objects[0])
 
 
 CLASSES = (OCTAVIEW_OT_bake, OCTAVIEW_OT_rebake)

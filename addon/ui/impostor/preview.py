@@ -24,7 +24,7 @@ def selection_forecast(context: Any) -> Forecast:
     key = tuple(obj.session_uid for obj in selected)
     if key not in _known:
         _known.clear()
-        _known[key] = forecast(context.view_layer.depsgraph, with_members(selected))
+        _known[key] = forecast(context.view_layer.depsgraph, with_members(context.view_layer, selected))
     return _known[key]
 
 

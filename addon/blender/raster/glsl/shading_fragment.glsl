@@ -26,7 +26,7 @@ void main()
     coverage_height += vec2(dot(pending, vec4(1.0)), dot(pending, heights));
 
     /* Software GL runs the body of a plain `while` once more after its condition fails, but skips an `if`. */
-    if (pending != vec4(0.0)) do {
+    if (dot(pending, pending) > 0.0) do {
       vec4 lead = pending.x > 0.0 ? vec4(1.0, 0.0, 0.0, 0.0) :
                   pending.y > 0.0 ? vec4(0.0, 1.0, 0.0, 0.0) :
                   pending.z > 0.0 ? vec4(0.0, 0.0, 1.0, 0.0) :
@@ -62,7 +62,7 @@ void main()
       sum.orm += weight * surface.orm;
       sum.emission += weight * surface.emission;
       sum.translucency += weight * surface.translucency;
-    } while (pending != vec4(0.0));
+    } while (dot(pending, pending) > 0.0);
   }
   WRITE_LAYERS
 }

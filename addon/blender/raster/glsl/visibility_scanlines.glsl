@@ -1,7 +1,7 @@
 /* Small triangles on software GL, where its own pipeline spends far more on a triangle than on a pixel.
  * Each invocation draws into a patch of its own, so no two ever write to one pixel. */
 
-/* Edges count as inside, and a little more: an overlap is harmless, a crack is not. */
+/* Edges triangle_count as inside, and a little more: an overlap is harmless, a crack is not. */
 #define EDGE 0.0002
 
 float slope(vec3 from, vec3 to)
@@ -17,12 +17,12 @@ void main()
   }
   mat4 to_patch = patch_matrix(patch_index);
   vec4 place = patch_row(patch_index, 3);
-  int triangle = first + start % count;
-  int repeat = start / count;
+  int triangle = first_triangle + first_element % triangle_count;
+  int repeat = first_element / triangle_count;
   g_instance = -1;
   mat4 matrix = to_patch;
 
-  for (int element = start; element < stop; element++) {
+  for (int element = first_element; element < end_element; element++) {
     vec4 lead = corner_position(triangle, 0);
     vec4 last = corner_position(triangle, 2);
     if (int(lead.w) + repeat != g_instance) {
@@ -73,8 +73,8 @@ void main()
     }
 
     triangle++;
-    if (triangle == first + count) {
-      triangle = first;
+    if (triangle == first_triangle + triangle_count) {
+      triangle = first_triangle;
       repeat++;
     }
   }

@@ -2,11 +2,11 @@
 
 void main()
 {
-  int vertex = int(number);
-  int element = start + gl_InstanceID * TRIANGLES_PER_BATCH + vertex / 3;
-  int repeat = element / count;
-  int triangle = first + element - repeat * count;
-  int corner = vertex % 3;
+  int in_batch = int(number);
+  int element = first_element + gl_InstanceID * TRIANGLES_PER_BATCH + in_batch / 3;
+  int repeat = element / triangle_count;
+  int triangle = first_triangle + element - repeat * triangle_count;
+  int corner = in_batch % 3;
   vec4 lead = corner_position(triangle, 0);
   int instance = int(lead.w) + repeat;
   mat4 matrix = instance_matrix(instance) * patch_matrix(patch_index);
