@@ -87,6 +87,7 @@ def three_package():
     folder = cache_folder() / f"three-{THREE_VERSION}"
     if not (folder / "node_modules/three/package.json").exists():
         if not shutil.which("npm"):
+            subprocess.run(["apt-get", "update", "-qq"], check=True)
             subprocess.run(["apt-get", "install", "--yes", "-qq", "npm"], check=True)
         subprocess.run(
             ["npm", "install", "--silent", "--prefix", folder, f"three@{THREE_VERSION}"], check=True

@@ -1,7 +1,9 @@
 """What scripts call. Everything here runs inside Blender."""
 
+from .baking import bake, bake_steps
 from .cameras import CameraTrack, camera_from_unreal, export_camera
-from .impostor import Impostor, bake, bake_steps, export
+from .exporting import export
+from .impostor import Impostor
 from .library import bake_library
 from .placing import add_impostor, swap, unswap
 from .quality import check, check_steps

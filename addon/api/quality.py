@@ -20,9 +20,11 @@ from ..formats.check_settings import CheckSettings
 from ..formats.report import Report, Shots, report_paths, write_report
 from ..formats.sidecar import Sidecar
 from ..steps import Progress, Steps, finish
-from .impostor import Impostor, read_subject
+from .baking import read_subject
+from .impostor import Impostor
 
 _SOURCE_SAMPLES = 32
+_MOVING_SAMPLES = 2  # of the impostor, for the turntable and the orbits
 _TURNTABLE_VIEWS = 24
 
 
@@ -74,7 +76,9 @@ def check_steps(
     )
     levels = {}
     for quality in QUALITIES:
-        levels[quality] = shots((yield from camera.pictures(views, quality)))
+        scored = yield from camera.pictures(groups[0], quality)
+        moving = yield from camera.pictures(views[len(scored) :], quality, _MOVING_SAMPLES)
+        levels[quality] = shots(scored + moving)
     report = Report(impostor.name, sidecar, impostor.overdraw_saved, directions, source, levels)
     if paths:
         write_report(report, *paths)

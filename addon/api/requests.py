@@ -1,23 +1,15 @@
 """What `project` and `export_camera` share: the scene, the frames, and notes on what may mislead."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..blender.files import open_blend
 from ..blender.stage import Moment
 from ..errors import UsageError
 from ..formats.screen_settings import checked_frames, parse_frames
 
 Frames = str | int | range | None
-
-
-def open_scene(path: Path, *, run_scripts: bool = False) -> None:
-    open_blend(path)
-    if run_scripts:
-        bpy.ops.wm.revert_mainfile(use_scripts=True)
 
 
 def scene_and_layer(scene: Any) -> tuple[Any, Any]:

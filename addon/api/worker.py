@@ -20,7 +20,7 @@ from ..errors import OctaviewError
 from ..formats.bake_settings import BakeSettings
 from ..formats.sources import Asset, digest, reference_digests, source_record
 from ..steps import Progress, Steps, finish
-from .impostor import bake_steps
+from .baking import bake_steps
 
 _SECONDS_PER_REPORT = 0.1
 

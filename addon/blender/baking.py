@@ -10,7 +10,7 @@ import numpy as np
 from ..core import View
 from ..core.atlas import Atlas, Layers
 from ..core.framing import Framing, Tile, layout_directions, sphere_directions
-from ..core.hull import Hull
+from ..core.hull import Hull, box_corners
 from ..core.occlusion import ShadowMaps, depth_frame, occlude, surface_points
 from ..errors import OctaviewError
 from ..formats.bake_settings import BakeSettings
@@ -18,7 +18,7 @@ from ..steps import Progress, Steps
 from . import colour_space
 from .cycles.renderer import render_lit
 from .rendering import Renderer, for_each, prepared_renderer
-from .subject import Subject, box_corners
+from .subject import Subject
 
 _SHADOW_MAPS = 48
 # A frame serves as a shadow map if it is within some 15 degrees of where one is wanted.

@@ -19,11 +19,12 @@ def build_scene() -> tuple[Any, list[Any]]:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
     scene: Any = bpy.context.scene
     tree = grow_tree()
+    tree.location.x = -4.2
     rock = _shape("Rock", bmesh.ops.create_icosphere, (0.3, 0.3, 0.32), subdivisions=2, radius=0.7)
-    rock.location, rock.scale = (3.4, -1.2, 0.2), (1.3, 1, 0.8)
+    rock.location, rock.scale = (0.6, -3.5, 0.2), (1.3, 1, 0.8)
     crate = _shape("Crate", bmesh.ops.create_cube, (0.5, 0.25, 0.08), size=1)
-    crate.location, crate.rotation_euler = (-3.2, -1.8, 0.5), (0, 0, 0.5)
-    _shape("Ground", bmesh.ops.create_circle, (0.2, 0.27, 0.1), cap_ends=True, segments=64, radius=7)
+    crate.location, crate.rotation_euler = (-7.2, -1.8, 0.5), (0, 0, 0.5)
+    _shape("Ground", bmesh.ops.create_circle, (0.2, 0.27, 0.1), cap_ends=True, segments=64, radius=11)
 
     sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.rotation_euler = 3.5, (0.8, 0.3, 0.6)
@@ -31,9 +32,9 @@ def build_scene() -> tuple[Any, list[Any]]:
     compat.set_uses_nodes(scene.world)
     _node(scene.world, "BACKGROUND").inputs["Color"].default_value = (0.45, 0.6, 0.85, 1)
     scene.camera = _add("Camera", bpy.data.cameras.new("Camera"))
-    scene.camera.location = (4, -19, 5)
+    scene.camera.location = (2, -27, 6)
     scene.camera.rotation_euler = (
-        (Vector((0, 0, 2.5)) - scene.camera.location).to_track_quat("-Z", "Y").to_euler()
+        (Vector((0, 0, 2.4)) - scene.camera.location).to_track_quat("-Z", "Y").to_euler()
     )
     scene.render.resolution_x, scene.render.resolution_y = 960, 540
     scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"

@@ -1,4 +1,4 @@
-"""Open input files. Scripts inside them are not run."""
+"""Open input files. Scripts inside them are not run unless asked for."""
 
 import io
 import re
@@ -44,11 +44,11 @@ def _too_new(path: Path, origin: str) -> OctaviewError:
     )
 
 
-def open_blend(path: Path) -> None:
+def open_blend(path: Path, *, run_scripts: bool = False) -> None:
     """Replace the open file."""
     require_file(path)
     try:
-        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=run_scripts)
     except RuntimeError as error:
         raise unreadable(path, error) from error
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..core.hull import Hull
 from ..errors import OctaviewError
+from .arrays import read_array
 from .materials.graph import is_zero
 from .materials.surface import read_material
+from .meshes import slot_sources
 from .raster.program import Program
-from .subject import slot_sources
 
 _MOST_INSTANCES = 5000
 _MOST_VERTICES = 100_000
@@ -41,8 +42,7 @@ def forecast(depsgraph: Any, objects: Sequence[Any]) -> Forecast:
         is_read = count and vertices < _MOST_VERTICES and not obj.data.original.is_editmode
         materials.update(slot_sources(obj, obj.data if is_read else None))
         if is_read:
-            local: np.ndarray = np.empty((count, 3), np.float32)
-            obj.data.attributes["position"].data.foreach_get("vector", local.ravel())
+            local = read_array(obj.data.attributes["position"].data, "vector", 3)
         else:
             local = np.array(obj.original.bound_box if instance.is_instance else obj.bound_box)
         matrix = np.array(instance.matrix_world)

@@ -14,6 +14,7 @@ from ..core.panorama import Panorama
 from ..core.positions import Shot
 from ..errors import OctaviewError
 from . import compat
+from .arrays import read_pixels
 from .camera import set_camera
 from .evaluation import Scratch, quiet
 from .files import require_file
@@ -127,9 +128,7 @@ class Pictures:
             if image.is_float:  # 16 bits: keep Blender from making it linear
                 image.colorspace_settings.is_data = True
                 image.alpha_mode = "CHANNEL_PACKED"
-            pixels = np.empty((height, width, 4), np.float32)
-            image.pixels.foreach_get(pixels.reshape(-1))
-            return pixels[::-1]
+            return read_pixels(image)[::-1]
         finally:
             bpy.data.images.remove(image)
 

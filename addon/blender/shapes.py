@@ -9,6 +9,7 @@ import bmesh
 import numpy as np
 
 from ..core.shapes import Indices, Parts, Shape, ShapeSet
+from .arrays import read_array
 
 #: The corners of a box, in the order of `Object.bound_box`, as picks between its minimum and maximum.
 BOX_CORNERS = np.array(
@@ -46,9 +47,7 @@ def read_matrices(collection: Any, count: int, name: str = "matrix_world") -> np
 
 
 def read_vectors(collection: Any, name: str) -> np.ndarray:
-    vectors = np.empty((len(collection), 3), np.float32)
-    collection.foreach_get(name, vectors.reshape(-1))
-    return vectors
+    return read_array(collection, name, 3)
 
 
 def read_positions(data: Any) -> np.ndarray:
@@ -218,9 +217,7 @@ def _no_triangles() -> Indices:
 
 
 def _indices(collection: Any, name: str, width: int = 1) -> np.ndarray:
-    values = np.empty(len(collection) * width, np.int32)
-    collection.foreach_get(name, values)
-    return values
+    return read_array(collection, name, width, np.int32).ravel()
 
 
 def _mesh_shape(mesh: Any) -> Shape:

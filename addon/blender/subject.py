@@ -10,41 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from ..core.hull import Hull
+from ..core.hull import Hull, box_corners
 from ..errors import OctaviewError
 from .evaluation import Scratch
-from .materials.graph import Link, is_zero
+from .materials.graph import is_zero
 from .materials.surface import Material, read_material
-
-# A kind ("uv", "color", "named", "normal" or "position") and a name, which is empty for the default layer.
-Attribute = tuple[str, str]
-NORMAL: Attribute = ("normal", "")
-POSITION: Attribute = ("position", "")
+from .meshes import Part, read_mesh, slot_sources
+from .strands import particle_hair_points, strand_points
 
 _MOST_EXACT_POINTS = 4_000_000
-# An attribute's type: its field, and how many numbers that holds.
-_ATTRIBUTE_FIELDS = {
-    "FLOAT": ("value", 1),
-    "FLOAT2": ("vector", 2),
-    "FLOAT_VECTOR": ("vector", 3),
-    "FLOAT_COLOR": ("color", 4),
-    "BYTE_COLOR": ("color", 4),
-}
-
-
-@dataclass(eq=False)
-class Part:
-    """One mesh and every place where it stands."""
-
-    name: str
-    positions: np.ndarray  # (vertices, 3)
-    triangles: np.ndarray  # (n, 3) of vertices
-    corners: np.ndarray  # (n, 3) of face corners
-    slots: np.ndarray  # (n,) of `materials`
-    materials: list[Material]
-    attributes: dict[Attribute, np.ndarray | None]  # (face corners, 1 to 4); None where it cannot be read
-    matrices: np.ndarray = field(init=False)  # (instances, 3, 4) to the subject's space
-    details: np.ndarray = field(init=False)  # (instances, 6): colour with alpha, random number, pass index
 
 
 @dataclass(eq=False)
@@ -86,22 +60,6 @@ class Subject:
         return Hull.around(points)
 
 
-def box_corners(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
-    return np.where(np.indices((2, 2, 2)).reshape(3, 8).T, high, low)
-
-
-def attribute_of(link: Link) -> Attribute | None:
-    """The mesh attribute that a node's output reads, if any."""
-    op = link.op
-    if op.kind in ("UVMap", "NormalMap"):
-        return "uv", op.setting("uv_map")
-    if (op.kind, link.output) == ("TexCoord", "UV") or (op.kind == "TexImage" and "Vector" not in op.inputs):
-        return "uv", ""
-    if op.kind == "VertexColor":
-        return "color", op.setting("layer_name")
-    return ("named", op.setting("attribute_name")) if op.kind == "Attribute" else None
-
-
 def capture(scene: Any, objects: Sequence[Any], root: Any = None) -> Subject:
     """The objects as a render of `scene` at its current frame would have them."""
     subject = Subject(list(objects), np.zeros(3), [], [], [])
@@ -115,22 +73,6 @@ def capture(scene: Any, objects: Sequence[Any], root: Any = None) -> Subject:
         holder = [root] if root and root.type == "EMPTY" and root not in objects else []
         scratch.read_render_depsgraph(scratch.scene(scene, [*objects, *holder]), read)
     return subject
-
-
-def slot_sources(obj: Any, mesh: Any = None) -> list[Any]:
-    """The material of each slot. None if it is empty, or if no face of the mesh uses it."""
-    sources = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
-    if mesh is None or len(sources) == 1:
-        return sources
-    used = np.bincount(_face_slots(mesh, len(sources)), minlength=len(sources))
-    return [source if count else None for source, count in zip(sources, used, strict=True)]
-
-
-def _face_slots(mesh: Any, count: int) -> np.ndarray:
-    stored = mesh.attributes.get("material_index")
-    if stored is None or count == 1:
-        return np.zeros(len(mesh.polygons), np.int32)
-    return _array(stored.data, "value", 1, np.int32)[:, 0].clip(0, count - 1)
 
 
 def is_seen(obj: Any) -> bool:
@@ -150,7 +92,7 @@ class _Reader:
             obj = instance.object
             if obj.type in ("CURVES", "POINTCLOUD") and instance.show_self and is_seen(obj):
                 self._add_other(
-                    obj, f"the {obj.type.lower()} of '{obj.name}'", _strand_points(obj.data), instance
+                    obj, f"the {obj.type.lower()} of '{obj.name}'", strand_points(obj.data), instance
                 )
             if obj.type != "MESH":
                 continue
@@ -216,71 +158,8 @@ class _Reader:
             if modifier.type == "PARTICLE_SYSTEM" and modifier.show_render:
                 settings = modifier.particle_system.settings
                 if (settings.type, settings.render_type) == ("HAIR", "PATH"):
-                    points = _particle_hair_points(obj, modifier.particle_system)
+                    points = particle_hair_points(obj, modifier.particle_system)
                     self._add_other(obj, f"the particle hair of '{obj.name}'", points, instance)
-
-
-def _array(collection: Any, name: str, width: int, dtype: type = np.float32) -> np.ndarray:
-    values: np.ndarray = np.empty((len(collection), width), dtype)
-    collection.foreach_get(name, values.ravel())
-    return values
-
-
-def read_mesh(name: str, mesh: Any, materials: list[Material]) -> Part:
-    corners = _array(mesh.loop_triangles, "loops", 3, np.int32)
-    corner_vertices = _array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
-    faces = _array(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0]
-    slots = _face_slots(mesh, len(materials))[faces]
-    attributes: dict[Attribute, np.ndarray | None] = {NORMAL: _array(mesh.corner_normals, "vector", 3)}
-    for kind, layer in {key for material in materials for key in map(attribute_of, material.links()) if key}:
-        source = mesh.attributes.get(layer or _default_layer(mesh, kind))
-        if source is None:
-            continue
-        values = None
-        if source.data_type in _ATTRIBUTE_FIELDS and source.domain != "EDGE":
-            values = _array(source.data, *_ATTRIBUTE_FIELDS[source.data_type])
-            if source.domain == "POINT":
-                values = values[corner_vertices]
-            elif source.domain == "FACE":
-                values = np.repeat(values, _array(mesh.polygons, "loop_total", 1, np.int32)[:, 0], axis=0)
-        attributes[kind, layer] = values
-    positions = _array(mesh.attributes["position"].data, "vector", 3)
-    return Part(name, positions, corner_vertices[corners], corners, slots, materials, attributes)
-
-
-def _default_layer(mesh: Any, kind: str) -> str:
-    if kind == "uv":
-        return next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
-    return mesh.color_attributes.default_color_name if kind == "color" else ""
-
-
-def _strand_points(data: Any) -> np.ndarray:
-    if not data.points:
-        return np.empty((0, 3))
-    radius = data.attributes.get("radius")
-    thickest = float(_array(radius.data, "value", 1).max()) if radius else 0.01
-    return _thickened(_array(data.attributes["position"].data, "vector", 3), thickest)
-
-
-def _particle_hair_points(obj: Any, system: Any) -> np.ndarray:
-    settings = system.settings
-    first = len(system.particles) if system.child_particles else 0
-    count, steps = len(system.particles) + len(system.child_particles), 2**settings.render_step
-    keys = [
-        system.co_hair(obj, particle_no=n, step=step)
-        for n in range(first, count)
-        for step in range(steps + 1)
-    ]
-    world = np.array([key[:] for key in keys if key.length_squared]).reshape(-1, 3)
-    to_local = np.array(obj.matrix_world.inverted_safe())
-    thickest = settings.radius_scale * max(settings.root_radius, settings.tip_radius) / 2
-    return _thickened(world @ to_local[:3, :3].T + to_local[:3, 3], thickest) if len(world) else world
-
-
-def _thickened(points: np.ndarray, radius: float) -> np.ndarray:
-    hull = Hull.around(points)
-    reach = hull.slack + radius
-    return (hull.points[:, None] + box_corners(-reach, reach)).reshape(-1, 3)
 
 
 def _random_id(name: str) -> int:

@@ -22,11 +22,15 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 def run(arguments: argparse.Namespace, results: TextIO) -> None:
     from .. import api
     from ..blender.demo_scene import build_scene
+    from ..targets.threejs import VIEWER
 
     tree, labelled = build_scene()
     picture = arguments.output / "annotated.png"
-    track = api.project(labelled, annotate=picture)
-    impostor = api.bake(arguments.output, [tree], on_progress=ProgressPrinter())
-    print(track.text(), file=results)
+    impostor = api.bake(
+        arguments.output, [tree], target=["blender", "threejs"], on_progress=ProgressPrinter()
+    )
+    stand_in = api.add_impostor(impostor, [tree], towards=(1, 0, 0))
+    print(api.project([*labelled, stand_in], annotate=picture).text(), file=results)
     print(f"Annotated picture: {picture.absolute()}", file=results)
     print(f"Impostor atlas:    {impostor.map_path('albedo')}", file=results)
+    print(f"Viewer:            {impostor.path.parent / 'threejs' / VIEWER}", file=results)

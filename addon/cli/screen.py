@@ -102,9 +102,9 @@ def _size(text: str) -> dict[str, int]:
 
 def _open(arguments: argparse.Namespace) -> dict[str, Any]:
     """Open the scene, and give the options that both commands share."""
-    from ..api.requests import open_scene
+    from ..blender.files import open_blend
 
-    open_scene(arguments.scene, run_scripts=arguments.run_scripts)
+    open_blend(arguments.scene, run_scripts=arguments.run_scripts)
     return {name: getattr(arguments, name) for name in ("camera", "frames", "output", "overwrite", "format")}
 
 

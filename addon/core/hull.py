@@ -62,3 +62,7 @@ def _sphere_center(points: np.ndarray) -> np.ndarray:
 def _farthest(columns: np.ndarray, center: np.ndarray) -> float:
     offsets = columns - center.astype(np.float32)[:, None]
     return float(np.sqrt(np.einsum("ij,ij->j", offsets, offsets).max()))
+
+
+def box_corners(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray:
+    return np.where(np.indices((2, 2, 2)).reshape(3, 8).T, high, low)

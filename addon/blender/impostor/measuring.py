@@ -23,7 +23,6 @@ from ..subject import Subject, capture
 from .preview import Preview
 from .stand_in import build_mesh, temporary_blocks
 
-_IMPOSTOR_SAMPLES = 5
 _NODE_SAMPLES = 16
 
 
@@ -51,14 +50,10 @@ class ImpostorCamera:
         except Unsupported:
             self._preview = None
 
-    def pictures(self, views: Sequence[View], quality: str) -> Steps[list[Picture]]:
+    def pictures(self, views: Sequence[View], quality: str, samples: int = 5) -> Steps[list[Picture]]:
         stage = f"Measuring {quality}"
         if self._preview:
-            return (
-                yield from _pictures(
-                    stage, self._preview.render(views, quality, _IMPOSTOR_SAMPLES), views, None
-                )
-            )
+            return (yield from _pictures(stage, self._preview.render(views, quality, samples), views, None))
         return (yield from self.pictures_of_nodes(stage, views, quality))
 
     def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: str) -> Steps[list[Picture]]:

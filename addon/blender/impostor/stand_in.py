@@ -8,12 +8,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.hull import Hull
+from ...core.hull import Hull, box_corners
 from ...core.proxies import section, shell_planes
 from ...errors import OctaviewError
 from ...formats import shader
 from ...formats.sidecar import Sidecar
-from ..subject import box_corners
+from ..arrays import read_pixels
 from .material import FLOOR_ATTRIBUTE, build_material
 
 # A ray spends two on each impostor that it passes, and Cycles' default of 8 turns a forest black.
@@ -92,9 +92,7 @@ def load_map(path: Path, kind: str) -> Any:
 def read_map(path: Path) -> np.ndarray:
     """(height, width, 4) of uint8 as stored, top row first."""
     with temporary_blocks():
-        image = load_map(path, "data")
-        pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
-        image.pixels.foreach_get(pixels.ravel())
+        pixels = read_pixels(load_map(path, "data"))
     return np.rint(np.multiply(pixels, 255, out=pixels), out=pixels)[::-1].astype(np.uint8)
 
 

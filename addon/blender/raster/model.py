@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ...steps import Steps
-from ..subject import POSITION, Attribute, Part, Subject
+from ..meshes import POSITION, Attribute, Part
+from ..subject import Subject
 from . import Unsupported
 from .program import Program
 from .tables import empty_table, upload, upload_uniform

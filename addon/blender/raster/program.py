@@ -12,7 +12,7 @@ import numpy as np
 from .. import colour_space
 from ..materials.graph import Link, Op, Value, is_triple, links_below
 from ..materials.surface import Material, is_cut_out
-from ..subject import NORMAL, POSITION, Attribute, attribute_of
+from ..meshes import NORMAL, POSITION, Attribute, attribute_of
 from . import Unsupported, formulas
 from .tables import UNIFORM_ROWS, curve_table, ramp_table
 from .textures import DETAILS, Lookup, image_problem

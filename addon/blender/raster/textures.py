@@ -16,7 +16,8 @@ import numpy as np
 from ...core.colour import linear_to_srgb, to_bytes
 from ...steps import Progress, Steps
 from .. import colour_space
-from ..subject import Attribute
+from ..arrays import read_pixels
+from ..meshes import Attribute
 from . import Unsupported
 from .tables import MOST_TABLE_ENTRIES, TABLE_WIDTH, empty_table, upload
 
@@ -150,9 +151,7 @@ def _has_alpha(image: Any) -> bool:
 
 def _straight_pixels(image: Any) -> np.ndarray:
     """(height, width, 4) in 0..1, bottom row first, as an 8-bit file would hold them."""
-    width, height = image.size
-    pixels = np.empty((height, width, image.channels), np.float32)
-    image.pixels.foreach_get(pixels.ravel())
+    pixels = read_pixels(image)
     if not image.is_float:
         return pixels
     is_colour = not image.colorspace_settings.is_data

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...errors import OctaviewError
 from ..materials.surface import Material, Surface, read_material
+from ..meshes import Part, read_mesh
 from ..raster import Unsupported
 from ..shapes import is_seen, read_matrices, solid_mesh
-from ..subject import Part, read_mesh
 
 OPAQUE = Material(None, Surface())
 

@@ -12,10 +12,10 @@ from ...core.viewports import Rect
 from ...steps import finish
 from .. import compat
 from ..materials.surface import Material
+from ..meshes import POSITION, Part
 from ..raster import Unsupported, context, tables, textures
 from ..raster.program import Program
 from ..raster.shaders import bind
-from ..subject import POSITION, Part
 from .occluders import OPAQUE, Occluders, is_animated
 
 _FOLDER = Path(__file__).parent

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ... import api
-from ...api.impostor import export_steps
+from ...api.exporting import export_steps
 from ...errors import OctaviewError
 from ...formats.check_settings import CheckSettings
 from ...formats.report import Report, report_paths
