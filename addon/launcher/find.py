@@ -20,8 +20,9 @@ _OLDEST = (4, 2)
 def blender_command(script: Path) -> list[str]:
     """The start of a command line that runs the script, in a Blender or with the bpy wheel."""
     blender = installed_blender()
-    if not blender and provision.has_bpy_wheel():
-        return [str(provision.bpy_python()), "-I", str(script)]
+    python = None if blender else provision.bpy_python()
+    if python:
+        return [str(python), "-I", str(script)]
     return script_command(blender or str(provision.debian_blender()), script)
 
 

@@ -34,13 +34,19 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / default).absolute() / "octaview"
 
 
-def has_bpy_wheel() -> bool:
-    arm_linux = sys.platform == "linux" and platform.machine() != "x86_64"
-    return sys.version_info[:2] in ((3, 11), (3, 13)) and not arm_linux
-
-
-def bpy_python() -> Path:
-    return python_with("bpy", ["bpy>=4.2"])
+def bpy_python() -> Path | None:
+    """A Python with the bpy wheel. None if there is no wheel for this one, or it lacks system libraries."""
+    is_arm_linux = sys.platform == "linux" and platform.machine() != "x86_64"
+    if sys.version_info[:2] not in ((3, 11), (3, 13)) or is_arm_linux:
+        return None
+    python = python_with("bpy", ["bpy>=4.2"])
+    proof = python.parents[1] / "imports"
+    if (
+        not proof.exists()
+        and subprocess.run([python, "-c", "import bpy"], capture_output=True, check=False).returncode == 0
+    ):
+        proof.touch()
+    return python if proof.exists() else None
 
 
 def python_with(name: str, requirements: Sequence[str]) -> Path:

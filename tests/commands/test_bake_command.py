@@ -142,3 +142,15 @@ def test_pip_gives_the_command(installed, blender, tmp_path, wedge):
     )
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "out/wedge/wedge_orm.png").exists()
+    run(
+        blender,
+        "-b",
+        "--factory-startup",
+        "--python-expr",
+        "import bpy; bpy.ops.wm.save_as_mainfile(filepath='./a.blend')",
+        cwd=tmp_path,
+    )
+    result = run(
+        installed / "octaview", "project", "a.blend", "--format", "json", cwd=tmp_path, env=environment
+    )
+    assert json.loads(result.stdout)["frames"][0]["objects"][0]["name"] == "Cube"

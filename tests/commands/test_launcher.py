@@ -1,0 +1,41 @@
+"""Finding a Blender."""
+
+import os
+from pathlib import Path
+
+import pytest
+from octaview.errors import OctaviewError
+from octaview.launcher import find, provision
+
+
+@pytest.fixture(autouse=True)
+def bare_machine(tmp_path, monkeypatch):
+    monkeypatch.delenv("BLENDER", raising=False)
+    monkeypatch.setattr(find, "_candidates", lambda: tmp_path.glob("blender*"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def program(path, text=""):
+    path.write_text(f"#!/bin/sh\necho '{text}'\n")
+    path.chmod(0o755)
+
+
+def test_an_installed_blender_is_used_if_it_is_new_enough(blender, tmp_path):
+    program(tmp_path / "blender-old", "Blender 3.4.1")
+    assert find.installed_blender() is None
+    (tmp_path / "blender-new").symlink_to(blender)
+    assert find.blender_command(Path("script.py"))[0] == str(tmp_path / "blender-new")
+
+
+def test_a_wrong_variable_is_named(monkeypatch):
+    monkeypatch.setenv("BLENDER", "/nowhere/blender")
+    with pytest.raises(OctaviewError, match="/nowhere/blender"):
+        find.installed_blender()
+
+
+def test_without_root_rights_it_says_what_to_install(tmp_path, monkeypatch):
+    program(tmp_path / "apt-get")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    with pytest.raises(OctaviewError, match="sudo apt-get install --yes mmdebstrap bubblewrap"):
+        provision.debian_blender()
