@@ -73,7 +73,7 @@ def bake_steps(
         if settings.auto:
             settings, trials = yield from tune(subject, settings, scene, view_layer)
         baked = yield from bake_atlas(subject, settings, scene, view_layer)
-        sidecar = yield from _write_maps(staging, name, baked, settings, subject.pivot, subject.origin)
+        sidecar = yield from _write_maps(staging, name, baked, settings, subject)
         sidecar = replace(sidecar, unit_scale=unit_scale(scene))
         sidecar = yield from write_targets(staging, Impostor(staging / path.name, sidecar), settings)
         source = source or {
@@ -118,7 +118,7 @@ def _files_of(sidecar: Path) -> list[str]:
 
 
 def _write_maps(
-    folder: Path, name: str, baked: Baked, settings: BakeSettings, pivot: np.ndarray, origin: np.ndarray
+    folder: Path, name: str, baked: Baked, settings: BakeSettings, subject: Subject
 ) -> Steps[Sidecar]:
     framing = baked.framing
     covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / settings.size**2
@@ -138,17 +138,15 @@ def _write_maps(
             yield Progress("Writing", len(jobs) - len(pending), len(jobs))
     for job in jobs:
         job.result()
-    directions, frame_texels = (
-        -np.array([tile.view.forward for tile in baked.tiles]),
-        settings.size / framing.grid,
-    )
+    directions = -np.array([tile.view.forward for tile in baked.tiles])
+    frame_texels, margin = settings.size / framing.grid, _CARD_MARGIN * framing.texel
     is_ring = settings.layout == "ring"
     return Sidecar(
         layout=settings.layout,
         grid=framing.grid,
         size=settings.size,
-        pivot=pivot.tolist(),
-        center=(framing.hull.center + origin - pivot).tolist(),
+        pivot=subject.pivot.tolist(),
+        center=(framing.hull.center + subject.origin - subject.pivot).tolist(),
         radius=framing.radius,
         maps=maps,
         views=settings.views if is_ring else None,
@@ -157,10 +155,8 @@ def _write_maps(
         alpha_cutoffs=cutoffs,
         emission_strength=emission_strength or None,
         occlusion="occlusion" in settings.maps or None,
-        card=cut_out_card(framing.hull, directions, framing.radius, _CARD_MARGIN * framing.texel)
-        .round(4)
-        .tolist(),
-        shell=_rounded(shell_planes(framing.hull, _CARD_MARGIN * framing.texel)),
+        card=cut_out_card(framing.hull, directions, framing.radius, margin).round(4).tolist(),
+        shell=_rounded(shell_planes(framing.hull, margin)),
         switch_distance=float(f"{switch_distance(framing.radius, frame_texels):.4g}"),
         screen_size=round(switch_screen_size(frame_texels), 4),
         samples=settings.samples,

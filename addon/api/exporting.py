@@ -18,9 +18,7 @@ from .impostor import Impostor
 
 def export(impostor: Impostor | str | Path, *target: str, quality: str = "best") -> Impostor:
     """Write the folders of some targets for an impostor that is baked already."""
-    return finish(
-        export_steps(impostor if isinstance(impostor, Impostor) else Impostor.open(impostor), target, quality)
-    )
+    return finish(export_steps(Impostor.open(impostor), target, quality))
 
 
 def export_steps(impostor: Impostor, targets: Sequence[str], quality: str) -> Steps[Impostor]:

@@ -19,8 +19,10 @@ class Impostor:
     reason: str = ""  # why `auto` took Cycles
 
     @classmethod
-    def open(cls, path: str | Path) -> "Impostor":
-        """From its sidecar."""
+    def open(cls, path: "Impostor | str | Path") -> "Impostor":
+        """From its sidecar. One that is open already is given back."""
+        if isinstance(path, Impostor):
+            return path
         return cls(Path(path).absolute(), read_sidecar(Path(path)))
 
     @property

@@ -32,7 +32,7 @@ def add_impostor(
     Gives the object. `sources` are the objects that were baked, which `swap` needs to know. If the scene has
     an impostor from the same sidecar, that one and its copies are updated and stay where they are.
     """
-    impostor = impostor if isinstance(impostor, Impostor) else Impostor.open(impostor)
+    impostor = Impostor.open(impostor)
     sidecar, name = impostor.sidecar, f"{impostor.name} impostor"
     BakeSettings(quality=quality)
     context: Any = bpy.context
