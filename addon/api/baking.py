@@ -13,6 +13,7 @@ import numpy as np
 from ..blender.baking import Baked, bake_atlas, include_displacement
 from ..blender.camera import unit_scale
 from ..blender.impostor.tuning import Trial, tune
+from ..blender.missing import require_libraries, require_textures
 from ..blender.raster.context import look_ahead
 from ..blender.selection import require_bakeable, select
 from ..blender.subject import Subject, capture
@@ -82,13 +83,15 @@ def bake_steps(
         }
         sidecar = replace(sidecar, trials=list(map(list, trials)) or None, source=source)
         (staging / path.name).write_bytes(sidecar.encode())
-    return Impostor(path, sidecar, baked.reason)
+    return Impostor(path, sidecar, baked.reason, tuple(subject.notes))
 
 
 def read_subject(scene: Any, objects: Sequence[Any], root: Any = None) -> Steps[Subject]:
     yield Progress("Reading geometry", 0, 1)
     subject = capture(scene, objects, root)
+    require_libraries(subject)
     require_bakeable(subject)
+    require_textures(subject)
     yield from include_displacement(subject, scene)
     return subject
 

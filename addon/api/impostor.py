@@ -17,6 +17,7 @@ class Impostor:
     path: Path  # of the sidecar
     sidecar: Sidecar
     reason: str = ""  # why `auto` took Cycles
+    notes: tuple[str, ...] = ()  # what the bake left out or stood in for, as sentences
 
     @classmethod
     def open(cls, path: "Impostor | str | Path") -> "Impostor":
@@ -31,7 +32,8 @@ class Impostor:
 
     @property
     def summary(self) -> str:
-        return f"baked with {self.sidecar.renderer}" + (self.reason and f", because {self.reason}")
+        how = f"baked with {self.sidecar.renderer}" + (self.reason and f", because {self.reason}")
+        return ". ".join([how, " ".join(self.notes)] if self.notes else [how])
 
     @property
     def overdraw_saved(self) -> float:

@@ -50,7 +50,7 @@ def forecast(depsgraph: Any, objects: Sequence[Any]) -> Forecast:
     emits = False
     for source in materials:
         try:
-            material = read_material(source)
+            material = read_material(source, depsgraph.scene.render.engine)
             emits |= not is_zero(material.surface.emission)
             Program(material, (0, 0, 0))
         except OctaviewError as error:

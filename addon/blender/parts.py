@@ -6,7 +6,8 @@ import bpy
 
 from ..errors import OctaviewError, nearest_hint
 from .evaluation import rendered_objects
-from .selection import may_show, require_present
+from .missing import require_present
+from .selection import may_show
 
 Part = tuple[str, str]  # "collection" or "object", and its name
 _NOTHING = {

@@ -1,15 +1,15 @@
 """Which objects make one impostor, where its origin is, and whether they are fit to bake."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 
 from ..errors import OctaviewError
 from .evaluation import rendered_objects
-from .image_files import unreadable_files
 from .impostor.record import is_impostor
+from .missing import require_present
 from .subject import Subject, is_seen
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
@@ -71,7 +71,6 @@ def may_show(obj: Any) -> bool:
 
 
 def require_bakeable(subject: Subject) -> None:
-    _require_libraries(subject)
     if not (subject.parts or subject.others):
         raise OctaviewError(
             "There is no geometry to bake. Choose objects that have faces and show in renders."
@@ -80,42 +79,6 @@ def require_bakeable(subject: Subject) -> None:
         raise OctaviewError(
             f"It is {2 * subject.hull.radius:.3g} units across, which cannot be baked. Check its scale."
         )
-    missing: dict[str, None] = {}
-    for material in subject.materials:
-        for op in {link.op for link in material.links() if link.op.kind in ("TexImage", "TexEnvironment")}:
-            image = op.node.image
-            if image is None:
-                missing[f"no image in the {op} of material '{material.name}'"] = None
-            else:
-                missing.update(dict.fromkeys(f"'{name}'" for name in unreadable_files(image)))
-    if missing:
-        raise OctaviewError(
-            f"Textures are missing or unreadable: {', '.join(missing)}. "
-            "Restore them, or use File > External Data."
-        )
-
-
-def _require_libraries(subject: Subject) -> None:
-    missing: list[Any] = [
-        block for library in bpy.data.libraries for block in library.users_id if block.is_missing
-    ]
-    if not missing:
-        return
-    users, baked = bpy.data.user_map(), set(subject.objects)
-    needed = []
-    for block in missing:
-        reached = [block]
-        for user in reached:
-            reached.extend(users[user].difference(reached))
-        if baked.intersection(reached):
-            needed.append(block)
-    require_present(needed)
-
-
-def require_present(blocks: Iterable[Any]) -> None:
-    """What is linked from a lost library loads as an empty placeholder."""
-    if lost := sorted(f"'{b.name}' from '{b.library.filepath}'" for b in blocks if b.is_missing):
-        raise OctaviewError(f"Linked data is missing: {', '.join(lost)}. Restore or relocate the library.")
 
 
 def _rendered_collections(layer: Any) -> Iterator[Any]:

@@ -30,6 +30,7 @@ class Subject:
     # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it.
     others: list[tuple[str, np.ndarray]]
     pivot: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the root's origin, in the world
+    notes: list[str] = field(default_factory=list)  # what is left out or stood in for, as sentences
 
     @property
     def triangle_count(self) -> int:
@@ -65,7 +66,7 @@ def capture(scene: Any, objects: Sequence[Any], root: Any = None) -> Subject:
     subject = Subject(list(objects), np.zeros(3), [], [], [])
 
     def read(depsgraph: Any, _engine: Any) -> None:
-        _Reader(subject).read(depsgraph)
+        _Reader(subject, scene.render.engine).read(depsgraph)
         if root:
             subject.pivot = np.array(root.evaluated_get(depsgraph).matrix_world.translation, float)
 
@@ -80,8 +81,8 @@ def is_seen(obj: Any) -> bool:
 
 
 class _Reader:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
+    def __init__(self, subject: Subject, engine: str) -> None:
+        self._subject, self._engine = subject, engine
         self._materials: dict[Any, Material] = {}
         self._parts: dict[tuple[Any, ...], Part | None] = {}
         self._placements: dict[Part, list[tuple[Any, ...]]] = {}
@@ -126,7 +127,7 @@ class _Reader:
         sources = slot_sources(obj, mesh)
         for source in sources:
             if source not in self._materials:
-                self._materials[source] = read_material(source)
+                self._materials[source] = read_material(source, self._engine)
         return [self._materials[source] for source in sources]
 
     def _part(self, obj: Any) -> Part | None:

@@ -10,7 +10,7 @@ from ..formats.settings import Settings
 
 def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> None:
     for name, setting in settings.declared().items():
-        kind = type(setting.default)
+        kind = setting.kind
         details: dict[str, Any] = {"choices": setting.choices and list(setting.choices)}
         if kind is bool:
             details = {"action": argparse.BooleanOptionalAction}
@@ -19,7 +19,7 @@ def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> N
             details = {"action": "extend", "type": lambda text: text.split(","), "metavar": f"{{{listed}}}"}
         else:
             details.update(type=kind, metavar="N" if kind in (int, float) else None)
-        default = "" if setting.default == "" else f" (default: {setting.default})"
+        default = "" if setting.default in ("", None) else f" (default: {setting.default})"
         default = " (one or more, with commas)" if kind is tuple else default
         text = (setting.help + default).replace("%", "%%")
         parser.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=text, **details)

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from ..errors import UsageError
-from .settings import Settings, setting
+from .settings import LAST_FRAME, Settings, setting
 
 SMALLEST_FRAME = 8
 LARGEST_SIZE = 16384
@@ -97,6 +97,22 @@ class BakeSettings(Settings):
         "On Screen",
         "For auto: the most pixels across that the impostor's bounding sphere will take up",
         limits=(16, 2048),
+    )
+    frame: int | None = setting(
+        None,
+        "Frame",
+        "The frame of the animation to bake, in place of the current one",
+        limits=(-LAST_FRAME, LAST_FRAME),
+    )
+    keep: tuple[str, ...] = setting(
+        (),
+        "Also Bake",
+        "What is otherwise left out where it stands beside a model",
+        choices={
+            "colliders": "Collision meshes, such as UCX_Rock or Rock-colonly",
+            "lods": "Lower levels of detail, such as Rock_LOD1",
+            "ground": "A plane so large that the model would be a speck on it",
+        },
     )
 
     def __post_init__(self) -> None:

@@ -6,10 +6,9 @@ import re
 from dataclasses import dataclass
 
 from ..errors import UsageError
-from .settings import Settings, setting
+from .settings import LAST_FRAME, Settings, setting
 
 MOST_FRAMES = 100_000
-LAST_FRAME = 1_048_574  # Blender's own limit, in both directions
 
 POSITION_FORMATS = {
     "table": "Aligned text, for reading",

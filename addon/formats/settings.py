@@ -1,7 +1,7 @@
 """Settings are declared once, as fields of a frozen dataclass.
 
 The command line, the panel and presets all draw on the declaration. A setting's type is its default's:
-bool, int, float, str, or a tuple for any number of its choices.
+bool, int, float, str, a tuple for any number of its choices, or None for a whole number that may be left out.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from ..errors import UsageError, nearest_hint
 
 S = TypeVar("S", bound="Settings")
+LAST_FRAME = 1_048_574  # Blender's own limit, in both directions
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,9 +24,15 @@ class Setting:
     limits: tuple[float, float] | None = None
     choices: Mapping[str, str] | None = None  # value: what it means
 
+    @property
+    def kind(self) -> Any:
+        return int if self.default is None else type(self.default)
+
     def checked(self, name: str, value: Any) -> Any:
         """The value in the setting's own type, or a UsageError that says what would do."""
-        kind = type(self.default)
+        kind = self.kind
+        if value is None and self.default is None:
+            return None
         if kind is tuple:
             if not isinstance(value, (list, tuple, set)):
                 raise UsageError(f"'{name}' must be a list, not {value!r}.")

@@ -18,16 +18,20 @@ _TITLES = {
 
 
 def properties_for(settings: type[Settings], *options: str) -> dict[str, Any]:
-    """Annotations for a PropertyGroup or an Operator."""
-    return {name: _property(setting, set(options)) for name, setting in settings.declared().items()}
+    """Annotations for a PropertyGroup or an Operator. A property cannot be left out, except by a script."""
+    return {
+        name: _property(setting, set(options))
+        for name, setting in settings.declared().items()
+        if setting.default is not None or "HIDDEN" in options
+    }
 
 
 def values_of(owner: Any, settings: type[Settings]) -> dict[str, Any]:
-    return {name: getattr(owner, name) for name in settings.declared()}
+    return {name: getattr(owner, name) for name in settings.declared() if hasattr(owner, name)}
 
 
 def assign(owner: Any, settings: Settings) -> None:
-    for name in settings.declared():
+    for name in values_of(owner, type(settings)):
         value = getattr(settings, name)
         setattr(owner, name, set(value) if isinstance(value, tuple) else value)
 
@@ -40,7 +44,7 @@ def _property(setting: Setting, options: set[str]) -> Any:
     details: dict[str, Any] = {
         "name": setting.label,
         "description": setting.help,
-        "default": setting.default,
+        "default": setting.kind() if setting.default is None else setting.default,
         "options": options,
     }
     if setting.choices:
@@ -62,4 +66,4 @@ def _property(setting: Setting, options: set[str]) -> Any:
         float: props.FloatProperty,
         str: props.StringProperty,
     }
-    return makers[type(setting.default)](**details)
+    return makers[setting.kind](**details)

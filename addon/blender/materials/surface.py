@@ -62,6 +62,7 @@ class Material:
     source: Any  # the bpy material, or None for an empty slot
     surface: Surface
     displacement: Value | None = None
+    culls: bool = False  # whether its back faces are not drawn
 
     @property
     def name(self) -> str:
@@ -75,7 +76,8 @@ class Material:
         return list(links_below(*self.surface.values(), self.displacement or 0.0))
 
 
-def read_material(material: Any) -> Material:
+def read_material(material: Any, engine: str, *, solid_glass: bool = False) -> Material:
+    """As a scene with that render engine shows it. With `solid_glass`, glass is a surface like any other."""
     if material is None:
         return Material(None, Surface())
     if not compat.uses_nodes(material):

@@ -41,7 +41,7 @@ class Outlines:
 def _outline(source: Any) -> Material:
     """OPAQUE where that is sure. Any other material that looks opaque here is for Cycles to judge."""
     try:
-        material = read_material(source)
+        material = read_material(source, "CYCLES")
     except OctaviewError:
         return Material(source, Surface())
     if material.surface.alpha == 1.0 and not material.moves_geometry and not is_animated(source):
