@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +18,16 @@ from ..blender.selection import require_bakeable, select
 from ..blender.subject import Subject, capture
 from ..core.atlas import alpha_cutoffs, mip_levels
 from ..core.proxies import cut_out_card, shell_planes
-from ..core.switching import switch_distance, switch_screen_size
-from ..errors import OctaviewError
 from ..formats.bake_settings import BakeSettings
-from ..formats.output import recover, refuse_foreign_files, safe_name, staged_folder
+from ..formats.output import recover, safe_name
 from ..formats.png import encode_png
 from ..formats.presets import bake_settings
-from ..formats.sidecar import Sidecar, read_sidecar
+from ..formats.sidecar import Sidecar
 from ..formats.sources import sidecar_path
 from ..steps import Progress, Steps, finish
-from .exporting import write_targets
 from .impostor import Impostor
+from .impostor_folder import ImpostorFolder
+from .provenance import open_file_record, own_name
 
 # In texels: a texel that the model touches reaches this far from it, once filtered.
 _CARD_MARGIN = 1.5
@@ -61,12 +59,11 @@ def bake_steps(
     chosen, root = select(view_layer, objects, root)
     directory = Path(directory).absolute()
     recover(directory)
-    name = safe_name(name) if name else _own_name(directory, root)
-    path = sidecar_path(directory, name)
-    ours = _files_of(path)
-    refuse_foreign_files(path.parent, [f"{name}_{kind}.png" for kind in ("albedo", "normal", "orm")], ours)
+    name = safe_name(name) if name else own_name(directory, scene, root)
+    source = source or open_file_record(directory, scene, chosen if root else ())
+    folder = ImpostorFolder(sidecar_path(directory, name))
     # Staging comes first, so that a folder that cannot be written fails before the work.
-    with staged_folder(path.parent, path.name, ours) as staging:
+    with folder.baking(settings) as staging:
         if settings.renderer != "cycles":
             look_ahead()
         subject = yield from read_subject(scene, chosen, root)
@@ -74,16 +71,12 @@ def bake_steps(
         if settings.auto:
             settings, trials = yield from tune(subject, settings, scene, view_layer)
         baked = yield from bake_atlas(subject, settings, scene, view_layer)
-        sidecar = yield from _write_maps(staging, name, baked, settings, subject)
-        sidecar = replace(sidecar, unit_scale=unit_scale(scene))
-        sidecar = yield from write_targets(staging, Impostor(staging / path.name, sidecar), settings)
-        source = source or {
-            "file": bpy.data.filepath,
-            **({"objects": [obj.name for obj in chosen]} if root else {}),
-        }
-        sidecar = replace(sidecar, trials=list(map(list, trials)) or None, source=source)
-        (staging / path.name).write_bytes(sidecar.encode())
-    return Impostor(path, sidecar, baked.reason, tuple(subject.notes))
+        sidecar = yield from _write_maps(staging, folder.name, baked, settings, subject)
+        sidecar = replace(
+            sidecar, unit_scale=unit_scale(scene), trials=list(map(list, trials)) or None, source=source
+        )
+        yield from folder.write_targets(staging, sidecar)
+    return Impostor(folder.path, folder.sidecar, baked.reason, (*subject.notes, *folder.notes))
 
 
 def read_subject(scene: Any, objects: Sequence[Any], root: Any = None) -> Steps[Subject]:
@@ -94,30 +87,6 @@ def read_subject(scene: Any, objects: Sequence[Any], root: Any = None) -> Steps[
     require_textures(subject)
     yield from include_displacement(subject, scene)
     return subject
-
-
-def _own_name(directory: Path, root: Any) -> str:
-    """The root's name, unless an impostor from another .blend file has that."""
-    file = Path(bpy.data.filepath)
-    plain = root.name if root else file.stem or "impostor"
-    longer = (f"{number}_{plain}" for number in chain([file.stem or "unsaved"], count(2)))
-
-    def is_free(name: str) -> bool:
-        path = sidecar_path(directory, name)
-        other = (read_sidecar(path).source or {}).get("file") if _files_of(path) else None
-        return (
-            not (isinstance(other, str) and Path(other).is_file()) or Path(other).resolve() == file.resolve()
-        )
-
-    return next(filter(is_free, map(safe_name, chain([plain], longer))))
-
-
-def _files_of(sidecar: Path) -> list[str]:
-    """What an earlier bake wrote there."""
-    try:
-        return [sidecar.name, *read_sidecar(sidecar).files()] if sidecar.exists() else []
-    except OctaviewError as error:
-        raise OctaviewError(f"{error} It will not be replaced: move it, or choose another folder.") from None
 
 
 def _write_maps(
@@ -142,7 +111,7 @@ def _write_maps(
     for job in jobs:
         job.result()
     directions = -np.array([tile.view.forward for tile in baked.tiles])
-    frame_texels, margin = settings.size / framing.grid, _CARD_MARGIN * framing.texel
+    margin = _CARD_MARGIN * framing.texel
     is_ring = settings.layout == "ring"
     return Sidecar(
         layout=settings.layout,
@@ -160,11 +129,9 @@ def _write_maps(
         occlusion="occlusion" in settings.maps or None,
         card=cut_out_card(framing.hull, directions, framing.radius, margin).round(4).tolist(),
         shell=_rounded(shell_planes(framing.hull, margin)),
-        switch_distance=float(f"{switch_distance(framing.radius, frame_texels):.4g}"),
-        screen_size=round(switch_screen_size(frame_texels), 4),
         samples=settings.samples,
         renderer=baked.renderer,
-    )
+    ).completed()
 
 
 def _rounded(rows: np.ndarray) -> list[list[float]]:

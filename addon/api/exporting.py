@@ -1,19 +1,15 @@
-"""Write an impostor's target folders."""
+"""Write the target folders of an impostor that is baked already."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from ..blender.files import require_file
-from ..errors import UsageError
+from ..errors import OctaviewError, UsageError
 from ..formats.bake_settings import BakeSettings
-from ..formats.output import safe_name, staged_folder
-from ..formats.sidecar import Sidecar
-from ..steps import Progress, Steps, finish
-from ..targets import write_target
-from ..targets.package import Package
+from ..formats.output import recover
+from ..formats.ownership import is_intact
+from ..steps import Steps, finish
 from .impostor import Impostor
+from .impostor_folder import ImpostorFolder
 
 
 def export(impostor: Impostor | str | Path, *target: str, quality: str = "best") -> Impostor:
@@ -22,35 +18,15 @@ def export(impostor: Impostor | str | Path, *target: str, quality: str = "best")
 
 
 def export_steps(impostor: Impostor, targets: Sequence[str], quality: str) -> Steps[Impostor]:
-    path, sidecar = impostor.path, impostor.sidecar
-    settings = BakeSettings(layout=sidecar.layout, target=tuple(targets), quality=quality)
+    recover(impostor.path.parents[1])
+    impostor = Impostor.open(impostor.path)  # it may have been baked again since it was opened
+    settings = BakeSettings(layout=impostor.sidecar.layout, target=tuple(targets), quality=quality)
     if not settings.target:
         raise UsageError("No target is chosen. Choose one or more.")
-    for kind in sidecar.maps:
-        require_file(impostor.map_path(kind))
-    earlier = [file for target in settings.target for file in (sidecar.targets or {}).get(target, ())]
-    with staged_folder(path.parent, path.name, [path.name, *earlier]) as staging:
-        sidecar = yield from write_targets(staging, impostor, settings)
-        (staging / path.name).write_bytes(sidecar.encode())
-    return Impostor(path, sidecar)
-
-
-def write_targets(staging: Path, impostor: Impostor, settings: BakeSettings) -> Steps[Sidecar]:
-    targets, pixels = (
-        dict(impostor.sidecar.targets or {}),
-        cache(lambda kind: impostor.read_maps(kind)[kind]),
-    )
-    # What goes into a game names no path of the machine that baked it.
-    shipped = replace(impostor.sidecar, source=None, targets=None, trials=None)
-    for done, target in enumerate(settings.target):
-        yield Progress("Exporting", done, len(settings.target))
-        package = Package(
-            safe_name(impostor.name),
-            shipped,
-            settings.quality,
-            impostor.path.parent,
-            staging / target,
-            pixels,
-        )
-        targets[target] = write_target(target, package)
-    return replace(impostor.sidecar, targets=targets or None)
+    for path in map(impostor.map_path, impostor.sidecar.maps):
+        if not is_intact(path):
+            raise OctaviewError(f"The map '{path}' is missing or damaged. Bake again.")
+    folder = ImpostorFolder(impostor.path)
+    with folder.exporting(settings) as staging:
+        yield from folder.write_targets(staging, impostor.sidecar)
+    return Impostor(folder.path, folder.sidecar, notes=tuple(folder.notes))

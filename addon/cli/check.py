@@ -10,6 +10,7 @@ from typing import TextIO
 from ..errors import OctaviewError
 from ..formats.check_settings import CheckSettings
 from ..formats.sidecar import read_sidecar
+from ..formats.sources import source_file
 from .options import add_settings, given_settings
 from .progress import ProgressPrinter
 
@@ -35,7 +36,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 def run(arguments: argparse.Namespace, results: TextIO) -> None:
     settings = CheckSettings.from_values(given_settings(arguments, CheckSettings))
     record = read_sidecar(arguments.sidecar).source or {}
-    source = arguments.source or record.get("file")
+    source = arguments.source or source_file(record, arguments.sidecar.resolve().parents[1])
     if not source:
         raise OctaviewError(
             f"'{arguments.sidecar}' does not say what it was baked from. Name that with --source."
@@ -50,7 +51,7 @@ def run(arguments: argparse.Namespace, results: TextIO) -> None:
     from ..formats.report import report_paths
     from ..steps import finish
 
-    open_asset(Path(source))
+    open_asset(source)
     names, impostor = arguments.objects or record.get("objects"), api.Impostor.open(arguments.sidecar)
     if record.get("kind") in ("object", "collection") and not arguments.objects:
         objects: list | None = isolate_part(record["kind"], record["part"])

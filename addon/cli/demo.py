@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace, results: TextIO) -> None:
     tree, labelled = build_scene()
     picture = arguments.output / "annotated.png"
     impostor = api.bake(
-        arguments.output, [tree], target=["blender", "threejs"], on_progress=ProgressPrinter()
+        arguments.output, [tree], name=tree.name, target=["blender", "threejs"], on_progress=ProgressPrinter()
     )
     stand_in = api.add_impostor(impostor, [tree], towards=(1, 0, 0))
     print(api.project([*labelled, stand_in], annotate=picture).text(), file=results)

@@ -11,12 +11,13 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import OctaviewError
 from .locks import lock, try_lock
+from .ownership import Standing, refusal
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
 _LONGEST_NAME_BYTES = 120
@@ -81,23 +82,27 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def staged_folder(folder: Path, index: str, ours: Collection[str]) -> Iterator[Path]:
+def staged_folder(folder: Path, index: str, settle: Callable[[Path], Collection[str]]) -> Iterator[Path]:
     """Yield an empty folder whose files move into `folder` when the block succeeds.
 
-    They supersede the files named in `ours`, and everything else in `folder` stays. `index` names the file
-    that lists the others. It leaves first and arrives last, so it never stands beside a mixed set.
+    `settle` is given it at the last moment, while no other process publishes there. It names the files of
+    `folder` that are superseded, and everything else there stays. `index` names the file that lists the
+    others. It leaves first and arrives last, so it never stands beside a mixed set.
     """
     with writing(folder), staging_in(folder.parent) as staging:
         new, old = staging / "new", staging / "old"
         new.mkdir()
         yield new
         with lock(lock_path(folder.parent, f"publishing {folder.name}")):
+            superseded = settle(new)
             if not folder.exists():
                 new.rename(folder)
                 return
-            names = [path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file()]
-            refuse_foreign_files(folder, names, ours)
-            leaving = [name for name in sorted(ours, key=index.__ne__) if (folder / name).is_file()]
+            names = files_in(new)
+            for name in names:
+                if name not in superseded and os.path.lexists(folder / name):
+                    raise refusal(folder / name, Standing.FOREIGN, "Move it, or choose another folder.")
+            leaving = [name for name in sorted(superseded, key=index.__ne__) if (folder / name).is_file()]
             moves = [(folder / name, old / name) for name in leaving]
             moves += [(new / name, folder / name) for name in sorted(names, key=index.__eq__)]
             _move_all_or_none(staging, moves)
@@ -106,12 +111,15 @@ def staged_folder(folder: Path, index: str, ours: Collection[str]) -> Iterator[P
                     (folder / parent).rmdir()
 
 
+def files_in(folder: Path) -> list[str]:
+    """At any depth, relative to it."""
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
 def refuse_foreign_files(folder: Path, names: Collection[str], ours: Collection[str]) -> None:
     for name in names:
         if name not in ours and os.path.lexists(folder / name):
-            raise OctaviewError(
-                f"'{folder / name}' exists and Octaview did not write it. Move it, or choose another folder."
-            )
+            raise refusal(folder / name, Standing.FOREIGN, "Move it, or choose another folder.")
 
 
 def _move_all_or_none(staging: Path, moves: list[tuple[Path, Path]]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
@@ -9,11 +10,15 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import OctaviewError, UsageError, nearest_hint
-from .bake_settings import BakeSettings
+from .bake_settings import QUALITIES, BakeSettings
 from .json_file import encode_object, read_object
+from .ownership import fingerprint
 
 FORMAT = 1
 SUFFIX = ".octaview.json"
+# The keys that say where an impostor came from and what we wrote, and not how it is drawn.
+BOOKKEEPING = ("targets", "qualities", "trials", "source", "written", "checksum")
+_SQUARE: list[list[float]] = [[1.0, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]]
 
 
 @dataclass(frozen=True)
@@ -37,14 +42,54 @@ class Sidecar:
     switch_distance: float | None = None
     screen_size: float | None = None
     targets: dict[str, list[str]] | None = None
+    qualities: dict[str, str] | None = None  # by target
     trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
     samples: int | None = None
     renderer: str | None = None
     source: dict[str, Any] | None = None  # what it was baked from, and how
+    written: dict[str, str] | None = None  # the fingerprint of each file, as we wrote it
+    checksum: str | None = None  # and that of the sidecar's own values
+
+    def completed(self) -> Sidecar:
+        """With the default of each optional key that drawing it needs."""
+        from ..core.switching import switch_distance, switch_screen_size  # a batch's supervisor has no numpy
+
+        frame_texels = self.size / self.grid
+        defaults: dict[str, Any] = {
+            "card": _SQUARE,
+            "elevation": 0.0 if self.layout == "ring" else None,
+            "emission_strength": 1.0 if "emission" in self.maps else None,
+            "switch_distance": float(f"{switch_distance(self.radius, frame_texels):.4g}"),
+            "screen_size": round(switch_screen_size(frame_texels), 4),
+        }
+        return replace(self, **{key: value for key, value in defaults.items() if getattr(self, key) is None})
+
+    def shipped(self) -> Sidecar:
+        """What goes into a game. It names no path of the machine that baked it."""
+        left_out: dict[str, Any] = dict.fromkeys(BOOKKEEPING)
+        return replace(self.completed(), **left_out)
+
+    def own_checksum(self) -> str:
+        """Layout, the order of keys and the spelling of numbers do not count."""
+        values = {
+            key.name: getattr(self, key.name)
+            for key in fields(self)
+            if getattr(self, key.name) != key.default
+        }
+        plain = json.loads(
+            json.dumps({k: v for k, v in values.items() if k not in BOOKKEEPING}), parse_int=float
+        )
+        return fingerprint(json.dumps(plain, sort_keys=True).encode())
 
     def files(self) -> list[str]:
         """What we wrote beside the sidecar."""
         return [*self.maps.values(), *(file for files in (self.targets or {}).values() for file in files)]
+
+    def present_targets(self, folder: Path) -> list[str]:
+        """Those that the impostor in that folder still has. Deleting a target's folder drops it."""
+        known = BakeSettings.declared()["target"].choices or ()
+        listed = {target: (self.targets or {}).get(target, ()) for target in known}
+        return [target for target, files in listed.items() if any((folder / file).exists() for file in files)]
 
     @property
     def texel(self) -> float:
@@ -109,6 +154,15 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
             )
         ),
     ),
+    "qualities": (
+        f"one of {', '.join(QUALITIES)}, by target",
+        lambda value: isinstance(value, dict) and all(each in list(QUALITIES) for each in value.values()),
+    ),
+    "written": (
+        "a fingerprint for each file",
+        lambda value: isinstance(value, dict) and all(isinstance(each, str) for each in value.values()),
+    ),
+    "checksum": ("text", lambda value: isinstance(value, str)),
     "trials": ("a list", lambda value: isinstance(value, list)),
     "source": ("a JSON object", lambda value: isinstance(value, dict)),
     "alpha_cutoffs": ("a list of numbers", _is_numbers),

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .bake_settings import BakeSettings
+from .ownership import is_intact
 from .sidecar import SUFFIX, Sidecar
 
 
@@ -79,6 +80,36 @@ def reference_digests(file: Path, references: Iterable[Path]) -> dict[str, str |
     return {relative_path(path, file.resolve().parent): digest(path) for path in sorted(references)}
 
 
+def place_record(file: str, directory: Path) -> dict[str, Any]:
+    """Where a source lies. The second path stays true in a moved or copied project."""
+    return {"file": file, "from_output": relative_path(file, directory)}
+
+
+def source_file(record: dict[str, Any], directory: Path) -> Path | None:
+    """Where the source of an output in that folder is now: in the same project first, else where it was."""
+    file, from_output = record.get("file"), record.get("from_output")
+    if not (file and isinstance(file, str)):
+        return None
+    directory = Path(os.path.abspath(directory))  # noqa: PTH100  (as relative_path, it follows no links)
+    if isinstance(from_output, str):
+        nearby = [Path(os.path.normpath(directory / from_output))]
+    else:
+        nearby = _counterparts(Path(file), directory)
+    return next(filter(os.path.isfile, nearby), Path(file))
+
+
+def _counterparts(file: Path, directory: Path) -> list[Path]:
+    """The first release's panel stored one path. Give it as it would be in a moved or copied project."""
+    if directory.is_relative_to(file.parent):
+        return []
+    return [
+        here / file.relative_to(there)
+        for there in file.parents[:2]
+        for here in (directory, *directory.parents[:3])
+        if not file.exists() or (here != directory and (there / directory.relative_to(here)).is_dir())
+    ]
+
+
 def source_record(
     asset: Asset,
     directory: Path,
@@ -88,9 +119,14 @@ def source_record(
     objects: list[str] | None,
 ) -> dict[str, Any]:
     """`sha256` is None for unsaved work, which is never up to date."""
-    record = {"file": asset.file, "from_output": relative_path(asset.file, directory)}
     part = {"kind": asset.kind, "part": asset.part, "objects": objects} if objects else {}
-    return {**record, **part, "sha256": sha256, "references": references, **_recipe(settings)}
+    return {
+        **place_record(asset.file, directory),
+        **part,
+        "sha256": sha256,
+        "references": references,
+        **_recipe(settings),
+    }
 
 
 def _recipe(settings: BakeSettings) -> dict[str, Any]:
@@ -107,11 +143,15 @@ def is_baked_from(sidecar: Sidecar, asset: Asset, directory: Path) -> bool:
         return False
     if (record.get("kind") == "collection") != (asset.kind == "collection"):
         return False
-    if os.path.realpath(file) == os.path.realpath(asset.file):
-        return True
-    if record.get("from_output") == relative_path(asset.file, directory):
-        return True
-    return not os.path.lexists(file) and _has_content(record, asset)
+    return names_file(record, asset.file, directory) or (
+        not os.path.lexists(file) and _has_content(record, asset)
+    )
+
+
+def names_file(record: dict[str, Any], file: str, directory: Path) -> bool:
+    """Whether a `place_record` in that folder is of this file."""
+    places = filter(None, (record.get("file"), source_file(record, directory)))
+    return os.path.realpath(file) in (os.path.realpath(str(place)) for place in places)
 
 
 def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSettings) -> bool:
@@ -119,14 +159,27 @@ def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSetti
     record, beside = sidecar.source or {}, Path(asset.file).resolve().parent
     references = record.get("references")
     return (
-        all(record.get(key) == value for key, value in _recipe(settings).items())
+        _for_maps(record) == _for_maps(_recipe(settings))
         and record.get("kind", "file") == asset.kind
         and (asset.kind != "objects" or record.get("objects") == list(asset.objects))
-        and all((folder / name).is_file() for name in sidecar.files())
         and _has_content(record, asset)
         and isinstance(references, dict)
         and all(digest(beside / name) == recorded for name, recorded in references.items())
+        and all((sidecar.qualities or {}).get(target) == settings.quality for target in settings.target)
+        and _is_whole(sidecar, folder, [*settings.target, *sidecar.present_targets(folder)])
     )
+
+
+def _for_maps(recipe: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """Targets and their quality do not change the maps, and are compared on their own."""
+    settings = recipe["settings"] if isinstance(recipe.get("settings"), dict) else {}
+    return recipe.get("version"), {**settings, "target": None, "quality": None}
+
+
+def _is_whole(sidecar: Sidecar, folder: Path, targets: list[str]) -> bool:
+    """What the user has changed counts as there, as long as a picture is still one."""
+    files = [file for target in targets for file in (sidecar.targets or {}).get(target, ())]
+    return all(is_intact(folder / file) for file in {*sidecar.maps.values(), *files})
 
 
 def _has_content(record: dict[str, Any], asset: Asset) -> bool:

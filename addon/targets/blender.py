@@ -3,6 +3,9 @@
 from ..blender.impostor.stand_in import write_blend
 from .package import Package
 
+EDITABLE = ()
+STANDALONE = ("{name}.blend",)
+
 
 def write(package: Package) -> None:
     write_blend(

@@ -15,17 +15,22 @@ from ..formats.bake_settings import QUALITIES
 from ..formats.sidecar import Sidecar
 
 _MIP_LEVELS = 8
-_SQUARE: list[list[float]] = [[1.0, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]]
 
 
 @dataclass(frozen=True)
 class Package:
     name: str  # safe as a file name, but otherwise the user's own text
-    sidecar: Sidecar
+    sidecar: Sidecar  # as it is shipped, with every default filled in
     quality: str
     maps: Path  # the folder that holds the baked maps
     folder: Path  # the target's own
     pixels: Callable[[str], np.ndarray]  # a map by its kind: (size, size, 4) of uint8
+    published: Path  # where `folder` will go, and where the last export is
+
+    @property
+    def card(self) -> list[list[float]]:
+        assert self.sidecar.card
+        return self.sidecar.card
 
     @property
     def quality_number(self) -> int:
@@ -55,7 +60,7 @@ class Package:
             "OV_LAST_MIP": len(cutoffs) - 1.0,
             "OV_CUTOFFS_LOW": padded[:4],
             "OV_CUTOFFS_HIGH": padded[4:],
-            **{f"OV_CORNER_{index}": corner for index, corner in enumerate(self.sidecar.card or _SQUARE)},
+            **{f"OV_CORNER_{index}": corner for index, corner in enumerate(self.card)},
         }
 
     def lookups(self, read: Callable[[str], str], *, every_map: bool = False) -> str:

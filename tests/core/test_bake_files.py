@@ -112,7 +112,7 @@ def contents(folder):
 
 
 def publish(folder, ours, **files):
-    with staged_folder(folder, "index", ours) as staging:
+    with staged_folder(folder, "index", lambda _: ours) as staging:
         for name, text in files.items():
             (staging / name).write_text(text)
 

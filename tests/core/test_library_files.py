@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote
 
+import numpy as np
 import pytest
 from octaview.blender.batch.names import claim, file_assets
 from octaview.errors import OctaviewError
@@ -18,6 +19,7 @@ from octaview.formats.batch_settings import BatchSettings
 from octaview.formats.inputs import find_files
 from octaview.formats.job_template import write_template
 from octaview.formats.output import recover, safe_name, staging_in
+from octaview.formats.png import encode_png
 from octaview.formats.sidecar import Sidecar, read_sidecar
 from octaview.formats.summary import CONTACT_SHEET, SUMMARY, Outcome, write_reports
 
@@ -47,7 +49,8 @@ def publish(out, asset, references=()):
     out.mkdir(exist_ok=True)
     with claim(out, asset) as (name, _):
         maps = {kind: f"{name}_{kind}.png" for kind in ("albedo", "normal", "orm")}
-        files(out / name, *maps.values())
+        for map_file in files(out / name, *maps.values()):
+            map_file.write_bytes(encode_png(np.zeros((64, 64, 3), np.uint8)))
         file = Path(asset.file)
         digests = sources.digest(file), sources.reference_digests(file, references)
         source = sources.source_record(
@@ -161,7 +164,7 @@ runpy.run_path(sys.argv[1])
 from octaview.formats.output import staged_folder
 moves, move = iter(range(1, 99)), shutil.move
 shutil.move = lambda *paths: (move(*paths), next(moves) == int(sys.argv[3]) and os._exit(9))
-with staged_folder(pathlib.Path(sys.argv[2]), "index", ["index", "a"]) as staging:
+with staged_folder(pathlib.Path(sys.argv[2]), "index", lambda _: ["index", "a"]) as staging:
     for name in ("index", "a", "b"):
         (staging / name).write_text("new")
 """

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from ...formats import shader
 from ..package import Package, engine_source, resource
 
+EDITABLE = ()
+STANDALONE = ()
+
 
 def write(package: Package) -> None:
     sidecar, name, maps = package.sidecar, package.name, package.sampled_maps

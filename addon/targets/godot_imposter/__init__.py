@@ -12,6 +12,9 @@ from ..package import Package, resource
 # Above this, that shader takes its frame's up from another axis.
 _POLE = 0.999
 
+EDITABLE = ()
+STANDALONE = ()
+
 
 def write(package: Package) -> None:
     sidecar = package.sidecar

@@ -10,6 +10,8 @@ from ...formats.sidecar import SUFFIX
 from ..package import Package, engine_source, resource
 
 VIEWER = "viewer.html"
+EDITABLE = ("octaview.js", "octaview-sampling.js")
+STANDALONE = (VIEWER,)
 
 
 def write(package: Package) -> None:

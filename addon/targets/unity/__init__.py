@@ -6,6 +6,9 @@ from ...formats import shader
 from .. import hlsl
 from ..package import Package, resource
 
+EDITABLE = ()
+STANDALONE = ()
+
 
 def write(package: Package) -> None:
     sidecar, maps = package.sidecar, package.sampled_maps
@@ -52,7 +55,7 @@ def write(package: Package) -> None:
             radius=_floats(radius),
             screen_size=_floats(sidecar.screen_size or 0),
             quality_keyword=f"_QUALITY_{package.quality.upper()}",
-            corners=", ".join(f"new Vector2({_floats(*corner)})" for corner in sidecar.card or ()),
+            corners=", ".join(f"new Vector2({_floats(*corner)})" for corner in package.card),
             triangles=", ".join(str(index) for triangle in hlsl.CARD_TRIANGLES for index in triangle),
         ),
     )

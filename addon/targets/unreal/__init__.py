@@ -11,6 +11,9 @@ from ...formats.png import encode_png
 from .. import hlsl
 from ..package import Package, resource
 
+EDITABLE = ("import_impostor.py",)
+STANDALONE = ("other_materials.json",)
+
 
 def write(package: Package) -> None:
     name, sidecar = hlsl.plain_name(package.name), package.sidecar
@@ -83,7 +86,7 @@ def _write_custom_nodes(package: Package) -> None:
 
 def _card_mesh(package: Package, name: str, radius: float) -> str:
     """The material places each corner by its number in U, which no importer changes."""
-    corners = package.sidecar.card or []
+    corners = package.card
     lines = [
         "# Written by Octaview. MIT licence: see LICENSE.txt.",
         f"o {name}",

@@ -1,0 +1,55 @@
+"""Which open file an output came from, so that its own next run replaces it and no other's does."""
+
+import uuid
+from collections.abc import Sequence
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..formats.output import safe_name
+from ..formats.sources import names_file, place_record, sidecar_path, source_file
+from .impostor_folder import earlier_sidecar
+
+_PROCESS = uuid.uuid4().hex[:12]
+
+
+def open_file_record(directory: Path, scene: Any, objects: Sequence[Any] = ()) -> dict[str, Any]:
+    """For an output in that folder. A file that was never saved is known for as long as it stays open."""
+    file = bpy.data.filepath
+    place = place_record(file, directory) if file else {"file": "", "unsaved": _mark(scene)}
+    return {**place, **({"objects": [obj.name for obj in objects]} if objects else {"scene": scene.name})}
+
+
+def is_from_open_file(record: dict[str, Any], directory: Path) -> bool:
+    file, other = bpy.data.filepath, source_file(record, directory)
+    if not (file and other):
+        return record.get("unsaved") in [_mark(scene) for scene in bpy.data.scenes]
+    was_moved = not other.exists() and other.name == Path(file).name
+    return was_moved or names_file(record, file, directory)
+
+
+def own_name(directory: Path, scene: Any, root: Any) -> str:
+    """The root's name, unless an impostor of something else has that."""
+    stem = Path(bpy.data.filepath).stem
+    plain = root.name if root else stem or "impostor"
+    longer = (f"{number}_{plain}" for number in chain([stem or "unsaved"], count(2)))
+
+    def is_free(name: str) -> bool:
+        earlier = earlier_sidecar(sidecar_path(directory, name))
+        if not earlier:
+            return True
+        record = earlier.source or {}
+        objects = record.get("objects") or ()
+        is_same = (
+            root.name in objects if root else not objects and record.get("scene", scene.name) == scene.name
+        )
+        return is_same and is_from_open_file(record, directory)
+
+    return next(filter(is_free, map(safe_name, chain([plain], longer))))
+
+
+def _mark(scene: Any) -> str:
+    """Undo keeps a session_uid, and opening another file does not."""
+    return f"{_PROCESS}-{scene.session_uid}"
