@@ -445,13 +445,11 @@ def test_raster_never_guesses(tmp_path, build, cause):
     assert cause in result.reason
 
 
-def test_an_output_for_eevee_alone_is_used_but_shader_to_rgb_is_refused(bake):
+def test_an_output_for_eevee_alone_is_used(bake, scene):
+    scene.render.engine = "CYCLES"
     cube = models.add(material=models.paint(RED))
     cube.active_material.node_tree.nodes["Material Output"].target = "EEVEE"
     assert bake().albedo[48, 48, :3] == pytest.approx(srgb(RED), abs=1 / 255)
-    cube.active_material = models.material(lambda n: n.Emission(n.ShaderToRGB(n.BsdfDiffuse())))
-    with pytest.raises(OctaviewError, match="Shader to RGB"):
-        bake()
 
 
 def test_a_menu_switch_between_shaders(bake, renderer):

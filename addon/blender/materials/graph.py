@@ -1,7 +1,9 @@
 """A node tree as an expression graph: groups, reroutes, muting and implicit conversions resolved."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
 Path = tuple[Any, ...]  # the group nodes that lead to a node
@@ -16,6 +18,7 @@ class Op:
     settings: dict[str, Any] = field(default_factory=dict)
     node: Any = None
     path: Path = ()
+    is_rewired: bool = False  # its inputs are no longer those of `node`
 
     def setting(self, name: str, default: Any = None) -> Any:
         return self.settings.get(name, getattr(self.node, name, default))
@@ -37,6 +40,14 @@ Value = Link | float | tuple[float, ...]
 
 _TRIPLES = ("RGBA", "VECTOR")
 _SCALARS = ("VALUE", "INT", "BOOLEAN")
+_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+    "ADD": operator.add,
+    "SUBTRACT": operator.sub,
+    "MULTIPLY": operator.mul,
+    "DIVIDE": lambda a, b: a / b if b else 0.0,
+    "MAXIMUM": max,
+    "MINIMUM": min,
+}
 
 
 def math(operation: str, *operands: Value, clamp: bool = False) -> Link:
@@ -54,8 +65,21 @@ def combine(x: Value, y: Value, z: Value) -> Link:
     return Link(Op("CombineXYZ", {"X": x, "Y": y, "Z": z}), "Vector", "VECTOR")
 
 
+def channels(triple: Value) -> tuple[Value, ...]:
+    if not is_triple(triple):
+        return (triple,) * 3
+    if isinstance(triple, tuple) and not isinstance(triple, Link):
+        return triple
+    parts = Op("SeparateXYZ", {"Vector": triple})
+    return tuple(Link(parts, axis, "VALUE") for axis in "XYZ")
+
+
 def is_triple(value: Value) -> bool:
     return value.type in _TRIPLES if isinstance(value, Link) else not isinstance(value, float)
+
+
+def is_shader(value: Value | None) -> bool:
+    return isinstance(value, Link) and value.type == "SHADER"
 
 
 def is_zero(value: Value) -> bool:
@@ -67,17 +91,17 @@ def times(a: Value, b: Value) -> Value:
         return (0.0, 0.0, 0.0) if is_triple(a) or is_triple(b) else 0.0
     if a == 1.0 or b == 1.0:
         return b if a == 1.0 else a
-    return a * b if isinstance(a, float) and isinstance(b, float) else _apply("MULTIPLY", a, b)
+    return _apply("MULTIPLY", a, b)
 
 
 def plus(a: Value, b: Value) -> Value:
     if is_zero(a) or is_zero(b):
         return b if is_zero(a) else a
-    return a + b if isinstance(a, float) and isinstance(b, float) else _apply("ADD", a, b)
+    return _apply("ADD", a, b)
 
 
 def minus(a: Value, b: Value) -> Value:
-    return a - b if isinstance(a, float) and isinstance(b, float) else _apply("SUBTRACT", a, b)
+    return _apply("SUBTRACT", a, b)
 
 
 def over(a: Value, b: Value) -> Value:
@@ -97,8 +121,35 @@ def mix(a: Value, b: Value, factor: Value) -> Value:
     return plus(a, times(minus(b, a), factor))
 
 
-def _apply(operation: str, a: Value, b: Value) -> Link:
-    return (vector_math if is_triple(a) or is_triple(b) else math)(operation, a, b)
+def larger(a: Value, b: Value) -> Value:
+    return _apply("MAXIMUM", a, b)
+
+
+def highest(colour: Value) -> Value:
+    return reduce(larger, channels(colour))
+
+
+def lowest(colour: Value) -> Value:
+    return reduce(partial(_apply, "MINIMUM"), channels(colour))
+
+
+def mean(colour: Value) -> Value:
+    if isinstance(colour, Link):
+        return vector_math("DOT_PRODUCT", colour, (1 / 3, 1 / 3, 1 / 3))
+    return over(reduce(plus, channels(colour)), 3.0)
+
+
+def rising(value: Value, start: float, end: float) -> Value:
+    """From 0 at `start` to 1 at `end`, and level beyond them."""
+    return saturate(_apply("DIVIDE", minus(value, start), end - start))
+
+
+def _apply(operation: str, a: Value, b: Value) -> Value:
+    gives_triple = is_triple(a) or is_triple(b)
+    if isinstance(a, Link) or isinstance(b, Link):
+        return (vector_math if gives_triple else math)(operation, a, b)
+    numbers = tuple(map(_ARITHMETIC[operation], channels(a), channels(b)))  # type: ignore[arg-type]
+    return numbers if gives_triple else numbers[0]
 
 
 def links_below(*values: Value) -> Iterator[Link]:
@@ -113,6 +164,25 @@ def links_below(*values: Value) -> Iterator[Link]:
             yield value
 
 
+class Rewiring:
+    """Gives a graph with some links replaced. `stand_in` gives None for a link that stays."""
+
+    def __init__(self, stand_in: Callable[[Link], Value | None]) -> None:
+        self._stand_in = cache(stand_in)
+        self._ops: dict[Op, Op] = {}
+
+    def __call__(self, value: Value) -> Value:
+        if not isinstance(value, Link):
+            return value
+        if (stand_in := self._stand_in(value)) is not None:
+            return stand_in
+        op = value.op
+        if op not in self._ops:
+            inputs = {name: self(source) for name, source in op.inputs.items()}
+            self._ops[op] = op if inputs == op.inputs else replace(op, inputs=inputs, is_rewired=True)
+        return value._replace(op=self._ops[op])
+
+
 class GraphReader:
     def __init__(self) -> None:
         self._ops: dict[tuple[Any, Path], Op] = {}
@@ -123,10 +193,16 @@ class GraphReader:
         value = self._linked(socket, path)
         return _constant(socket) if value is None else value
 
-    def _linked(self, socket: Any, path: Path) -> Value | None:
+    def arriving(self, socket: Any, path: Path = ()) -> Value | None:
+        """What a link brings to an input socket, before it is converted to the socket's type."""
         source = self._source(socket)
-        value = None if source is None else self._output(source, path)
-        return None if value is None else _converted(value, socket.type)
+        return None if source is None else self._output(source, path)
+
+    def _linked(self, socket: Any, path: Path) -> Value | None:
+        value = self.arriving(socket, path)
+        if value is None or (is_shader(value) and socket.type != "SHADER"):
+            return None
+        return _converted(value, socket.type)
 
     def _given(self, socket: Any, path: Path) -> Value | None:
         """As `read`, but None for an empty vector socket with no field, which stands for a normal or a UV."""
@@ -169,6 +245,8 @@ class GraphReader:
         if hasattr(node, "node_tree"):
             end = group_output(node.node_tree) if node.node_tree else None
             return end and self.read(socket_by_identifier(end.inputs, socket.identifier), (*path, node))
+        if node.bl_idname == "NodeUndefined" and socket.type != "SHADER":
+            return None  # from another version of Blender; renders do without it too
         if (node, path) not in self._ops:
             kind = node.bl_idname.removeprefix("ShaderNode")
             self._ops[node, path] = Op(kind, self._inputs(node, path), node=node, path=path)
@@ -199,7 +277,7 @@ def _converted(value: Value, target: str) -> Value:
     if target not in _SCALARS:
         return value
     if isinstance(value, Link) and value.type == "VECTOR":
-        value = vector_math("DOT_PRODUCT", value, (1 / 3, 1 / 3, 1 / 3))
+        value = mean(value)
     elif is_triple(value):
         value = Link(Op("RGBToBW", {"Color": value}), "Val", "VALUE")
     if target == "VALUE":

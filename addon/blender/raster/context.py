@@ -53,6 +53,7 @@ def drawing_state() -> Iterator[None]:
     finally:
         # Blender remembers the bound shader by its address, and would not bind a later one that reuses it.
         gpu.shader.unbind()
+        state.face_culling_set("NONE")  # it cannot be read, and the interface leaves it so
         state.blend_set(blend)
         state.depth_test_set(depth_test)
         state.depth_mask_set(depth_mask)

@@ -33,6 +33,7 @@ class Draw:
     first: int
     count: int
     repeats: int
+    culls: bool
     scanline_steps: np.ndarray | None  # for small triangles: the most steps that each can take
 
 
@@ -141,12 +142,13 @@ class Model:
         return footprints
 
     def _upload_triangles(self, scanlines: bool) -> list[Draw]:
-        groups: dict[tuple[bool, int, int], list[tuple[_Run, np.ndarray]]] = defaultdict(list)
+        groups: dict[tuple[bool, int, int, bool], list[tuple[_Run, np.ndarray]]] = defaultdict(list)
         for run in self._runs:
             small = (run.steps <= _MOST_SCANLINE_STEPS) & scanlines
             opacity = run.material if self.programs[run.material].opacity else -1
+            culls = self.programs[run.material].material.culls
             for is_small in np.unique(small).tolist():
-                groups[is_small, opacity, len(run.part.matrices)].append(
+                groups[is_small, opacity, len(run.part.matrices), culls].append(
                     (run, np.flatnonzero(small == is_small))
                 )
 
@@ -156,16 +158,17 @@ class Model:
         attributes = attribute_table[: 3 * total * self.slots].reshape(total, self.slots, 3, 4)
         draws, end = [], 0
         # Scanlines come last, because they do not write the depth buffer. Opaque ones spare alpha tests.
-        for (is_small, opacity, repeats), members in sorted(groups.items(), key=lambda group: group[0]):
+        for (is_small, opacity, repeats, culls), members in sorted(
+            groups.items(), key=lambda group: group[0]
+        ):
             first = end
             for run, chosen in members:
                 rows = slice(end, end + len(chosen))
                 self._write(run, run.triangles[chosen], corners[rows], attributes[rows])
                 end = rows.stop
             steps = np.concatenate([run.steps[chosen] for run, chosen in members]) if is_small else None
-            draws.append(
-                Draw(self.programs[opacity] if opacity >= 0 else None, first, end - first, repeats, steps)
-            )
+            program = self.programs[opacity] if opacity >= 0 else None
+            draws.append(Draw(program, first, end - first, repeats, culls, steps))
         self.tables.update(corners=upload(corner_table), attributes=upload(attribute_table))
         return draws
 

@@ -55,7 +55,10 @@ class Program:
 
     def _body(self, results: dict[str, Value]) -> str:
         try:
-            endings = [f"{target} {self._value(value)};" for target, value in results.items()]
+            endings = [
+                f"{target} {self._value(value, triple=not self._in_opacity)};"
+                for target, value in results.items()
+            ]
         except RecursionError:
             raise Unsupported(f"material '{self.material.name}' has too long a chain of nodes") from None
         return "\n".join(self._lines + endings)

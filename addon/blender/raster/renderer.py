@@ -108,6 +108,7 @@ class RasterRenderer:
             gpu.state.depth_mask_set(True)
             for draw in (draw for draw in self.model.draws if draw.scanline_steps is None):
                 shader = self._visibility_shader(draw, inputs)
+                gpu.state.face_culling_set("BACK" if draw.culls else "NONE")
                 batches, rest = divmod(draw.count * draw.repeats, TRIANGLES_PER_BATCH)
                 for index, patch in enumerate(patches):
                     gpu.state.viewport_set(*patch.corner, *patch.size.tolist())
@@ -131,7 +132,7 @@ class RasterRenderer:
                 with context.drawing_state():
                     shader = self._visibility_shader(draw, inputs)
                     shader.image("page", page)
-                    bind(shader, patch_count=len(patches))
+                    bind(shader, patch_count=len(patches), culls=int(draw.culls))
                     for start, stop in ranges[turn : turn + 64]:
                         bind(shader, first_element=start, end_element=stop)
                         gpu.compute.dispatch(shader, -(-len(patches) // PATCHES_PER_GROUP), 1, 1)

@@ -70,14 +70,14 @@ class Shaders:
             opacity = f"{glsl('nodes')}float opacity({arguments})\n{{\n{program.opacity}\n}}\n"
         head = self._head(defines)
         if scanlines:
-            _push_constants(info, INT=("end_element", "patch_count"))
+            _push_constants(info, INT=("end_element", "patch_count", "culls"))
             info.image(0, "RGBA32F", "FLOAT_2D", "page", qualifiers={"READ", "WRITE"})
             info.local_group_size(PATCHES_PER_GROUP, 1, 1)
             info.compute_source(head + opacity + glsl("visibility_scanlines"))
         else:
             _push_constants(info, VEC2=("patch_size", "patch_origin"), INT=("patch_index",))
             passed: Any = gpu.types.GPUStageInterfaceInfo("octaview_passed")
-            passed.flat("VEC4", "identity")
+            passed.flat("VEC3", "identity")
             for slot in slots:
                 passed.smooth("VEC4", f"passed{slot}")
             info.vertex_in(0, "FLOAT", "number")

@@ -2,11 +2,11 @@ void main()
 {
 #ifdef HAS_OPACITY
   g_instance = int(identity.y);
-  g_backfacing = gl_FrontFacing != (identity.w > 0.0);
+  g_backfacing = !gl_FrontFacing;
   float threshold = IS_CUT_OUT ? 0.5 : alpha_threshold(gl_FragCoord.xy - patch_origin, int(identity.x));
   if (opacity(PASSED_ATTRIBUTES) <= threshold) {
     discard;
   }
 #endif
-  nearest = vec4(1.0 - gl_FragCoord.z, identity.xyz);
+  nearest = vec4(1.0 - gl_FragCoord.z, identity);
 }

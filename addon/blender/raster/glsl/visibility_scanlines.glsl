@@ -1,7 +1,7 @@
 /* Small triangles on software GL, where its own pipeline spends far more on a triangle than on a pixel.
  * Each invocation draws into a patch of its own, so no two ever write to one pixel. */
 
-/* Edges triangle_count as inside, and a little more: an overlap is harmless, a crack is not. */
+/* Edges count as inside, and a little more: an overlap is harmless, a crack is not. */
 #define EDGE 0.0002
 
 float slope(vec3 from, vec3 to)
@@ -34,6 +34,7 @@ void main()
     vec3 c = to_pixel(last.xyz, matrix);
     float area = cross2(b.xy - a.xy, c.xy - a.xy);
     g_backfacing = area * handedness(matrix) < 0.0;
+    bool drawn = area != 0.0 && !(g_backfacing && culls != 0);
     LOAD_ATTRIBUTES
 
     vec3 top = a.y <= b.y ? a : b;
@@ -47,7 +48,7 @@ void main()
     float y = ceil(top.y - 0.5) - 0.5;
     float x = 0.0;
     float row_end = -1.0;
-    while (area != 0.0 && (x <= row_end || y + 1.0 <= bottom.y)) {
+    while (drawn && (x <= row_end || y + 1.0 <= bottom.y)) {
       if (x > row_end) {
         y += 1.0;
         float long_side = top.x + slopes.x * (y - top.y);
