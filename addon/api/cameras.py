@@ -17,8 +17,7 @@ from ..blender.stage import Cameras, Moment, Stage
 from ..core.view import View
 from ..errors import OctaviewError, UsageError, nearest_hint
 from ..formats import cameras as values
-from ..formats.destinations import require_writable
-from ..formats.output import write_file
+from ..formats.destinations import require_suffix, results_writer
 from ..formats.screen_settings import CAMERA_FORMATS, MatrixSettings
 from ..formats.unreal_text import parse_transform
 from ..steps import Progress, Steps, finish
@@ -57,8 +56,10 @@ def export_camera_steps(
         raise UsageError(f"'{next(iter(settings))}' applies to the format 'matrices' alone. Leave it out.")
     scene, layer = scene_and_layer(scene)
     chosen, cameras = frames_of(scene, frames), Cameras(scene, camera)
-    if output:
-        require_writable([Path(output)], [Path(bpy.data.filepath)], overwrite=overwrite)
+    paths = [Path(output)] if output else []
+    writer = results_writer(paths, [Path(bpy.data.filepath)], overwrite=overwrite)
+    for path in paths:
+        require_suffix(path, "JSON", ".json")
     track = CameraTrack(format, [], scene_notes(scene))
     reader = _CameraReader(scene, format, MatrixSettings.from_values(settings))
 
@@ -70,8 +71,7 @@ def export_camera_steps(
         for frame in Stage(scratch, scene, layer, cameras, (), cameras_only=True).each_frame(chosen, read):
             track.frames.append(frame)
             yield Progress("Reading the camera", len(track.frames), len(chosen))
-    if output:
-        write_file(Path(output), track.text().encode())
+    writer.write((path, track.text().encode()) for path in paths)
     return track
 
 

@@ -1,5 +1,6 @@
 """Which open file an output came from, so that its own next run replaces it and no other's does."""
 
+import os
 import uuid
 from collections.abc import Sequence
 from itertools import chain, count
@@ -8,7 +9,9 @@ from typing import Any
 
 import bpy
 
+from ..formats.ledger import Origin
 from ..formats.output import safe_name
+from ..formats.ownership import fingerprint
 from ..formats.sources import names_file, place_record, sidecar_path, source_file
 from .impostor_folder import earlier_sidecar
 
@@ -48,6 +51,16 @@ def own_name(directory: Path, scene: Any, root: Any) -> str:
         return is_same and is_from_open_file(record, directory)
 
     return next(filter(is_free, map(safe_name, chain([plain], longer))))
+
+
+def labels_origin(folder: Path, scene: Any, camera: Any) -> Origin:
+    """`camera` is the one that was asked for, if any. The marks give away no path of this machine."""
+    if camera is None and not any(marker.camera for marker in scene.timeline_markers):
+        camera = scene.camera
+    file = bpy.data.filepath and os.path.realpath(bpy.data.filepath)
+    places = [_mark(scene), *(place_record(file, folder.resolve()).values() if file else ())]
+    marks = (ascii((place, scene.name, getattr(camera, "name", camera))) for place in places)
+    return Origin(tuple(fingerprint(mark.encode()) for mark in marks), is_saved=bool(file))
 
 
 def _mark(scene: Any) -> str:

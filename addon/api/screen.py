@@ -24,7 +24,7 @@ from ..core.panorama import Panorama
 from ..core.positions import Positions, Targets
 from ..errors import OctaviewError, UsageError, nearest_hint
 from ..formats import datasets
-from ..formats.destinations import PNG_TEXT, numbered, require_writable
+from ..formats.destinations import PNG_TEXT, numbered, results_writer
 from ..formats.png import encode_png
 from ..formats.screen_settings import (
     KINDS_WITH_BOXES,
@@ -34,8 +34,9 @@ from ..formats.screen_settings import (
     UnrealViewport,
 )
 from ..steps import Progress, Steps, finish
+from .provenance import labels_origin
 from .requests import Frames, frames_of, scene_and_layer, scene_notes, unkeyed_notes
-from .track import Track, output_paths
+from .track import Track, output_paths, require_format
 
 MOST_ROWS = 10_000_000
 
@@ -89,7 +90,12 @@ class ProjectJob:
         self._choose_targets(objects, points_file)
         self._choose_files(output, annotate, background)
         inputs = [Path(path) for path in (bpy.data.filepath, points_file, *self._backgrounds) if path]
-        require_writable([*self._outputs, *self._annotations], inputs, overwrite=overwrite)
+        is_data_set = output and self.format in ("coco", "yolo")
+        origin = labels_origin(self._outputs[0].parent, self._scene, camera) if is_data_set else None
+        files = [*self._outputs, *self._annotations]
+        self._writer = results_writer(files, inputs, overwrite=overwrite, origin=origin)
+        if output:
+            require_format(self._outputs[0], self.format)
 
     def _choose_format(self, format: str | None, output: File, points_file: File) -> None:
         suffix = Path(output or "").suffix.lower().lstrip(".")
@@ -152,11 +158,7 @@ class ProjectJob:
             self._check(track)
             pictures = [Path(folder) / str(index) for index in range(len(self._annotations))]
             yield from self._annotate(scratch, track, pictures)
-            files = track.files(self._outputs) if self._outputs else {}
-            for path, picture in zip(self._annotations, pictures, strict=True):
-                track.write(path, picture.read_bytes())
-            for path, data in files.items():
-                track.write(path, data)
+            track.save(self._writer, self._outputs, dict(zip(self._annotations, pictures, strict=True)))
         return track
 
     def _measure(self, scratch: Scratch, track: Track) -> Steps[None]:

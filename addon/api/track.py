@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ..core.positions import Positions
 from ..formats import datasets, positions
-from ..formats.destinations import numbered
-from ..formats.output import write_file
+from ..formats.classes_file import CLASSES_FILE, ClassesFile
+from ..formats.destinations import numbered, require_suffix
+from ..formats.ledger import Writer
+from ..formats.locks import lock
+from ..formats.output import lock_path, staging_in, writing
+from ..formats.ownership import sealed
 
 _WRITERS = {"table": positions.as_table, "json": positions.as_json, "csv": positions.as_csv}
+# What each format's file holds, and the suffixes that say so.
+_CONTENTS = {
+    "table": ("a table", ".txt", ".table"),
+    "json": ("JSON", ".json"),
+    "csv": ("CSV", ".csv"),
+    "coco": ("COCO's JSON", ".json", ".coco"),
+    "yolo": ("YOLO labels", ".txt", ".yolo"),
+}
 
 
 @dataclass(eq=False)
@@ -45,21 +58,22 @@ class Track:
         datasets.require_single_frame(len(self.pixels))
         return datasets.as_yolo(self.pixels[0], classes)
 
-    def files(self, paths: Sequence[Path]) -> dict[Path, bytes]:
-        """The contents of the files that `output_paths` named."""
-        if self.format != "yolo":
-            return {paths[0]: self.text().encode()}
+    def save(self, writer: Writer, paths: Sequence[Path], pictures: Mapping[Path, Path]) -> None:
+        """Write the files that `output_paths` named, and the pictures from where they were drawn."""
+        drawn = ((path, sealed(picture.read_bytes())) for path, picture in pictures.items())
+        if self.format != "yolo" or not paths:
+            writer.write(chain(drawn, ((path, self.text().encode()) for path in paths)))
+            self.written += [*pictures, *paths]
+            return
         folder = paths[0].parent
-        classes = datasets.class_names(self.pixels, datasets.read_classes(folder))
-        labels = (datasets.as_yolo(frame, classes).encode() for frame in self.pixels)
-        return {
-            folder / datasets.CLASSES_FILE: datasets.classes_text(classes).encode(),
-            **dict(zip(paths, labels, strict=True)),
-        }
-
-    def write(self, path: Path, data: bytes) -> None:
-        write_file(path, data)
-        self.written.append(path)
+        # The tasks of a farm number their classes one after another.
+        with writing(folder), staging_in(folder), lock(lock_path(folder, CLASSES_FILE)):
+            known = ClassesFile.read(folder)
+            classes = datasets.class_names(self.pixels, known.names)
+            labels = (datasets.as_yolo(frame, classes).encode() for frame in self.pixels)
+            files = chain(drawn, [(known.path, known.with_classes(classes))], zip(paths, labels, strict=True))
+            writer.write(files, amended=[known.path])
+        self.written += [*pictures, known.path, *paths]
 
 
 def output_paths(output: Path, format: str, frames: range, image_names: Sequence[str]) -> list[Path]:
@@ -69,3 +83,10 @@ def output_paths(output: Path, format: str, frames: range, image_names: Sequence
     if output.is_dir() or not output.suffix:
         return [output / Path(name).with_suffix(".txt") for name in image_names]
     return numbered(output, frames)
+
+
+def require_format(path: Path, format: str) -> None:
+    """Refuse, before any work, a file that does not go with the format."""
+    require_suffix(path, *_CONTENTS[format])
+    if format == "yolo":
+        ClassesFile.read(path.parent)

@@ -78,7 +78,9 @@ def _add_command(subparsers: Any, name: str, summary: str, run: Any) -> argparse
     )
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument(
-        "--overwrite", action="store_true", help="also replace files that Octaview did not write"
+        "--overwrite",
+        action="store_true",
+        help="also replace files that Octaview did not write, or that were changed",
     )
     parser.add_argument(
         "--run-scripts", action="store_true", help="run the file's scripts and Python drivers"

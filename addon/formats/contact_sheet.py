@@ -9,9 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from ..errors import OctaviewError
+from .ownership import BLANK_SEAL
 from .sidecar import Sidecar, read_sidecar
-
-PAGE_START = '<meta name="generator" content="Octaview">'
 
 
 def contact_sheet(directory: Path, entries: Sequence[dict[str, Any]]) -> str:
@@ -28,7 +27,8 @@ def contact_sheet(directory: Path, entries: Sequence[dict[str, Any]]) -> str:
     title = f"{len(cards)} impostor{'s' * (len(cards) != 1)}" + f", {len(failures)} failed" * bool(failures)
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     lines = [
-        f'<!DOCTYPE html><html lang="en"><meta charset="utf-8">{PAGE_START}',
+        '<!DOCTYPE html><html lang="en"><meta charset="utf-8">',
+        f'<meta name="generator" content="{BLANK_SEAL}">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{escape(directory.name)}: {title}</title><style>\n{style}</style>",
         f"<h1>{escape(directory.name)} <small>{title}</small></h1>",

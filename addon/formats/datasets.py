@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from ..core.positions import Positions
-from ..errors import OctaviewError, UsageError
-
-CLASSES_FILE = "octaview-classes.yaml"
-_CLASSES_HEADING = "# YOLO classes, written by Octaview\nnames:\n"
+from ..errors import UsageError
 
 
 def class_names(frames: Sequence[Positions], known: Sequence[str] = ()) -> list[str]:
@@ -72,23 +68,3 @@ def as_yolo(positions: Positions, classes: Sequence[str]) -> str:
         f"{(y + height / 2) / down:.6f} {width / across:.6f} {height / down:.6f}\n"
         for row, (x, y, width, height) in _labelled(positions)
     )
-
-
-def classes_text(classes: Sequence[str]) -> str:
-    """The `names` of an Ultralytics data file. A JSON string is also a YAML string."""
-    entries = (f"  {number}: {json.dumps(name, ensure_ascii=False)}\n" for number, name in enumerate(classes))
-    return _CLASSES_HEADING + "".join(entries)
-
-
-def read_classes(folder: Path) -> list[str]:
-    """The classes of the labels that are already in a folder."""
-    path = folder / CLASSES_FILE
-    if not path.exists():
-        return []
-    try:
-        entries = path.read_text(encoding="utf-8-sig").strip().split("\n")[2:]
-        return [json.loads(entry.removeprefix(f"  {number}:")) for number, entry in enumerate(entries)]
-    except ValueError as error:
-        raise OctaviewError(
-            f"'{path}' no longer lists numbered, quoted class names. Restore it, or choose another folder."
-        ) from error

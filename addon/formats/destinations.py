@@ -1,4 +1,4 @@
-"""Names for numbered files, and the check that an output replaces only an earlier output."""
+"""The names of result files, and the checks on them that come before any work."""
 
 from __future__ import annotations
 
@@ -7,18 +7,21 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..errors import OctaviewError
-from .datasets import CLASSES_FILE
+from ..errors import OctaviewError, UsageError
+from .ledger import Origin, Writer
 
 PNG_TEXT = {"Software": "Octaview annotation"}
+# Suffixes that promise no format: plain text, a version or frame number, or what mktemp makes up.
+_NEUTRAL = re.compile(r"(\.(txt|text|log|out|dat|tmp|temp|part|new|v?[\d#]+|.{10,}))?")
 
-# How each of our files begins.
-_OURS = re.compile(
-    rb'\{"format": 1, "(coords|camera_format)": |\{"info": \{"description": "Written by Octaview"'
-    rb"|frame,camera,width,height,name,x,y,depth,|Frame -?\d+, camera .*, \w+ coordinates\n"
-    rb"|\x89PNG[\s\S]{33}tEXtSoftware\0Octaview annotation"
-)
-_YOLO_LINE = re.compile(rb"\d+( \d\.\d{6}){4}\n")
+
+def require_suffix(path: Path, content: str, *suffixes: str) -> None:
+    """A file's name must not promise another format than it holds. The first suffix is the usual one."""
+    if path.suffix.lower() not in suffixes and not _NEUTRAL.fullmatch(path.suffix.lower()):
+        raise UsageError(
+            f"'{path}' would hold {content}, and not what {path.suffix} promises. "
+            f"End the name with {suffixes[0]}, or choose a format that fits it."
+        )
 
 
 def numbered(path: Path, frames: Sequence[int]) -> list[Path]:
@@ -28,7 +31,9 @@ def numbered(path: Path, frames: Sequence[int]) -> list[Path]:
     return [path] if len(frames) == 1 else numbered(path.with_name(f"{path.stem}_####{path.suffix}"), frames)
 
 
-def require_writable(paths: Iterable[Path], inputs: Iterable[Path], *, overwrite: bool) -> None:
+def results_writer(
+    paths: Sequence[Path], inputs: Iterable[Path], *, overwrite: bool, origin: Origin | None = None
+) -> Writer:
     """Refuse, before any work, to replace an input, or unless `overwrite` a file that is not ours."""
     sources = {_identity(path) for path in inputs if path.exists()}
     for path in paths:
@@ -42,21 +47,11 @@ def require_writable(paths: Iterable[Path], inputs: Iterable[Path], *, overwrite
             raise OctaviewError(f"'{path}' is not a plain file. Name a file to write.")
         elif _identity(path) in sources:
             raise OctaviewError(f"'{path}' is an input, and would be lost. Choose another name.")
-        elif not overwrite and not _is_ours(path):
-            raise OctaviewError(
-                f"'{path}' exists and Octaview did not write it. Choose another name, or allow overwriting "
-                "(--overwrite)."
-            )
+    writer = Writer("Choose another name, or allow overwriting (--overwrite).", overwrite, origin)
+    writer.require(paths)
+    return writer
 
 
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-def _is_ours(path: Path) -> bool:
-    with path.open("rb") as file:
-        start = file.read(1024)
-    # Any tool's YOLO labels look alike; ours have our list of classes beside them.
-    labels = _YOLO_LINE.match(start) and path.with_name(CLASSES_FILE).exists()
-    return bool(not start or labels or _OURS.match(start))

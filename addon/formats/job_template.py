@@ -17,17 +17,19 @@ from typing import Any
 from ..errors import OctaviewError, UsageError
 from .bake_settings import BakeSettings
 from .batch_settings import BatchSettings
+from .destinations import require_suffix
 from .json_file import read_object
-from .output import refuse_foreign_files, write_file
+from .ledger import Writer
+from .ownership import BLANK_SEAL, sealed
 from .sources import Asset, relative_path, version
 
 TASK_COMMAND = "bake-task"
-_DESCRIPTION = "Written by Octaview. Each task bakes one asset."
+_DESCRIPTION = f"Written by Octaview. Each task bakes one asset. {BLANK_SEAL}"
 
 
 def require_own_template(path: Path) -> None:
-    is_ours = path.is_file() and _DESCRIPTION.encode() in path.read_bytes()[:400]
-    refuse_foreign_files(path.parent, [path.name], [path.name] * is_ours)
+    require_suffix(path, "a job template", ".json", ".yaml", ".yml", ".template")  # JSON is YAML too
+    Writer().require([path])
 
 
 def write_template(
@@ -74,8 +76,7 @@ def write_template(
         ],
         "steps": [step],
     }
-    require_own_template(path)
-    write_file(path, (json.dumps(template, indent=2, ensure_ascii=False) + "\n").encode())
+    Writer().write([(path, sealed((json.dumps(template, indent=2, ensure_ascii=False) + "\n").encode()))])
 
 
 def read_task(path: Path, number: int, library: Path) -> tuple[Asset, BakeSettings, BatchSettings]:

@@ -75,12 +75,6 @@ def recover(folder: Path) -> None:
                 _discard(guard.with_suffix(""))
 
 
-def write_file(path: Path, data: bytes) -> None:
-    with writing(path), staging_in(path.parent) as staging:
-        (staging / "new").write_bytes(data)
-        (staging / "new").replace(path)
-
-
 @contextmanager
 def staged_folder(folder: Path, index: str, settle: Callable[[Path], Collection[str]]) -> Iterator[Path]:
     """Yield an empty folder whose files move into `folder` when the block succeeds.
@@ -114,12 +108,6 @@ def staged_folder(folder: Path, index: str, settle: Callable[[Path], Collection[
 def files_in(folder: Path) -> list[str]:
     """At any depth, relative to it."""
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-
-
-def refuse_foreign_files(folder: Path, names: Collection[str], ours: Collection[str]) -> None:
-    for name in names:
-        if name not in ours and os.path.lexists(folder / name):
-            raise refusal(folder / name, Standing.FOREIGN, "Move it, or choose another folder.")
 
 
 def _move_all_or_none(staging: Path, moves: list[tuple[Path, Path]]) -> None:

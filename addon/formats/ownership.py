@@ -1,12 +1,15 @@
 """The one rule for whether a file is ours: it still holds what we recorded when we wrote it.
 
-An impostor's record is in its sidecar, that of other files in their folder's ledger.
+An impostor's record is in its sidecar. Another file's is a seal inside it, or else in its folder's ledger.
 """
 
 from __future__ import annotations
 
 import hashlib
 import os
+import re
+import struct
+import zlib
 from codecs import BOM_UTF8
 from collections.abc import Collection
 from enum import Enum, auto
@@ -16,6 +19,10 @@ from ..errors import OctaviewError
 from . import godot_text
 
 PNG_START, PNG_END = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
+BLANK_SEAL = "Octaview checksum " + "0" * 16
+_SEAL = re.compile(rb"Octaview checksum ([0-9a-f]{16})")
+_PNG_SEAL = re.compile(rb"\0{3}.tEXtComment\0" + _SEAL.pattern + rb".{4}", re.DOTALL)
+_SEAL_WITHIN = 400  # bytes from the start of a text, or from the end of a PNG
 _SNIFFED_BYTES = 8000  # as Git tells text from binary
 
 
@@ -36,12 +43,35 @@ def as_text(data: bytes) -> bytes:
 
 
 def fingerprint(data: bytes, path: Path | None = None) -> str:
-    """Of what a file at that path says. Line ends do not count, nor does Godot's way of saving."""
-    if b"\0" not in data[:_SNIFFED_BYTES]:
+    """Of what a file at that path says. Line ends do not count, nor a seal, nor Godot's way of saving."""
+    if data.startswith(PNG_START):
+        data = data[:-_SEAL_WITHIN] + _PNG_SEAL.sub(b"", data[-_SEAL_WITHIN:])
+    elif b"\0" not in data[:_SNIFFED_BYTES]:
         data = as_text(data)
+        data = _SEAL.sub(BLANK_SEAL.encode(), data[:_SEAL_WITHIN], count=1) + data[_SEAL_WITHIN:]
         if path and path.suffix in godot_text.SUFFIXES:
             data = godot_text.meaning(data, path.parent)
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def sealed(data: bytes) -> bytes:
+    """A PNG, or a text with BLANK_SEAL near its start, that carries its own fingerprint wherever it goes."""
+    seal = f"Octaview checksum {fingerprint(data)}".encode()
+    if not data.startswith(PNG_START):
+        return data.replace(BLANK_SEAL.encode(), seal, 1)
+    chunk = b"tEXtComment\0" + seal
+    return (
+        data[:-12]
+        + struct.pack(">I", len(chunk) - 4)
+        + chunk
+        + struct.pack(">I", zlib.crc32(chunk))
+        + data[-12:]
+    )
+
+
+def seal_of(data: bytes) -> str | None:
+    seal = _SEAL.search(data[-_SEAL_WITHIN:] if data.startswith(PNG_START) else data[:_SEAL_WITHIN])
+    return seal[1].decode() if seal else None
 
 
 def standing(path: Path, recorded: Collection[str]) -> Standing:
@@ -50,9 +80,10 @@ def standing(path: Path, recorded: Collection[str]) -> Standing:
         return Standing.FOREIGN if os.path.lexists(path) else Standing.LOST
     if not path.stat().st_size:
         return Standing.LOST
+    data = path.read_bytes()
+    recorded = [*recorded, *filter(None, [seal_of(data)])]
     if not recorded:
         return Standing.FOREIGN
-    data = path.read_bytes()
     if fingerprint(data, path) in recorded:
         return Standing.OURS
     is_cut_short = data.startswith(PNG_START) and PNG_END not in data

@@ -11,7 +11,8 @@ from typing import Any
 from ..errors import UsageError, nearest_hint
 from .bake_settings import BakeSettings
 from .json_file import encode_object, read_object
-from .output import safe_name, write_file
+from .ledger import Writer
+from .output import safe_name
 
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package once built, and beside it in a checkout.
@@ -51,7 +52,8 @@ def save_preset(name: str, settings: BakeSettings) -> Path:
     if not name.strip() or is_built_in(safe_name(name)):
         raise UsageError(f"'{name}' cannot be the name of a preset of your own. Choose another.")
     path = _user_folders()[-1] / f"{safe_name(name)}.json"
-    write_file(path, encode_object(asdict(settings)))
+    writer = Writer("Delete that preset first, or choose another name.")
+    writer.write([(path, encode_object(asdict(settings)))])
     return path
 
 

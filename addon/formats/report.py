@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.quality import Picture, Score, popping, wrong_mask
-from ..errors import OctaviewError
+from .destinations import require_suffix
 from .json_file import encode_object
-from .output import write_file
+from .ledger import Writer
+from .ownership import BLANK_SEAL, sealed
 from .png import encode_png
 from .sidecar import Sidecar
 
@@ -55,6 +56,7 @@ class Report:
         content: dict[str, Any] = {
             "report": _MARK,
             "format": 1,
+            "seal": BLANK_SEAL,
             "name": self.name,
             "pixels": len(self.source.between[0].colour),
             **self.levels,
@@ -64,7 +66,7 @@ class Report:
                 quality: self.wrong_by_direction(quality) for quality in self.shots
             },
         }
-        return encode_object(content)
+        return sealed(encode_object(content))
 
     def html(self) -> bytes:
         sidecar = self.sidecar
@@ -87,7 +89,7 @@ class Report:
         )
         turning = {"source": self.source, **self.shots}
         page = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
-            mark=_MARK,
+            mark=f"{_MARK}. {BLANK_SEAL}",
             name=escape(self.name),
             facts="; ".join(facts),
             count=len(self.directions),
@@ -104,7 +106,7 @@ class Report:
                 map(self._comparison, np.argsort(self.wrong_by_direction("best"))[::-1][:_WORST_SHOWN])
             ),
         )
-        return page.encode(errors="replace")
+        return sealed(page.encode(errors="replace"))
 
     @cached_property
     def _worst_error(self) -> float:
@@ -154,23 +156,18 @@ def _figure(content: str, caption: str) -> str:
 
 def report_paths(output: Path, name: str) -> tuple[Path, Path]:
     """The JSON file and the page, for either one's path or for a folder. Neither may replace another file."""
-    if output.is_dir() or output.suffix.lower() not in (".json", ".html", ".htm"):
+    suffixes = (".html", ".htm", ".json")
+    if not output.is_dir():
+        require_suffix(output, "a page, with JSON beside it", *suffixes)
+    if output.is_dir() or output.suffix.lower() not in suffixes:
         output = output / f"{name}_report.html"
     paths = (
         output.with_suffix(".json"),
         output.with_suffix(".html") if output.suffix.lower() == ".json" else output,
     )
-    for path in paths:
-        if path.exists():
-            with path.open("rb") as file:
-                if _MARK.encode() not in file.read(200):
-                    raise OctaviewError(
-                        f"'{path}' exists and is no report of Octaview's. Choose another name."
-                    )
+    Writer().require(paths)
     return paths
 
 
 def write_report(report: Report, json_path: Path, html_path: Path) -> None:
-    page = report.html()
-    write_file(json_path, report.json())
-    write_file(html_path, page)
+    Writer().write([(json_path, report.json()), (html_path, report.html())])

@@ -10,14 +10,16 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .contact_sheet import PAGE_START, contact_sheet
+from .contact_sheet import contact_sheet
+from .ledger import Writer
 from .locks import lock
-from .output import lock_path, refuse_foreign_files, write_file, writing
+from .output import lock_path, writing
+from .ownership import BLANK_SEAL, sealed
 from .sources import Asset, sidecar_path
 
 SUMMARY, CONTACT_SHEET = "octaview-summary.json", "octaview-contact-sheet.html"
 STATUSES = ("baked", "current", "failed")
-_BEGINNINGS = {SUMMARY: b'"octaview_summary": 1,', CONTACT_SHEET: PAGE_START.encode()}
+_WRITER = Writer("Move it away or delete it, or choose another folder.")
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,7 @@ def tally(outcomes: Sequence[Outcome]) -> str:
 
 
 def require_own_reports(directory: Path) -> None:
-    def is_ours(name: str) -> bool:
-        return (directory / name).is_file() and _BEGINNINGS[name] in (directory / name).read_bytes()[:200]
-
-    refuse_foreign_files(directory, _BEGINNINGS, list(filter(is_ours, _BEGINNINGS)))
+    _WRITER.require([directory / SUMMARY, directory / CONTACT_SHEET])
 
 
 def write_reports(directory: Path, outcomes: Sequence[Outcome], whole_files: Collection[str]) -> None:
@@ -58,9 +57,13 @@ def write_reports(directory: Path, outcomes: Sequence[Outcome], whole_files: Col
                 entries.append(entry)
         entries.sort(key=_key)
         counts = {status: sum(entry["status"] == status for entry in entries) for status in STATUSES}
-        text = json.dumps({"octaview_summary": 1, **counts, "assets": entries}, indent=1, ensure_ascii=False)
-        write_file(directory / SUMMARY, (text + "\n").encode(errors="backslashreplace"))
-        write_file(directory / CONTACT_SHEET, contact_sheet(directory, entries).encode(errors="replace"))
+        summary = {"octaview_summary": 1, "seal": BLANK_SEAL, **counts, "assets": entries}
+        text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
+        files = {
+            SUMMARY: text.encode(errors="backslashreplace"),
+            CONTACT_SHEET: contact_sheet(directory, entries).encode(errors="replace"),
+        }
+        _WRITER.write((directory / name, sealed(data)) for name, data in files.items())
 
 
 def _entry(outcome: Outcome) -> dict[str, Any]:

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy import props
 
+from ...formats.ownership import fingerprint
 from .state import path_property
 
-_MADE_BY_US = "octaview_result"
+_MADE_BY_US, _WRITTEN = "octaview_result", "octaview_written"
 
 DELIVERY_PROPERTIES = {
     "filepath": path_property("File", "Write the result here"),
     "overwrite": props.BoolProperty(
-        name="Overwrite", description="Also replace files that Octaview did not write"
+        name="Overwrite", description="Also replace files that Octaview did not write, or that were changed"
     ),
     "clipboard": props.BoolProperty(name="Clipboard", description="Copy the result to the clipboard"),
     "text_block": props.StringProperty(
@@ -53,12 +54,17 @@ def report_notes(operator: Any, notes: list[str]) -> None:
 
 
 def _text_block(name: str, text: str) -> Any:
-    """An earlier result of that name is replaced, but never a text of the user's."""
-    block = next((t for t in bpy.data.texts if t.get(_MADE_BY_US) == name and not t.library), None)
+    """An earlier result of that name is replaced, but never a text that the user wrote or changed."""
+    earlier = (block for block in bpy.data.texts if block.get(_MADE_BY_US) == name and not block.library)
+    block = next((block for block in earlier if block.get(_WRITTEN) == _content(block)), None)
     block = block or bpy.data.texts.new(name)
-    block[_MADE_BY_US] = name
     block.from_string(text.replace("\r\n", "\n"))
+    block[_MADE_BY_US], block[_WRITTEN] = name, _content(block)
     return block
+
+
+def _content(block: Any) -> str:
+    return fingerprint(block.as_string().encode())
 
 
 class SaveDialog(bpy.types.Operator):
