@@ -31,13 +31,24 @@ def in_engine_root():
     return debian_root("engines", "sid", PACKAGES) / "run"
 
 
+def run_godot(project, *arguments, start=()):
+    """Gives what it prints. An error about any file of the project fails the test."""
+    (project / "project.godot").write_text("config_version=5\n")
+    command = [in_engine_root(), *start, "godot", "--path", project, "--audio-driver", "Dummy", *arguments]
+    home = {**os.environ, "HOME": str(project / ".home")}
+    result = subprocess.run(command, env=home, capture_output=True, text=True, timeout=500)
+    assert result.returncode == 0 and not re.search(r"(SHADER|SCRIPT) ERROR|res://", result.stderr), (
+        result.stderr[-3000:]
+    )
+    return result.stdout
+
+
 def godot_shots(project, shots, method):
     """Import the project and render shots with that rendering method. Gives pictures and frame times."""
-    (project / "project.godot").write_text("config_version=5\n")
     (project / "shots.json").write_text(json.dumps(shots))
     shutil.copy(SCENES / "shots.gd", project)
-    home = {**os.environ, "HOME": str(project / ".home")}
-    godot = ["godot", "--path", project, "--audio-driver", "Dummy"]
+    if not (project / ".godot").exists():
+        run_godot(project, "--headless", "--import")
     window = [
         "--rendering-method",
         method,
@@ -47,21 +58,12 @@ def godot_shots(project, shots, method):
         "--script",
         "shots.gd",
     ]
-    commands = [["xvfb-run", "-a", *godot, *window]]
-    for command in (
-        commands if (project / ".godot").exists() else [[*godot, "--headless", "--import"], *commands]
-    ):
-        result = subprocess.run(
-            [in_engine_root(), *command], env=home, capture_output=True, text=True, timeout=500
-        )
-        assert result.returncode == 0 and not re.search(r"(SHADER|SCRIPT) ERROR|res://", result.stderr), (
-            result.stderr[-3000:]
-        )
-    assert {"forward_plus": "Forward+", "gl_compatibility": "Compatibility"}[method] in result.stdout
+    printed = run_godot(project, *window, start=["xvfb-run", "-a"])
+    assert {"forward_plus": "Forward+", "gl_compatibility": "Compatibility"}[method] in printed
     pictures = [
         np.asarray(Image.open(project / f"{index}.png").convert("RGBA")) for index in range(len(shots))
     ]
-    return pictures, [float(time) for time in re.findall(r"milliseconds (\S+)", result.stdout)]
+    return pictures, [float(time) for time in re.findall(r"milliseconds (\S+)", printed)]
 
 
 @contextmanager

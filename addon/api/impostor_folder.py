@@ -144,11 +144,21 @@ class ImpostorFolder:
             )
             return {file: self._record.written[file], **self._settle_file(staging, beside)}
         else:
-            new.unlink()
             if not file.endswith(".import"):  # which Godot rewrites on its own
-                self.notes.append(f"Kept your changes to {file}.")
+                self.notes.append(f"Kept your changes to {file}.{self._unused_maps(old, new)}")
+            new.unlink()
             return {file: self._record.written[file]}
         return {file: content}
+
+    def _unused_maps(self, kept: Path, new: Path) -> str:
+        """A sentence, if there are any. The first release's material names only the maps of its bake."""
+        theirs, ours = kept.read_bytes(), new.read_bytes()
+        maps = [
+            file
+            for file in self.sidecar.maps.values()
+            if file.encode() in ours and file.encode() not in theirs
+        ]
+        return f" It does not use {', '.join(maps)}: delete it to get one that does." if maps else ""
 
     def _write_sidecar(self, path: Path, written: dict[str, str]) -> None:
         sidecar = self.sidecar

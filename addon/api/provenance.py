@@ -37,20 +37,26 @@ def own_name(directory: Path, scene: Any, root: Any) -> str:
     """The root's name, unless an impostor of something else has that."""
     stem = Path(bpy.data.filepath).stem
     plain = root.name if root else stem or "impostor"
-    longer = (f"{number}_{plain}" for number in chain([stem or "unsaved"], count(2)))
+    prefixes = chain([stem or "unsaved"], count(2))
+    names = map(safe_name, chain([plain], (f"{prefix}_{plain}" for prefix in prefixes)))
 
-    def is_free(name: str) -> bool:
+    def is_own(name: str) -> bool:
         earlier = earlier_sidecar(sidecar_path(directory, name))
-        if not earlier:
-            return True
-        record = earlier.source or {}
+        record = (earlier and earlier.source) or {}
         objects = record.get("objects") or ()
         is_same = (
             root.name in objects if root else not objects and record.get("scene", scene.name) == scene.name
         )
         return is_same and is_from_open_file(record, directory)
 
-    return next(filter(is_free, map(safe_name, chain([plain], longer))))
+    for name in names:
+        if is_own(name):
+            return name
+        if not sidecar_path(directory, name).exists():
+            break
+    # It keeps the name that it got before its file was saved, or beside a namesake that is gone by now.
+    earlier_names = (safe_name(f"{prefix}_{plain}") for prefix in (stem or "unsaved", "unsaved"))
+    return next(filter(is_own, earlier_names), name)
 
 
 def labels_origin(folder: Path, scene: Any, camera: Any) -> Origin:

@@ -16,7 +16,9 @@ from ..errors import OctaviewError
 CLASSES_FILE = "octaview-classes.yaml"
 _NEW = "# YOLO classes, written by Octaview\nnames:\n"
 _NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]|(?<!\A)\ufeff")
-_QUOTED = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'"""
+# YAML's other escapes are Python's.
+_OWN_ESCAPES = {"N": "\x85", "_": "\xa0", "L": "\u2028", "P": "\u2029", "e": "\x1b", "/": "/", " ": " "}
+_QUOTED = r""""(?:[^"\\]|\\[\s\S])*"|'(?:[^']|'')*'"""
 _NAMES = re.compile(r"""(?m)^\ufeff?["']?names["']?[ \t]*:\s*?(?:(?P<bracket>[\[{])|(?:#.*)?\r?$)""")
 _REMARKS = r"(?:\s|#.*)*+"
 _LINE = re.compile(
@@ -25,7 +27,7 @@ _LINE = re.compile(
 )
 _ITEM = re.compile(
     rf"{_REMARKS},?{_REMARKS}(?:(?P<number>\d+) *: +)?"
-    rf"""(?P<name>{_QUOTED}|[^\s"',\]}}](?:[^,\]}}#\n]*[^\s,\]}}#])?)"""
+    rf"""(?P<name>{_QUOTED}|[^\s"',\]}}](?:[^,\]}}#]*[^\s,\]}}#])?)"""
 )
 _AFTER = re.compile(rf"{_REMARKS}(?:,?{_REMARKS}[\]}}]|(?<=\n)\S|\Z)")
 
@@ -104,6 +106,8 @@ def _escaped(text: str) -> str:
 
 
 def _unquoted(scalar: str) -> str:
-    if scalar.startswith('"'):  # YAML's escapes are Python's, for all that writers use
-        return scalar[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape")
+    scalar = re.sub(r"(\\|[ \t]*)\r?\n[ \t]*", lambda fold: "" if fold[1] == "\\" else " ", scalar)
+    if scalar.startswith('"'):
+        inner = re.sub(r"\\(.)", lambda escape: _OWN_ESCAPES.get(escape[1], escape[0]), scalar[1:-1])
+        return inner.encode("latin-1", "backslashreplace").decode("unicode_escape")
     return scalar[1:-1].replace("''", "'") if scalar.startswith("'") else scalar

@@ -8,18 +8,27 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ..formats import shader
 from ..formats.bake_settings import QUALITIES
 from ..formats.first_release import is_untouched_blend, is_untouched_png
 from ..formats.output import safe_name
 from ..formats.ownership import as_text, fingerprint, holds
 from ..formats.sidecar import SUFFIX, Sidecar
-from . import write_target
+from . import godot, unity, write_target
 from .package import Package
 
 _BINARY = {".png": is_untouched_png, ".blend": is_untouched_blend}
 _CHANGED = "changed"  # in place of a fingerprint
 # Of the templates that have changed since, with all that a bake filled in taken out.
-_TEMPLATES: set[str] = set()
+_TEMPLATES = {
+    "dc10307029273370",  # <name>.gdshader
+    "565d3e66eb65e8a9",  # <name>.tres
+    "3d4bb182c8eafbf3",  # <name>_lod.tscn
+    "32a2c179952ca68e",  # Impostor.shader
+    "b50c89a5f8c60c90",  # ImpostorBuilder.cs
+}
+# The binding of a bake's script in Godot Imposter's scene, and the emission's factor in Unity's lookup.
+_ADDED_SINCE = re.compile(rb'(?m)^.*"bake".\n|(?<=uv\.y\), lod\)) \* \([^)]*\)')
 # What shows that a file holds one bake's values, where today's holds none.
 _BAKED_IN = re.compile(
     rb"#define OV_RADIUS|shader_parameter/imposterFrames|const float Radius|\[NoScaleOffset\] _Ov"
@@ -84,17 +93,49 @@ def _untouched(path: Path, sidecar: Sidecar, target: str, quality: str, texts: l
         write_target(target, package)
         for text in texts:
             again = package.folder / text.name
-            is_same = again.is_file() and holds(text, fingerprint(again.read_bytes(), text))
+            data = again.read_bytes() if again.is_file() else b""
+            is_same = holds(text, fingerprint(_ADDED_SINCE.sub(b"", data), text))
             if is_same or _template_of(text, package) in _TEMPLATES:
                 yield text
 
 
 def _template_of(path: Path, package: Package) -> str:
     text = as_text(path.read_bytes()).decode(errors="replace")
-    for value in _filled_in(package):
+    for value in _FILLED_IN.get(package.folder.name, lambda _: ())(package):
         text = text.replace(value, "\0")
     return fingerprint(text.encode())
 
 
-def _filled_in(package: Package) -> list[str]:
-    return []
+def _in_godot(package: Package) -> list[str]:
+    sidecar, maps = package.sidecar, package.sampled_maps
+    return [
+        godot.samplers(maps).replace("hint_default_black, ", "") + shader.defines(godot.constants(package)),
+        package.lookups(godot.read_map),
+        godot.texture_resources(maps),
+        godot.texture_parameters(maps),
+        f"/quality = {package.quality_number}\n",
+        f"/emission_strength = {float(sidecar.emission_strength or 0)}\n",
+        f'path="./{package.name}.',
+        f'name="{godot.node_name(package.name)}" type="Node3D"]',
+        f"begin = {sidecar.switch_distance}\n",
+    ]
+
+
+def _in_unity(package: Package) -> list[str]:
+    values = unity.template_values(package)
+    forms = (
+        'Name = {name};\n        const string Menu = "Tools/Octaview/" + {menu_name};',
+        "AtlasSize = {size};\n        const float Radius = {radius};\n"
+        "        const float ScreenSize = {screen_size};",
+        *("Center = new Vector3({center});", "Corners = {{ {corners} }}", "{maps}", "{identity}"),
+        "Float) = {quality}\n",
+    )
+    return [
+        *(form.format(**values) for form in forms),
+        unity.map_properties(package.sampled_maps),
+        f"Float) = {package.sidecar.emission_strength or 0:f}\n",
+        f'"_QUALITY_{package.quality.upper()}"',
+    ]
+
+
+_FILLED_IN = {"godot": _in_godot, "unity": _in_unity}

@@ -173,7 +173,7 @@ def unity(baked):
 
     def compare(layout, name, shots, *keywords, reversed_z=True):
         folder = baked / layout / NAME / "unity"
-        shader, script = ((folder / file).read_text() for file in ("Impostor.shader", "ImpostorBuilder.cs"))
+        shader, script = ((folder / file).read_text() for file in ("Impostor.shader", "ImpostorBake.cs"))
         code = re.search("HLSLINCLUDE(.*?)ENDHLSL", shader, re.S)[1]
         code += re.search(f'Name "{name}".*?HLSLPROGRAM(.*?)ENDHLSL', shader, re.S)[1]
         assert all(word in code.split() for word in keywords if word.startswith("_"))
@@ -244,7 +244,7 @@ def test_unity_folders_do_not_clash_and_names_stay_text(baked):
     names = set()
     for layout in ("hemi", "full"):
         folder = baked / layout / NAME / "unity"
-        script = (folder / "ImpostorBuilder.cs").read_text(encoding="ascii")
+        script = (folder / "ImpostorBake.cs").read_text(encoding="ascii")
         shader = re.search('Shader "(.*)"', (folder / "Impostor.shader").read_text(encoding="ascii"))[1]
         assert json.loads(re.search("string Name = (.*);", script)[1]) == NAME
         assert f'ShaderName = "{shader}"' in script
@@ -265,4 +265,5 @@ def test_code_says_that_it_is_mit(baked, target):
     files = [
         path for path in (baked / "hemi" / NAME / target).iterdir() if path.suffix not in (".png", ".json")
     ]
-    assert len(files) == 5 and all("MIT licence" in path.read_text(encoding="utf-8") for path in files)
+    assert len(files) == {"unreal": 5, "unity": 6}[target]
+    assert all("MIT licence" in path.read_text(encoding="utf-8") for path in files)

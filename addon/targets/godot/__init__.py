@@ -1,57 +1,78 @@
 """Godot 4: a scene, its material and shader, and import settings. Every path is relative."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from ...formats import shader
+from ...formats.png import encode_png
 from ..package import Package, engine_source, resource
 
-EDITABLE = ()
-STANDALONE = ()
+EDITABLE = ("{name}.tscn", "{name}_lod.tscn", "{name}_far.tscn", "{name}.tres", "{name}.gdshader")
+STANDALONE = ("{name}_card.tres",)
+_HEADING = "// Written by Octaview with every bake: do not edit. MIT licence: see LICENSE.txt.\n"
 
 
 def write(package: Package) -> None:
-    sidecar, name, maps = package.sidecar, package.name, package.sampled_maps
+    sidecar, name = package.sidecar, package.name
     package.copy_maps()
     package.write_licence()
-    for file in maps.values():
+    # The material names every map, so that one which the user has edited serves any later bake.
+    maps = {kind: f"{name}_{kind}.png" for kind in shader.LOOKUPS} | package.sampled_maps
+    for kind, file in maps.items():
         write_import_settings(package, file)
+        if kind not in package.sampled_maps:
+            (package.folder / file).write_bytes(encode_png(np.zeros((4, 4, 3), np.uint8)))
 
-    samplers = "".join(
-        f"uniform sampler2D {kind}_map : {'source_color, ' * (kind in shader.COLOUR_MAPS)}"
-        "filter_linear_mipmap, repeat_disable;\n"
-        for kind in maps
-    )
+    strength = float(f"{sidecar.emission_strength or 1:.6g}")
+    defines = shader.defines({**constants(package), "OV_EMISSION_STRENGTH": strength})
+    source = engine_source(package.lookups(read_map))
+    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + defines + source)
     center = to_godot(sidecar.center)
-    constants = {**package.constants(), "OV_CENTER": center, "OV_RADIUS": sidecar.radius}
-    source = engine_source(package.lookups(lambda kind: f"textureLod({kind}_map, uv, lod)"))
-    package.write(
-        f"{name}.gdshader",
-        resource(__name__, "impostor.gdshader", source=samplers + shader.defines(constants) + source),
-    )
-    package.write(
-        f"{name}.tres",
-        resource(
-            __name__,
-            "material.tres",
-            name=name,
-            textures=texture_resources(maps),
-            parameters="".join(f'shader_parameter/{kind}_map = ExtResource("{kind}")\n' for kind in maps),
-            quality=package.quality_number,
-            emission_strength=float(sidecar.emission_strength or 0),
-        ),
-    )
-    bounds = ", ".join(
-        f"{value:.6g}" for value in [*(c - sidecar.radius for c in center), *[2 * sidecar.radius] * 3]
-    )
-    package.write(f"{name}_card.tres", resource(__name__, "card.tres", name=name, bounds=bounds))
+    bounds = [*(part - sidecar.radius for part in center), *[2 * sidecar.radius] * 3]
     values = {
         "name": name,
         "node": node_name(name),
-        "distance": sidecar.switch_distance or 15 * sidecar.radius,
+        "textures": texture_resources(maps),
+        "parameters": texture_parameters(maps),
+        "quality": package.quality_number,
+        "emission_strength": strength,
+        "bounds": ", ".join(f"{value:.6g}" for value in bounds),
+        "distance": sidecar.switch_distance,
     }
-    package.write(f"{name}.tscn", resource(__name__, "impostor.tscn", **values))
-    package.write(f"{name}_lod.tscn", resource(__name__, "lod.tscn", **values))
+    # The far scene gives the distance too. Godot then leaves it out when it saves the LOD scene, so that it
+    # follows later bakes unless the user has set another.
+    for ending, template in (
+        (".gdshader", "impostor.gdshader"),
+        (".tres", "material.tres"),
+        ("_card.tres", "card.tres"),
+        (".tscn", "impostor.tscn"),
+        ("_far.tscn", "far.tscn"),
+        ("_lod.tscn", "lod.tscn"),
+    ):
+        package.write(name + ending, resource(__name__, template, **values))
+
+
+def constants(package: Package) -> dict[str, float | list[float]]:
+    sidecar = package.sidecar
+    return {**package.constants(), "OV_CENTER": to_godot(sidecar.center), "OV_RADIUS": sidecar.radius}
+
+
+def samplers(kinds: Iterable[str]) -> str:
+    return "".join(
+        f"uniform sampler2D {kind}_map : {'source_color, ' * (kind in shader.COLOUR_MAPS)}"
+        "hint_default_black, filter_linear_mipmap, repeat_disable;\n"
+        for kind in kinds
+    )
+
+
+def read_map(kind: str) -> str:
+    return f"textureLod({kind}_map, uv, lod)"
+
+
+def texture_parameters(files: dict[str, str]) -> str:
+    return "".join(f'shader_parameter/{kind}_map = ExtResource("{kind}")\n' for kind in files)
 
 
 def write_import_settings(package: Package, file: str) -> None:

@@ -8,9 +8,13 @@ render_mode skip_vertex_transform, cull_disabled, shadows_disabled;
 render_mode skip_vertex_transform, cull_disabled;
 #endif
 
-$source
+// What depends on the bake. A new one replaces that file, and leaves your changes to this one.
+#include "./$name.gdshaderinc"
+
 uniform int quality : hint_enum("Nearest", "Blend", "Best") = 2;
-uniform float emission_strength = 0.0;
+uniform float emission_strength = 1.0;
+// The emission_strength that gives the baked glow, also after a new bake.
+uniform float emission_as_baked = OV_EMISSION_STRENGTH;
 
 // In view space.
 varying flat vec3 axis_x;
@@ -48,6 +52,6 @@ void fragment() {
   AO = hit.orm.r;
   ROUGHNESS = hit.orm.g;
   METALLIC = hit.orm.b;
-  EMISSION = hit.emission * emission_strength;
+  EMISSION = hit.emission * emission_strength * OV_EMISSION_STRENGTH / emission_as_baked;
   BACKLIGHT = hit.translucency;
 }

@@ -12,7 +12,7 @@ from ..package import Package, resource
 # Above this, that shader takes its frame's up from another axis.
 _POLE = 0.999
 
-EDITABLE = ()
+EDITABLE = ("{name}.tscn",)
 STANDALONE = ()
 
 
@@ -24,17 +24,18 @@ def write(package: Package) -> None:
         (package.folder / file).write_bytes(encode_png(atlases[kind]))
         write_import_settings(package, file)
     package.write_licence()
-    scene = resource(
-        __name__,
-        "impostor.tscn",
-        node=node_name(package.name),
-        textures=texture_resources(files),
-        grid=sidecar.grid,
-        full=str(sidecar.layout == "full").lower(),
-        radius=sidecar.radius,
-        center=", ".join(map(str, to_godot(sidecar.center))),
-    )
-    package.write(f"{package.name}.tscn", scene)
+    values = {
+        "name": package.name,
+        "node": node_name(package.name),
+        "textures": texture_resources(files),
+        "grid": sidecar.grid,
+        "full": str(sidecar.layout == "full").lower(),
+        "radius": sidecar.radius,
+        "center": ", ".join(map(str, to_godot(sidecar.center))),
+    }
+    package.write(f"{package.name}.tscn", resource(__name__, "impostor.tscn", **values))
+    # It gives a scene that the user has edited the values of the latest bake.
+    package.write(f"{package.name}_bake.gd", resource(__name__, "bake.gd", **values))
 
 
 def _converted(package: Package) -> dict[str, np.ndarray]:

@@ -3,9 +3,9 @@ Shader "$shader_name"
 {
     Properties
     {
-        $maps
+        $properties
         [KeywordEnum(Nearest, Blend, Best)] _Quality("Quality", Float) = $quality
-        _EmissionStrength("Emission Strength", Float) = $emission_strength
+        _EmissionStrength("Emission Strength", Float) = 1
     }
 
     SubShader

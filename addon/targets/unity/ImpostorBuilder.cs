@@ -10,22 +10,10 @@ using Object = UnityEngine.Object;
 
 namespace Octaview.Impostor$identity
 {
-    static class ImpostorBuilder
+    // ImpostorBake.cs has the bake's values. A new bake replaces that file, and leaves your changes to this one.
+    static partial class ImpostorBuilder
     {
-        const string Name = $name;
-        const string Menu = "Tools/Octaview/" + $menu_name;
-        const string ShaderName = "$shader_name";
-        const string QualityKeyword = "$quality_keyword";
-        const int AtlasSize = $size;
-        const float Radius = $radius;
-        const float ScreenSize = $screen_size;
-        static readonly Vector3 Center = new Vector3($center);
-        static readonly Vector2[] Corners = { $corners };
-        static readonly int[] Triangles = { $triangles };
-        static readonly (string property, string file, bool srgb)[] Maps =
-        {
-            $maps
-        };
+        static readonly string[] QualityKeywords = { "_QUALITY_NEAREST", "_QUALITY_BLEND", "_QUALITY_BEST" };
 
         static Shader ImpostorShader => Require(Shader.Find(ShaderName), "find Impostor.shader");
         static string PrefabPath => InFolder(Name + " Impostor.prefab");
@@ -47,7 +35,7 @@ namespace Octaview.Impostor$identity
         static void BuildIfNew()
         {
             var prefab = AssetImporter.GetAtPath(PrefabPath);
-            if (prefab == null || prefab.userData != ShaderName)
+            if (prefab == null || prefab.userData != Bake)
                 Build();
         }
 
@@ -60,7 +48,7 @@ namespace Octaview.Impostor$identity
             BuildPrefab(BuildCard(), BuildMaterial());
             AssetDatabase.SaveAssets();
             var prefab = AssetImporter.GetAtPath(PrefabPath);
-            prefab.userData = ShaderName;
+            prefab.userData = Bake;
             prefab.SaveAndReimport();
             Debug.Log("Octaview built " + PrefabPath);
         }
@@ -80,6 +68,17 @@ namespace Octaview.Impostor$identity
         static Texture2D ImportMap(string property, string path, bool srgb)
         {
             var importer = Require(AssetImporter.GetAtPath(path) as TextureImporter, "find " + path);
+            // Settings that were made once are the user's from then on.
+            if (importer.userData != ShaderName)
+                SetUpMap(importer, property, srgb);
+            importer.maxTextureSize = Mathf.Max(32, Mathf.NextPowerOfTwo(AtlasSize));
+            importer.SaveAndReimport();
+            return Require(AssetDatabase.LoadAssetAtPath<Texture2D>(path), "import " + path);
+        }
+
+        static void SetUpMap(TextureImporter importer, string property, bool srgb)
+        {
+            importer.userData = ShaderName;
             // As a normal map, a texture would lose the normal's Z and the height.
             importer.textureType = TextureImporterType.Default;
             importer.textureCompression = property == "_OvNormal"
@@ -93,7 +92,6 @@ namespace Octaview.Impostor$identity
             importer.anisoLevel = 0;
             // The shader picks mip levels by their number, and has its own alpha test for each.
             importer.npotScale = TextureImporterNPOTScale.None;
-            importer.maxTextureSize = Mathf.Max(32, Mathf.NextPowerOfTwo(AtlasSize));
             importer.mipmapEnabled = true;
             importer.mipmapFilter = TextureImporterMipFilter.BoxFilter;
             importer.mipMapsPreserveCoverage = false;
@@ -101,20 +99,26 @@ namespace Octaview.Impostor$identity
 #if UNITY_2022_2_OR_NEWER
             importer.ignoreMipmapLimit = true;
 #endif
-            importer.SaveAndReimport();
-            return Require(AssetDatabase.LoadAssetAtPath<Texture2D>(path), "import " + path);
         }
 
         static Material BuildMaterial()
         {
             var textures = Maps.ToDictionary(map => map.property, map => ImportMap(map.property, InFolder(map.file), map.srgb));
             var material = OwnAsset(Name + " Impostor.mat", () => new Material(ImpostorShader));
-            var defaults = new Material(ImpostorShader);
             material.shader = ImpostorShader;
-            material.CopyPropertiesFromMaterial(defaults);
-            Object.DestroyImmediate(defaults);
-            material.shaderKeywords = new[] { QualityKeyword };
-            material.enableInstancing = true;
+            // The user's values stay. The quality is set again only where the export names another.
+            var exported = material.GetTag("OctaviewQuality", false, "");
+            if (exported == "")
+            {
+                material.enableInstancing = true;
+                material.SetFloat("_EmissionStrength", 1);
+            }
+            if (exported != QualityKeywords[Quality])
+            {
+                material.SetFloat("_Quality", Quality);
+                material.shaderKeywords = new[] { QualityKeywords[Quality] };
+                material.SetOverrideTag("OctaviewQuality", QualityKeywords[Quality]);
+            }
             foreach (var texture in textures)
                 material.SetTexture(texture.Key, texture.Value);
             EditorUtility.SetDirty(material);
@@ -134,19 +138,25 @@ namespace Octaview.Impostor$identity
             return card;
         }
 
+        // One that is there keeps what the user has made of it. It shows the new card and material anyway.
         static void BuildPrefab(Mesh card, Material material)
         {
-            var root = new GameObject(Name + " Impostor");
+            var isNew = AssetDatabase.LoadAssetAtPath<GameObject>(PrefabPath) == null;
+            var root = isNew ? new GameObject(Name + " Impostor") : PrefabUtility.LoadPrefabContents(PrefabPath);
             try
             {
-                var group = root.AddComponent<LODGroup>();
-                group.SetLODs(new[] { new LOD(0, new[] { AddCard(root, card, material) }) });
-                group.RecalculateBounds();
+                if (isNew)
+                    root.AddComponent<LODGroup>().SetLODs(new[] { new LOD(0, new[] { AddCard(root, card, material) }) });
+                foreach (var group in root.GetComponents<LODGroup>())
+                    group.RecalculateBounds();
                 Require(PrefabUtility.SaveAsPrefabAsset(root, PrefabPath), "save the prefab");
             }
             finally
             {
-                Object.DestroyImmediate(root);
+                if (isNew)
+                    Object.DestroyImmediate(root);
+                else
+                    PrefabUtility.UnloadPrefabContents(root);
             }
         }
 
@@ -167,9 +177,10 @@ namespace Octaview.Impostor$identity
         static void AddToSelection()
         {
             BuildIfNew();
-            var impostor = AssetDatabase.LoadAssetAtPath<GameObject>(PrefabPath).GetComponentInChildren<MeshFilter>();
+            var card = AssetDatabase.LoadAssetAtPath<Mesh>(InFolder(Name + " Card.asset"));
+            var material = AssetDatabase.LoadAssetAtPath<Material>(InFolder(Name + " Impostor.mat"));
             foreach (var selected in Selection.transforms)
-                AddAsLastLod(selected.gameObject, impostor.sharedMesh, impostor.GetComponent<Renderer>().sharedMaterial);
+                AddAsLastLod(selected.gameObject, card, material);
         }
 
         static void AddAsLastLod(GameObject source, Mesh card, Material material)

@@ -1,65 +1,78 @@
 """A URP shader, and an editor script that builds the card, the material and the prefab."""
 
 import json
+import re
+from collections.abc import Iterable
+from typing import Any
 
 from ...formats import shader
 from .. import hlsl
 from ..package import Package, resource
 
-EDITABLE = ()
+EDITABLE = ("Impostor.shader", "ImpostorPasses.hlsl", "ImpostorBuilder.cs")
 STANDALONE = ()
 
 
 def write(package: Package) -> None:
-    sidecar, maps = package.sidecar, package.sampled_maps
-    # Metres, in the axes that Blender's FBX and glTF exports have once they are in Unity.
-    x, y, z = (part * sidecar.unit_scale for part in sidecar.center)
-    center, radius = [-x, z, -y], sidecar.radius * sidecar.unit_scale
-    # Shader and class names are global in a project. This also tells the script that a bake is new.
-    identity = hlsl.digest(
-        repr((package.name, package.quality, sidecar)).encode() + (package.maps / maps["albedo"]).read_bytes()
-    )
-    shader_name = f"Octaview/Impostor {identity}"
     package.copy_maps()
-    package.write("ImpostorSampling.hlsl", _sampling(package, center, radius))
-    package.write("ImpostorPasses.hlsl", resource(__name__, "ImpostorPasses.hlsl"))
-    properties = (f'[NoScaleOffset] {_property(kind)}("{kind.title()}", 2D) = "black" {{}}' for kind in maps)
-    package.write(
-        "Impostor.shader",
-        resource(
-            __name__,
-            "Impostor.shader",
-            shader_name=shader_name,
-            maps="\n        ".join(properties),
-            quality=package.quality_number,
-            emission_strength=f"{sidecar.emission_strength or 0:f}",
-        ),
-    )
+    package.write_licence()
+    package.write("ImpostorSampling.hlsl", _sampling(package))
+    values = template_values(package)
+    for file in (*EDITABLE, "ImpostorBake.cs"):
+        package.write(file, resource(__name__, file, **values))
+
+
+def template_values(package: Package) -> dict[str, Any]:
+    sidecar, maps = package.sidecar, package.sampled_maps
+    center, radius = _sphere(package)
+    albedo = (package.maps / maps["albedo"]).read_bytes()
+    bake = hlsl.digest(repr((package.name, package.quality, sidecar)).encode() + albedo)
+    # Shader and class names are global in a project. They are those of the first bake, as are edited files.
+    identity = _earlier_identity(package) or bake
     # A JSON string in ASCII is also a C# one.
     rows = (
         f'("{_property(kind)}", {json.dumps(file)}, {json.dumps(kind in shader.COLOUR_MAPS)}),'
         for kind, file in maps.items()
     )
-    package.write(
-        "ImpostorBuilder.cs",
-        resource(
-            __name__,
-            "ImpostorBuilder.cs",
-            identity=identity,
-            shader_name=shader_name,
-            name=json.dumps(package.name),
-            menu_name=json.dumps(f"{hlsl.plain_name(package.name)} ({identity[:4]})"),
-            maps="\n            ".join(rows),
-            size=sidecar.size,
-            center=_floats(*center),
-            radius=_floats(radius),
-            screen_size=_floats(sidecar.screen_size or 0),
-            quality_keyword=f"_QUALITY_{package.quality.upper()}",
-            corners=", ".join(f"new Vector2({_floats(*corner)})" for corner in package.card),
-            triangles=", ".join(str(index) for triangle in hlsl.CARD_TRIANGLES for index in triangle),
-        ),
+    return {
+        "bake": bake,
+        "identity": identity,
+        "shader_name": f"Octaview/Impostor {identity}",
+        "name": json.dumps(package.name),
+        "menu_name": json.dumps(f"{hlsl.plain_name(package.name)} ({identity[:4]})"),
+        "properties": map_properties(shader.LOOKUPS),
+        "maps": "\n            ".join(rows),
+        "size": sidecar.size,
+        "center": _floats(*center),
+        "radius": _floats(radius),
+        "screen_size": _floats(sidecar.screen_size or 0),
+        "quality": package.quality_number,
+        "corners": ", ".join(f"new Vector2({_floats(*corner)})" for corner in package.card),
+        "triangles": ", ".join(str(index) for triangle in hlsl.CARD_TRIANGLES for index in triangle),
+    }
+
+
+def map_properties(kinds: Iterable[str]) -> str:
+    return "\n        ".join(
+        f'[NoScaleOffset] {_property(kind)}("{kind.title()}", 2D) = "black" {{}}' for kind in kinds
     )
-    package.write_licence()
+
+
+def _earlier_identity(package: Package) -> str | None:
+    files = (
+        package.published / name for name in ("ImpostorBake.cs", "ImpostorBuilder.cs", "Impostor.shader")
+    )
+    earlier = re.search(
+        rb"Octaview[./]Impostor ?([0-9a-f]{12})", b"".join(f.read_bytes() for f in files if f.is_file())
+    )
+    return earlier[1].decode() if earlier else None
+
+
+def _sphere(package: Package) -> tuple[list[float], float]:
+    """Metres, in the axes that Blender's FBX and glTF exports have once they are in Unity."""
+    sidecar = package.sidecar
+    x, y, z = (part * sidecar.unit_scale for part in sidecar.center)
+    return [-x, z, -y], sidecar.radius * sidecar.unit_scale
 
 
 def _property(kind: str) -> str:
@@ -71,12 +84,16 @@ def _floats(*values: float) -> str:
     return ", ".join(f"{value:.7g}f" for value in values)
 
 
-def _sampling(package: Package, center: list[float], radius: float) -> str:
+def _sampling(package: Package) -> str:
     def read(kind: str) -> str:
         # Unity's V runs from the bottom.
         name = _property(kind)
-        return f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, vec2(uv.x, 1.0 - uv.y), lod)"
+        value = f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, vec2(uv.x, 1.0 - uv.y), lod)"
+        # The bake's strength goes here, so that the material's own outlasts a bake.
+        strength = package.sidecar.emission_strength
+        return f"{value} * {shader.literal(strength)}" if kind == "emission" and strength else value
 
+    center, radius = _sphere(package)
     types, functions = hlsl.source(package, read)
     names = map(_property, package.sampled_maps)
     return "\n".join(

@@ -1,0 +1,300 @@
+"""Baking over a folder that the user has edited, copied, or made with the first release."""
+
+import json
+import re
+import shutil
+
+import bpy
+import models
+import pytest
+from folders import append, check_out_on_windows, contents, edit_json, first_release, substitute
+from octaview import api
+from octaview.errors import OctaviewError
+from octaview.formats.presets import bake_settings
+from octaview.formats.sources import source_file
+
+SMALL = {"grid": 2, "size": 16, "samples": 1}
+ENGINES = ["godot", "threejs", "unreal", "unity", "godot_imposter"]
+EDITABLE = [
+    *(f"godot/Tree{end}" for end in (".tscn", "_lod.tscn", ".tres", ".gdshader", "_albedo.png.import")),
+    *("threejs/octaview.js", "unreal/import_impostor.py", "godot_imposter/Tree.tscn", "godot/LICENSE.txt"),
+    *(f"unity/Impostor{end}" for end in (".shader", "Builder.cs", "Passes.hlsl")),
+]
+
+
+def add_tree():
+    tree = bpy.context.view_layer.objects.active = models.link("Tree", models.mesh())
+    tree.select_set(True)
+    return tree
+
+
+@pytest.fixture
+def tree():
+    return add_tree()
+
+
+def bake(directory, name="Tree", **settings):
+    bpy.context.view_layer.update()
+    return api.bake(directory, [bpy.data.objects["Tree"]], name=name, **{**SMALL, **settings})
+
+
+def glow(tree):
+    tree.data.materials.append(models.paint((0, 0, 0), EmissionColor=(1, 0, 0, 1), EmissionStrength=3.0))
+
+
+def assert_refused_at_once(directory, file, **settings):
+    before = contents(directory)
+    with pytest.raises(OctaviewError, match=re.escape(file) + "'"):
+        next(api.bake_steps(directory, None, bake_settings(**SMALL, **settings), "Tree"))
+    assert contents(directory) == before
+
+
+def test_edits_survive_and_all_else_is_as_in_a_fresh_bake(tree, tmp_path):
+    folder = bake(tmp_path / "used", target=ENGINES).path.parent
+    mine = {file: append(folder / file) for file in EDITABLE}
+    (folder / "unity/Impostor.shader.meta").write_text("guid: 1")
+    mine["unity/Impostor.shader.meta"] = b"guid: 1"
+    check_out_on_windows(folder)
+    mine = {file: (folder / file).read_bytes() for file in mine}
+    tree.scale *= 3
+    glow(tree)
+    for _ in range(2):
+        bake(tmp_path / "used", grid=3, size=24)
+    used, fresh = (
+        contents(folder),
+        contents(bake(tmp_path / "fresh", grid=3, size=24, target=ENGINES).path.parent),
+    )
+    assert {file: used[file] for file in mine} == mine
+    differing = {
+        file for file in fresh if used[file].replace(b"\r\n", b"\n") != fresh[file].replace(b"\r\n", b"\n")
+    }
+    assert differing == {*EDITABLE, "Tree.octaview.json", "unity/ImpostorBake.cs"}
+    # Unity's edited files still go with the new values.
+    name = re.search(rb'Shader ("[^"]*")', used["unity/Impostor.shader"])[1]
+    space = re.search(rb"namespace [\w.]+", used["unity/ImpostorBuilder.cs"])[0]
+    assert all(
+        part in used["unity/ImpostorBake.cs"] for part in (name, space, b"AtlasSize = 24", b"_OvEmission")
+    )
+    assert b"_OvEmission" in used["unity/Impostor.shader"]
+
+    tree.data.materials.clear()
+    bake(tmp_path / "used")
+    assert not (folder / "Tree_emission.png").exists()
+    assert all(
+        (folder / "godot" / file).exists()
+        for file in re.findall(r'path="(.*?)"', mine["godot/Tree.tres"].decode())
+    )
+
+
+@pytest.mark.parametrize("file", ["blender/Tree.blend", "threejs/viewer.html", "godot/Tree_card.tres"])
+def test_a_changed_file_that_holds_a_bake_gets_the_new_one_beside_it(tree, tmp_path, file):
+    path = bake(tmp_path, target=[file.split("/")[0]]).path.parent / file
+    original, mine, beside = path.read_bytes(), append(path), path.with_stem(f"{path.stem}.new")
+    for _ in range(2):
+        tree.scale *= 2
+        assert beside.name in bake(tmp_path).summary
+    assert path.read_bytes() == mine and beside.read_bytes() not in (mine, original)
+    path.unlink()
+    bake(tmp_path)
+    assert path.exists() and not beside.exists()
+
+
+@pytest.mark.parametrize("file", ["Tree_albedo.png", "godot/Tree_orm.png", "godot/Tree.gdshaderinc"])
+def test_a_changed_map_or_generated_file_is_refused_before_any_work(tree, tmp_path, file):
+    path = bake(tmp_path, target=["godot"]).path.parent / file
+    original = path.read_bytes()
+    append(path)
+    assert_refused_at_once(tmp_path, path.name)
+    for lost in (b"", original[:60] if path.suffix == ".png" else b""):
+        path.write_bytes(lost)
+        bake(tmp_path)
+        assert path.read_bytes() == original
+
+
+def test_an_edit_during_the_bake_is_kept(tree, tmp_path):
+    first = bake(tmp_path)
+    tree.scale *= 2
+    tree.rotation_euler.x = 1
+    steps = api.bake_steps(tmp_path, None, bake_settings(**SMALL), "Tree")
+    next(steps)
+    append(first.map_path("albedo"))
+    before = contents(first.path.parent)
+    with pytest.raises(OctaviewError, match="was changed"):
+        list(steps)
+    assert contents(first.path.parent) == before
+
+
+def test_a_changed_sidecar_can_be_exported_and_is_not_baked_over(tree, tmp_path):
+    path = bake(tmp_path).path
+    edit_json(path, grid=2.0)  # another layout and spelling are no change
+    bake(tmp_path)
+    edit_json(path, switch_distance=12.5)
+    api.export(path, "godot")
+    assert "begin = 12.5" in (path.parent / "godot/Tree_lod.tscn").read_text()
+    assert_refused_at_once(tmp_path, path.name)
+    edit_json(path, without=["checksum"])
+    assert bake(tmp_path).sidecar.switch_distance != 12.5
+
+
+def test_targets_keep_their_quality_until_named_and_go_when_deleted(tree, scene, tmp_path):
+    bpy.ops.octaview.bake(directory=str(tmp_path), **SMALL)
+    scene.octaview_bake.target, scene.octaview_bake.quality = {"godot", "unreal"}, "nearest"
+    bpy.ops.octaview.export()
+    tree.scale *= 2
+    bpy.ops.octaview.rebake()
+
+    def in_unreal():
+        return json.loads((tmp_path / "Tree/unreal/impostor.json").read_bytes())
+
+    assert in_unreal()["quality"] == 0 and in_unreal()["radius"] > 200 * 3**0.5
+    bake(tmp_path, target=["unreal"], quality="blend")
+    assert in_unreal()["quality"] == 1 and "quality = 0" in (tmp_path / "Tree/godot/Tree.tres").read_text()
+    shutil.rmtree(tmp_path / "Tree/godot")
+    assert list(bake(tmp_path).sidecar.targets) == ["unreal"]
+
+
+def test_every_target_has_the_same_defaults(tree, tmp_path):
+    glow(tree)
+    path = bake(tmp_path).path
+    required = ("format", "layout", "grid", "size", "pivot", "center", "radius", "maps")
+    edit_json(path, without=set(json.loads(path.read_bytes())) - set(required))
+    api.export(path, *ENGINES, "blender")
+    assert "card" not in json.loads(path.read_bytes())
+    files = {name: data.decode(errors="replace") for name, data in contents(path.parent).items()}
+    three, unreal = json.loads(files["threejs/Tree.octaview.json"]), json.loads(files["unreal/impostor.json"])
+    corners = [
+        line.split()[1:3] for line in files["unreal/SM_Tree_Impostor.obj"].splitlines() if line[:2] == "v "
+    ]
+    assert [[round(float(part) / unreal["radius"]) for part in corner] for corner in corners] == three["card"]
+    assert len(three["card"]) == files["unity/ImpostorBake.cs"].count("new Vector2") == 8
+    assert three["emission_strength"] == unreal["emission_strength"] == 1
+    assert "OV_EMISSION_STRENGTH (1.0)" in files["godot/Tree.gdshaderinc"]
+    assert (
+        "emission_strength = 1.0" in files["godot/Tree.tres"]
+        and "* (1.0)" in files["unity/ImpostorSampling.hlsl"]
+    )
+    # A frame has 8 pixels, and Unreal's default camera a focal length of 960.
+    assert three["screen_size"] == unreal["screen_size"] == pytest.approx(8 / 1080, abs=1e-4)
+    assert "ScreenSize = 0.0074f" in files["unity/ImpostorBake.cs"]
+    assert three["switch_distance"] == pytest.approx(2 * three["radius"] * 960 / 8, rel=1e-3)
+    assert f"begin = {three['switch_distance']}" in files["godot/Tree_lod.tscn"]
+
+
+def test_each_unsaved_file_keeps_its_own_tree(tmp_path):
+    names = []
+    for _ in range(2):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        add_tree()
+        names += [bake(tmp_path, None).name for _ in range(2)]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "now saved.blend"))
+    assert [*names, bake(tmp_path, None).name] == [
+        "Tree",
+        "Tree",
+        "unsaved_Tree",
+        "unsaved_Tree",
+        "unsaved_Tree",
+    ]
+
+
+def test_objects_whose_names_become_one_file_name_are_both_kept(tmp_path):
+    objects = [models.link(name, models.mesh()) for name in ("a/b", "a:b")]
+    assert [api.bake(tmp_path, [obj], **SMALL).name for obj in objects * 2] == ["a_b", "unsaved_a_b"] * 2
+
+
+@pytest.mark.parametrize("stored", [True, False], ids=["now", "first release"])
+@pytest.mark.parametrize("carry", [shutil.copytree, shutil.move])
+def test_a_copied_or_moved_project_has_its_own_impostor(tree, tmp_path, carry, stored):
+    one, two = tmp_path / "one", tmp_path / "two"
+    (one / "scenes").mkdir(parents=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(one / "scenes/a.blend"))
+    path = bake(one / "out", None).path
+    if not stored:
+        edit_json(path, source={"file": bpy.data.filepath, "objects": ["Tree"]})
+    carry(one, two)
+    record, before = api.Impostor.open(two / "out/Tree" / path.name).sidecar.source, contents(one)
+    assert source_file(record, two / "out") == two / "scenes/a.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(two / "scenes/a.blend"))
+    assert bake(two / "out", None).path.parent == two / "out/Tree" and contents(one) == before
+
+
+@pytest.mark.parametrize("name", ["Tree", "a $1.b 나무"])
+@pytest.mark.parametrize("on_windows", [False, True])
+def test_an_untouched_folder_of_the_first_release_is_brought_up_to_date(tree, tmp_path, name, on_windows):
+    out = first_release(tmp_path) / "out"
+    if on_windows:
+        check_out_on_windows(out)
+        (out / name / f"{name}_albedo.png").write_bytes(b"")
+    tree.scale *= 2
+    baked = bake(out, name)
+    assert not baked.notes and baked.sidecar.qualities["unity"] == ("blend" if name == "Tree" else "best")
+    fresh = bake(tmp_path / "fresh", name, target=list(baked.sidecar.targets))
+    used, fresh = contents(baked.path.parent), contents(fresh.path.parent)
+    assert used.keys() == fresh.keys()
+    assert all(
+        used[file].replace(b"\r\n", b"\n") == fresh[file]
+        for file in fresh
+        if file.endswith((".tres", ".tscn"))
+    )
+
+
+def test_edits_to_a_folder_of_the_first_release_are_kept(tree, tmp_path):
+    folder = first_release(tmp_path) / "out/Tree"
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "blender/Tree.blend"), copy=True, compress=False)
+    mine = {
+        "godot/Tree.tres": substitute(folder / "godot/Tree.tres", "quality = 2", "quality = 0"),
+        "godot/Tree_lod.tscn": substitute(folder / "godot/Tree_lod.tscn", "692.8", "50"),
+        "godot/Tree_orm.png.import": substitute(folder / "godot/Tree_orm.png.import", "mode=0", "mode=2"),
+        "threejs/octaview.js": append(folder / "threejs/octaview.js"),
+        "blender/Tree.blend": (folder / "blender/Tree.blend").read_bytes(),
+    }
+    api.export(folder / "Tree.octaview.json", "threejs")
+    glow(tree)
+    for _ in range(2):
+        baked = bake(folder.parent, target=["godot"])
+    assert {file: (folder / file).read_bytes() for file in mine} == mine
+    assert "Tree.tres. It does not use Tree_emission.png" in baked.summary
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "Tree_normal.png",
+        "Tree.octaview.json",
+        "godot/Tree.gdshader",
+        "unreal/surface.hlsl",
+        "godot_imposter/Tree.tscn",
+    ],
+)
+def test_edits_that_tie_a_first_release_to_its_bake_are_refused(tree, tmp_path, file):
+    path = first_release(tmp_path) / "out/Tree" / file
+    if path.suffix == ".png":
+        image = bpy.data.images.load(str(path))
+        image.pixels[0] = 0.5
+        image.save()
+    elif path.suffix == ".json":
+        edit_json(path, switch_distance=30)
+    else:
+        append(path)
+    assert_refused_at_once(tmp_path / "out", path.name)
+
+
+def test_reruns_of_a_library_agree(tmp_path):
+    first_release(tmp_path)
+    (tmp_path / "lib/bad.glb").unlink()
+    folder = tmp_path / "library/leaf"
+
+    def status(**settings):
+        (outcome,) = api.bake_library(tmp_path / "lib", tmp_path / "library", **SMALL, **settings)
+        assert outcome.sidecar.parent == folder
+        return outcome.status
+
+    assert status() == "baked"
+    api.export(folder / "leaf.octaview.json", "threejs", quality="blend")
+    mine = append(folder / "godot/leaf_lod.tscn")
+    check_out_on_windows(folder.parent)
+    assert [status(), status(target=["godot"]), status(target=["threejs"], quality="blend")] == [
+        "current"
+    ] * 3
+    (folder / "godot/leaf_orm.png").write_bytes(b"")
+    assert status() == "baked" and (folder / "godot/leaf_orm.png").stat().st_size
+    assert (folder / "godot/leaf_lod.tscn").read_bytes().replace(b"\r\n", b"\n") == mine
