@@ -52,7 +52,7 @@ def forecast(depsgraph: Any, objects: Sequence[Any]) -> Forecast:
         try:
             material = read_material(source, depsgraph.scene.render.engine)
             emits |= not is_zero(material.surface.emission)
-            Program(material, (0, 0, 0))
+            Program(material, (0, 0, 0), knows_viewer=True)
         except OctaviewError as error:
             reason = str(error)
     points = np.concatenate(clouds) if clouds else np.array([np.nan])

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..core.hull import Hull, box_corners
 from ..errors import OctaviewError
+from .enclosures import with_glass_shown
 from .evaluation import Scratch
 from .materials.graph import is_zero
 from .materials.surface import Material, read_material
@@ -111,7 +112,7 @@ class _Reader:
         for part, placements in self._placements.items():
             if placements:
                 self._place(part, *zip(*placements, strict=True))
-        self._subject.materials = list(self._materials.values())
+        self._subject.materials = with_glass_shown(self._subject.parts, list(self._materials.values()))
 
     def _place(self, part: Part, matrices: Any, details: Any, randoms: Any) -> None:
         world = np.array([[*m[0], *m[1], *m[2]] for m in matrices]).reshape(-1, 3, 4)

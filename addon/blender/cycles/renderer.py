@@ -14,7 +14,7 @@ from ...steps import Progress, Steps
 from .. import compat
 from ..evaluation import Scratch, rendered_objects
 from ..subject import Subject
-from .rig import PLAIN, TEXEL_PROPERTY, aov_name, rigged
+from .rig import PLAIN, TEXEL_PROPERTY, aov_name, rigged, rigged_for_light
 from .studio import Studio, colour_pass
 
 # Light is noisier than coverage.
@@ -71,7 +71,7 @@ def render_lit(
     subject: Subject, samples: int, like: Any, view_layer: Any, views: Sequence[View]
 ) -> Iterator[np.ndarray]:
     """Each view under the scene's lights and world, or under a white sky where it has neither."""
-    with Scratch() as scratch:
+    with Scratch() as scratch, rigged_for_light(subject, scratch):
         lights = [obj for obj in rendered_objects(view_layer) if obj.type == "LIGHT"]
         studio = Studio(scratch, like, subject, samples * _LIT_SAMPLE_FACTOR, lights)
         studio.scene.world = like.world

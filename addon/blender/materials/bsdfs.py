@@ -54,9 +54,12 @@ def reflecting_surface(op: Op, fallback_colour: Value) -> Surface:
 
 
 def transmission(op: Op, surface: Surface) -> Value:
-    """The share of the node that is glass."""
+    """The share of the node that is glass to look through."""
     weight = saturate(op.inputs.get("Transmission Weight", float(op.kind in _GLASS)))
-    return times(weight, minus(1.0, surface.metallic))
+    ior = op.inputs.get("IOR")
+    # A gem bends light too far to show what is behind it.
+    clarity = rising(ior, 2.0, 1.7) if isinstance(ior, float) else 1.0
+    return times(times(weight, clarity), minus(1.0, surface.metallic))
 
 
 def glass_opacity(colour: Value, roughness: Value) -> Value:
@@ -109,16 +112,18 @@ def _with_principled_layers(surface: Surface, inputs: dict[str, Value]) -> Surfa
     if (coat := mix(WHITE, inputs["Coat Tint"], saturate(inputs["Coat Weight"]))) != WHITE:
         albedo = times(albedo, coat)
     if not is_zero(inputs["Sheen Weight"]):
-        sheen = times(
-            inputs["Sheen Tint"], times(inputs["Sheen Weight"], _sheen_albedo(inputs["Sheen Roughness"]))
-        )
-        albedo = plus(times(albedo, saturate(minus(1.0, highest(sheen)))), sheen)
+        albedo = _with_sheen(albedo, inputs)
     return replace(surface, albedo=albedo)
 
 
-def _sheen_albedo(roughness: Value) -> Value:
-    """What a sheen reflects of an even sky, as a mean over a ball. Fitted to Cycles' renders."""
-    return mix(0.05, 0.4, saturate(roughness))
+def _with_sheen(albedo: Value, inputs: dict[str, Value]) -> Value:
+    tint = inputs["Sheen Tint"]
+    # What a sheen reflects of an even sky, as a mean over a ball. Fitted to Cycles' renders.
+    reflected = times(rising(inputs["Sheen Roughness"], 0.35, 1.0), 0.43)
+    # Velvet is dark cloth that has its colour from the sheen, however narrow that is.
+    velvet = times(times(colourfulness(tint), rising(highest(albedo), 0.1, 0.02)), 0.25)
+    sheen = times(tint, times(inputs["Sheen Weight"], larger(reflected, velvet)))
+    return plus(times(albedo, saturate(minus(1.0, highest(sheen)))), sheen)
 
 
 def _with_specular(surface: Surface, specular: Value) -> Surface:

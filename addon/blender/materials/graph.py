@@ -82,6 +82,11 @@ def is_shader(value: Value | None) -> bool:
     return isinstance(value, Link) and value.type == "SHADER"
 
 
+def op_of(value: Value | None, *kinds: str) -> Op | None:
+    """The node behind a value, if it is of one of these kinds."""
+    return value.op if isinstance(value, Link) and value.op.kind in kinds else None
+
+
 def is_zero(value: Value) -> bool:
     return value in (0.0, (0.0, 0.0, 0.0))
 
@@ -196,7 +201,7 @@ class GraphReader:
     def arriving(self, socket: Any, path: Path = ()) -> Value | None:
         """What a link brings to an input socket, before it is converted to the socket's type."""
         source = self._source(socket)
-        return None if source is None else self._output(source, path)
+        return None if source is None else self.output(source, path)
 
     def _linked(self, socket: Any, path: Path) -> Value | None:
         value = self.arriving(socket, path)
@@ -226,7 +231,7 @@ class GraphReader:
             }
         return self._sources[tree].get(socket)
 
-    def _output(self, socket: Any, path: Path) -> Value | None:
+    def output(self, socket: Any, path: Path = ()) -> Value | None:
         node = socket.node
         if node.mute:
             inner = next((link.from_socket for link in node.internal_links if link.to_socket == socket), None)

@@ -10,6 +10,7 @@ from .graph import (
     highest,
     is_zero,
     larger,
+    math,
     minus,
     mix,
     over,
@@ -17,6 +18,7 @@ from .graph import (
     rising,
     saturate,
     times,
+    vector_math,
 )
 
 BLACK = (0.0, 0.0, 0.0)
@@ -106,6 +108,13 @@ def with_glow(surface: Surface, glow: Value) -> Surface:
         translucency=times(surface.translucency, thinning),
         emission=plus(times(surface.emission, thinning), over(glow, alpha)),
     )
+
+
+def with_rim(clear: Surface, solid: Surface) -> Surface:
+    """Glass reflects most where it is seen edge-on, which is what shows its shape."""
+    to_viewer = Link(SHADING_NORMAL.op, "Incoming", "VECTOR")
+    facing = math("ABSOLUTE", vector_math("DOT_PRODUCT", SHADING_NORMAL, to_viewer))
+    return replace(clear, alpha=mix(clear.alpha, solid.alpha, rising(facing, 0.35, 0.1)))
 
 
 def brighter_share(colour: Value, other: Value) -> Value:

@@ -14,6 +14,7 @@ from .graph import (
     mean,
     minus,
     mix,
+    op_of,
     plus,
     saturate,
     times,
@@ -29,11 +30,17 @@ class ShaderReader:
     def __init__(self, display_colour: Value, interior: Value, *, solid_glass: bool) -> None:
         self.glass_count = 0
         self._display_colour, self._interior, self._solid_glass = display_colour, interior, solid_glass
-        self.in_full_light = Rewiring(self._shader_to_rgb)
+        self._in_full_light = Rewiring(self._shader_to_rgb)
         self._face_on = Rewiring(_face_on)
 
-    def read(self, shader: Value | None) -> Surface:
-        return Surface(*map(self.in_full_light, self._surface(shader).values()))
+    def read(self, shader: Value | None, occlusion: Value = 1.0) -> Surface:
+        surface = replace(self._surface(shader), occlusion=occlusion)
+        return Surface(*map(self._in_full_light, surface.values()))
+
+    def _part(self, shader: Value | None) -> tuple[Surface, bool]:
+        """The surface, and whether there is glass in it."""
+        before = self.glass_count
+        return self._surface(shader), self.glass_count > before
 
     def _surface(self, shader: Value | None) -> Surface:
         if shader is None:
@@ -77,30 +84,33 @@ class ShaderReader:
             factor = float(factor.output == "Is Camera Ray")
         if isinstance(factor, float) and not 0 < factor < 1:
             return self._surface(second if factor > 0 else first)
-        glass_before = self.glass_count
-        a = self._surface(first)
-        is_glass = self.glass_count > glass_before
-        b = self._surface(second)
-        if (face_on := self._face_on(factor)) != factor:
-            is_shiny = b.metallic == 1.0 or self.glass_count > glass_before
-            if is_shiny and (transparent := _op_of(first, "BsdfTransparent")):
-                a, is_glass = self._pane(transparent, b), True
-            if is_glass and is_shiny:
-                # Blended in, the faint reflection would only speckle what is behind.
-                factor = 0.0 if face_on == _FACE_ON_FRESNEL else face_on
-        return mixed(a, b, saturate(factor))
+        if isinstance(factor, float) and factor > 0.5 and op_of(first, *GLOSSY):
+            first, second, factor = second, first, 1 - factor
+        (a, a_is_glass), (b, b_is_glass) = self._part(first), self._part(second)
+        face_on = self._face_on(factor)
+        if isinstance(factor, float):
+            b_is_reflection = factor < 0.5 and op_of(second, *GLOSSY) is not None
+        elif op_of(factor, "Fresnel"):
+            b_is_reflection = is_zero(b.emission)
+        else:
+            b_is_reflection = face_on != factor and (b.metallic == 1.0 or b_is_glass)
+        transparent = op_of(first, "BsdfTransparent")
+        if not (b_is_reflection and (transparent or a_is_glass)):
+            return mixed(a, b, saturate(factor))
+        glass = self._pane(transparent, b) if transparent else a
+        # Blended in, an even, faint reflection would only speckle what is behind.
+        return glass if isinstance(face_on, float) else mixed(glass, b, saturate(face_on))
 
     def _add(self, op: Op) -> Surface:
         shaders = op.inputs.get("Shader"), op.inputs.get("Shader_001")
-        if _op_of(shaders[0], *GLOSSY):
+        if op_of(shaders[0], *GLOSSY):
             shaders = shaders[::-1]
-        glass_before = self.glass_count
-        base, top = map(self._surface, shaders)
-        if not _op_of(shaders[1], *GLOSSY):
+        (base, base_is_glass), top = self._part(shaders[0]), self._surface(shaders[1])
+        if not op_of(shaders[1], *GLOSSY):
             return added(base, top)
-        if transparent := _op_of(shaders[0], "BsdfTransparent"):
+        if transparent := op_of(shaders[0], "BsdfTransparent"):
             return self._pane(transparent, top)
-        if self.glass_count > glass_before:
+        if base_is_glass:
             return base
         if base.metallic == 1.0 or base.albedo is BLACK:
             return added(base, top)
@@ -116,13 +126,9 @@ class ShaderReader:
         surface = self.read(shader)
         if link.output == "Alpha":
             return surface.alpha
-        if _op_of(shader, *GLOSSY):  # a grey one draws highlights, which are small
+        if op_of(shader, *GLOSSY):  # a grey one draws highlights, which are small
             return times(surface.albedo, colourfulness(surface.albedo))
         return plus(surface.albedo, surface.emission)
-
-
-def _op_of(shader: Value | None, *kinds: str) -> Op | None:
-    return shader.op if isinstance(shader, Link) and shader.op.kind in kinds else None
 
 
 def _glowing(colour: Value) -> Surface:

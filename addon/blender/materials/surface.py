@@ -1,16 +1,14 @@
 """Read a material as a render engine shows it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from .. import compat
-from .graph import GraphReader, Link, Value, channels, is_shader, links_below, mix, saturate
+from .graph import GraphReader, Link, Value, channels, is_shader, links_below, mix, op_of, saturate
 from .mixing import INVISIBLE, WHITE, Surface
 from .shaders import ShaderReader
 
 _GLTF_OUTPUT_GROUPS = ("gltf material output", "gltf settings")
-# Cycles draws these black.
-_NOT_FOR_CYCLES = ("ShaderToRGB", "EeveeSpecular", "NodeUndefined")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +17,7 @@ class Material:
     surface: Surface
     displacement: Value | None = None
     culls: bool = False  # whether its back faces are not drawn
-    has_glass: bool = False  # whether `solid_glass` changes its surface
+    solid: Surface | None = None  # if it has glass: the surface with that glass opaque
     shader: Value | None = None  # the user's own, where Cycles shows it as the surface has it
     volume: Value | None = None
 
@@ -28,11 +26,16 @@ class Material:
         return self.source.name if self.source else "(none)"
 
     @property
+    def has_glass(self) -> bool:
+        return self.solid is not None
+
+    @property
     def moves_geometry(self) -> bool:
         return self.displacement is not None and self.source.displacement_method != "BUMP"
 
     def links(self) -> list[Link]:
-        return list(links_below(*self.surface.values(), self.displacement or 0.0))
+        solid = self.solid.values() if self.solid else []
+        return list(links_below(*self.surface.values(), *solid, self.displacement or 0.0))
 
 
 def read_material(material: Any, engine: str, *, solid_glass: bool = False) -> Material:
@@ -41,32 +44,29 @@ def read_material(material: Any, engine: str, *, solid_glass: bool = False) -> M
         return Material(None, Surface())
     culls = engine != "CYCLES" and material.use_backface_culling
     colour = tuple(material.diffuse_color)[:3]
-    output = _output_node(material.node_tree, engine) if compat.uses_nodes(material) else None
-    if output is None:
+    tree, graph = material.node_tree, GraphReader()
+    ends = _ends(tree, engine, graph) if compat.uses_nodes(material) else None
+    if ends is None:
         displayed = Surface(albedo=colour, roughness=material.roughness, metallic=material.metallic)
         return Material(material, displayed, culls=culls)
-    graph = GraphReader()
-    shader, volume, displacement = (
-        graph.read(output.inputs[name]) for name in ("Surface", "Volume", "Displacement")
-    )
+    shader, volume, displacement = ends
     if shader is None and volume is not None:
         return Material(material, INVISIBLE, volume=volume)
-    shaders = ShaderReader(colour, _interior_tint(volume), solid_glass=solid_glass)
-    surface = replace(
-        shaders.read(shader), occlusion=shaders.in_full_light(_gltf_occlusion(material.node_tree, graph))
-    )
-    has_glass = shaders.glass_count > 0
-    suits_cycles = not (
-        has_glass or any(link.op.kind in _NOT_FOR_CYCLES for link in links_below(shader or 0.0))
-    )
+    occlusion, interior = _gltf_occlusion(tree, graph), _interior_tint(volume)
+    clear = ShaderReader(colour, interior, solid_glass=False)
+    surface, solid = clear.read(shader, occlusion), None
+    if clear.glass_count:
+        solid = ShaderReader(colour, interior, solid_glass=True).read(shader, occlusion)
+    if solid or not _suits_cycles(shader):
+        shader = volume = None
     return Material(
         material,
-        surface,
+        solid if solid and solid_glass else surface,
         displacement if isinstance(displacement, Link) else None,
         culls,
-        has_glass,
-        shader if suits_cycles else None,
-        volume if suits_cycles else None,
+        solid,
+        shader,
+        volume,
     )
 
 
@@ -84,10 +84,23 @@ def is_cut_out(alpha: Value) -> bool:
     )
 
 
-def _output_node(tree: Any, engine: str) -> Any:
-    """The engine's own, or else the other's."""
+def _ends(tree: Any, engine: str, graph: GraphReader) -> list[Value | None] | None:
+    """The surface, volume and displacement: of the engine's output, the other's, or a shader left loose."""
     own, other = ("CYCLES", "EEVEE") if engine == "CYCLES" else ("EEVEE", "CYCLES")
-    return tree.get_output_node(own) or tree.get_output_node(other)
+    if output := tree.get_output_node(own) or tree.get_output_node(other):
+        return [graph.read(output.inputs[name]) for name in ("Surface", "Volume", "Displacement")]
+    loose = [s for node in tree.nodes for s in node.outputs if s.type == "SHADER" and not s.is_linked]
+    return [graph.output(loose[-1]), None, None] if loose else None
+
+
+def _suits_cycles(shader: Value | None) -> bool:
+    """Cycles draws some nodes black, and gives no coverage to what is added to a Transparent BSDF."""
+    ops = {link.op for link in links_below(shader or 0.0)}
+    terms = (term for op in ops if op.kind == "AddShader" for term in op.inputs.values())
+    return not (
+        any(op.kind in ("ShaderToRGB", "EeveeSpecular", "NodeUndefined") for op in ops)
+        or any(op_of(term, "BsdfTransparent") for term in terms)
+    )
 
 
 def _interior_tint(volume: Value | None) -> Value:

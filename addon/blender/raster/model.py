@@ -118,7 +118,7 @@ class Model:
                 material = part.materials[slot]
                 if material not in numbers:
                     numbers[material] = len(self.programs)
-                    self.programs.append(Program(material, subject.origin.tolist()))
+                    self.programs.append(Program(material, subject.origin.tolist(), knows_viewer=True))
                 _require_attributes(part, self.programs[numbers[material]])
                 chosen = np.flatnonzero(part.slots == slot)
                 yield _Run(part, first_instance, numbers[material], chosen, areas[chosen], steps[chosen])

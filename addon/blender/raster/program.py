@@ -23,9 +23,12 @@ _SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamm
 
 
 class Program:
-    """`opacity` and `surface` are function bodies, over `parameters` and the mesh attributes in `slots`."""
+    """`opacity` and `surface` are function bodies, over `parameters` and the mesh attributes in `slots`.
 
-    def __init__(self, material: Material, origin: Sequence[float]) -> None:
+    `knows_viewer` says that the shader which calls `opacity` sets `g_to_viewer`.
+    """
+
+    def __init__(self, material: Material, origin: Sequence[float], *, knows_viewer: bool = False) -> None:
         if material.displacement is not None:
             raise Unsupported(f"material '{material.name}' uses displacement")
         self.material = material
@@ -33,7 +36,7 @@ class Program:
         self.parameters: list[Sequence[float]] = []
         self.lookups: dict[int, Lookup] = {}  # by the first parameter that they fill
         self.shades_every_sample = False
-        self._origin = tuple(origin)
+        self._origin, self._knows_viewer = tuple(origin), knows_viewer
         self._used = set(material.links())
         surface = material.surface
         self.is_cut_out = is_cut_out(surface.alpha)
@@ -203,8 +206,11 @@ class Program:
         if link.output == "Position":
             from_origin = f"(vec4({self._attribute(POSITION)}.xyz, 1.0) * instance_matrix(g_instance)).xyz"
             return f"{from_origin} + {self._number(self._origin)}"
-        shading_only = {} if self._in_opacity else {"True Normal": "face_normal()", "Incoming": "g_to_viewer"}
-        return {"Backfacing": "float(g_backfacing)", **shading_only}.get(link.output)
+        if link.output == "Incoming" and (self._knows_viewer or not self._in_opacity):
+            return "g_to_viewer"
+        if link.output == "True Normal" and not self._in_opacity:
+            return "face_normal()"
+        return "float(g_backfacing)" if link.output == "Backfacing" else None
 
     def _object_info(self, link: Link) -> str | None:
         if link.output == "Location":

@@ -3,6 +3,7 @@ void main()
 #ifdef HAS_OPACITY
   g_instance = int(identity.y);
   g_backfacing = !gl_FrontFacing;
+  g_to_viewer = normalize(patch_row(patch_index, 2).xyz);
   float threshold = IS_CUT_OUT ? 0.5 : alpha_threshold(gl_FragCoord.xy - patch_origin, int(identity.x));
   if (opacity(PASSED_ATTRIBUTES) <= threshold) {
     discard;

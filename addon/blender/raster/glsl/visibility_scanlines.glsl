@@ -19,6 +19,7 @@ void main()
   vec4 place = patch_row(patch_index, 3);
   int triangle = first_triangle + first_element % triangle_count;
   int repeat = first_element / triangle_count;
+  g_to_viewer = normalize(to_patch[2].xyz);
   g_instance = -1;
   mat4 matrix = to_patch;
 
