@@ -27,7 +27,9 @@ def earlier_sidecar(path: Path) -> Sidecar | None:
     try:
         return read_sidecar(path) if path.exists() else None
     except OctaviewError as error:
-        raise OctaviewError(f"{error} It will not be replaced: move it, or choose another folder.") from None
+        raise OctaviewError(
+            f"{error} It will not be replaced: move its folder away, or choose another."
+        ) from None
 
 
 class ImpostorFolder:

@@ -36,7 +36,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 def run(arguments: argparse.Namespace, results: TextIO) -> None:
     settings = CheckSettings.from_values(given_settings(arguments, CheckSettings))
     record = read_sidecar(arguments.sidecar).source or {}
-    source = arguments.source or source_file(record, arguments.sidecar.resolve().parents[1])
+    source = arguments.source or source_file(record, arguments.sidecar.parent / "..")
     if not source:
         raise OctaviewError(
             f"'{arguments.sidecar}' does not say what it was baked from. Name that with --source."

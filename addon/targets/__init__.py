@@ -6,6 +6,7 @@ A module has `write`, and lists its files by what a new export does once the use
 from enum import Enum, auto
 from importlib import import_module
 
+from ..formats.bake_settings import BakeSettings
 from .package import Package
 
 
@@ -23,7 +24,7 @@ def write_target(target: str, package: Package) -> None:
 def role_of(file: str, name: str) -> Role:
     """Of a file in the folder of the impostor with that name."""
     target, _, file = file.partition("/")
-    if not file:
+    if target not in (BakeSettings.declared()["target"].choices or ()) or not file:
         return Role.GENERATED
     if file == "LICENSE.txt" or file.endswith(".import"):
         return Role.EDITABLE

@@ -27,11 +27,11 @@ _TEMPLATES = {
     "32a2c179952ca68e",  # Impostor.shader
     "b50c89a5f8c60c90",  # ImpostorBuilder.cs
 }
-# The binding of a bake's script in Godot Imposter's scene, and the emission's factor in Unity's lookup.
+# The binding of a bake's script in Godot, and the emission's factor in Unity's lookup.
 _ADDED_SINCE = re.compile(rb'(?m)^.*"bake".\n|(?<=uv\.y\), lod\)) \* \([^)]*\)')
 # What shows that a file holds one bake's values, where today's holds none.
 _BAKED_IN = re.compile(
-    rb"#define OV_RADIUS|shader_parameter/imposterFrames|const float Radius|\[NoScaleOffset\] _Ov"
+    rb"#define OV_RADIUS|custom_aabb|/imposterFrames|const float Radius|\[NoScaleOffset\] _Ov"
 )
 
 

@@ -16,7 +16,10 @@ from octaview.formats.sources import source_file
 SMALL = {"grid": 2, "size": 16, "samples": 1}
 ENGINES = ["godot", "threejs", "unreal", "unity", "godot_imposter"]
 EDITABLE = [
-    *(f"godot/Tree{end}" for end in (".tscn", "_lod.tscn", ".tres", ".gdshader", "_albedo.png.import")),
+    *(
+        f"godot/Tree{end}"
+        for end in (".tscn", "_lod.tscn", ".tres", "_card.tres", ".gdshader", "_albedo.png.import")
+    ),
     *("threejs/octaview.js", "unreal/import_impostor.py", "godot_imposter/Tree.tscn", "godot/LICENSE.txt"),
     *(f"unity/Impostor{end}" for end in (".shader", "Builder.cs", "Passes.hlsl")),
 ]
@@ -86,7 +89,7 @@ def test_edits_survive_and_all_else_is_as_in_a_fresh_bake(tree, tmp_path):
     )
 
 
-@pytest.mark.parametrize("file", ["blender/Tree.blend", "threejs/viewer.html", "godot/Tree_card.tres"])
+@pytest.mark.parametrize("file", ["blender/Tree.blend", "threejs/viewer.html"])
 def test_a_changed_file_that_holds_a_bake_gets_the_new_one_beside_it(tree, tmp_path, file):
     path = bake(tmp_path, target=[file.split("/")[0]]).path.parent / file
     original, mine, beside = path.read_bytes(), append(path), path.with_stem(f"{path.stem}.new")
@@ -109,6 +112,19 @@ def test_a_changed_map_or_generated_file_is_refused_before_any_work(tree, tmp_pa
         path.write_bytes(lost)
         bake(tmp_path)
         assert path.read_bytes() == original
+
+
+def test_a_scene_that_godot_only_saved_is_updated_and_keeps_its_uid(tree, tmp_path):
+    path = bake(tmp_path, target=["godot"]).path.parent / "godot/Tree_far.tscn"
+    substitute(path, "format=3]", 'load_steps=2 format=3 uid="uid://b1"]')
+    substitute(path, 'path="./', 'uid="uid://c2" path="res://Tree/godot/')
+    substitute(path, '"impostor"', '"1_x7"')
+    tree.scale *= 2
+    distance = bake(tmp_path).sidecar.switch_distance
+    assert (
+        path.read_text().startswith('[gd_scene format=3 uid="uid://b1"]')
+        and f"= {distance}" in path.read_text()
+    )
 
 
 def test_an_edit_during_the_bake_is_kept(tree, tmp_path):

@@ -7,6 +7,7 @@ import subprocess
 import engines
 import numpy as np
 from folders import append, substitute
+from octaview.formats.ownership import holds
 from octaview.launcher.provision import debian_blender
 
 NAME = "a #1 나무"
@@ -22,11 +23,14 @@ void fragment() { ALBEDO = vec3(imposterFrames / 8.0, 0.0); }
 
 def bake(size, *folders):
     start = [debian_blender(5), "--background", "--factory-startup", "--python-exit-code", "1", "--python"]
-    subprocess.run([*start, engines.SCENES / "rebake.py", "--", size, NAME, *folders], check=True)
+    return subprocess.check_output(
+        [*start, engines.SCENES / "rebake.py", "--", size, NAME, *folders], text=True
+    )
 
 
 def test_edited_files_survive_and_show_the_new_impostor(tmp_path):
     folder = tmp_path / "used" / NAME
+    sidecar = folder / f"{NAME}.octaview.json"
     shader = tmp_path / "addons/Imposter/imposter/materials/shaders/ImpostorShader.gdshader"
     shader.parent.mkdir(parents=True)
     shader.write_text(IMPOSTER_SHADER)
@@ -38,15 +42,22 @@ def test_edited_files_survive_and_show_the_new_impostor(tmp_path):
     append(folder / f"godot/{NAME}.gdshader", "// mine\n")
     append(folder / f"godot_imposter/{NAME}.tscn", '\n[node name="Mine" type="Node3D" parent="."]\n')
     edited = [
-        folder / f"godot/{NAME}{end}" for end in ("_lod.tscn", ".tres", "_albedo.png.import", ".gdshader")
+        folder / f"godot/{NAME}{end}"
+        for end in ("_lod.tscn", ".tres", "_card.tres", "_albedo.png.import", ".gdshader")
     ]
     edited.append(folder / f"godot_imposter/{NAME}.tscn")
     mine = [path.read_bytes() for path in edited]
 
-    bake("large", tmp_path / "used", tmp_path / "fresh")
-    assert [path.read_bytes() for path in edited] == mine and not list(folder.rglob("*.new.*"))
+    saved_again, written = f"godot/{NAME}.tscn", json.loads(sidecar.read_bytes())["written"]
+    assert "unique_id" in (folder / saved_again).read_text() and holds(
+        folder / saved_again, written[saved_again]
+    )
+
+    printed = bake("large", tmp_path / "used", tmp_path / "fresh")
+    assert [path.read_bytes() for path in edited] == mine
+    assert f"Kept your changes to godot/{NAME}_lod.tscn" in printed
     engines.run_godot(tmp_path, "--headless", "--import")
-    distance = json.loads((folder / f"{NAME}.octaview.json").read_bytes())["switch_distance"]
+    distance = json.loads(sidecar.read_bytes())["switch_distance"]
 
     def shot(root, scene, away, **more):
         place = {"size": [96, 96], "sun": [-1, 1, 1], "places": [[[0, 0, 0], [0, 0, 0], [1, 1, 1]]]}

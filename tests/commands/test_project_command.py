@@ -138,6 +138,8 @@ def test_scripts_run_only_when_asked(octaview):
         ("project scene.blend --objects Cub -o out.json", 1, "Did you mean 'Cube'"),
         ("project scene.blend -o scene.blend --overwrite", 1, "is an input"),
         ("camera scene.blend --format unreal -o scripted.blend", 1, "did not write it"),
+        ("project scene.blend -o t.jsx", 2, "not what .jsx promises"),
+        ("camera scene.blend --format unreal -o cam.fbx", 2, "End the name with .json"),
         ("project scene.blend --frames 5-1", 2, "backwards"),
         ("project scene.blend --player 2", 2, "needs --viewport"),
         ("project scene.blend --frames 1-2 --format yolo", 2, "one file for each frame"),

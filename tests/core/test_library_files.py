@@ -135,7 +135,9 @@ def test_a_file_name_that_is_not_utf8_finds_its_impostor_again(tmp_path):
     assert publish(tmp_path / "out", alone(oak)) == publish(tmp_path / "out", alone(oak))
 
 
-@pytest.mark.parametrize("change", ["nothing", "source", "texture", "settings", "version", "map"])
+@pytest.mark.parametrize(
+    "change", ["nothing", "source", "texture", "settings", "version", "map", "empty map"]
+)
 def test_what_makes_an_impostor_out_of_date(tmp_path, monkeypatch, change):
     oak, bark = files(tmp_path, "oak.glb", "bark.png")
     path = publish(tmp_path / "out", alone(oak), [bark])
@@ -145,6 +147,8 @@ def test_what_makes_an_impostor_out_of_date(tmp_path, monkeypatch, change):
         monkeypatch.setattr(sources, "version", lambda: "99")
     if change == "map":
         path.with_name("oak_orm.png").unlink()
+    if change == "empty map":
+        path.with_name("oak_orm.png").write_bytes(b"")
     settings = BakeSettings(samples=3) if change == "settings" else BakeSettings()
     assert sources.is_current(read_sidecar(path), path.parent, alone(oak), settings) == (change == "nothing")
 
@@ -254,6 +258,11 @@ def test_reports_and_templates_replace_only_their_own(tmp_path, name):
 
     write()
     write()
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(b"\n", b"\r\n"))
+    write()
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(b"oak", b"elm"))
+    with pytest.raises(OctaviewError, match="was changed"):
+        write()
     (tmp_path / name).write_text("mine")
     with pytest.raises(OctaviewError, match="did not write it"):
         write()

@@ -8,8 +8,10 @@ func _initialize() -> void:
 	var material: ShaderMaterial = load(stem + ".tres")
 	material.set_shader_parameter("quality", 0)
 	ResourceSaver.save(material)
-	ResourceSaver.save(load(stem + "_card.tres"))
-	for ending in [".tscn", "_far.tscn", "_lod.tscn"]:
+	var card: PlaneMesh = load(stem + "_card.tres")
+	card.resource_name = "Mine"
+	ResourceSaver.save(card)
+	for ending in [".tscn", "_lod.tscn"]:
 		var node: Node = load(stem + ending).instantiate(PackedScene.GEN_EDIT_STATE_MAIN)
 		if ending == "_lod.tscn":
 			var near := MeshInstance3D.new()
@@ -18,7 +20,6 @@ func _initialize() -> void:
 			near.owner = node
 		var scene := PackedScene.new()
 		scene.pack(node)
-		if ending != "_far.tscn":  # only the editor saves a scene as inherited
-			ResourceSaver.save(scene, stem + ending)
+		ResourceSaver.save(scene, stem + ending)
 		node.free()
 	quit()

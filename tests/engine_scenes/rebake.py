@@ -20,4 +20,5 @@ else:
 bpy.context.view_layer.update()
 for folder in map(Path, folders):
     targets = [] if folder.exists() else ["godot", "godot_imposter"]
-    api.bake(folder, name=name, grid=6 if size == "large" else 4, size=384, samples=2, target=targets)
+    baked = api.bake(folder, name=name, grid=6 if size == "large" else 4, size=384, samples=2, target=targets)
+    print(baked.summary)

@@ -79,7 +79,7 @@ def _choose(directory: Path, asset: Asset) -> Claim:
         elif name == asset.name or name not in plainer:
             free.append(existing)
     if damage:  # it may well be this asset's, which a second impostor would hide
-        raise OctaviewError(f"{damage} It will not be replaced: move it, or choose another folder.")
+        raise OctaviewError(f"{damage} It will not be replaced: move its folder away, or choose another.")
     if not free:
         raise OctaviewError(f"Other sources have every name for it in '{directory}'. Choose another folder.")
     return Claim(free[0], None)

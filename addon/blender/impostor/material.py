@@ -126,7 +126,10 @@ class _Material:
         inputs = {"Base Color": albedo, "Roughness": roughness, "Metallic": metallic, "Normal": normal}
         if "emission" in sidecar.maps:
             inputs.update(
-                {"Emission Color": surface["emission"], "Emission Strength": sidecar.emission_strength or 1.0}
+                {
+                    "Emission Color": surface["emission"],
+                    "Emission Strength": sidecar.completed().emission_strength,
+                }
             )
         lit = wire.out("ShaderNodeBsdfPrincipled", inputs={**inputs, "Alpha": surface["alpha"]})
         if "translucency" not in sidecar.maps:

@@ -9,8 +9,15 @@ from ...formats import shader
 from ...formats.png import encode_png
 from ..package import Package, engine_source, resource
 
-EDITABLE = ("{name}.tscn", "{name}_lod.tscn", "{name}_far.tscn", "{name}.tres", "{name}.gdshader")
-STANDALONE = ("{name}_card.tres",)
+EDITABLE = (
+    "{name}.tscn",
+    "{name}_lod.tscn",
+    "{name}_far.tscn",
+    "{name}.tres",
+    "{name}_card.tres",
+    "{name}.gdshader",
+)
+STANDALONE = ()
 _HEADING = "// Written by Octaview with every bake: do not edit. MIT licence: see LICENSE.txt.\n"
 
 
@@ -29,8 +36,6 @@ def write(package: Package) -> None:
     defines = shader.defines({**constants(package), "OV_EMISSION_STRENGTH": strength})
     source = engine_source(package.lookups(read_map))
     package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + defines + source)
-    center = to_godot(sidecar.center)
-    bounds = [*(part - sidecar.radius for part in center), *[2 * sidecar.radius] * 3]
     values = {
         "name": name,
         "node": node_name(name),
@@ -38,7 +43,8 @@ def write(package: Package) -> None:
         "parameters": texture_parameters(maps),
         "quality": package.quality_number,
         "emission_strength": strength,
-        "bounds": ", ".join(f"{value:.6g}" for value in bounds),
+        "corner": ", ".join(f"{part - sidecar.radius:.6g}" for part in to_godot(sidecar.center)),
+        "width": f"{2 * sidecar.radius:.6g}",
         "distance": sidecar.switch_distance,
     }
     # The far scene gives the distance too. Godot then leaves it out when it saves the LOD scene, so that it
@@ -47,6 +53,7 @@ def write(package: Package) -> None:
         (".gdshader", "impostor.gdshader"),
         (".tres", "material.tres"),
         ("_card.tres", "card.tres"),
+        ("_card.gd", "card.gd"),  # gives a card that the user has edited the latest bake's bounds
         (".tscn", "impostor.tscn"),
         ("_far.tscn", "far.tscn"),
         ("_lod.tscn", "lod.tscn"),
