@@ -79,6 +79,7 @@ def test_a_toon_model_shows_inside_its_outline(bake, renderer, kind, tmp_path):
     assert albedo(baked) == pytest.approx(RED, abs=0.01)
     assert albedo(baked, (1.07, 0, 0)) == pytest.approx(BLACK, abs=0.01)
     assert baked.area() == pytest.approx(np.pi * 1.15**2, rel=0.02)
+    assert baked.normal[48, 48] == pytest.approx((0.5, 0, 0.5, 0.5 + 0.5 / baked.radius), abs=0.02)
 
 
 def test_an_outline_keeps_no_light_out(bake, renderer):
@@ -291,7 +292,6 @@ def with_unknown_nodes(folder):
 
     bpy.utils.register_class(NodeOfTheFuture)
     places = row({"shader": lambda n: n.NodeOfTheFuture(painted(n, RED)), "colour": unknown_colour})
-    bpy.ops.file.pack_all()
     for image in bpy.data.images:
         image.pack()
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "future.blend"))
