@@ -16,8 +16,19 @@ class Progress(NamedTuple):
 Steps = Generator[Progress, None, T]
 
 
+# What stops the jobs that an interface is running in slices.
+interrupters: list[Callable[[], None]] = []
+
+
+def make_way() -> None:
+    """Stop any job that is between two steps: other work would meet its temporary data."""
+    for interrupt in interrupters:
+        interrupt()
+
+
 def finish(steps: Steps[T], on_progress: Callable[[Progress], None] | None = None) -> T:
     """Run a job to its end."""
+    make_way()
     with closing(steps):
         while True:
             try:

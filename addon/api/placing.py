@@ -1,23 +1,35 @@
 """Put impostors into the scene, and swap distant objects for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Vector
 
 from ..blender.camera import camera_view
 from ..blender.impostor import swapping
-from ..blender.impostor.planning import plan_swap
+from ..blender.impostor.applied import follow_applied_transform
+from ..blender.impostor.bounces import raise_bounces, restore_bounces
+from ..blender.impostor.owning import Owned
+from ..blender.impostor.planning import Plan
 from ..blender.impostor.record import Record, describe_sources, records
-from ..blender.impostor.stand_in import build_mesh, replace_mesh, temporary_blocks
+from ..blender.impostor.stand_in import build_mesh
+from ..blender.impostor.standing import stay_with_source
+from ..blender.impostor.updating import update_meshes
 from ..blender.selection import select
 from ..core import View
 from ..core.switching import USUAL_VIEW, switch_distance
 from ..errors import OctaviewError
 from ..formats.bake_settings import BakeSettings
+from ..steps import make_way
 from .impostor import Impostor
+
+
+class Changes(NamedTuple):
+    objects: list[Any]
+    notes: list[str]  # sentences for the user
 
 
 def add_impostor(
@@ -32,31 +44,97 @@ def add_impostor(
     Gives the object. `sources` are the objects that were baked, which `swap` needs to know. If the scene has
     an impostor from the same sidecar, that one and its copies are updated and stay where they are.
     """
-    impostor = Impostor.open(impostor)
-    sidecar, name = impostor.sidecar, f"{impostor.name} impostor"
     BakeSettings(quality=quality)
+    return place(Impostor.open(impostor), sources, quality, towards).objects[0]
+
+
+def place(
+    impostor: Impostor,
+    sources: Sequence[Any],
+    quality: str,
+    towards: Sequence[float] | None,
+    *,
+    replaces: str | None = None,
+    in_place: bool = False,
+) -> Changes:
+    """Update the impostor's objects, and give those in the scene. With `towards`, add one if there is none.
+
+    `replaces` is the sidecar's path as the file has it stored, where the new one lies elsewhere.
+    """
+    make_way()
     context: Any = bpy.context
-    parts = select(context.view_layer, sources).objects if sources else []
-    with temporary_blocks(only_on_error=True):
-        mesh = build_mesh(name, impostor.path.parent, sidecar, quality)
+    sidecar, name, folder = impostor.sidecar, f"{impostor.name} impostor", impostor.path.parent
     earlier = {
-        old: record
-        for old, record in records().items()
-        if record.sidecar == str(impostor.path) and not old.library
+        mesh: record
+        for mesh, record in records().items()
+        if not mesh.library
+        and (record.sidecar == replaces or record.place(mesh).resolve() == impostor.path.resolve())
     }
-    known = describe_sources(parts, sidecar.pivot) or next(
-        (record.sources for record in earlier.values()), []
+    if not earlier and towards is None:
+        return Changes([], [])
+    parts = select(context.view_layer, sources).objects if sources else []
+    known = describe_sources(parts, sidecar.pivot) or next((old.sources for old in earlier.values()), [])
+    record = Record(
+        str(impostor.path),
+        sidecar.center,
+        sidecar.radius,
+        sidecar.size / sidecar.grid,
+        known,
+        bpy.data.filepath,
+        sidecar.pivot,
+        sidecar.emission_strength,
     )
-    Record(str(impostor.path), sidecar.center, sidecar.radius, sidecar.size / sidecar.grid, known).store(mesh)
-    for old in earlier:
-        replace_mesh(old, mesh)
-    obj = next((obj for obj in context.scene.objects if obj.data == mesh), None)
-    if obj is None:
-        obj = bpy.data.objects.new(name, mesh)
-        obj.location = Vector(sidecar.pivot) + 2 * sidecar.radius * Vector(towards).normalized()
+    if earlier:
+        meshes, notes = list(earlier), update_meshes(earlier, name, folder, sidecar, quality)
+    else:
+        with Owned() as own:
+            meshes, notes = [build_mesh(name, folder, sidecar, quality, own)], []
+            own.release()
+    for mesh in meshes:
+        replace(record, corners=len(mesh.loops)).store(mesh)
+    for mesh, old in earlier.items() if parts else ():
+        wearers = [obj for obj in bpy.data.objects if obj.data == mesh and not obj.library]
+        stay_with_source(wearers, old, record, in_place=in_place)
+    objects = [obj for obj in context.scene.objects if obj.data in meshes]
+    if not objects and towards is not None:
+        objects = [bpy.data.objects.new(name, meshes[0])]
+        objects[0].location = Vector(sidecar.pivot) + 2 * sidecar.radius * Vector(towards).normalized()
         # Not the active collection, which is often the source's own, and instanced elsewhere.
-        context.scene.collection.objects.link(obj)
-    return obj
+        context.scene.collection.objects.link(objects[0])
+    notes += _refresh_swaps(dict.fromkeys(meshes, record), [old.sidecar for old in earlier.values()])
+    raise_bounces(context.scene)
+    return Changes(objects, notes)
+
+
+def follow_applied_transforms(meshes: Iterable[Any]) -> None:
+    """Keep those right that are impostors whose transform has been applied."""
+    for mesh in meshes:
+        if follow_applied_transform(mesh) and (record := records().get(mesh)):
+            same = {other: each for other, each in records().items() if each.sidecar == record.sidecar}
+            _refresh_swaps(same, [record.sidecar])
+
+
+def _refresh_swaps(meshes: Mapping[Any, Record], sidecars: Sequence[str]) -> list[str]:
+    modifiers = swapping.modifiers_of(bpy.data.objects, sidecars)
+    plans = _plans(meshes, bpy.context.scene) if modifiers else []
+    return plans[0].refresh(modifiers) if plans else []
+
+
+def _plans(meshes: Mapping[Any, Record], scene: Any) -> list[Plan]:
+    """One for each impostor, though copies of it may have meshes of their own."""
+    worn = {obj.data for obj in bpy.data.objects}
+    first = {
+        record.sidecar: (mesh, record) for mesh, record in reversed(list(meshes.items())) if mesh in worn
+    }
+    return [Plan(mesh, record, _automatic_distance(record, scene)) for mesh, record in first.values()]
+
+
+def _automatic_distance(record: Record, scene: Any) -> float:
+    """Measuring a distance needs only the camera's place, so a lens that we cannot read is no obstacle."""
+    try:
+        return distance_for(record.radius, record.frame_texels, scene)
+    except OctaviewError:
+        return switch_distance(record.radius, record.frame_texels)
 
 
 def distance_for(radius: float, frame_texels: float, scene: Any) -> float:
@@ -71,46 +149,43 @@ def swap(objects: Sequence[Any], distance: float | None = None) -> list[Any]:
     """Show impostors in place of these objects beyond a distance from the active camera. Gives those changed.
 
     An object is a source that `add_impostor` was told of, which brings its linked duplicates and its
-    scatters along; or a Geometry Nodes scatter of such sources.
+    scatters along; or a Geometry Nodes scatter of such sources. One whose geometry another needs stays.
     """
-    scene: Any = bpy.context.scene
+    return swap_with_notes(objects, distance).objects
+
+
+def swap_with_notes(objects: Sequence[Any], distance: float | None) -> Changes:
+    make_way()
+    context: Any = bpy.context
+    scene, chosen = context.scene, set(objects)
     if scene.camera is None:
         raise OctaviewError("The scene has no active camera to measure the distance from. Add one.")
-    plan = [
-        step
-        for mesh, record in records().items()
-        for step in plan_swap(
-            scene,
-            mesh,
-            record,
-            set(objects),
-            distance or distance_for(record.radius, record.frame_texels, scene),
-        )
-    ]
-    if not plan:
+    context.view_layer.update()
+    plans = {plan: list(plan.steps(scene, chosen)) for plan in _plans(records(), scene)}
+    notes = [f"'{obj.name}' is not swapped: {why}." for plan in plans for obj, why in plan.left.items()]
+    outdated = [m for plan, steps in plans.items() for m in plan.outdated(steps, scene, chosen)]
+    if not (notes or outdated or any(plans.values())):
         raise OctaviewError(
             "None of these objects can be swapped. Bake one and add its impostor to the scene; then select "
             "it, or a scatter that keeps its instances. Collection instances are not swapped."
         )
-    changed = list(dict.fromkeys(step.obj for step in plan))
-    swapping.remove_modifiers(changed, {step.swap.sidecar for step in plan})
-    trees: dict[Any, Any] = {}
-    for obj, replacement, template in plan:
-        key = template or (replacement.sidecar, replacement.impostor, replacement.placement.copy().freeze())
-        if key not in trees:
-            trees[key] = (
-                swapping.scatter_tree(replacement, template)
-                if template
-                else swapping.object_tree(replacement)
-            )
-        swapping.add_modifier(obj, trees[key])
-    swapping.match_bounces(scene)
-    return changed
+    with Owned() as own:
+        trees = [
+            (step.obj, plan.tree(step, distance, own)) for plan, steps in plans.items() for step in steps
+        ]
+        own.release()
+    swapping.remove_modifiers(outdated)
+    for obj, tree in trees:
+        swapping.add_modifier(obj, tree)
+    restore_bounces(scene)
+    raise_bounces(scene)
+    return Changes(list(dict.fromkeys(obj for obj, _ in trees)), notes)
 
 
 def unswap(objects: Sequence[Any] | None = None) -> list[Any]:
     """Undo `swap` for these objects, or for the whole scene. Gives those changed."""
+    make_way()
     scene: Any = bpy.context.scene
-    changed = swapping.remove_modifiers(scene.objects if objects is None else objects)
-    swapping.match_bounces(scene)
+    changed = swapping.remove_modifiers(swapping.modifiers_of(scene.objects if objects is None else objects))
+    restore_bounces(scene)
     return changed

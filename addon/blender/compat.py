@@ -33,3 +33,12 @@ def path_options() -> Any:
 
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+
+
+def modifier_inputs(modifier: Any) -> list[Any]:
+    """The values that a Geometry Nodes modifier passes to its tree."""
+    if not hasattr(modifier, "properties"):
+        return list(modifier.values())
+    inputs = modifier.properties.inputs
+    sockets = (getattr(inputs, socket.identifier) for socket in inputs.bl_rna.properties)
+    return [getattr(socket, "value", None) for socket in sockets]

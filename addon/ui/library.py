@@ -69,6 +69,7 @@ class OCTAVIEW_OT_bake_library(StepsOperator):
 
     bl_idname = "octaview.bake_library"
     bl_label = "Bake Library"
+    cancelled = "Cancelled. The impostors that were finished stay"
     __annotations__ = {
         "directory": props.StringProperty(
             name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN", *path_options()}
@@ -95,13 +96,6 @@ class OCTAVIEW_OT_bake_library(StepsOperator):
                 f"'{collection.name}' has no geometry that renders. Choose another collection."
             )
         return open_file_steps(parts, folder, settings, options)
-
-    def modal(self, context: Any, event: Any) -> set[Any]:
-        if event.type != "ESC":
-            return super().modal(context, event)
-        self.cancel(context)
-        self.report({"WARNING"}, "Cancelled. The impostors that were finished stay")
-        return {"CANCELLED"}
 
     def show(self, context: Any, result: list[Outcome]) -> None:
         _last.outcomes = result

@@ -142,12 +142,12 @@ def test_parts_that_share_a_mesh_give_one_impostor(tmp_path, with_body):
 def test_species_swap_one_after_the_other_and_survive_renaming(tmp_path):
     kit = bpy.data.collections.new("Kit")
     species = [models.add(shape, collection=kit) for shape in ("cone", "cube")]
-    field = scatter(lambda nodes: nodes.GeometryNodeCollectionInfo(kit, True, True), pick=True)
+    scatter(lambda nodes: nodes.GeometryNodeCollectionInfo(kit, True, True), pick=True)
     for source in species:
         with_impostor(tmp_path, [source])
-    with pytest.raises(OctaviewError, match="same bounds"):
-        api.swap([field], 20)
-    species[0].data.vertices[0].co.z, species[0].data.name, species[1].name = -3, "Pine", "oak"
+    api.swap([species[0]], 20)
+    assert (places(13), places(8), places("impostor")) == ([5], [15, 35, 55], [25, 45])
+    species[0].data.name, species[1].name = "Pine", "oak"
     for source in species:
         api.swap([source], 20)
     assert places("impostor") == [25, 35, 45, 55]

@@ -1,7 +1,8 @@
 """The impostor's material: plain nodes that trace each ray through the atlas."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -9,24 +10,70 @@ from ...core.dilation import DISTANCE_SPREAD
 from ...formats import shader
 from ...formats.sidecar import Sidecar
 from .. import compat
-from .node_groups import Lookup, NodeGroups
+from .applied import OFFSET_ATTRIBUTE, ROW_ATTRIBUTES
+from .node_groups import Lookup, NodeGroups, new_group
+from .owning import Owned
+from .shell import FLOOR_ATTRIBUTE
 from .wiring import Wiring
 
-FLOOR_ATTRIBUTE = "octaview_floor"
+TO_BAKE_SPACE = "to_bake_space"
 
 
-def build_material(name: str, sidecar: Sidecar, images: Mapping[str, Any], quality: str) -> Any:
-    material: Any = bpy.data.materials.new(name)
-    compat.set_uses_nodes(material)
-    material.node_tree.nodes.clear()
-    material.cycles.emission_sampling = "NONE"
-    material.surface_render_method, material.use_transparent_shadow = "DITHERED", True
-    material.displacement_method = "BUMP"
-    lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in shader.LOOKUPS}
-    _Material(
-        Wiring(material.node_tree), NodeGroups(name, shader.constants(sidecar), lookups), sidecar
-    ).build(quality)
-    return material
+class Look(NamedTuple):
+    """What decides which nodes a material has."""
+
+    quality: str
+    emission: bool
+    translucency: bool
+    occlusion: bool
+    follows_applied: bool = True  # the first release's materials do not
+
+    @classmethod
+    def of(cls, sidecar: Sidecar, quality: str) -> "Look":
+        maps = sidecar.maps
+        return cls(quality, "emission" in maps, "translucency" in maps, bool(sidecar.occlusion))
+
+
+class Shading:
+    """The images and node groups of one bake, from which its materials are made."""
+
+    def __init__(self, name: str, sidecar: Sidecar, images: Mapping[str, Any], own: Owned) -> None:
+        self.name, self.sidecar, self.images, self._own = name, sidecar, images, own
+        lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in shader.LOOKUPS}
+        self.groups = NodeGroups(name, shader.constants(sidecar), lookups, own)
+
+    def new_material(self, look: Look, own: Owned) -> Any:
+        material = own(bpy.data.materials.new(self.name))
+        compat.set_uses_nodes(material)
+        material.cycles.emission_sampling = "NONE"
+        material.surface_render_method, material.use_transparent_shadow = "DITHERED", True
+        material.displacement_method = "BUMP"
+        self.fill(material.node_tree, look)
+        return material
+
+    def fill(self, tree: Any, look: Look) -> None:
+        tree.nodes.clear()
+        _Material(Wiring(tree), self, look).build()
+
+    @cached_property
+    def to_bake_space(self) -> Any:
+        """A group that undoes an applied transform for a point or a vector, and redoes it for a normal."""
+        wire = new_group(self.name, TO_BAKE_SPACE, self._own)
+        wire.add_socket("Vector", "INPUT", "Vector")
+        for name in ("POINT", "VECTOR", "NORMAL"):
+            wire.add_socket(name, "OUTPUT", "Vector")
+        given = normal = wire.out("NodeGroupInput")
+        *rows, offset = (
+            wire("ShaderNodeAttribute", attribute_name=name).outputs["Vector"]
+            for name in (*ROW_ATTRIBUTES, OFFSET_ATTRIBUTE)
+        )
+        change = wire.out("ShaderNodeCombineXYZ", *(wire.vector("DOT_PRODUCT", row, given) for row in rows))
+        vector = wire.vector("ADD", given, change)
+        for row, component in zip(rows, wire("ShaderNodeSeparateXYZ", given).outputs, strict=True):
+            normal = wire.vector("MULTIPLY_ADD", row, component, normal)
+        wire("NodeGroupOutput", wire.vector("ADD", vector, offset), vector, normal)
+        wire.arrange()
+        return wire.tree
 
 
 def _lookup(kind: str, image: Any, sidecar: Sidecar) -> Lookup:
@@ -47,13 +94,14 @@ def _lookup(kind: str, image: Any, sidecar: Sidecar) -> Lookup:
 
 
 class _Material:
-    def __init__(self, wire: Wiring, groups: NodeGroups, sidecar: Sidecar) -> None:
-        self._wire, self._groups, self._sidecar = wire, groups, sidecar
+    def __init__(self, wire: Wiring, shading: Shading, look: Look) -> None:
+        self._wire, self._shading, self._look = wire, shading, look
+        self._groups, self._sidecar = shading.groups, shading.sidecar
         self._geometry = wire("ShaderNodeNewGeometry").outputs
         self._path = wire("ShaderNodeLightPath").outputs
 
-    def build(self, quality: str) -> None:
-        wire, path = self._wire, self._path
+    def build(self) -> None:
+        wire, path, quality = self._wire, self._path, self._look.quality
         back, shadow = self._geometry["Backfacing"], path["Is Shadow Ray"]
         position = self._unit_point(self._geometry["Position"], "WORLD")
         towards = self._unit_vector(self._geometry["Incoming"], "WORLD")
@@ -92,13 +140,22 @@ class _Material:
             "ShaderNodeVectorTransform", vector, vector_type=kind, convert_from=source, convert_to=target
         )
 
+    def _across_applied(self, vector: Any, kind: str) -> Any:
+        if not self._look.follows_applied:
+            return vector
+        return self._wire("ShaderNodeGroup", vector, node_tree=self._shading.to_bake_space).outputs[kind]
+
+    def _world_normal(self, baked: Any) -> Any:
+        return self._transformed(self._across_applied(baked, "NORMAL"), "NORMAL", "OBJECT", "WORLD")
+
     def _unit_point(self, point: Any, space: str) -> Any:
-        local = self._transformed(point, "POINT", space, "OBJECT")
+        local = self._across_applied(self._transformed(point, "POINT", space, "OBJECT"), "POINT")
         offset = self._wire.vector("SUBTRACT", local, tuple(self._sidecar.center))
         return self._wire.vector("SCALE", offset, 1 / self._sidecar.radius)
 
     def _unit_vector(self, vector: Any, space: str) -> Any:
-        return self._wire.vector("NORMALIZE", self._transformed(vector, "VECTOR", space, "OBJECT"))
+        local = self._across_applied(self._transformed(vector, "VECTOR", space, "OBJECT"), "VECTOR")
+        return self._wire.vector("NORMALIZE", local)
 
     def _sample(self, quality: str, position: Any, view: Any) -> dict[str, Any]:
         viewer = [self._viewer(position, view)] if quality == "nearest" else []
@@ -115,16 +172,16 @@ class _Material:
         )
 
     def _shader(self, surface: Mapping[str, Any]) -> Any:
-        wire, sidecar = self._wire, self._sidecar
+        wire, sidecar, look = self._wire, self._sidecar, self._look
         occlusion, roughness, metallic = wire("ShaderNodeSeparateXYZ", surface["orm"]).outputs
-        normal = self._transformed(surface["normal"], "NORMAL", "OBJECT", "WORLD")
+        normal = self._world_normal(surface["normal"])
         albedo, passing = surface["albedo"], surface["translucency"]
-        if "translucency" in sidecar.maps:
+        if look.translucency:
             albedo = wire.vector("MAXIMUM", wire.vector("SUBTRACT", albedo, passing), 0.0)
-        if sidecar.occlusion:
+        if look.occlusion:
             albedo, passing = (wire.vector("SCALE", colour, occlusion) for colour in (albedo, passing))
         inputs = {"Base Color": albedo, "Roughness": roughness, "Metallic": metallic, "Normal": normal}
-        if "emission" in sidecar.maps:
+        if look.emission:
             inputs.update(
                 {
                     "Emission Color": surface["emission"],
@@ -132,7 +189,7 @@ class _Material:
                 }
             )
         lit = wire.out("ShaderNodeBsdfPrincipled", inputs={**inputs, "Alpha": surface["alpha"]})
-        if "translucency" not in sidecar.maps:
+        if not look.translucency:
             return lit
         glow = {"Color": wire.vector("SCALE", passing, surface["alpha"]), "Normal": normal}
         return wire.out("ShaderNodeAddShader", lit, wire.out("ShaderNodeBsdfTranslucent", inputs=glow))
@@ -149,7 +206,7 @@ class _Material:
         fixed = self._transformed(in_camera_space, "POINT", "CAMERA", "WORLD")
         sampled = self._groups.call(wire, "ov_nearest", self._unit_point(fixed, "WORLD"), view, view)
         face = self._geometry["True Normal"]
-        normal = self._transformed(sampled["normal"], "NORMAL", "OBJECT", "WORLD")
+        normal = self._world_normal(sampled["normal"])
         rise = wire.vector("DOT_PRODUCT", wire.vector("SUBTRACT", fixed, self._geometry["Position"]), normal)
         height = wire.math(
             "DIVIDE", rise, wire.math("MAXIMUM", wire.vector("DOT_PRODUCT", normal, face), 0.05)

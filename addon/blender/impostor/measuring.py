@@ -20,8 +20,9 @@ from .. import colour_space
 from ..raster import Unsupported
 from ..rendering import for_each, prepared_renderer
 from ..subject import Subject, capture
+from .owning import Owned
 from .preview import Preview
-from .stand_in import build_mesh, temporary_blocks
+from .stand_in import build_mesh
 
 _NODE_SAMPLES = 16
 
@@ -58,12 +59,11 @@ class ImpostorCamera:
 
     def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: str) -> Steps[list[Picture]]:
         """The impostor object itself, rendered by Cycles."""
-        with temporary_blocks(), TemporaryDirectory(prefix="octaview-") as folder:
+        with Owned() as own, TemporaryDirectory(prefix="octaview-") as folder:
             for name, file in self._sidecar.maps.items():
                 Path(folder, file).write_bytes(encode_png(self._images[name]))
-            obj = bpy.data.objects.new(
-                ".Octaview", build_mesh("Octaview", Path(folder), self._sidecar, quality)
-            )
+            mesh = build_mesh("Octaview", Path(folder), self._sidecar, quality, own)
+            obj = own(bpy.data.objects.new(".Octaview", mesh))
             subject = capture(self._scene, [obj])
             shift = self._sidecar.center - subject.origin - self._center
             # The shell reaches a little beyond the sphere, so the cameras step back.

@@ -3,12 +3,14 @@
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import bpy
 
 from ...formats import shader
+from .owning import Owned
 from .parsing import Function, Statement, parse
 from .wiring import Wiring
 
@@ -16,6 +18,7 @@ from .wiring import Wiring
 # A vec2 is a vector whose third component is not to be relied on.
 Lookup = Callable[[Wiring, Any], dict[str, Any]]
 
+_FUNCTION = "octaview_function"
 _ARITHMETIC: dict[type, tuple[str, Callable[..., float]]] = {
     ast.Add: ("ADD", operator.add),
     ast.Sub: ("SUBTRACT", operator.sub),
@@ -41,25 +44,52 @@ _BUILT_IN: dict[str, tuple[str, Any]] = {
 }
 
 
+def new_group(prefix: str, function: str, own: Owned) -> Wiring:
+    tree = own(bpy.data.node_groups.new(f".{prefix} {function}", "ShaderNodeTree"))
+    tree[_FUNCTION] = function
+    return Wiring(tree)
+
+
+def function_of(tree: Any) -> str | None:
+    """The function that one of our groups stands for. None for any other node tree."""
+    if tree is None or not tree.name.startswith("."):
+        return None
+    if _FUNCTION in tree:
+        return tree[_FUNCTION]
+    # The first release left only the name, whose end Blender cuts off if it is long.
+    if named := re.fullmatch(r".* impostor (ov_[a-z_]+)(\.\d+)?", tree.name):
+        return named[1]
+    sockets = [item.name for item in tree.interface.items_tree]
+    if "result albedo" in sockets:
+        return "ov_nearest" if "viewer" in sockets else "ov_best"
+    return "ov_unnamed" if any(name.startswith("result") for name in sockets) else None
+
+
 class NodeGroups:
     """`lookups` add the nodes that read a map at a UV, by the name of the wrapper's function."""
 
-    def __init__(self, prefix: str, constants: Mapping[str, float], lookups: Mapping[str, Lookup]) -> None:
+    def __init__(
+        self, prefix: str, constants: Mapping[str, float], lookups: Mapping[str, Lookup], own: Owned
+    ) -> None:
+        self._own = own
         self._prefix, self._constants, self._lookups = prefix, constants, lookups
         self._structs, self._functions = parse(shader.source())
-        self.trees: dict[str, Any] = {}
+        self._trees: dict[str, Any] = {}
+
+    def tree(self, name: str) -> Any:
+        if name not in self._trees:
+            self._trees[name] = self._build(name, self._functions[name])
+        return self._trees[name]
 
     def call(self, wire: Wiring, name: str, *arguments: Any) -> Any:
         """Nodes choose their own mip level, so a last argument `lod` is left out."""
         function = self._functions[name]
-        if name not in self.trees:
-            self.trees[name] = self._build(name, function)
         values = [leaf for argument in arguments[: len(_parameters(function))] for leaf in _leaves(argument)]
-        node = wire("ShaderNodeGroup", *values, node_tree=self.trees[name])
+        node = wire("ShaderNodeGroup", *values, node_tree=self.tree(name))
         return self._gather(function.type, iter(node.outputs))
 
     def _build(self, name: str, function: Function) -> Any:
-        wire = Wiring(bpy.data.node_groups.new(f".{self._prefix} {name}", "ShaderNodeTree"))
+        wire = new_group(self._prefix, name, self._own)
         for side, variables in (("INPUT", _parameters(function)), ("OUTPUT", {"result": function.type})):
             for variable, kind in variables.items():
                 for field, field_kind in self._structs.get(kind, {"": kind}).items():

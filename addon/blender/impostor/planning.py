@@ -1,89 +1,165 @@
 """Work out which objects a swap changes, and how."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...errors import OctaviewError
-from ..evaluation import SWAP_MARK, swap_modifiers
+from . import swapping
+from .likenesses import Likenesses
+from .owning import Owned, replace_blocks
 from .record import Record
 from .swapping import Swap
-
-Users = dict[Any, set[Any]]
+from .uses import Uses
 
 
 class Step(NamedTuple):
     obj: Any
-    swap: Swap
     template: Any  # what a scatter instances, or None for the object itself
 
 
-def plan_swap(scene: Any, mesh: Any, record: Record, chosen: set[Any], distance: float) -> Iterator[Step]:
-    """For one impostor's mesh. A chosen source brings along all that shows it."""
-    impostor, parts = next((obj for obj in bpy.data.objects if obj.data == mesh), None), record.parts()
-    if impostor is None or not parts:
-        return
-    users, everything = bpy.data.user_map(), not chosen.isdisjoint(parts)
-    editable = {obj for obj in scene.objects if not obj.library}
-    instances = bpy.context.evaluated_depsgraph_get().object_instances
-    instancers = {instance.parent.original for instance in instances if instance.parent}
+class Plan:
+    """The swaps that one impostor allows. `automatic` is the distance to use where none is chosen."""
 
-    def swap(placement: Matrix, carries: bool) -> Swap:
-        return Swap(record.sidecar, impostor if carries else None, placement, Vector(record.center), distance)
+    def __init__(self, mesh: Any, record: Record, automatic: float) -> None:
+        self._record, self._automatic, self._likenesses = record, automatic, Likenesses(record)
+        wearers = [obj for obj in bpy.data.objects if obj.data == mesh]
+        self._impostor = min(wearers, key=lambda obj: len(obj.modifiers), default=None)
+        self._sources = self._likenesses.sources if wearers else []
+        self._wholes = self._likenesses.wholes() if wearers else []
+        self._trees: dict[Any, Any] = {}
+        self.left: dict[Any, str] = {}  # what `steps` has left alone, and why
+        # For each object or collection: the matrix from bake space, and whether it carries the impostor.
+        self._roles: dict[Any, tuple[Matrix, bool]] = {}
+        for whole in self._wholes:
+            for index, (obj, source) in enumerate(zip(whole, self._sources, strict=True)):
+                self._roles[obj] = source.placement, index == self._likenesses.lead
+        for whole in self._wholes if len(self._sources) > 1 else ():
+            self._add_collections(whole)
 
-    templates: dict[Any, Swap] = {part: swap(*placed) for part, placed in parts.items()}
-    for collection in {collection for part in parts for collection in part.users_collection}:
-        members = [
-            obj for obj in collection.all_objects if obj.type not in ("EMPTY", "LIGHT", "CAMERA", "ARMATURE")
-        ]
-        leads = [obj for obj in members if obj in parts and parts[obj][1]]
-        if len(leads) == 1 < len(members) == len(record.sources):
-            in_collection = Matrix.Translation(-collection.instance_offset) @ leads[0].matrix_world
-            templates[collection] = swap(in_collection @ parts[leads[0]][0], True)
+    def _add_collections(self, whole: list[Any]) -> None:
+        lead = whole[self._likenesses.lead]
+        for collection in lead.users_collection:
+            unseen = ("EMPTY", "LIGHT", "CAMERA", "ARMATURE")
+            members = {obj for obj in collection.all_objects if obj.type not in unseen}
+            if members == set(whole) and not collection.is_embedded_data:
+                in_collection = Matrix.Translation(-collection.instance_offset) @ lead.matrix_world
+                self._roles[collection] = in_collection @ self._roles[lead][0], True
 
-    done = set()
-    for template, replacement in templates.items():
-        instancing = _instancing(template, users)
-        kind = getattr(template, "data", template)
-        for scatter in (obj for obj in instancing & editable & instancers if obj.type != "EMPTY"):
-            if (everything or scatter in chosen) and (scatter, kind) not in done:
-                done.add((scatter, kind))
-                _require_distinct(template, set(bpy.data.objects).difference(parts), scatter, users)
-                yield Step(scatter, replacement, template)
-        # What is instanced elsewhere stays as it is: its instances would all follow it.
-        if everything and not instancing and template in editable and template.type != "META":
-            yield Step(template, replacement, None)
+    @cached_property
+    def _uses(self) -> Uses:
+        return Uses()
 
+    @cached_property
+    def _parts(self) -> set[Any]:
+        return {obj for source in self._sources for obj in source.objects}
 
-def _instancing(source: Any, users: Users) -> set[Any]:
-    """The objects that show an object or a collection, by Geometry Nodes or as a collection instance."""
-    reached = [source]
-    found: set[Any] = set()
-    for block in reached:
-        for user in users.get(block, set()).difference(reached):
-            if isinstance(user, bpy.types.Collection | bpy.types.NodeTree) and not user.get(SWAP_MARK):
-                reached.append(user)
-            elif isinstance(user, bpy.types.Object) and user.parent != block:
-                has_nodes = any(m.type == "NODES" and m not in swap_modifiers(user) for m in user.modifiers)
-                found.update([user] if has_nodes or user.instance_collection == block else ())
-    return found
-
-
-def _require_distinct(template: Any, others: set[Any], scatter: Any, users: Users) -> None:
-    """A scatter's instances are told apart by their bounds."""
-    if not isinstance(template, bpy.types.Object):
-        return
-    for other in others:
-        is_twin = other.type == template.type and other.data != template.data and other != scatter
-        if (
-            is_twin
-            and np.allclose(other.bound_box, template.bound_box, 1e-5, 0)
-            and scatter in _instancing(other, users)
-        ):
-            raise OctaviewError(
-                f"'{scatter.name}' scatters '{template.name}' and '{other.name}', which have the same "
-                "bounds, so a swap cannot tell them apart. Scale one of them a little in Edit Mode."
+    def steps(self, scene: Any, chosen: set[Any]) -> Iterator[Step]:
+        """A chosen source brings along all that shows it."""
+        everything = not chosen.isdisjoint(self._parts)
+        editable = {obj for obj in scene.objects if not obj.library}
+        instances = bpy.context.evaluated_depsgraph_get().object_instances if self._roles else ()
+        instancers = editable & {instance.parent.original for instance in instances if instance.parent}
+        collections = [[block] for block in self._roles if isinstance(block, bpy.types.Collection)]
+        done = set()
+        for templates in (*self._wholes, *collections):
+            # A scatter of the trunk alone is no tree.
+            for scatter in instancers.intersection(*map(self._uses.scatters, templates)):
+                if (everything or scatter in chosen) and not self._is_ambiguous(scatter):
+                    for template in templates:
+                        key = scatter, getattr(template, "data", template)
+                        if key not in done:
+                            done.add(key)
+                            yield Step(scatter, template)
+        for whole in self._wholes if everything else ():
+            needs = {obj: need for obj in whole if (need := self._uses.other_need(obj))}
+            self.left.update(needs)
+            # What is instanced elsewhere stays as it is: its instances would all follow it.
+            free = (
+                obj in editable and obj.type != "META" and not self._uses.instancers(obj) for obj in whole
             )
+            if not needs and all(free):
+                yield from (Step(obj, None) for obj in whole)
+
+    def _is_ambiguous(self, scatter: Any) -> bool:
+        """Nodes see only the data, and not the materials that an object puts on it."""
+        for source in self._sources:
+            slots = [slot.material for slot in source.objects[0].material_slots]
+            for obj in self._sharing_data:
+                differs = [slot.material for slot in obj.material_slots] != slots
+                if differs and obj.data == source.objects[0].data and scatter in self._uses.scatters(obj):
+                    self.left[scatter] = f"its '{obj.name}' cannot be told from '{source.objects[0].name}'"
+                    return True
+        return False
+
+    @cached_property
+    def _sharing_data(self) -> list[Any]:
+        data = {obj.data for obj in self._parts}
+        return [obj for obj in bpy.data.objects if obj.data in data and obj not in self._parts]
+
+    def tree(self, step: Step, distance: float | None, own: Owned) -> Any:
+        """The node tree for a step, shared where it can be. None if the impostor does not stand for that."""
+        role = self._roles.get(step.template or step.obj)
+        if role is None:
+            return None
+        placement, carries = role
+        key = step.template, carries, placement.copy().freeze(), distance
+        if key not in self._trees:
+            swap = Swap(
+                self._record.sidecar,
+                self._impostor if carries else None,
+                placement,
+                Vector(self._record.center),
+                distance or self._automatic,
+                not distance,
+            )
+            self._trees[key] = (
+                swapping.scatter_tree(swap, step.template, self._rivals(step.template), own)
+                if step.template
+                else swapping.object_tree(swap, own)
+            )
+        return self._trees[key]
+
+    def _rivals(self, template: Any) -> list[Any]:
+        """The template's meshes and the other scattered ones with the same bounds, if there are such."""
+        members = [obj for obj in getattr(template, "all_objects", [template]) if obj.type == "MESH"]
+        data, boxes = {obj.data for obj in members}, [_box(obj) for obj in members]
+        twins = [
+            obj
+            for obj in bpy.data.objects
+            if obj.type == "MESH"
+            and obj.data not in data
+            and self._uses.scatters(obj)
+            and any(np.allclose(_box(obj), box, 1e-3, 1e-6) for box in boxes)
+        ]
+        return twins and members + twins
+
+    def refresh(self, modifiers: Sequence[Any]) -> list[str]:
+        """Fit modifiers that were made for an earlier bake to this one. Gives what to tell the user."""
+        trees = {modifier.node_group for modifier in modifiers}
+        settings = {tree: (swapping.scattered_by(tree), swapping.chosen_distance(tree)) for tree in trees}
+        with Owned() as own:
+            fresh = []
+            for modifier in modifiers:
+                template, distance = settings[modifier.node_group]
+                fresh.append(self.tree(Step(modifier.id_data, template), distance, own))
+            made = own.release()
+        for modifier, tree in zip(modifiers, fresh, strict=True):
+            if tree:
+                modifier.node_group = tree
+            else:
+                modifier.id_data.modifiers.remove(modifier)
+        return replace_blocks(trees, made)
+
+    def outdated(self, steps: Sequence[Step], scene: Any, chosen: set[Any]) -> list[Any]:
+        """The modifiers that these steps replace, and those that would now take geometry from another."""
+        objects = {step.obj for step in steps}.union(self.left)
+        wanted = set() if chosen.isdisjoint(self._parts) else self._parts.intersection(scene.objects)
+        return swapping.modifiers_of(objects | wanted, [self._record.sidecar])
+
+
+def _box(obj: Any) -> np.ndarray:
+    return np.array(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).bound_box)

@@ -3,19 +3,20 @@
 They follow an animated camera, and need no add-on. Removing them brings everything back.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Matrix, Vector
 
 from ..evaluation import SWAP_MARK, swap_modifiers
-from .stand_in import ENOUGH_TRANSPARENT_BOUNCES
+from .applied import to_bake_space
+from .fingerprints import matches_sample
+from .owning import Owned, discard
 from .wiring import Wiring
 
 _NAME = "Octaview swap"
-_BOUNCES_BEFORE = "octaview_transparent_bounces"
-_NUMBER = "octaview_number"
+_AUTOMATIC = "octaview_automatic"
 
 
 class Swap(NamedTuple):
@@ -24,31 +25,31 @@ class Swap(NamedTuple):
     placement: Matrix  # from bake space to the space of what it replaces
     center: Vector  # in bake space
     distance: float  # in bake space
+    automatic: bool  # whether the distance was worked out, and not chosen
 
 
-def object_tree(swap: Swap) -> Any:
+def object_tree(swap: Swap, own: Owned) -> Any:
     """For the object itself."""
-    wire, geometry = _new_tree(swap)
+    wire, geometry = _new_tree(swap, own)
     far = _is_far(wire, swap, None)
     return _finish(
         wire, wire.out("GeometryNodeSwitch", far, geometry, _stand_in(wire, swap), input_type="GEOMETRY")
     )
 
 
-def scatter_tree(swap: Swap, source: Any) -> Any:
-    """For the instances of a source, an object or a collection, that earlier modifiers have made."""
-    wire, geometry = _new_tree(swap)
+def scatter_tree(swap: Swap, source: Any, rivals: Sequence[Any], own: Owned) -> Any:
+    """For the instances of a source, an object or a collection, that earlier modifiers have made.
+
+    `rivals` are the objects whose instances may be among them.
+    """
+    wire, geometry = _new_tree(swap, own)
     kind = (
         "GeometryNodeCollectionInfo" if isinstance(source, bpy.types.Collection) else "GeometryNodeObjectInfo"
     )
     sample = wire(
         "GeometryNodeGeometryToInstance", next(s for s in wire(kind, source).outputs if s.type == "GEOMETRY")
     ).outputs[0]
-    ours, theirs = (
-        _fingerprint(wire, sample, 0),
-        _fingerprint(wire, geometry, wire.out("GeometryNodeInputIndex")),
-    )
-    matches = wire.math("COMPARE", ours, theirs, wire.math("MULTIPLY", ours, 1e-5))
+    matches = matches_sample(wire, geometry, sample, rivals)
     transform = wire.out("GeometryNodeInstanceTransform")
     chosen = wire.math("MULTIPLY", matches, _is_far(wire, swap, transform))
     near = wire.out("GeometryNodeDeleteGeometry", geometry, chosen, domain="INSTANCE")
@@ -73,9 +74,9 @@ def scatter_tree(swap: Swap, source: Any) -> Any:
     return _finish(wire, joined.outputs[0])
 
 
-def _new_tree(swap: Swap) -> tuple[Wiring, Any]:
-    wire = Wiring(bpy.data.node_groups.new(_NAME, "GeometryNodeTree"))
-    wire.tree[SWAP_MARK] = swap.sidecar
+def _new_tree(swap: Swap, own: Owned) -> tuple[Wiring, Any]:
+    wire = Wiring(own(bpy.data.node_groups.new(_NAME, "GeometryNodeTree")))
+    wire.tree[SWAP_MARK], wire.tree[_AUTOMATIC] = swap.sidecar, swap.automatic
     wire.add_socket("Geometry", "INPUT", "Geometry")
     wire.add_socket("Geometry", "OUTPUT", "Geometry")
     return wire, wire.out("NodeGroupInput")
@@ -91,9 +92,10 @@ def _stand_in(wire: Wiring, swap: Swap) -> Any:
     if swap.impostor is None:
         return None
     instance = wire("GeometryNodeObjectInfo", swap.impostor, True).outputs["Geometry"]
-    location, rotation, scale = swap.placement.decompose()
-    placement = {"Translation": location[:], "Rotation": rotation.to_euler()[:], "Scale": scale[:]}
-    return wire.out("GeometryNodeTransform", instance, inputs=placement)
+    # A whole matrix: undoing a turned and unevenly scaled source takes a shear.
+    matrix: Any = swap.placement @ Matrix(to_bake_space(swap.impostor.data).tolist())
+    placement = wire.out("FunctionNodeCombineMatrix", *(value for column in matrix.col for value in column))
+    return wire.out("GeometryNodeSetInstanceTransform", instance, inputs={"Transform": placement})
 
 
 def _is_far(wire: Wiring, swap: Swap, instance: Any) -> Any:
@@ -110,66 +112,37 @@ def _is_far(wire: Wiring, swap: Swap, instance: Any) -> Any:
     return wire.math("GREATER_THAN", wire.vector("LENGTH", baked), swap.distance)
 
 
-def _fingerprint(wire: Wiring, instances: Any, number: Any) -> Any:
-    """A number that tells models apart by their bounds. Nodes cannot ask what an instance refers to."""
-    numbered = wire.out(
-        "GeometryNodeStoreNamedAttribute",
-        instances,
-        inputs={"Name": _NUMBER, "Value": wire.out("GeometryNodeInputIndex")},
-        data_type="INT",
-        domain="INSTANCE",
-    )
-    only_instances = wire("GeometryNodeSeparateComponents", numbered).outputs["Instances"]
-    at_rest = wire.out(
-        "GeometryNodeSetInstanceTransform",
-        only_instances,
-        inputs={"Transform": wire.out("FunctionNodeCombineTransform")},
-    )
-    corners = wire.out("GeometryNodeRealizeInstances", wire.out("GeometryNodeBoundBox", at_rest))
-    owner = wire.out("GeometryNodeInputNamedAttribute", _NUMBER, data_type="INT")
-    skewed = wire.vector(
-        "MULTIPLY_ADD", wire.out("GeometryNodeInputPosition"), (1.0, 1.3, 1.7), (0.011, 0.013, 0.017)
-    )
-    total = wire("GeometryNodeAccumulateField", wire.vector("LENGTH", skewed), owner).outputs["Total"]
-    stored = wire.out("GeometryNodeStoreNamedAttribute", corners, inputs={"Name": SWAP_MARK, "Value": total})
-    # Lined up by their owner's number, the corners can be looked up by it.
-    line = wire.out(
-        "GeometryNodeSetPosition", stored, inputs={"Position": wire.out("ShaderNodeCombineXYZ", owner)}
-    )
-    nearest = wire.out("GeometryNodeSampleNearest", line, wire.out("ShaderNodeCombineXYZ", number))
-    return wire.out(
-        "GeometryNodeSampleIndex", line, wire.out("GeometryNodeInputNamedAttribute", SWAP_MARK), nearest
-    )
+def chosen_distance(tree: Any) -> float | None:
+    """None where it was worked out."""
+    limits = [node for node in tree.nodes if getattr(node, "operation", "") == "GREATER_THAN"]
+    return limits[0].inputs[1].default_value if limits and not tree.get(_AUTOMATIC) else None
+
+
+def scattered_by(tree: Any) -> Any:
+    """The object or collection whose instances a tree swaps. None if it swaps the object itself."""
+    samples = (link.from_node for link in tree.links if link.to_node.type == "GEOMETRY_TO_INSTANCE")
+    return next((getattr(node.inputs[0], "default_value", None) for node in samples), None)
 
 
 def add_modifier(obj: Any, tree: Any) -> None:
     obj.modifiers.new(_NAME, "NODES").node_group = tree
 
 
-def remove_modifiers(objects: Iterable[Any], sidecars: Collection[str] | None = None) -> list[Any]:
-    """All of them, or those of some impostors. Gives the objects that had any."""
-    found = [
-        (obj, m)
+def modifiers_of(objects: Iterable[Any], sidecars: Collection[str] | None = None) -> list[Any]:
+    """All that can be changed, or those of some impostors."""
+    return [
+        modifier
         for obj in objects
-        for m in swap_modifiers(obj)
-        if sidecars is None or m.node_group[SWAP_MARK] in sidecars
+        if not obj.library
+        for modifier in swap_modifiers(obj)
+        if sidecars is None or modifier.node_group[SWAP_MARK] in sidecars
     ]
-    trees = {modifier.node_group for _, modifier in found}
-    for obj, modifier in found:
+
+
+def remove_modifiers(modifiers: Sequence[Any]) -> list[Any]:
+    """Gives the objects that had them."""
+    trees, objects = [m.node_group for m in modifiers], [m.id_data for m in modifiers]
+    for obj, modifier in zip(objects, modifiers, strict=True):
         obj.modifiers.remove(modifier)
-    bpy.data.batch_remove([tree for tree in trees if not tree.users])
-    return list(dict.fromkeys(obj for obj, _ in found))
-
-
-def match_bounces(scene: Any) -> None:
-    """Give Cycles enough transparent bounces while anything is swapped, and its own number afterwards."""
-    if not hasattr(scene, "cycles"):
-        return
-    cycles, swapped = scene.cycles, any(map(swap_modifiers, scene.objects))
-    if swapped and cycles.transparent_max_bounces < ENOUGH_TRANSPARENT_BOUNCES:
-        scene[_BOUNCES_BEFORE], cycles.transparent_max_bounces = (
-            cycles.transparent_max_bounces,
-            ENOUGH_TRANSPARENT_BOUNCES,
-        )
-    elif not swapped and _BOUNCES_BEFORE in scene:
-        cycles.transparent_max_bounces = scene.pop(_BOUNCES_BEFORE)
+    discard(trees)
+    return list(dict.fromkeys(objects))

@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import bake, panels, presets, preview, result, state
+from . import bake, panels, presets, preview, result, state, upkeep
 
 _CLASSES = (*state.CLASSES, *bake.CLASSES, *result.CLASSES, *presets.CLASSES, *panels.CLASSES)
-_MODULES = (state, presets, preview)
+_MODULES = (state, presets, preview, upkeep)
 
 
 def register() -> None:

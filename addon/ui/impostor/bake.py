@@ -1,7 +1,7 @@
 """Bake the selection, or bake the last impostor again."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,10 +9,10 @@ import bpy
 from bpy import props
 
 from ... import api
+from ...api import placing
 from ...api.quality import score_steps
 from ...blender.compat import path_options
 from ...blender.selection import select
-from ...blender.stage import find_objects
 from ...core.quality import Score
 from ...formats.bake_settings import BakeSettings
 from ...formats.presets import bake_settings
@@ -20,6 +20,7 @@ from ...steps import Steps
 from ..properties import properties_for, values_of
 from ..running import StepsOperator
 from . import state
+from .last import describe, objects_of, rebake_place
 
 _FOR_SCRIPTS: Any = {"SKIP_SAVE", "HIDDEN"}
 
@@ -30,10 +31,7 @@ class _Result(NamedTuple):
     settings: BakeSettings
     place: str
     score: Score | None
-
-
-def last_objects(scene: Any) -> list[Any]:
-    return find_objects(scene, json.loads(scene.octaview_bake.last.recipe)["objects"])
+    replaces: str | None  # for a rebake, the sidecar's path as it was stored
 
 
 def has_last_bake(operator: Any, context: Any) -> bool:
@@ -53,25 +51,28 @@ class BakeOperator(StepsOperator):
         place: str,
         name: str | None = None,
         root: Any = None,
+        replaces: str | None = None,
     ) -> Steps[_Result]:
         root = select(bpy.context.view_layer, objects, root).root
         impostor = yield from api.bake_steps(folder, objects, settings, name, root=root)
         score = None if place == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
-        return _Result(impostor, list(dict.fromkeys([root, *objects])), settings, place, score)
+        return _Result(impostor, list(dict.fromkeys([root, *objects])), settings, place, score, replaces)
 
     def show(self, context: Any, result: _Result) -> None:
-        impostor, objects, settings, place, score = result
+        impostor, objects, settings, place, score, replaces = result
         sidecar, last = impostor.sidecar, context.scene.octaview_bake.last
-        if place != "NONE":
-            viewport = context.space_data if getattr(context.space_data, "type", "") == "VIEW_3D" else None
-            right = viewport.region_3d.view_matrix[0] if viewport else (1, 0)
-            towards = (right[0], right[1], 0) if place == "BESIDE" else (0, 0, 0)
-            api.add_impostor(impostor, objects, quality=settings.quality, towards=towards)
-            if viewport and viewport.shading.type == "SOLID":  # which would show only its grey shell
-                viewport.shading.type = "MATERIAL"
-        names = [obj.name for obj in objects]
+        viewport = context.space_data if getattr(context.space_data, "type", "") == "VIEW_3D" else None
+        right = viewport.region_3d.view_matrix[0] if viewport else (1, 0)
+        towards = {"BESIDE": (right[0], right[1], 0), "IN_PLACE": (0, 0, 0)}.get(place)
+        changes = placing.place(
+            impostor, objects, settings.quality, towards, replaces=replaces, in_place=place == "IN_PLACE"
+        )
+        if towards and viewport and viewport.shading.type == "SOLID":  # which would show only its grey shell
+            viewport.shading.type = "MATERIAL"
+        notes = [*impostor.notes, *changes.notes]
         last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path("albedo"))
-        last.recipe = json.dumps({"settings": asdict(settings), "objects": names, "place": place})
+        last.blend, last.notes = bpy.data.filepath, "\n".join(notes)
+        last.recipe = json.dumps({"settings": asdict(settings), "place": place, **describe(objects)})
         last.radius, last.frame_texels = sidecar.radius, sidecar.size / sidecar.grid
         facts = {
             "Baked With": str(sidecar.renderer).title(),
@@ -87,7 +88,10 @@ class BakeOperator(StepsOperator):
         )
         last.summary = json.dumps(facts)
         state.forget_icons()
-        self.report({"INFO"}, f"'{impostor.name}' {impostor.summary}, in {impostor.path.parent}")
+        summary = replace(impostor, notes=()).summary
+        self.report({"INFO"}, f"'{impostor.name}' {summary}, in {impostor.path.parent}")
+        for note in notes:  # last, so that the status bar shows them
+            self.report({"WARNING"}, note)
 
 
 class OCTAVIEW_OT_bake(BakeOperator):
@@ -116,7 +120,7 @@ class OCTAVIEW_OT_bake(BakeOperator):
         given = {
             name: value for name, value in values_of(own, BakeSettings).items() if own.is_property_set(name)
         }
-        values = given if own.preset else {**values_of(panel, BakeSettings), **given}
+        values = given if own.preset else {**state.panel_values(panel), **given}
         folder = state.output_folder(own.directory or panel.directory)
         objects = list(context.view_layer.objects.selected)
         return self.bake(folder, objects, bake_settings(own.preset or None, **values), own.place)
@@ -134,10 +138,10 @@ class OCTAVIEW_OT_rebake(BakeOperator):
 
     def steps(self, context: Any) -> Steps[_Result]:
         last = context.scene.octaview_bake.last
-        recipe, folder = json.loads(last.recipe), Path(last.sidecar).parent
+        recipe, (directory, name) = json.loads(last.recipe), rebake_place(last)
         settings = BakeSettings.from_values(recipe["settings"])
-        objects = last_objects(context.scene)
-        return self.bake(folder.parent, objects, settings, recipe["place"], folder.name, objects[0])
+        objects = objects_of(context.scene)
+        return self.bake(directory, objects, settings, recipe["place"], name, objects[0], last.sidecar)
 
 
 CLASSES = (OCTAVIEW_OT_bake, OCTAVIEW_OT_rebake)

@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from pathlib import Path
+from pathlib import PureWindowsPath
 from typing import Any
 
 import bpy
@@ -14,6 +14,7 @@ from ..layout import SidePanel, big_button, fields
 from ..running import draw_progress
 from . import state
 from .bake import BakeOperator
+from .last import sidecar_of
 from .preview import selection_forecast
 from .result import OCTAVIEW_OT_check, OCTAVIEW_OT_export
 
@@ -39,11 +40,11 @@ def _facts(layout: Any, facts: dict[str, str]) -> None:
         row.label(text=value, translate=False)
 
 
-def _paragraph(layout: Any, text: str) -> None:
+def _paragraph(layout: Any, text: str, indent: int = 0) -> None:
     context: Any = bpy.context
     column = layout.column(align=True)
     column.scale_y = 0.8
-    letters = context.region.width / (context.preferences.system.ui_scale * _PIXELS_PER_LETTER) - 4
+    letters = context.region.width / (context.preferences.system.ui_scale * _PIXELS_PER_LETTER) - 4 - indent
     for line in textwrap.wrap(text, max(int(letters), 12)):
         column.label(text=line, translate=False)
 
@@ -102,14 +103,18 @@ class OCTAVIEW_PT_impostor_result(_Section):
         return bool(context.scene.octaview_bake.last.sidecar)
 
     def fill(self, layout: Any, panel: Any) -> None:
-        last, folder = panel.last, Path(panel.last.sidecar).parent
+        last, folder = panel.last, sidecar_of(panel.last).parent
         layout.label(text=folder.name, icon="IMAGE_DATA", translate=False)
-        layout.template_icon(state.atlas_icon(last.albedo), scale=6)
+        layout.template_icon(state.atlas_icon(str(folder / PureWindowsPath(last.albedo).name)), scale=6)
         try:
             distance = f"{distance_for(last.radius, last.frame_texels, panel.id_data):.3g} units"
         except OctaviewError:
             distance = "No usable camera"
         _facts(layout, {**json.loads(last.summary), "Switch At": distance})
+        for note in last.notes.splitlines():
+            row = layout.box().row()
+            row.label(icon="ERROR")
+            _paragraph(row, note, indent=6)
         if not draw_progress(layout, OCTAVIEW_OT_check):
             row = layout.row(align=True)
             row.operator("wm.path_open", text="Folder", icon="FILE_FOLDER").filepath = str(folder)
@@ -131,7 +136,8 @@ class OCTAVIEW_PT_impostor_advanced(_Section):
     bl_label = "Advanced"
 
     def fill(self, layout: Any, panel: Any) -> None:
-        fields(layout, panel, "place", "samples", "renderer", "alpha", "maps")
+        fields(layout, panel, "place", "samples", "renderer", "alpha", "maps", "keep")
+        fields(layout, panel, "use_frame", *(("frame",) if panel.use_frame else ()))
         fields(layout, panel, "auto", *(("memory", "on_screen") if panel.auto else ()))
 
 
@@ -144,7 +150,7 @@ class OCTAVIEW_PT_export(_Panel):
         fields(layout, panel, "directory", "quality", "target")
         if not draw_progress(layout, OCTAVIEW_OT_export):
             layout.operator("octaview.export", icon="EXPORT")
-        viewer = Path(panel.last.sidecar).parent / "threejs" / VIEWER
+        viewer = sidecar_of(panel.last).parent / "threejs" / VIEWER
         if panel.last.sidecar and viewer.exists():
             layout.operator("wm.url_open", text="Open Viewer", icon="URL").url = viewer.as_uri()
 

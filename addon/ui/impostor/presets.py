@@ -8,8 +8,10 @@ from bpy import props
 
 from ...errors import OctaviewError
 from ...formats import presets
-from ..properties import assign, title
-from .state import panel_settings
+from ...formats.bake_settings import BakeSettings
+from ...formats.json_file import read_object
+from ..properties import title
+from .state import panel_settings, set_panel
 
 _PACKAGE = __name__.removesuffix(".ui.impostor.presets")
 
@@ -36,7 +38,7 @@ class OCTAVIEW_OT_use_preset(_PresetOperator):
     __annotations__ = {"preset": props.StringProperty(name="Preset")}
 
     def act(self, scene: Any, name: str) -> None:
-        assign(scene.octaview_bake, presets.bake_settings(name))
+        set_panel(scene.octaview_bake, presets.bake_settings(name))
 
 
 class OCTAVIEW_OT_save_preset(_PresetOperator):
@@ -69,7 +71,10 @@ class OCTAVIEW_OT_remove_preset(_PresetOperator):
     def act(self, scene: Any, name: str) -> None:
         if presets.is_built_in(name) or name not in presets.preset_files():
             raise OctaviewError(f"'{name}' is no preset of your own.")
-        presets.preset_files()[name].unlink()
+        path = presets.preset_files()[name]
+        if not read_object(path).keys() & BakeSettings.declared().keys():
+            raise OctaviewError(f"'{path}' holds no bake settings, so it is not deleted.")
+        path.unlink()
 
 
 class OCTAVIEW_PT_presets(bpy.types.Panel):

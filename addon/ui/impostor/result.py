@@ -1,18 +1,19 @@
 """What can be done with a baked impostor: check it, export it, and swap distant objects for it."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ... import api
 from ...api.exporting import export_steps
+from ...api.placing import swap_with_notes
 from ...errors import OctaviewError
 from ...formats.check_settings import CheckSettings
 from ...formats.report import Report, report_paths
 from ...steps import Steps
 from ..running import StepsOperator
-from .bake import has_last_bake, last_objects
+from .bake import has_last_bake
+from .last import objects_of, sidecar_of
 
 
 class _OnLastBake(StepsOperator):
@@ -28,11 +29,11 @@ class OCTAVIEW_OT_check(_OnLastBake):
     bl_label = "Quality Report"
 
     def steps(self, context: Any) -> Steps[Report]:
-        impostor = api.Impostor.open(context.scene.octaview_bake.last.sidecar)
-        return api.check_steps(impostor, last_objects(context.scene), CheckSettings(), impostor.path.parent)
+        impostor = api.Impostor.open(sidecar_of(context.scene.octaview_bake.last))
+        return api.check_steps(impostor, objects_of(context.scene), CheckSettings(), impostor.path.parent)
 
     def show(self, context: Any, result: Report) -> None:
-        page = report_paths(Path(context.scene.octaview_bake.last.sidecar).parent, result.name)[1]
+        page = report_paths(sidecar_of(context.scene.octaview_bake.last).parent, result.name)[1]
         self.report({"INFO"}, f"{result.levels['best']['wrong_pixels']:.1%} wrong pixels at best. See {page}")
         if self.options.is_invoke:
             bpy.ops.wm.url_open(url=page.as_uri())
@@ -53,10 +54,12 @@ class OCTAVIEW_OT_export(_OnLastBake):
 
     def steps(self, context: Any) -> Steps[api.Impostor]:
         panel = context.scene.octaview_bake
-        return export_steps(api.Impostor.open(panel.last.sidecar), list(panel.target), panel.quality)
+        return export_steps(api.Impostor.open(sidecar_of(panel.last)), list(panel.target), panel.quality)
 
     def show(self, context: Any, result: api.Impostor) -> None:
         self.report({"INFO"}, f"Exported to {result.path.parent}")
+        for note in result.notes:
+            self.report({"WARNING"}, note)
 
 
 class OCTAVIEW_OT_swap(bpy.types.Operator):
@@ -84,13 +87,15 @@ scatters, beyond a distance from the active camera"""
 
     def execute(self, context: Any) -> set[Any]:
         try:
-            changed = api.swap(
+            changed, notes = swap_with_notes(
                 list(context.view_layer.objects.selected), context.scene.octaview_bake.swap_distance or None
             )
         except OctaviewError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         self.report({"INFO"}, f"Objects that now swap by distance: {len(changed)}")
+        for note in notes:
+            self.report({"WARNING"}, note)
         return {"FINISHED"}
 
 

@@ -1,5 +1,6 @@
 """The panel's settings and its last bake, which are saved with the scene."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,9 @@ import bpy.utils.previews
 from bpy import props
 
 from ...blender.compat import path_options
+from ...blender.impostor.locations import DEFAULT_FOLDER
 from ...formats.bake_settings import BakeSettings
-from ..properties import properties_for, values_of
+from ..properties import assign, properties_for, values_of
 from ..screen.state import file_path
 
 PLACES = [
@@ -24,6 +26,8 @@ class OctaviewLastBake(bpy.types.PropertyGroup):
     __annotations__ = {
         "sidecar": props.StringProperty(),
         "albedo": props.StringProperty(),
+        "blend": props.StringProperty(),  # where this file was then, for `locations.follow`
+        "notes": props.StringProperty(),  # a sentence on each line
         "recipe": props.StringProperty(),  # JSON: the settings, and the names of the objects
         "summary": props.StringProperty(),  # JSON: what the panel says of it, by label
         "radius": props.FloatProperty(),
@@ -34,6 +38,12 @@ class OctaviewLastBake(bpy.types.PropertyGroup):
 class OctaviewBakeSettings(bpy.types.PropertyGroup):
     __annotations__ = {
         **properties_for(BakeSettings),
+        "frame": properties_for(BakeSettings, "HIDDEN")["frame"],
+        "use_frame": props.BoolProperty(
+            name="Fixed Frame",
+            description="Bake a chosen frame of the animation, in place of the current one",
+            options=set(),
+        ),
         "directory": props.StringProperty(
             name="Folder",
             description="Where each impostor gets a folder. Leave empty for 'impostors' beside the .blend "
@@ -68,13 +78,22 @@ class OctaviewBakeSettings(bpy.types.PropertyGroup):
 CLASSES = (OctaviewLastBake, OctaviewBakeSettings)
 
 
+def panel_values(panel: Any) -> dict[str, Any]:
+    return {**values_of(panel, BakeSettings), "frame": panel.frame if panel.use_frame else None}
+
+
 def panel_settings(scene: Any) -> BakeSettings:
-    return BakeSettings.from_values(values_of(scene.octaview_bake, BakeSettings))
+    return BakeSettings.from_values(panel_values(scene.octaview_bake))
+
+
+def set_panel(panel: Any, settings: BakeSettings) -> None:
+    panel.use_frame = settings.frame is not None
+    assign(panel, settings if panel.use_frame else replace(settings, frame=panel.frame))
 
 
 def output_folder(text: str) -> Path:
     home = Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()
-    return file_path(text) or home / "impostors"
+    return file_path(text) or home / DEFAULT_FOLDER
 
 
 def atlas_icon(path: str) -> int:

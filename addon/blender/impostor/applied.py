@@ -1,0 +1,79 @@
+"""Keep an impostor right when its transform is applied, or its origin is moved.
+
+The material works in bake space. Each vertex remembers its place there, which gives the way back from the
+mesh's own space. That is stored in attributes, as its difference from no change: a missing attribute is 0.
+"""
+
+from typing import Any
+
+import numpy as np
+
+REST_ATTRIBUTE = "octaview_rest"
+ROW_ATTRIBUTES = ("octaview_to_bake_x", "octaview_to_bake_y", "octaview_to_bake_z")
+OFFSET_ATTRIBUTE = "octaview_to_bake_offset"
+_TOLERANCE = 1e-4
+
+
+def remember_rest(mesh: Any, points: np.ndarray) -> None:
+    _write(mesh, REST_ATTRIBUTE, points)
+
+
+def to_bake_space(mesh: Any) -> np.ndarray:
+    """(4, 4), as the material has it."""
+    matrix = np.eye(4)
+    if not mesh.is_editmode and mesh.vertices and OFFSET_ATTRIBUTE in mesh.attributes:
+        matrix[:3, :3] += [_read(mesh, name)[0] for name in ROW_ATTRIBUTES]
+        matrix[:3, 3] = _read(mesh, OFFSET_ATTRIBUTE)[0]
+    return matrix
+
+
+def fitted_transform(mesh: Any) -> np.ndarray | None:
+    """(4, 4), from the mesh's space to bake space. None if its vertices have not all moved together."""
+    rest, points = _read(mesh, REST_ATTRIBUTE), _read(mesh, "position")
+    if len(points) < 4:
+        return None
+    middle = points.mean(0)
+    linear, _, rank, _ = np.linalg.lstsq(points - middle, rest - rest.mean(0), rcond=None)
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear.T, rest.mean(0) - middle @ linear
+    error = np.abs(points @ linear + matrix[:3, 3] - rest).max()
+    return matrix if rank == 3 and error <= 10 * _TOLERANCE * np.ptp(rest) else None
+
+
+def follow_applied_transform(mesh: Any) -> bool:
+    """Says whether the mesh had been transformed."""
+    if mesh.library or mesh.is_editmode or REST_ATTRIBUTE not in mesh.attributes:
+        return False
+    matrix = fitted_transform(mesh)
+    if matrix is None:
+        return False
+    points = _read(mesh, "position")
+    change = (matrix - to_bake_space(mesh))[:3]
+    if np.abs(points @ change[:, :3].T + change[:, 3]).max() <= _TOLERANCE * np.ptp(
+        points @ matrix[:3, :3].T
+    ):
+        return False
+    for name, row in zip(ROW_ATTRIBUTES, matrix[:3, :3] - np.eye(3), strict=True):
+        _write(mesh, name, np.broadcast_to(row, points.shape))
+    _write(mesh, OFFSET_ATTRIBUTE, np.broadcast_to(matrix[:3, 3], points.shape))
+    turn_outwards(mesh)
+    mesh.update()
+    return True
+
+
+def turn_outwards(mesh: Any) -> None:
+    """A mirroring turns the shell inside out."""
+    middle = _read(mesh, "position").mean(0)
+    if sum(face.area * np.dot(face.normal, np.subtract(face.center, middle)) for face in mesh.polygons) < 0:
+        mesh.flip_normals()
+
+
+def _read(mesh: Any, name: str) -> np.ndarray:
+    values = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.attributes[name].data.foreach_get("vector", values.ravel())
+    return values.astype(float)
+
+
+def _write(mesh: Any, name: str, values: np.ndarray) -> None:
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
+    attribute.data.foreach_set("vector", np.ascontiguousarray(values, np.float32).ravel())

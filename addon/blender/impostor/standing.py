@@ -1,0 +1,48 @@
+"""Where impostor objects stand after a rebake."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from .likenesses import Likenesses
+from .record import Record
+
+
+def stay_with_source(wearers: Sequence[Any], old: Record, new: Record, *, in_place: bool) -> None:
+    """A new bake includes the source's rotation and scale, so an impostor that shared them sheds them.
+
+    With `in_place`, one that stood exactly at its source goes to where that is now.
+    """
+    change = _change(old, new)
+    for obj in wearers:
+        world = obj.matrix_world.copy()
+        if change and _alike(world.to_3x3(), change.to_3x3(), 1):
+            shed = world @ change.inverted_safe() @ Matrix.Translation(new.pivot or (0, 0, 0))
+            if not _alike(world.to_3x3(), shed.to_3x3(), 1):
+                _move(obj, shed)
+        if in_place and old.pivot and new.pivot and _alike(world, Matrix.Translation(old.pivot), old.radius):
+            _move(obj, Matrix.Translation(new.pivot))
+
+
+def _change(old: Record, new: Record) -> Matrix | None:
+    """From the old bake space to the world, as the sources have carried it since."""
+    present = {source.objects[0] for source in Likenesses(new).sources if source.objects}
+    carried = (
+        source.objects[0].matrix_world @ source.placement
+        for source in Likenesses(old).sources
+        if present.intersection(source.objects[:1])
+    )
+    return next(carried, None)
+
+
+def _alike(a: Any, b: Any, size: float) -> bool:
+    return np.allclose(a, b, 1e-5, 1e-4 * min(size, 1))
+
+
+def _move(obj: Any, world: Matrix) -> None:
+    children = {child: child.matrix_world.copy() for child in obj.children}
+    obj.matrix_world = world
+    for child, matrix in children.items():
+        child.matrix_parent_inverse = world.inverted_safe() @ matrix @ child.matrix_basis.inverted_safe()

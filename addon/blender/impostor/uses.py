@@ -1,0 +1,90 @@
+"""Who else needs an object's geometry. A swap would take it from them too."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from .. import compat
+from ..evaluation import SWAP_MARK, swap_modifiers
+
+_SIMULATIONS = {"COLLISION", "FLUID", "DYNAMIC_PAINT"}
+# What reads only a target's place.
+_PLACE_MODIFIERS = {"MIRROR", "HOOK", "CAST", "SIMPLE_DEFORM", "WARP", "SCREW", "UV_PROJECT", "UV_WARP"}
+_PLACE_PROPERTIES = {"offset_object", "texture_coords_object", "start_position_object"}
+_SHAPE_CONSTRAINTS = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
+
+
+class Uses:
+    def __init__(self) -> None:
+        self._users: dict[Any, set[Any]] = bpy.data.user_map()
+
+    def scatters(self, source: Any) -> set[Any]:
+        """The objects whose Geometry Nodes read an object or a collection."""
+        return {user for user, block in self._readers(source) if _nodes_read(user, block)}
+
+    def instancers(self, obj: Any) -> set[Any]:
+        """The objects that may show it by Geometry Nodes or as a collection instance."""
+        holders = {
+            user for user, block in self._readers(obj) if getattr(user, "instance_collection", None) == block
+        }
+        return holders | self.scatters(obj)
+
+    def other_need(self, obj: Any) -> str | None:
+        """Why it must keep its geometry at any distance, apart from its `instancers`."""
+        if obj.particle_systems:
+            return "it emits particles"
+        if obj.instance_type in ("VERTS", "FACES"):
+            return "it instances its children"
+        is_field = obj.field and obj.field.type != "NONE"
+        if obj.rigid_body or is_field or any(modifier.type in _SIMULATIONS for modifier in obj.modifiers):
+            return "it takes part in a simulation"
+        parent = obj.parent
+        while parent and parent.instance_type not in ("VERTS", "FACES"):
+            parent = parent.parent
+        users = (user for user, block in self._readers(obj) if _needs_shape(user, block))
+        user = parent or next(users, None)
+        return f"'{user.name}' uses it" if user else None
+
+    def _readers(self, source: Any) -> Iterator[tuple[Any, Any]]:
+        """Each user with what it refers to: the source, or a collection or node tree that leads to it."""
+        reached = [source]
+        for block in reached:
+            for user in self._users.get(block, set()).difference(reached):
+                if not isinstance(user, bpy.types.Collection | bpy.types.GeometryNodeTree):
+                    yield user, block
+                elif not user.get(SWAP_MARK):
+                    reached.append(user)
+
+
+def _nodes_read(user: Any, block: Any) -> bool:
+    return any(
+        modifier.type == "NODES"
+        and modifier.node_group
+        and modifier not in swap_modifiers(user)
+        and (modifier.node_group == block or block in compat.modifier_inputs(modifier))
+        for modifier in getattr(user, "modifiers", ())
+    )
+
+
+def _needs_shape(user: Any, block: Any) -> bool:
+    if not isinstance(user, bpy.types.Object):
+        shaped = bpy.types.ParticleSettings | bpy.types.Curve | bpy.types.Curves | bpy.types.Texture
+        return isinstance(user, shaped) and bool(user.users)
+    if user.parent == block:
+        on_path = block.type == "CURVE" and block.data.use_path
+        if on_path or user.parent_type in ("VERTEX", "VERTEX_3"):
+            return True
+    bones = user.pose.bones if user.pose else ()
+    return any(
+        getattr(constraint, "target", None) == block
+        and (constraint.type in _SHAPE_CONSTRAINTS or getattr(constraint, "subtarget", ""))
+        for owner in (user, *bones)
+        for constraint in owner.constraints
+    ) or any(
+        getattr(modifier, pointer.identifier) == block
+        for modifier in user.modifiers
+        if modifier.type not in (*_PLACE_MODIFIERS, "NODES")
+        for pointer in modifier.bl_rna.properties
+        if pointer.type == "POINTER" and pointer.identifier not in _PLACE_PROPERTIES
+    )

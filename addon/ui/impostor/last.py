@@ -1,0 +1,82 @@
+"""The scene's last bake: where its files are now, and which objects it was made from."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...blender.impostor.locations import baked_from, follow
+from ...blender.impostor.record import kind
+from ...errors import OctaviewError, nearest_hint
+from ...formats.sidecar import read_sidecar
+
+# A session_uid outlasts renaming and undo, but means nothing to another process.
+_PROCESS = uuid.uuid4().hex
+
+
+def sidecar_of(last: Any) -> Path:
+    """To read. After Save As it is still the other project's, until the next bake."""
+    moved = follow(last.sidecar, last.blend)
+    return moved if moved.exists() and not _is_anothers(moved, last) else Path(last.sidecar)
+
+
+def rebake_place(last: Any) -> tuple[Path, str | None]:
+    """The directory and the name to bake to. There is no name where another file's impostor has taken it."""
+    moved = follow(last.sidecar, last.blend)
+    return moved.parent.parent, None if _is_anothers(moved, last) else moved.parent.name
+
+
+def _is_anothers(sidecar: Path, last: Any) -> bool:
+    """Save As can put a file into a project that has an impostor of the same name."""
+    owner = Path(baked_from(sidecar))
+    if sidecar == Path(last.sidecar) or not owner.is_file() or owner == Path(bpy.data.filepath):
+        return False
+    ours = Path(last.blend or baked_from(Path(last.sidecar)))
+    is_copy = owner.name == ours.name and abs(read_sidecar(sidecar).radius / last.radius - 1) < 1e-6
+    return not (is_copy or owner.parent == ours.parent)
+
+
+def describe(objects: Sequence[Any]) -> dict[str, Any]:
+    """For the recipe. Not pointers, which would keep a deleted object in the file."""
+    return {
+        "objects": [obj.name for obj in objects],
+        "traits": [[_uid(obj), kind(obj), obj.data and obj.data.name] for obj in objects],
+    }
+
+
+def objects_of(scene: Any) -> list[Any]:
+    """The root first."""
+    recipe = json.loads(scene.octaview_bake.last.recipe)
+    present = sorted(scene.objects, key=lambda obj: bool(obj.library))
+    by_uid = {_uid(obj): obj for obj in present}
+    by_name = {(obj.name, sort): obj for obj in present[::-1] for sort in (kind(obj), None)}
+    # The first release stored only names.
+    names, found = recipe["objects"], []
+    for name, (uid, sort, data) in zip(names, recipe.get("traits") or [[None] * 3] * len(names), strict=True):
+        obj = by_uid.get(uid) or by_name.get((name, sort))
+        if obj is None:
+            heirs = [o for o in present if o.data and (o.data.name, kind(o)) == (data, sort)]
+            obj = heirs[0] if len(heirs) == 1 else by_name.get((name, None))
+        if obj is None:
+            hint = nearest_hint(name, [obj.name for obj in present])
+            raise OctaviewError(f"Scene '{scene.name}' has no object '{name}'. {hint}")
+        found.append(obj)
+    return list(dict.fromkeys(found))
+
+
+def note_names(scene: Any) -> None:
+    """Before saving, for the names that have changed; after loading, for those that will."""
+    last = scene.octaview_bake.last
+    if last.recipe and not scene.library:
+        try:
+            objects = objects_of(scene)
+        except OctaviewError:
+            return  # Rebake says what is missing
+        last.recipe = json.dumps({**json.loads(last.recipe), **describe(objects)})
+
+
+def _uid(obj: Any) -> str:
+    return f"{_PROCESS}-{obj.session_uid}"

@@ -1,0 +1,67 @@
+"""Handlers that keep the impostors in a file right while the user works on it."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ...api.placing import follow_applied_transforms
+from ...blender.impostor.bounces import raise_bounces
+from ...blender.impostor.locations import adopter
+from ...blender.impostor.record import records
+from ..running import is_busy
+from .last import note_names
+
+
+@bpy.app.handlers.persistent
+def _after_edit(scene: Any, depsgraph: Any) -> None:
+    if is_busy() or scene != bpy.context.scene:
+        return
+    if depsgraph.id_type_updated("MESH"):
+        changed = (update.id.original for update in depsgraph.updates)
+        follow_applied_transforms([block for block in changed if isinstance(block, bpy.types.Mesh)])
+    if any(map(depsgraph.id_type_updated, ("COLLECTION", "PARTICLE"))):
+        raise_bounces(scene)
+
+
+@bpy.app.handlers.persistent
+def _before_render(scene: Any, *_: Any) -> None:
+    raise_bounces(scene)
+
+
+@bpy.app.handlers.persistent
+def _before_save(path: str, *_: Any) -> None:
+    for mesh, record in records().items():
+        if not (record.blend or mesh.library) and (blend := adopter(record.sidecar, path)):
+            replace(record, blend=blend).store(mesh)
+    scene: Any
+    for scene in bpy.data.scenes:
+        last = scene.octaview_bake.last
+        if last.sidecar and not (last.blend or scene.library):
+            last.blend = adopter(last.sidecar, path)
+        note_names(scene)
+        raise_bounces(scene)
+
+
+@bpy.app.handlers.persistent
+def _after_load(*_: Any) -> None:
+    for scene in bpy.data.scenes:
+        note_names(scene)
+
+
+_HANDLERS = {
+    "depsgraph_update_post": _after_edit,
+    "render_init": _before_render,
+    "save_pre": _before_save,
+    "load_post": _after_load,
+}
+
+
+def register() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)

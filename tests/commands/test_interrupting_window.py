@@ -1,0 +1,11 @@
+"""Whatever interrupts a job in a real window, none of its temporary data stays or is saved."""
+
+import json
+
+from windows import run_window
+
+
+def test_the_job_is_cancelled_first(blender, tmp_path):
+    report = json.loads((run_window(blender, "interrupting_window.py", tmp_path) / "report.json").read_text())
+    assert len(report) == 11
+    assert report == dict.fromkeys(report, report["start"])
