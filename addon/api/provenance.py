@@ -1,6 +1,7 @@
 """Which open file an output came from, so that its own next run replaces it and no other's does."""
 
 import os
+import sys
 import uuid
 from collections.abc import Sequence
 from itertools import chain, count
@@ -8,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ..blender.arrays import read_array
 from ..formats.ledger import Origin
 from ..formats.output import safe_name
 from ..formats.ownership import fingerprint
@@ -22,6 +25,8 @@ def open_file_record(directory: Path, scene: Any, objects: Sequence[Any] = ()) -
     """For an output in that folder. A file that was never saved is known for as long as it stays open."""
     file = bpy.data.filepath
     place = place_record(file, directory) if file else {"file": "", "unsaved": _mark(scene)}
+    if not file and bpy.app.background:
+        place["script"] = _script_run(scene)
     return {**place, **({"objects": [obj.name for obj in objects]} if objects else {"scene": scene.name})}
 
 
@@ -47,7 +52,12 @@ def own_name(directory: Path, scene: Any, root: Any) -> str:
         is_same = (
             root.name in objects if root else not objects and record.get("scene", scene.name) == scene.name
         )
-        return is_same and is_from_open_file(record, directory)
+        is_rerun = (
+            "script" in record
+            and _PROCESS not in str(record.get("unsaved"))
+            and record["script"] == _script_run(scene)
+        )
+        return is_same and (is_rerun or is_from_open_file(record, directory))
 
     for name in names:
         if is_own(name):
@@ -67,6 +77,24 @@ def labels_origin(folder: Path, scene: Any, camera: Any) -> Origin:
     places = [_mark(scene), *(place_record(file, folder.resolve()).values() if file else ())]
     marks = (ascii((place, scene.name, getattr(camera, "name", camera))) for place in places)
     return Origin(tuple(fingerprint(mark.encode()) for mark in marks), is_saved=bool(file))
+
+
+def _script_run(scene: Any) -> str:
+    """The same whenever one command line builds one scene, so that a script's rerun finds its impostor."""
+    parts: list[Any] = [sys.argv, Path.cwd()]
+    for obj in scene.objects:
+        parts += [
+            obj.name,
+            np.array(obj.matrix_basis).tolist(),
+            [modifier.type for modifier in obj.modifiers],
+        ]
+        if obj.type == "MESH":
+            parts.append(fingerprint(read_array(obj.data.vertices, "co", 3).tobytes()))
+    for material in bpy.data.materials:
+        for node in material.node_tree.nodes if material.node_tree else ():
+            parts += [node.name, getattr(getattr(node, "image", None), "name", "")]
+            parts += [np.array(getattr(socket, "default_value", 0)).tolist() for socket in node.inputs]
+    return fingerprint(ascii(parts).encode())
 
 
 def _mark(scene: Any) -> str:
