@@ -13,6 +13,8 @@ if __name__ == "__main__":
 
 import models
 
+SMALL = {"grid": 2, "size": 16, "samples": 1}
+
 
 def start():
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -35,6 +37,10 @@ def save(path):
 
 def texture(path, seed=0):
     pixels = np.random.default_rng(seed).random((64, 64, 4)) * (1, 1, 1, 0) + (0, 0, 0, 1)
+    return save_picture(path, pixels)
+
+
+def save_picture(path, pixels):
     picture = models.image(pixels)
     picture.file_format = {".png": "PNG", ".jpg": "JPEG"}[path.suffix]
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -13,6 +13,7 @@ from ..blender.baking import Baked, bake_atlas, include_displacement
 from ..blender.camera import unit_scale
 from ..blender.impostor.tuning import Trial, tune
 from ..blender.missing import require_libraries, require_textures
+from ..blender.neutral import standing_in
 from ..blender.raster.context import look_ahead
 from ..blender.selection import require_bakeable, select
 from ..blender.subject import Subject, capture
@@ -61,16 +62,18 @@ def bake_steps(
     recover(directory)
     name = safe_name(name) if name else own_name(directory, scene, root)
     source = source or open_file_record(directory, scene, chosen if root else ())
+    if settings.missing_textures:  # so that `check` allows them too
+        source = {**source, "missing_textures": True}
     folder = ImpostorFolder(sidecar_path(directory, name))
     # Staging comes first, so that a folder that cannot be written fails before the work.
     with folder.baking(settings) as staging:
         if settings.renderer != "cycles":
             look_ahead()
-        subject = yield from read_subject(scene, chosen, root)
+        subject = yield from read_subject(scene, chosen, root, allow_missing=settings.missing_textures)
         trials: list[Trial] = []
         if settings.auto:
-            settings, trials = yield from tune(subject, settings, scene, view_layer)
-        baked = yield from bake_atlas(subject, settings, scene, view_layer)
+            settings, trials = yield from standing_in(subject, tune(subject, settings, scene, view_layer))
+        baked = yield from standing_in(subject, bake_atlas(subject, settings, scene, view_layer))
         sidecar = yield from _write_maps(staging, folder.name, baked, settings, subject)
         sidecar = replace(
             sidecar, unit_scale=unit_scale(scene), trials=list(map(list, trials)) or None, source=source
@@ -79,13 +82,15 @@ def bake_steps(
     return Impostor(folder.path, folder.sidecar, baked.reason, (*subject.notes, *folder.notes))
 
 
-def read_subject(scene: Any, objects: Sequence[Any], root: Any = None) -> Steps[Subject]:
+def read_subject(
+    scene: Any, objects: Sequence[Any], root: Any = None, *, allow_missing: bool = False
+) -> Steps[Subject]:
     yield Progress("Reading geometry", 0, 1)
     subject = capture(scene, objects, root)
     require_libraries(subject)
     require_bakeable(subject)
-    require_textures(subject)
-    yield from include_displacement(subject, scene)
+    require_textures(subject, allow_missing=allow_missing)
+    yield from standing_in(subject, include_displacement(subject, scene))
     return subject
 
 

@@ -1,5 +1,6 @@
 """Bake many impostors. Other Blender processes do the work, so the open file stays as it is."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from ..blender.batch.names import file_assets, part_asset
 from ..blender.batch.run import Batch
 from ..blender.batch.workers import worker_like_this_blender
 from ..blender.evaluation import quiet
+from ..blender.importing.dependencies import point_cache_folder
 from ..blender.parts import Part
 from ..errors import OctaviewError
 from ..formats.bake_settings import BakeSettings
@@ -71,4 +73,7 @@ def _save_copy(folder: Path) -> Path:
             bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, compress=False)
     except RuntimeError as error:
         raise OctaviewError(f"Cannot save a copy to bake from: {str(error).strip()}") from error
+    caches = point_cache_folder(Path(bpy.data.filepath))
+    if caches.is_dir():  # Blender looks for them beside the file
+        shutil.copytree(caches, point_cache_folder(copy))
     return copy

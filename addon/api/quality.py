@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..blender.impostor.measuring import ImpostorCamera, subject_pictures
+from ..blender.neutral import standing_in
 from ..blender.selection import select
 from ..blender.subject import Subject
 from ..core import inspection
@@ -71,9 +72,7 @@ def check_steps(
         between, turntable, *orbits = (list(islice(remaining, len(group))) for group in groups)
         return Shots(between, turntable, orbits)
 
-    source = shots(
-        (yield from subject_pictures("Rendering the source", subject, scene, views, _SOURCE_SAMPLES))
-    )
+    source = shots((yield from _source_pictures("Rendering the source", subject, scene, views)))
     levels = {}
     for quality in QUALITIES:
         scored = yield from camera.pictures(groups[0], quality)
@@ -91,8 +90,12 @@ def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: str)
     subject, center, camera = yield from _set_up(impostor, objects)
     directions = inspection.between_frames(sidecar.layout, 8, sidecar.views or 1, sidecar.elevation or 0.0)
     views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
-    sources = yield from subject_pictures("Measuring", subject, scene, views, _SOURCE_SAMPLES)
+    sources = yield from _source_pictures("Measuring", subject, scene, views)
     return Score.of(sources, (yield from camera.pictures(views, quality)))
+
+
+def _source_pictures(stage: str, subject: Subject, scene: Any, views: list[Any]) -> Steps[list[Picture]]:
+    return standing_in(subject, subject_pictures(stage, subject, scene, views, _SOURCE_SAMPLES))
 
 
 def _set_up(
@@ -101,7 +104,9 @@ def _set_up(
     scene, sidecar = bpy.context.scene, impostor.sidecar
     chosen = select(bpy.context.view_layer, objects).objects
     images = impostor.read_maps("albedo", "normal")
-    subject = yield from read_subject(scene, chosen)
+    subject = yield from read_subject(
+        scene, chosen, allow_missing="missing_textures" in (sidecar.source or {})
+    )
     center = _center(subject, sidecar)
     return subject, center, ImpostorCamera(sidecar, images, center, scene)
 

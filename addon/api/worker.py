@@ -55,7 +55,7 @@ class Baker:
         sha256 = digest(path)  # first, so that a change from here on leaves the impostor out of date
         if self._open != (path, sha256) or asset.kind == "objects":
             self._open = None
-            self._references = reference_digests(Path(asset.file), open_asset(path))
+            self._references = reference_digests(Path(asset.file), open_asset(path, Path(asset.file)))
             self._open = path, sha256
         if "list" in request:
             return {"parts": list_parts(request["list"])}

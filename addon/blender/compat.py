@@ -34,6 +34,9 @@ def path_options() -> Any:
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
+# The importer that reads text and old versions, from 4.5.
+HAS_FBX_IMPORT = "fbx_import" in dir(bpy.ops.wm)
+
 
 def modifier_inputs(modifier: Any) -> list[Any]:
     """The values that a Geometry Nodes modifier passes to its tree."""

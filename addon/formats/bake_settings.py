@@ -114,6 +114,11 @@ class BakeSettings(Settings):
             "ground": "A plane so large that the model would be a speck on it",
         },
     )
+    missing_textures: bool = setting(
+        False,
+        "Allow Missing Textures",
+        "Bake even if textures are missing: grey, flat and opaque values stand in for them",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -8,11 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import OctaviewError
+from .importing.finding import ASSET_SUFFIXES
 from .sidecar import read_sidecar
 from .sources import sidecar_path
-
-USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
-ASSET_SUFFIXES = (".blend", ".gltf", ".glb", ".fbx", ".obj", *USD_SUFFIXES)
 
 
 def require_file(path: Path) -> None:

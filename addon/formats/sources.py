@@ -13,8 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from .bake_settings import BakeSettings
+from .importing.finding import ANYWHERE, namesakes
 from .ownership import is_intact
 from .sidecar import SUFFIX, Sidecar
+
+# What point caches, oceans, fluids and Geometry Nodes write into their folders.
+_CACHES = (
+    "*.bphys",
+    "*_[0-9][0-9][0-9][0-9].exr",
+    *(f"{kind}/*_[0-9]*" for kind in ("data", "mesh", "noise", "particles")),
+    *(depth + files for depth in ("", "*/", "*/*/") for files in ("meta/*.json", "blobs/*.blob")),
+)
 
 
 @dataclass(frozen=True)
@@ -53,14 +62,23 @@ def version() -> str:
 
 
 def digest(path: Path) -> str | None:
-    """Of a file's content; None where there is none to read."""
+    """Of a file's content, the caches in a folder, or what a search finds. None where there is nothing."""
     try:
+        if path.parent.name == ANYWHERE:
+            return _joint_digest(path.parents[1], namesakes(path.parents[1], path.name))
+        if path.is_dir():
+            return _joint_digest(path, [file for pattern in _CACHES for file in path.glob(pattern)])
         status = path.stat()
         return (
             _digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path.is_file() else None
         )
     except (OSError, ValueError):
         return None
+
+
+def _joint_digest(folder: Path, files: list[Path]) -> str | None:
+    listing = sorted((relative_path(file, folder), digest(file)) for file in files if file.is_file())
+    return hashlib.sha256(json.dumps(listing).encode()).hexdigest() if listing else None
 
 
 @lru_cache(maxsize=1024)  # a library's assets share textures

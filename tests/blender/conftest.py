@@ -1,8 +1,17 @@
+import re
+
 import bpy
 import octaview
 import pytest
 from atlases import Bake
+from library_assets import SMALL
 from octaview import api
+from octaview.api.worker import Baker
+from octaview.blender.batch.names import file_assets
+from octaview.blender.batch.run import Batch
+from octaview.formats.batch_settings import BatchSettings
+from octaview.formats.presets import bake_settings
+from octaview.steps import finish
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,3 +42,63 @@ def bake(tmp_path):
         return Bake(api.bake(tmp_path / "bakes", objects, **{**defaults, **settings}))
 
     return run
+
+
+class Here:
+    """The real worker, in this process."""
+
+    def __init__(self):
+        self.baker = Baker()
+
+    def send(self, request):
+        self.reply = finish(self.baker.answer(request))
+
+    def receive(self):
+        return self.reply
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Bake a file as the command does."""
+
+    def outcomes(path, per="file", **values):
+        settings = bake_settings(**{**SMALL, **values}), BatchSettings(per=per)
+        batch = Batch(
+            file_assets([path]),
+            tmp_path / "out",
+            *settings,
+            None,
+            reports=False,
+            only_file=True,
+            own_worker=Here(),
+        )
+        return finish(batch.steps())
+
+    return outcomes
+
+
+@pytest.fixture
+def refused(run, tmp_path):
+    def check(path, message, **options):
+        (outcome,) = run(path, **options)
+        assert outcome.status == "failed" and re.search(message, outcome.message), outcome
+        assert "Traceback" not in outcome.message and not (tmp_path / "out").exists()
+
+    return check
+
+
+@pytest.fixture
+def front(run):
+    """Bake a file from the front, and read the result back."""
+
+    def baked(path, **values):
+        (outcome,) = run(path, **{"layout": "ring", "views": 1, "size": 32, **values})
+        assert outcome.status == "baked", outcome.message
+        result = Bake(outcome.sidecar)
+        result.message, result.path = outcome.message, outcome.sidecar
+        return result
+
+    return baked

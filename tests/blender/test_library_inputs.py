@@ -8,62 +8,11 @@ from pathlib import Path
 import bpy
 import models
 import pytest
-from library_assets import save, start, texture, textured
+from library_assets import SMALL, save, start, texture, textured
 from octaview import api
-from octaview.api.worker import Baker
-from octaview.blender.batch.names import file_assets
-from octaview.blender.batch.run import Batch
 from octaview.cli import main
-from octaview.formats.batch_settings import BatchSettings
-from octaview.formats.presets import bake_settings
-from octaview.steps import finish
 
-SMALL = {"grid": 2, "size": 16, "samples": 1}
 FORMATS = [".blend", ".gltf", ".fbx", ".obj"]
-
-
-class Here:
-    """The real worker, in this process."""
-
-    def __init__(self):
-        self.baker = Baker()
-
-    def send(self, request):
-        self.reply = finish(self.baker.answer(request))
-
-    def receive(self):
-        return self.reply
-
-    def close(self):
-        pass
-
-
-@pytest.fixture
-def run(tmp_path):
-    def outcomes(path, **options):
-        settings = bake_settings(**SMALL), BatchSettings(**options)
-        batch = Batch(
-            file_assets([path]),
-            tmp_path / "out",
-            *settings,
-            None,
-            reports=False,
-            only_file=True,
-            own_worker=Here(),
-        )
-        return finish(batch.steps())
-
-    return outcomes
-
-
-@pytest.fixture
-def refused(run, tmp_path):
-    def check(path, message, **options):
-        (outcome,) = run(path, **options)
-        assert outcome.status == "failed" and re.search(message, outcome.message), outcome
-        assert "Traceback" not in outcome.message and not (tmp_path / "out").exists()
-
-    return check
 
 
 def cut(path, share=0.6):

@@ -19,6 +19,8 @@ SHIPPED_WITH_BLENDER = {
     "gpu_extras",
     "blf",
     "imbuf",
+    "io_scene_fbx",
+    "pxr",
 }
 
 

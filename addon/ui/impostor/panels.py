@@ -136,7 +136,7 @@ class OCTAVIEW_PT_impostor_advanced(_Section):
     bl_label = "Advanced"
 
     def fill(self, layout: Any, panel: Any) -> None:
-        fields(layout, panel, "place", "samples", "renderer", "alpha", "maps", "keep")
+        fields(layout, panel, "place", "samples", "renderer", "alpha", "maps", "keep", "missing_textures")
         fields(layout, panel, "use_frame", *(("frame",) if panel.use_frame else ()))
         fields(layout, panel, "auto", *(("memory", "on_screen") if panel.auto else ()))
 
