@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ import numpy as np
 
 from ..blender.baking import Baked, bake_atlas, include_displacement
 from ..blender.camera import unit_scale
+from ..blender.evaluation import Scratch
+from ..blender.extras import ExtrasFinder, find_extras
 from ..blender.impostor.tuning import Trial, tune
 from ..blender.missing import require_libraries, require_textures
 from ..blender.neutral import standing_in
@@ -54,8 +57,13 @@ def bake_steps(
     name: str | None = None,
     source: dict[str, Any] | None = None,
     root: Any = None,
+    *,
+    by_name: bool = True,
 ) -> Steps[Impostor]:
-    """`bake` as a generator that yields its progress. Closing it cancels the bake."""
+    """`bake` as a generator that yields its progress. Closing it cancels the bake.
+
+    Objects that were asked for `by_name` are baked even if they are colliders or lower levels of detail.
+    """
     scene, view_layer = bpy.context.scene, bpy.context.view_layer
     chosen, root = select(view_layer, objects, root)
     directory = Path(directory).absolute()
@@ -66,10 +74,20 @@ def bake_steps(
         source = {**source, "missing_textures": True}
     folder = ImpostorFolder(sidecar_path(directory, name))
     # Staging comes first, so that a folder that cannot be written fails before the work.
-    with folder.baking(settings) as staging:
+    with folder.baking(settings) as staging, Scratch() as scratch:
         if settings.renderer != "cycles":
             look_ahead()
-        subject = yield from read_subject(scene, chosen, root, allow_missing=settings.missing_textures)
+        # Whoever picks a ground out of a scene means it.
+        keep = settings.keep if objects is None else (*settings.keep, "ground")
+        extras = partial(find_extras, keep=keep, asked_for=set(objects or ()) if by_name else ())
+        subject = yield from read_subject(
+            scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
+        )
+        source = {
+            **source,
+            "frame": subject.frame,
+            **({"left_out": subject.left_out} if subject.left_out else {}),
+        }
         trials: list[Trial] = []
         if settings.auto:
             settings, trials = yield from standing_in(subject, tune(subject, settings, scene, view_layer))
@@ -83,14 +101,20 @@ def bake_steps(
 
 
 def read_subject(
-    scene: Any, objects: Sequence[Any], root: Any = None, *, allow_missing: bool = False
+    scratch: Scratch,
+    objects: Sequence[Any],
+    extras: ExtrasFinder,
+    frame: int | None,
+    root: Any = None,
+    *,
+    allow_missing: bool,
 ) -> Steps[Subject]:
     yield Progress("Reading geometry", 0, 1)
-    subject = capture(scene, objects, root)
+    subject = capture(scratch, objects, root, frame, extras)
     require_libraries(subject)
     require_bakeable(subject)
     require_textures(subject, allow_missing=allow_missing)
-    yield from standing_in(subject, include_displacement(subject, scene))
+    yield from standing_in(subject, include_displacement(subject, subject.reader.scene))
     return subject
 
 

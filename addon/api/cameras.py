@@ -11,9 +11,17 @@ from typing import Any
 
 import bpy
 
-from ..blender.camera import camera_shot, camera_view, flat_view, set_camera, unit_scale, unreal_camera
-from ..blender.evaluation import Scratch
-from ..blender.stage import Cameras, Moment, Stage
+from ..blender.camera import (
+    camera_shot,
+    camera_view,
+    find_camera,
+    flat_view,
+    set_camera,
+    unit_scale,
+    unreal_camera,
+)
+from ..blender.scene.notes import unkeyed_notes
+from ..blender.scene.reader import EvaluatedFrame, SceneReader
 from ..core.view import View
 from ..errors import OctaviewError, UsageError, nearest_hint
 from ..formats import cameras as values
@@ -21,7 +29,7 @@ from ..formats.destinations import require_suffix, results_writer
 from ..formats.screen_settings import CAMERA_FORMATS, MatrixSettings
 from ..formats.unreal_text import parse_transform
 from ..steps import Progress, Steps, finish
-from .requests import Frames, frames_of, scene_and_layer, scene_notes, unkeyed_notes
+from .requests import Frames, frames_of, scene_and_layer, scene_notes
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,10 @@ def export_camera_steps(
     if settings and format != "matrices":
         raise UsageError(f"'{next(iter(settings))}' applies to the format 'matrices' alone. Leave it out.")
     scene, layer = scene_and_layer(scene)
-    chosen, cameras = frames_of(scene, frames), Cameras(scene, camera)
+    chosen = frames_of(scene, frames)
+    source = SceneReader(
+        scene, layer, {}, camera=find_camera(scene, camera), narrow=True, is_still=len(chosen) == 1
+    )
     paths = [Path(output)] if output else []
     writer = results_writer(paths, [Path(bpy.data.filepath)], overwrite=overwrite)
     for path in paths:
@@ -63,14 +74,14 @@ def export_camera_steps(
     track = CameraTrack(format, [], scene_notes(scene))
     reader = _CameraReader(scene, format, MatrixSettings.from_values(settings))
 
-    def read(moment: Moment) -> dict[str, Any]:
-        track.notes.extend(unkeyed_notes(scene, layer, (), moment))
-        return reader.read(moment)
+    def read(evaluated: EvaluatedFrame) -> dict[str, Any]:
+        described = reader.read(evaluated)
+        track.notes.extend(unkeyed_notes(source, [evaluated.camera.original], evaluated))
+        return described
 
-    with Scratch() as scratch:
-        for frame in Stage(scratch, scene, layer, cameras, (), cameras_only=True).each_frame(chosen, read):
-            track.frames.append(frame)
-            yield Progress("Reading the camera", len(track.frames), len(chosen))
+    for frame in source.each_frame(chosen, read):
+        track.frames.append(frame)
+        yield Progress("Reading the camera", len(track.frames), len(chosen))
     writer.write((path, track.text().encode()) for path in paths)
     return track
 
@@ -80,10 +91,11 @@ class _CameraReader:
         self._scene, self._format, self._matrices = scene, format, matrices
         self._rotation: Sequence[float] | None = None
 
-    def read(self, moment: Moment) -> dict[str, Any]:
-        frame, camera = moment.frame, moment.camera
+    def read(self, evaluated: EvaluatedFrame) -> dict[str, Any]:
+        frame, camera = evaluated.frame, evaluated.camera
+        lens = camera_view(camera, self._scene)
         name, scale = camera.name, unit_scale(self._scene)
-        whole = flat_view(name, camera_view(camera, self._scene))
+        whole = flat_view(name, lens)
         # Unreal has no render border. The others describe the image that Blender writes.
         cropped = self._scene.render.use_crop_to_border and self._format != "unreal"
         view = flat_view(name, camera_shot(camera, self._scene).view) if cropped else whole

@@ -1,6 +1,7 @@
 """Compare an impostor with its source."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..blender.evaluation import Scratch
+from ..blender.extras import named_extras
 from ..blender.impostor.measuring import ImpostorCamera, subject_pictures
 from ..blender.neutral import standing_in
 from ..blender.selection import select
@@ -53,8 +56,6 @@ def check_steps(
 ) -> Steps[Report]:
     scene, sidecar = bpy.context.scene, impostor.sidecar
     paths = report_paths(Path(output), impostor.name) if output else None
-    subject, center, camera = yield from _set_up(impostor, objects)
-
     elevation = sidecar.elevation or 0.0
     directions = inspection.between_frames(sidecar.layout, settings.directions, sidecar.views or 1, elevation)
     paths_of_views = [
@@ -62,23 +63,25 @@ def check_steps(
         (inspection.turntable(sidecar.layout, _TURNTABLE_VIEWS, elevation), None),
         *inspection.orbits(sidecar.layout, elevation),
     ]
-    groups = [
-        inspection.square_views(center, sidecar.radius, settings.pixels, *path) for path in paths_of_views
-    ]
-    views = [view for group in groups for view in group]
+    with Scratch() as scratch:
+        subject, center, camera = yield from _set_up(scratch, impostor, objects)
+        groups = [
+            inspection.square_views(center, sidecar.radius, settings.pixels, *path) for path in paths_of_views
+        ]
+        views = [view for group in groups for view in group]
+        sources = yield from _source_pictures("Rendering the source", subject, scene, views)
 
     def shots(pictures: list[Picture]) -> Shots:
         remaining = iter(pictures)
         between, turntable, *orbits = (list(islice(remaining, len(group))) for group in groups)
         return Shots(between, turntable, orbits)
 
-    source = shots((yield from _source_pictures("Rendering the source", subject, scene, views)))
     levels = {}
     for quality in QUALITIES:
         scored = yield from camera.pictures(groups[0], quality)
         moving = yield from camera.pictures(views[len(scored) :], quality, _MOVING_SAMPLES)
         levels[quality] = shots(scored + moving)
-    report = Report(impostor.name, sidecar, impostor.overdraw_saved, directions, source, levels)
+    report = Report(impostor.name, sidecar, impostor.overdraw_saved, directions, shots(sources), levels)
     if paths:
         write_report(report, *paths)
     return report
@@ -87,10 +90,11 @@ def check_steps(
 def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: str) -> Steps[Score]:
     """A quick look at one quality level."""
     scene, sidecar = bpy.context.scene, impostor.sidecar
-    subject, center, camera = yield from _set_up(impostor, objects)
     directions = inspection.between_frames(sidecar.layout, 8, sidecar.views or 1, sidecar.elevation or 0.0)
-    views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
-    sources = yield from _source_pictures("Measuring", subject, scene, views)
+    with Scratch() as scratch:
+        subject, center, camera = yield from _set_up(scratch, impostor, objects)
+        views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
+        sources = yield from _source_pictures("Measuring", subject, scene, views)
     return Score.of(sources, (yield from camera.pictures(views, quality)))
 
 
@@ -99,13 +103,19 @@ def _source_pictures(stage: str, subject: Subject, scene: Any, views: list[Any])
 
 
 def _set_up(
-    impostor: Impostor, objects: Sequence[Any] | None
+    scratch: Scratch, impostor: Impostor, objects: Sequence[Any] | None
 ) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
     scene, sidecar = bpy.context.scene, impostor.sidecar
     chosen = select(bpy.context.view_layer, objects).objects
     images = impostor.read_maps("albedo", "normal")
+    record = sidecar.source or {}
+    frame, extras = record.get("frame"), partial(named_extras, names=record.get("left_out") or ())
     subject = yield from read_subject(
-        scene, chosen, allow_missing="missing_textures" in (sidecar.source or {})
+        scratch,
+        chosen,
+        extras,
+        frame if isinstance(frame, int) else None,
+        allow_missing="missing_textures" in record,
     )
     center = _center(subject, sidecar)
     return subject, center, ImpostorCamera(sidecar, images, center, scene)

@@ -15,7 +15,7 @@ import bpy
 from ..blender.batch.workers import MARK, Message
 from ..blender.files import open_asset
 from ..blender.parts import isolate_part, list_parts
-from ..blender.stage import find_objects
+from ..blender.scene.members import find_objects
 from ..errors import OctaviewError
 from ..formats.bake_settings import BakeSettings
 from ..formats.sources import Asset, digest, reference_digests, source_record
@@ -58,12 +58,14 @@ class Baker:
             self._references = reference_digests(Path(asset.file), open_asset(path, Path(asset.file)))
             self._open = path, sha256
         if "list" in request:
-            return {"parts": list_parts(request["list"])}
+            return {"parts": list_parts(request["list"], request["keep"])}
         objects, names = _objects_of(asset)
         directory, settings = Path(request["directory"]), BakeSettings.from_values(request["settings"])
         saved = sha256 if path == Path(asset.file) else None
         source = source_record(asset, directory, settings, saved, self._references, names)
-        impostor = yield from bake_steps(directory, objects, settings, request["name"], source=source)
+        impostor = yield from bake_steps(
+            directory, objects, settings, request["name"], source=source, by_name=asset.kind == "objects"
+        )
         return {"sidecar": str(impostor.path), "message": impostor.summary}
 
 

@@ -12,8 +12,9 @@ from ..core.positions import Shot
 from ..core.unreal_camera import UnrealCamera
 from ..core.view import UNREAL_NEAR, View, blender_pose
 from ..core.viewports import Rect, split_screen
-from ..errors import OctaviewError
+from ..errors import OctaviewError, nearest_hint
 from ..formats.screen_settings import UnrealViewport
+from .scene.members import scene_objects
 
 _NEAREST_CLIP = 1e-6
 _FARTHEST_CLIP = 1e6  # stands in for infinity
@@ -29,18 +30,36 @@ def render_size(scene: Any) -> tuple[int, int]:
     return width, height
 
 
+def find_camera(scene: Any, chosen: Any) -> Any:
+    """A camera from itself or its name, or None for the scene's own, of which there must be one."""
+    if isinstance(chosen, str):
+        cameras = {obj.name: obj for obj in scene_objects(scene) if obj.type == "CAMERA"}
+        if chosen not in cameras:
+            raise OctaviewError(
+                f"Scene '{scene.name}' has no camera '{chosen}'. {nearest_hint(chosen, cameras)}"
+            )
+        return cameras[chosen]
+    if not (chosen or scene.camera or any(marker.camera for marker in scene.timeline_markers)):
+        require_camera(scene, None)
+    return chosen
+
+
+def require_camera(scene: Any, camera: Any) -> None:
+    if camera is None:
+        raise OctaviewError(f"Scene '{scene.name}' has no active camera. Add one, or make one active.")
+    if camera.type != "CAMERA":
+        raise OctaviewError(f"'{camera.name}' is not a camera. Make a camera the active one.")
+
+
 def unit_scale(scene: Any) -> float:
     """Metres in one scene unit."""
     return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
 
 
-def camera_view(camera: Any, scene: Any, *, posed: bool = True) -> View | Panorama:
-    """What a camera object shows in the scene's whole frame. For animation, pass an evaluated object.
-
-    Unless `posed`, it stands at the origin: that checks its settings before any frame is evaluated.
-    """
-    data, size = camera.data, render_size(scene)
-    matrix = camera.matrix_world if posed else np.eye(4)
+def camera_view(camera: Any, scene: Any) -> View | Panorama:
+    """What a camera object shows in the scene's whole frame. For animation, pass an evaluated object."""
+    require_camera(scene, camera)
+    data, size, matrix = camera.data, render_size(scene), camera.matrix_world
     pixel_aspect = (scene.render.pixel_aspect_x, scene.render.pixel_aspect_y)
     if data.type not in ("PERSP", "ORTHO", "PANO"):
         raise _unsupported(camera, "type")
@@ -62,11 +81,9 @@ def camera_view(camera: Any, scene: Any, *, posed: bool = True) -> View | Panora
         raise OctaviewError(f"Camera '{camera.name}' shows nothing: {error}. Correct that.") from error
 
 
-def camera_shot(
-    camera: Any, scene: Any, viewport: UnrealViewport | None = None, *, posed: bool = True
-) -> Shot:
+def camera_shot(camera: Any, scene: Any, viewport: UnrealViewport | None = None) -> Shot:
     """The image that the camera renders, border included, or else what an Unreal viewport shows."""
-    view = camera_view(camera, scene, posed=posed)
+    view = camera_view(camera, scene)
     if viewport is not None:
         return _in_unreal(camera.name, view, unit_scale(scene), viewport)
     if not scene.render.use_border:

@@ -45,3 +45,22 @@ def modifier_inputs(modifier: Any) -> list[Any]:
     inputs = modifier.properties.inputs
     sockets = (getattr(inputs, socket.identifier) for socket in inputs.bl_rna.properties)
     return [getattr(socket, "value", None) for socket in sockets]
+
+
+def stroke_styles(drawing: Any, materials: Any) -> list[tuple[bool, bool]]:
+    """For each stroke of a Grease Pencil drawing, whether it has a line and whether it has a fill."""
+
+    def column(name: str) -> list[Any]:
+        attribute = drawing.attributes.get(name)
+        return [item.value for item in attribute.data] if attribute else [0] * len(drawing.strokes)
+
+    styles = [material and material.grease_pencil for material in materials] or [None]
+    worn = [styles[min(index, len(styles) - 1)] for index in column("material_index")]
+    if bpy.app.version >= (5, 1):
+        parts = [
+            (not hidden, bool(fill))
+            for hidden, fill in zip(column("hide_stroke"), column("fill_id"), strict=True)
+        ]
+    else:
+        parts = [(style.show_stroke, style.show_fill) if style else (True, False) for style in worn]
+    return [(False, False) if style and style.hide else part for style, part in zip(worn, parts, strict=True)]

@@ -1,18 +1,18 @@
 """What a bake would do, from the viewport's own data. Quick, and it changes nothing."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.hull import Hull
 from ..errors import OctaviewError
-from .arrays import read_array
+from .arrays import read_positions
 from .materials.graph import is_zero
 from .materials.surface import read_material
-from .meshes import slot_sources
+from .meshes import used_materials
 from .raster.program import Program
+from .scene.instances import walk
 
 _MOST_INSTANCES = 5000
 _MOST_VERTICES = 100_000
@@ -25,26 +25,21 @@ class Forecast(NamedTuple):
 
 
 def forecast(depsgraph: Any, objects: Sequence[Any]) -> Forecast:
-    chosen, clouds, reason, vertices = set(objects), [], "", 0
+    roles: Any = dict.fromkeys(objects, "seen")
+    clouds, reason, vertices = [], "", 0
     materials: set[Any] = set()
-    for instance in islice(depsgraph.object_instances, _MOST_INSTANCES + len(depsgraph.objects)):
-        obj = instance.object
-        if (instance.parent or obj).original not in chosen or obj.type not in (
-            "MESH",
-            "CURVES",
-            "POINTCLOUD",
-        ):
+    most = _MOST_INSTANCES + len(depsgraph.objects)
+    for _, instance, drawable in walk(depsgraph, roles, with_looks=True, most=most):
+        if drawable.is_matte or drawable.kind in ("volume", "Grease Pencil"):
             continue
-        if obj.type != "MESH" or any(s.settings.render_type == "PATH" for s in obj.particle_systems):
-            reason = f"'{obj.name}' has hair or points"
-        count = len(obj.data.vertices) if obj.type == "MESH" else 0
+        if drawable.kind != "mesh":
+            reason = f"it has {drawable}"
+        count = len(drawable.data.vertices) if drawable.kind == "mesh" else 0
         vertices += count
-        is_read = count and vertices < _MOST_VERTICES and not obj.data.original.is_editmode
-        materials.update(slot_sources(obj, obj.data if is_read else None))
-        if is_read:
-            local = read_array(obj.data.attributes["position"].data, "vector", 3)
-        else:
-            local = np.array(obj.original.bound_box if instance.is_instance else obj.bound_box)
+        is_read = count and vertices < _MOST_VERTICES
+        worn = used_materials(drawable) if is_read else drawable.materials
+        materials.update(material and material.original for material in worn)
+        local = read_positions(drawable.data) if is_read else np.array(instance.object.bound_box)
         matrix = np.array(instance.matrix_world)
         clouds.append(local @ matrix[:3, :3].T + matrix[:3, 3])
     emits = False

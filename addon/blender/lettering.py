@@ -11,8 +11,8 @@ import numpy as np
 
 from ..core.drawing import BASELINE
 from ..core.painting import Coverage, fill_outline
+from .arrays import read_positions
 from .evaluation import Scratch
-from .shapes import read_positions
 
 _CAPITAL_PER_EM = 0.73  # the height of an H, by which both fonts are brought to one size
 

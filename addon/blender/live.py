@@ -13,8 +13,10 @@ from ..core.shapes import ShapeSet
 from ..core.view import View
 from ..core.viewports import Rect
 from ..formats.screen_settings import AnnotationSettings
-from .shapes import Changes, read_matrices
+from .arrays import read_matrices
+from .shapes import Changes
 from .targets import TargetReader
+from .things import Thing
 
 _MOST_LABELS = 40
 _MOST_VERTICES_IN_MOTION = 100_000
@@ -46,7 +48,7 @@ class LiveTargets:
         key = (depsgraph.as_pointer(), kind, uids.tobytes())
         if key != self._key:
             objects = list(selected)
-            self._reader = TargetReader(objects, kind)
+            self._reader = TargetReader([Thing.of(obj) for obj in objects], kind)
             self._instancers = {obj.session_uid for obj in objects if obj.is_instancer}
             self._cameras = {obj.session_uid for obj in depsgraph.scene.objects if obj.type == "CAMERA"}
             self._read(depsgraph, None, matrices)

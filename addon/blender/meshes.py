@@ -1,26 +1,20 @@
 """One mesh as arrays, with the attributes that its materials read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from .arrays import read_array
+from .arrays import attribute_values, read_array, read_positions
 from .materials.graph import Link
 from .materials.surface import Material
+from .scene.instances import Drawable
 
 # A kind ("uv", "color", "named", "normal" or "position") and a name, which is empty for the default layer.
 Attribute = tuple[str, str]
 NORMAL: Attribute = ("normal", "")
 POSITION: Attribute = ("position", "")
-# An attribute's type: its field, and how many numbers that holds.
-_ATTRIBUTE_FIELDS = {
-    "FLOAT": ("value", 1),
-    "FLOAT2": ("vector", 2),
-    "FLOAT_VECTOR": ("vector", 3),
-    "FLOAT_COLOR": ("color", 4),
-    "BYTE_COLOR": ("color", 4),
-}
 
 
 @dataclass(eq=False)
@@ -50,35 +44,40 @@ def attribute_of(link: Link) -> Attribute | None:
     return ("named", op.setting("attribute_name")) if op.kind == "Attribute" else None
 
 
-def slot_sources(obj: Any, mesh: Any = None) -> list[Any]:
-    """The material of each slot. None if it is empty, or if no face of the mesh uses it."""
-    sources = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
-    if mesh is None or len(sources) == 1:
-        return sources
-    used = np.bincount(_face_slots(mesh, len(sources)), minlength=len(sources))
-    return [source if count else None for source, count in zip(sources, used, strict=True)]
+def used_materials(drawable: Drawable) -> list[Any]:
+    """The evaluated material of each slot. None if it is empty, or if no face of a mesh uses it."""
+    used = used_slots(drawable)
+    return [material if slot in used else None for slot, material in enumerate(drawable.materials)]
 
 
-def read_mesh(name: str, mesh: Any, materials: list[Material]) -> Part:
+def used_slots(drawable: Drawable) -> set[int]:
+    count = len(drawable.materials)
+    if drawable.kind != "mesh" or count == 1:
+        return set(range(count))
+    return set(np.flatnonzero(np.bincount(_face_slots(drawable.data, count))).tolist())
+
+
+def read_mesh(name: str, mesh: Any, materials: list[Material], also: Sequence[Material] = ()) -> Part:
+    """With the attributes that its materials read, and those that `also` do."""
     corners = read_array(mesh.loop_triangles, "loops", 3, np.int32)
     corner_vertices = read_array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
     faces = read_array(mesh.loop_triangle_polygons, "value", 1, np.int32)[:, 0]
     slots = _face_slots(mesh, len(materials))[faces]
     attributes: dict[Attribute, np.ndarray | None] = {NORMAL: read_array(mesh.corner_normals, "vector", 3)}
-    for kind, layer in {key for material in materials for key in map(attribute_of, material.links()) if key}:
+    for kind, layer in {
+        key for material in (*materials, *also) for key in map(attribute_of, material.links()) if key
+    }:
         source = mesh.attributes.get(layer or _default_layer(mesh, kind))
         if source is None:
             continue
-        values = None
-        if source.data_type in _ATTRIBUTE_FIELDS and source.domain != "EDGE":
-            values = read_array(source.data, *_ATTRIBUTE_FIELDS[source.data_type])
+        values = None if source.domain == "EDGE" else attribute_values(source)
+        if values is not None:
             if source.domain == "POINT":
                 values = values[corner_vertices]
             elif source.domain == "FACE":
                 values = np.repeat(values, read_array(mesh.polygons, "loop_total", 1, np.int32)[:, 0], axis=0)
         attributes[kind, layer] = values
-    positions = read_array(mesh.attributes["position"].data, "vector", 3)
-    return Part(name, positions, corner_vertices[corners], corners, slots, materials, attributes)
+    return Part(name, read_positions(mesh), corner_vertices[corners], corners, slots, materials, attributes)
 
 
 def _face_slots(mesh: Any, count: int) -> np.ndarray:

@@ -1,15 +1,18 @@
 """Split the open file into the parts that each become an impostor."""
 
+from collections.abc import Collection
 from typing import Any
 
 import bpy
 
 from ..errors import OctaviewError, nearest_hint
-from .evaluation import rendered_objects
+from .extras import is_collider, level_of_detail
 from .missing import require_present
-from .selection import may_show
+from .scene.members import rendered_objects
+from .selection import shows
 
 Part = tuple[str, str]  # "collection" or "object", and its name
+_SURFACELESS = ("VOLUME", "GPENCIL", "GREASEPENCIL")
 _NOTHING = {
     "collection": "No collection in it has geometry that renders. Bake it per file or per object.",
     "object": "It has no geometry that renders. Check that its objects show in renders.",
@@ -17,15 +20,17 @@ _NOTHING = {
 }
 
 
-def list_parts(per: str) -> list[Part]:
+def list_parts(per: str, keep: Collection[str] = ()) -> list[Part]:
     """`per` is a choice of BatchSettings."""
-    scene, rendered = bpy.context.scene, set(rendered_objects(bpy.context.view_layer))
+    scene = bpy.context.scene
     assert scene
+    rendered = set(rendered_objects(scene, bpy.context.view_layer))
     if per == "asset":
         blocks = [b for b in (*bpy.data.collections, *bpy.data.objects) if b.asset_data and not b.library]
     else:
         tops = scene.collection.children if per == "collection" else _roots(list(scene.objects))
         blocks = [block for block in tops if block.is_missing or rendered.intersection(_members(block))]
+        blocks = without_extras(blocks, keep)
     parts = parts_of(blocks)
     if not parts:
         raise OctaviewError(_NOTHING[per])
@@ -37,12 +42,24 @@ def contents(collection: Any) -> list[Any]:
     return [*(c for c in collection.children if not c.hide_render), *_roots(list(collection.objects))]
 
 
+def without_extras(blocks: list[Any], keep: Collection[str]) -> list[Any]:
+    """A collider or a lower level of detail that stands beside its model needs no impostor of its own."""
+    levels = {block: level_of_detail(block.name) for block in blocks}
+    finest = {stem: level or 0 for stem, level in sorted(levels.values(), key=lambda each: -(each[1] or 0))}
+    return [
+        block
+        for block, (stem, level) in levels.items()
+        if ("colliders" in keep or not is_collider(block))
+        and ("lods" in keep or (level or 0) == finest[stem])
+    ] or blocks
+
+
 def parts_of(blocks: list[Any]) -> list[Part]:
     """Of those objects and collections that have something to bake, or would have but for a lost library."""
     return sorted(
         ("object" if isinstance(block, bpy.types.Object) else "collection", block.name_full)
         for block in blocks
-        if block.is_missing or any(may_show(obj) and not obj.hide_render for obj in _members(block))
+        if block.is_missing or any(shows(obj) and obj.type not in _SURFACELESS for obj in _members(block))
     )
 
 

@@ -15,45 +15,24 @@ from ..core.positions import Shot
 from ..errors import OctaviewError
 from . import compat
 from .arrays import read_pixels
-from .camera import set_camera
+from .cycles.rig import rigged_for_light
 from .evaluation import Scratch, quiet
 from .files import require_file
 from .raster import Unsupported
 from .raster.context import require_context
-from .stage import copy_scene, go_to
+from .scene.instances import read_instances
+from .scene.materials import FrameMaterials
+from .scene.members import rendered_layers
+from .scene.reader import EvaluatedFrame, SceneReader
+from .shot_scene import ShotScene, copy_settings
 
 _PREVIEW_SAMPLES = 8
 MOST_PIXELS = 8192 * 8192
-
-
-class ShotScene:
-    """A copy of a scene that renders shots. An Unreal viewport is rendered without its bars.
-
-    With `sharp`, there is no depth of field.
-    """
-
-    def __init__(self, scratch: Scratch, scene: Any, view_layer: Any, *, sharp: bool = False) -> None:
-        self.copy = copy_scene(scratch, scene, view_layer)
-        self._scratch, self._sharp = scratch, sharp
-        self._stand_ins: dict[Any, Any] = {}
-
-    def aim(self, frame: int, camera: Any, shot: Shot) -> None:
-        if shot.in_unreal and not isinstance(shot.view, Panorama):
-            camera = self._stand_in(None)
-            set_camera(camera, self.copy, shot.view)
-        elif self._sharp:
-            camera = self._stand_in(camera)
-        go_to(self.copy, frame, camera)
-
-    def _stand_in(self, original: Any) -> Any:
-        """A camera of our own, which follows the original if there is one."""
-        if original not in self._stand_ins:
-            data = self._scratch.own(original.data.copy() if original else bpy.data.cameras.new(".Octaview"))
-            data.dof.use_dof = False
-            camera = self._stand_ins[original] = self._scratch.own(bpy.data.objects.new(".Octaview", data))
-            camera.parent = original
-            self.copy.collection.objects.link(camera)
-        return self._stand_ins[original]
+# The compositor's output nodes would write files, and the rest would make more than one picture or keep data.
+_NOT_COPIED = (
+    *("use_compositing", "use_sequencer", "use_multiview", "use_single_layer", "use_persistent_data"),
+    *("engine", "filepath", "use_overwrite", "use_placeholder", "use_file_extension", "use_render_cache"),
+)
 
 
 def require_drawable(width: int, height: int) -> None:
@@ -65,14 +44,14 @@ def require_drawable(width: int, height: int) -> None:
 
 
 class Pictures:
-    def __init__(self, scratch: Scratch, scene: Any, view_layer: Any, *, final: bool) -> None:
-        self._scratch, self._final, self._engine = scratch, final, scene.render.engine
-        self._scene = ShotScene(scratch, scene, view_layer)
-        self._copy = copy = self._scene.copy
+    def __init__(self, scratch: Scratch, reader: SceneReader, *, final: bool) -> None:
+        self._scratch, self._reader, self._final = scratch, reader, final
+        self._shots = ShotScene(scratch, reader)
+        self._copy = copy = self._shots.replica.scene
+        _copy_look(scratch, reader, copy)
         compat.set_file_format(copy.render.image_settings, "PNG")
         png = copy.render.image_settings
         png.color_mode, png.color_depth, png.compression = "RGBA", "8", 0
-        copy.render.use_overwrite = True
         if not final and hasattr(copy, "cycles"):
             copy.cycles.samples = min(copy.cycles.samples, _PREVIEW_SAMPLES)
             copy.cycles.use_denoising = False
@@ -80,16 +59,16 @@ class Pictures:
         if not final:
             copy.eevee.taa_render_samples = min(copy.eevee.taa_render_samples, _PREVIEW_SAMPLES)
 
-    def render(self, frame: int, camera: Any, shot: Shot) -> Coverage:
+    def render(self, frame: int, shot: Shot) -> Coverage:
         require_drawable(*shot.size)
         # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
         needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
         use_cycles = needs_cycles and hasattr(self._copy, "cycles")
-        self._copy.render.engine = "CYCLES" if use_cycles else self._engine
+        self._copy.render.engine = "CYCLES" if use_cycles else self._reader.engine
         if self._copy.render.engine.startswith("BLENDER_"):
             _require_graphics()
-        self._scene.aim(frame, camera, shot)
-        with _temporary_png() as path:
+        with Scratch() as frame_data, _temporary_png() as path:
+            self._stage(frame_data, frame, shot)
             self._copy.render.filepath = str(path)
             self._scratch.render(self._copy, write=True)
             picture = self.read(path)
@@ -100,6 +79,30 @@ class Pictures:
         left, top, right, bottom = map(int, shot.view.rect.corners)
         window[top:bottom, left:right] = picture
         return window
+
+    def _stage(self, scratch: Scratch, frame: int, shot: Shot) -> None:
+        reader, replica = self._reader, self._shots.replica
+        materials = FrameMaterials(scratch, reader.engine)
+        is_foreign = self._copy.render.engine == "CYCLES" != reader.engine
+
+        def read(evaluated: EvaluatedFrame) -> tuple[list[Any], list[Any]]:
+            self._shots.aim(evaluated, shot)
+            view = evaluated.depsgraph.scene_eval.view_settings
+            self._copy.view_settings.exposure, self._copy.view_settings.gamma = view.exposure, view.gamma
+            instances = read_instances(evaluated.depsgraph, reader.roles, with_looks=True)
+            drawn = {drawable.owner for drawable in instances.rows}
+            # Lamps and what only casts shadows. The reader knows what is hidden at this frame.
+            rendered = (obj.original for obj in evaluated.depsgraph.objects)
+            others = [obj for obj in rendered if obj in reader.roles and obj not in drawn]
+            worn = {m for d in instances.rows for m in d.materials if m and not m.is_grease_pencil}
+            return [*replica.adopt(instances), *others], [materials.read(m) for m in worn if is_foreign]
+
+        replica.rehearse(frame, [obj for obj, role in reader.roles.items() if role != "indirect"])
+        objects, worn = reader.at(frame, read)
+        replica.show(objects, reader.roles)
+        # Cycles knows no culling, and draws some of EEVEE's shaders black.
+        unlike = [each for m in worn if m.culls or m.shader is None for each in replica.as_worn(m)]
+        scratch.enter_context(rigged_for_light(unlike, {m.source for m in unlike if m.culls}, scratch))
 
     def read_for(self, path: Path, shot: Shot) -> Coverage:
         """An image of the shot, at any resolution."""
@@ -131,6 +134,30 @@ class Pictures:
             return read_pixels(image)[::-1]
         finally:
             bpy.data.images.remove(image)
+
+
+def _copy_look(scratch: Scratch, reader: SceneReader, copy: Any) -> None:
+    scene = reader.scene
+    layer, own_layer = rendered_layers(scene, reader.view_layer)[0], copy.view_layers[0]
+    copy.world, own_layer.material_override = scene.world, layer.material_override
+    own_layer.world_override = layer.world_override
+    copy_settings(scene.render, copy.render, *_NOT_COPIED)
+    copy_settings(layer, own_layer, "use")
+    parts = (
+        "display_settings",
+        "view_settings",
+        "eevee",
+        "eevee.ray_tracing_options",
+        "display",
+        "display.shading",
+    )
+    for path in (*parts, *(("cycles", "cycles_curves") if hasattr(scene, "cycles") else ())):
+        copy_settings(scene.path_resolve(path), copy.path_resolve(path))
+    for lines in layer.freestyle_settings.linesets if scene.render.use_freestyle else ():
+        own = own_layer.freestyle_settings.linesets.new(lines.name)
+        scratch.own(own.linestyle)
+        own.linestyle, own.collection = lines.linestyle, lines.collection
+        copy_settings(lines, own)
 
 
 def _require_graphics() -> None:

@@ -1,6 +1,6 @@
 """The evaluated geometry of chosen objects, instances included, as shapes and parts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -8,64 +8,23 @@ from typing import Any, NamedTuple
 import bmesh
 import numpy as np
 
-from ..core.shapes import Indices, Parts, Shape, ShapeSet
-from .arrays import read_array
+from ..core.shapes import BOX_TRIANGLES, Indices, Parts, Shape, ShapeSet
+from .arrays import read_array, read_matrices, read_positions
+from .scene.drawings import drawing_mesh
+from .scene.instances import Drawable, Instances, read_instances
+from .scene.members import Role
+from .scene.strands import Strands, read_strands
 
-#: The corners of a box, in the order of `Object.bound_box`, as picks between its minimum and maximum.
-BOX_CORNERS = np.array(
-    [(0, 0, 0), (0, 0, 1), (0, 1, 1), (0, 1, 0), (1, 0, 0), (1, 0, 1), (1, 1, 1), (1, 1, 0)]
-)
-_BOX_SIDES = np.array([(0, 1, 2, 3), (4, 5, 6, 7), (0, 1, 5, 4), (3, 2, 6, 7), (0, 3, 7, 4), (1, 2, 6, 5)])
-# Curves, text and metaballs are absent: the depsgraph lists their meshes as instances.
-_SOLID_TYPES = {"MESH", "CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
-_UNUSED_ID = 2**31 - 1
-
-
-class Piece(NamedTuple):
-    """One entry of the depsgraph: an object's own geometry, or one of its instances."""
-
-    owner: int
-    data: Any
-    source: str  # the instanced object's name, and the instance's place: only where asked for
-    place: str
-    category: str
+# The overlay reads this many of a particle system's hairs.
+_MOST_VIEWPORT_HAIRS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    pieces: list[Piece]
-    piece_matrices: np.ndarray
+    instances: Instances  # its own matrices are those of an earlier frame
+    matrices: np.ndarray  # for each row of `instances`
     parts: Parts
-    piece_of: Indices  # a point cloud is one piece, with a part for each point
-    owner_of: Indices
-
-
-def read_matrices(collection: Any, count: int, name: str = "matrix_world") -> np.ndarray:
-    matrices = np.empty((count, 4, 4), np.float32)
-    collection.foreach_get(name, matrices.reshape(-1))
-    return matrices.transpose(0, 2, 1).astype(np.float64, order="C")
-
-
-def read_vectors(collection: Any, name: str) -> np.ndarray:
-    return read_array(collection, name, 3)
-
-
-def read_positions(data: Any) -> np.ndarray:
-    """The vertices or points (V, 3) of a mesh, hair or point cloud. Other data has none."""
-    attribute = data.attributes.get("position") if hasattr(data, "attributes") else None
-    return np.empty((0, 3), np.float32) if attribute is None else read_vectors(attribute.data, "vector")
-
-
-def solid_mesh(obj: Any) -> Any:
-    """An evaluated object's mesh. In Edit Mode that is an empty shell until it is asked for."""
-    mesh = obj.data
-    return mesh if len(mesh.vertices) or not mesh.is_editmode else obj.to_mesh()
-
-
-def category(obj: Any) -> str:
-    """An object's class in a labelled data set: its `category` property, or its name without ".001"."""
-    stem, _, number = obj.name.rpartition(".")
-    return str(obj.get("category", stem if stem and number.isdigit() else obj.name))
+    row_of: Indices  # of each part. A point cloud is one row, with a part for each point.
 
 
 class Changes:
@@ -98,73 +57,65 @@ class GeometryReader:
     Triangles are read when first used, which has to be while their mesh is still the evaluated one.
     """
 
-    def __init__(self, objects: Sequence[Any], *, describe_instances: bool = False) -> None:
-        self._owners = {obj.session_uid: index for index, obj in enumerate(objects)}
-        self._describe_instances = describe_instances
+    def __init__(
+        self, roles: Mapping[Any, Role], counts: Callable[[Drawable], bool], *, with_looks: bool = False
+    ) -> None:
+        self._roles, self._counts, self._with_looks = roles, counts, with_looks
         self._known: dict[int, _Known] = {}
         self._shapes = ShapeSet([])
         self._listing: list[Any] = []
 
     def read(self, depsgraph: Any, changes: Changes | None = None) -> Geometry:
         """`changes` are those since the last call, where that was on the same depsgraph."""
-        instances = depsgraph.object_instances
-        count = len(instances)
+        count = len(depsgraph.object_instances)
         listing = _listing(depsgraph, count)
         if changes is None or changes.reshaped or listing != self._listing:
             kept = self._known.items() if changes else ()
             self._survey(
-                instances, {k: v for k, v in kept if changes and changes.reshaped.isdisjoint(v.users)}
+                depsgraph, {k: v for k, v in kept if changes and changes.reshaped.isdisjoint(v.users)}
             )
             self._listing = listing
 
-        piece_matrices = read_matrices(instances, count)[self._entries]
-        counts = np.ones(len(self._pieces), np.intp)
+        entries = self._instances.entries
+        row_matrices = read_matrices(depsgraph.object_instances, count)[entries]
+        counts = np.ones(len(entries), np.intp)
         counts[list(self._clouds)] = [len(spheres) for spheres in self._clouds.values()]
-        piece_of = np.repeat(np.arange(len(counts)), counts)
-        matrices, ends = piece_matrices[piece_of], np.cumsum(counts)
-        for piece, spheres in self._clouds.items():
-            matrices[ends[piece] - len(spheres) : ends[piece]] = piece_matrices[piece] @ spheres
-        parts = Parts(self._shapes, self._shape_of[piece_of], matrices, self._entries[piece_of])
-        return Geometry(self._pieces, piece_matrices, parts, piece_of, self._owner_of[piece_of])
+        row_of = np.repeat(np.arange(len(counts)), counts)
+        matrices, ends = row_matrices[row_of], np.cumsum(counts)
+        for row, spheres in self._clouds.items():
+            matrices[ends[row] - len(spheres) : ends[row]] = row_matrices[row] @ spheres
+        parts = Parts(self._shapes, self._shape_of[row_of], matrices, entries[row_of])
+        return Geometry(self._instances, row_matrices, parts, row_of)
 
-    def _survey(self, instances: Any, unchanged: dict[int, _Known]) -> None:
+    def _survey(self, depsgraph: Any, unchanged: dict[int, _Known]) -> None:
+        instances = read_instances(depsgraph, self._roles, with_looks=self._with_looks)
+        most_hairs = _MOST_VIEWPORT_HAIRS if depsgraph.mode == "VIEWPORT" else None
         self._known = {}
-        self._pieces: list[Piece] = []
-        self._clouds: dict[int, np.ndarray] = {}
         shapes: dict[Shape, int] = {}
-        rows: list[tuple[int, int, int]] = []
-        for entry, instance in enumerate(instances):
-            obj, parent = instance.object, instance.parent
-            owner_uid = (parent or obj).original.session_uid
-            owner = self._owners.get(owner_uid)
-            if (
-                owner is None
-                or obj.type not in _SOLID_TYPES
-                or not (instance.show_self and is_seen(instance))
-            ):
+        shape_of = np.full(len(instances.drawables), -1)
+        for number, drawable in enumerate(instances.drawables):
+            if not self._counts(drawable):
                 continue
-            data = solid_mesh(obj) if obj.type == "MESH" else obj.data
-            key = data.as_pointer()
-            if key not in self._known:
-                users, known = (obj.original.session_uid, owner_uid), unchanged.get(key)
-                self._known[key] = (
-                    known if known and known.users == users else _Known(users, *_shape(obj, data))
+            if drawable.key not in self._known:
+                users = drawable.source.original.session_uid, drawable.owner.session_uid
+                known = unchanged.get(drawable.key)
+                self._known[drawable.key] = (
+                    known if known and known.users == users else _Known(users, *_shape(drawable, most_hairs))
                 )
-            _, shape, spheres = self._known[key]
+            shape = self._known[drawable.key].shape
             if len(shape.vertices):
-                if spheres is not None:
-                    self._clouds[len(rows)] = spheres
-                described = _described(instance) if self._describe_instances and parent else ("", "", "")
-                self._pieces.append(Piece(owner, data, *described))
-                rows.append((entry, shapes.setdefault(shape, len(shapes)), owner))
-        self._entries, self._shape_of, self._owner_of = np.array(rows, np.intp).reshape(-1, 3).T
+                shape_of[number] = shapes.setdefault(shape, len(shapes))
+        self._instances = instances = instances.only(shape_of[instances.drawable_of] >= 0)
+        self._shape_of = shape_of[instances.drawable_of]
+        self._clouds: dict[int, np.ndarray] = {
+            row: spheres
+            for drawable in instances.drawables
+            if drawable.kind == "point cloud" and drawable in instances.rows
+            if (spheres := self._known[drawable.key].spheres) is not None
+            for row in instances.rows[drawable].tolist()
+        }
         if list(shapes) != self._shapes.shapes:
             self._shapes = ShapeSet(list(shapes))
-
-
-def is_seen(instance: Any) -> bool:
-    """Whether camera rays meet an entry of the depsgraph."""
-    return instance.object.visible_camera and not (instance.parent and not instance.parent.visible_camera)
 
 
 def _listing(depsgraph: Any, count: int) -> list[Any]:
@@ -173,7 +124,10 @@ def _listing(depsgraph: Any, count: int) -> list[Any]:
     pointers = [obj.as_pointer() for obj in objects]
     listed = len(pointers)
     fields = [
-        (objects, "visible_camera", np.empty(listed, bool)),
+        *(
+            (objects, name, np.empty(listed, bool))
+            for name in ("visible_camera", "is_holdout", "is_shadow_catcher")
+        ),
         (instances, "show_self", np.empty(count, bool)),
     ]
     if count > listed:
@@ -183,37 +137,25 @@ def _listing(depsgraph: Any, count: int) -> list[Any]:
     return [*pointers, *(values.tobytes() for _, _, values in fields)]
 
 
-def _described(instance: Any) -> tuple[str, str, str]:
-    source, parent = instance.instance_object.original, instance.parent.original
-    if source == parent and parent.type in ("CURVE", "FONT", "SURFACE", "META") and not parent.modifiers:
-        return "", "", ""  # only its own mesh
-    place = ".".join(str(index) for index in reversed(instance.persistent_id) if index != _UNUSED_ID)
-    return "" if source == parent else source.name, place or "0", category(source)
-
-
-def _shape(obj: Any, data: Any) -> tuple[Shape, np.ndarray | None]:
-    """The shape of some data, and for a point cloud the matrices that put a sphere on each point."""
-    if obj.type == "MESH":
-        return _mesh_shape(data), None
-    if obj.type == "CURVES":
-        return _hair_shape(data), None
-    if obj.type == "POINTCLOUD":
-        centres = read_positions(data)
-        radii = _radii(data)
-        spheres = np.eye(4) * radii[:, None, None]
-        spheres[:, :3, 3], spheres[:, 3, 3] = centres, 1
-        return (
-            (_unit_sphere(4 if len(centres) <= 10_000 else 2), spheres)
-            if len(centres)
-            else (Shape(centres, _no_triangles), None)
-        )
-    corners = np.array(obj.bound_box)
-    sides = _BOX_SIDES[:, [(0, 1, 2), (0, 2, 3)]].reshape(-1, 3)
-    return Shape(corners if np.ptp(corners, axis=0).any() else corners[:0], lambda: sides), None
-
-
-def _no_triangles() -> Indices:
-    return np.empty((0, 3), np.int32)
+def _shape(drawable: Drawable, most_hairs: int | None) -> tuple[Shape, np.ndarray | None]:
+    """Its shape, and for a point cloud the matrices that put a sphere on each point."""
+    if drawable.kind == "mesh":
+        shape = _mesh_shape(drawable.data)
+        if drawable.is_editing:
+            _ = shape.triangles
+        return shape, None
+    if drawable.kind == "Grease Pencil":
+        vertices, triangles = drawing_mesh(drawable)
+        return Shape(vertices, lambda: triangles), None
+    if drawable.kind == "volume":
+        corners = np.array(drawable.bounds)
+        return Shape(corners if np.ptp(corners, axis=0).any() else corners[:0], lambda: BOX_TRIANGLES), None
+    strands = read_strands(drawable, most_hairs)
+    if drawable.kind != "point cloud" or not len(strands.points):
+        return _hair_shape(strands), None
+    spheres = np.eye(4) * strands.radii[:, None, None]
+    spheres[:, :3, 3], spheres[:, 3, 3] = strands.points, 1
+    return _unit_sphere(4 if len(spheres) <= 10_000 else 2), spheres
 
 
 def _indices(collection: Any, name: str, width: int = 1) -> np.ndarray:
@@ -232,25 +174,17 @@ def _mesh_shape(mesh: Any) -> Shape:
     return Shape(vertices, lambda: corners[_indices(mesh.loop_triangles, "loops", 3)].reshape(-1, 3))
 
 
-def _radii(data: Any) -> np.ndarray:
-    attribute = data.attributes.get("radius")
-    radii = np.full(len(data.points), 0.01, np.float32)
-    if attribute and attribute.domain == "POINT" and attribute.data_type == "FLOAT":
-        attribute.data.foreach_get("value", radii)
-    return radii
-
-
-def _hair_shape(curves: Any) -> Shape:
+def _hair_shape(strands: Strands) -> Shape:
     """Six lines along each strand's control points, a radius away along each axis."""
     sides = np.vstack([np.eye(3, dtype=np.float32), -np.eye(3, dtype=np.float32)])
-    points = read_positions(curves)
+    points, radii, starts = strands
 
     def lines() -> Indices:
-        offsets = _indices(curves.curve_offset_data, "value")
-        continuing = np.setdiff1d(np.arange(len(points)), offsets)
-        return ((continuing[:, None] + (-1, 0, 0)) + len(points) * np.arange(6)[:, None, None]).reshape(-1, 3)
+        continuing = np.setdiff1d(np.arange(len(points)), starts)
+        ends: Indices = continuing[:, None] + np.array([-1, 0, 0])
+        return (ends + len(points) * np.arange(6)[:, None, None]).reshape(-1, 3)
 
-    return Shape((points + sides[:, None] * _radii(curves)[:, None]).reshape(-1, 3), lines)
+    return Shape((points + sides[:, None] * radii[:, None]).reshape(-1, 3), lines)
 
 
 @cache

@@ -1,6 +1,6 @@
 """The points of chosen objects: origins, centres, vertices, bones, instances or 3D boxes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,34 +8,17 @@ import numpy as np
 
 from ..core.axes import CENTIMETRES_PER_METRE, Floats, unreal_to_blender
 from ..core.positions import Targets
-from ..core.shapes import local_bounds, merge_bounds
+from ..core.shapes import BOX_CORNERS, local_bounds, merge_bounds
 from ..formats.points_file import read_points
 from ..formats.screen_settings import ProjectSettings
-from .shapes import (
-    BOX_CORNERS,
-    Changes,
-    Geometry,
-    GeometryReader,
-    category,
-    read_matrices,
-    read_positions,
-    read_vectors,
-)
+from .arrays import read_array, read_matrices, read_positions
+from .scene.instances import Drawable
+from .scene.members import Role
+from .shapes import Changes, Geometry, GeometryReader
+from .things import Thing, category
 
 _BOX_EDGES = np.argwhere(np.triu(np.abs(BOX_CORNERS[:, None] - BOX_CORNERS).sum(axis=2) == 1))
 _CORNER_NAMES = ["".join("-+"[pick] + axis for pick, axis in zip(c, "xyz", strict=True)) for c in BOX_CORNERS]
-
-
-def shown_objects(scene: Any) -> list[Any]:
-    """The objects that may show in a render: whether one does is known only once a frame is evaluated."""
-    layers = [layer for layer in scene.view_layers if layer.use] or scene.view_layers
-    shown = {
-        obj: None
-        for layer in layers
-        for obj in layer.objects
-        if not (obj.holdout_get(view_layer=layer) or obj.indirect_only_get(view_layer=layer))
-    }
-    return [obj for obj in shown if not obj.is_holdout]
 
 
 def file_targets(path: Path, settings: ProjectSettings, unit_scale: float) -> Targets:
@@ -47,17 +30,33 @@ def file_targets(path: Path, settings: ProjectSettings, unit_scale: float) -> Ta
 
 
 class TargetReader:
-    """Reads one kind of point of the same objects, frame after frame.
+    """Reads one kind of point of the same things, frame after frame.
 
-    With `rendered_only`, an object is left out of the frames in which it shows nothing.
+    `roles` come from the view layers, and without them every member is seen. Only what `counts` is part of a
+    thing, by its looks if `with_looks`. With `rendered_only`, a thing is left out of the frames in which it
+    shows nothing.
     """
 
-    def __init__(self, objects: Sequence[Any], kind: str, *, rendered_only: bool = False) -> None:
-        self._objects, self._kind, self._rendered_only = objects, kind, rendered_only
-        self._names = [obj.name for obj in objects]
-        self._uids = [obj.session_uid for obj in objects]
-        self._geometry = GeometryReader(objects, describe_instances=kind == "instances")
-        self._categories = [category(obj) for obj in objects]
+    def __init__(
+        self,
+        things: Sequence[Thing],
+        kind: str,
+        roles: Mapping[Any, Role] | None = None,
+        *,
+        counts: Callable[[Drawable], bool] = lambda drawable: True,
+        with_looks: bool = False,
+        rendered_only: bool = False,
+    ) -> None:
+        self._things, self._kind, self._rendered_only = things, kind, rendered_only
+        self._names = [thing.name for thing in things]
+        self._uids = [thing.root and thing.root.session_uid for thing in things]
+        self._categories = [thing.category for thing in things]
+        self._number_of = {obj: number for number, thing in enumerate(things) for obj in thing.members}
+        own: dict[Any, Role] = {
+            obj: "seen" if roles is None else roles.get(obj, "indirect") for obj in self._number_of
+        }
+        self._geometry = GeometryReader(own, counts, with_looks=with_looks)
+        self._surveyed: Any = None
 
     def read(self, depsgraph: Any, changes: Changes | None = None) -> Targets:
         """`changes` are those since the last call, where that was on the same depsgraph."""
@@ -65,14 +64,21 @@ class TargetReader:
             return self._bones(depsgraph)
         # Vertices are read from the meshes themselves, which must be looked up again.
         geometry = self._geometry.read(depsgraph, None if self._kind == "vertices" else changes)
+        if geometry.instances is not self._surveyed:
+            self._surveyed = instances = geometry.instances
+            numbers = np.array([self._number_of[drawable.owner] for drawable in instances.drawables], np.intp)
+            self._thing_of = numbers[instances.drawable_of]
+            self._described: Any = self._describe_instances(geometry) if self._kind == "instances" else ()
         if self._kind == "instances":
             return self._instances(geometry)
         if self._kind == "vertices":
             return self._vertices(geometry)
-        matrices, owner_of = self._matrices(depsgraph), geometry.owner_of
+        matrices, owner_of = self._matrices(depsgraph), self._thing_of[geometry.row_of]
         solid = np.unique(owner_of)
         points = matrices[:, :3, 3].copy()
-        if self._kind != "origins":
+        # A collection has no origin, and is taken at its centre.
+        centred = solid if self._kind != "origins" else [n for n in solid.tolist() if self._uids[n] is None]
+        if self._kind != "origins" or centred:
             to_owner = np.linalg.pinv(matrices[:, :3, :3])[owner_of]
             placed = geometry.parts.matrices[:, :3].copy()
             placed[:, :, 3] -= points[owner_of]
@@ -86,7 +92,7 @@ class TargetReader:
                 names = [f"{self._names[owner]}/{corner}" for owner in solid for corner in _CORNER_NAMES]
                 links = (8 * np.arange(len(solid))[:, None, None] + _BOX_EDGES).reshape(-1, 2)
                 return Targets(names, corners.reshape(-1, 3), np.repeat(solid, 8), links=links)
-            points[solid] = corners.mean(axis=1)
+            points[centred] = corners.mean(axis=1)[np.searchsorted(solid, centred)]
         rows = solid if self._rendered_only else np.arange(len(points))
         return Targets(
             [self._names[row] for row in rows.tolist()],
@@ -104,26 +110,48 @@ class TargetReader:
         places = np.array([place_of.get(uid, -1) for uid in self._uids], np.intp)
         matrices = np.concatenate([read_matrices(listed, len(place_of)), np.eye(4)[None]])[places]
         for index in np.flatnonzero(places < 0).tolist():  # hidden, so evaluated but not listed
-            matrices[index] = self._objects[index].evaluated_get(depsgraph).matrix_world
+            if root := self._things[index].root:
+                matrices[index] = root.evaluated_get(depsgraph).matrix_world
         return matrices
 
+    def _describe_instances(self, geometry: Geometry) -> Any:
+        """The rows that are instances, the first row of each, and those instances' names and classes."""
+        instances = geometry.instances
+        kept = np.array([_is_instance(drawable) for drawable in instances.drawables], bool)
+        rows = np.flatnonzero(kept[instances.drawable_of])
+        firsts = rows[
+            np.unique(instances.entries[rows], return_index=True)[1]
+        ]  # hair shares its mesh's entry
+        sources = [drawable.source.original for drawable in instances.drawables]
+        stems = [
+            d.owner.name if source == d.owner else f"{d.owner.name}/{source.name}"
+            for d, source in zip(instances.drawables, sources, strict=True)
+        ]
+        categories, numbers = list(map(category, sources)), instances.drawable_of[firsts].tolist()
+        names = [
+            f"{stems[n]}/{place}" for n, place in zip(numbers, instances.only(firsts).places(), strict=True)
+        ]
+        return rows, firsts, names, [categories[number] for number in numbers]
+
     def _instances(self, geometry: Geometry) -> Targets:
-        rows = [index for index, piece in enumerate(geometry.pieces) if piece.place]
-        pieces = [geometry.pieces[index] for index in rows]
-        kept = np.isin(geometry.piece_of, rows)
+        rows, firsts, names, categories = self._described
+        kept = np.isin(geometry.row_of, rows)
         return Targets(
-            ["/".join(filter(None, (self._names[p.owner], p.source, p.place))) for p in pieces],
-            geometry.piece_matrices[rows, :3, 3],
-            np.array([piece.owner for piece in pieces], np.intp),
-            [piece.category for piece in pieces],
+            names,
+            geometry.matrices[firsts, :3, 3],
+            self._thing_of[firsts],
+            categories,
             geometry.parts.only(kept),
-            np.searchsorted(rows, geometry.piece_of[kept]),
+            np.searchsorted(firsts, geometry.row_of[kept], side="right") - 1,
         )
 
     def _vertices(self, geometry: Geometry) -> Targets:
-        clouds: list[list[Floats]] = [[] for _ in self._objects]
-        for piece, matrix in zip(geometry.pieces, geometry.piece_matrices, strict=True):
-            clouds[piece.owner].append(_placed(read_positions(piece.data), matrix))
+        clouds: list[list[Floats]] = [[] for _ in self._things]
+        instances = geometry.instances
+        for thing, number, matrix in zip(
+            self._thing_of, instances.drawable_of, geometry.matrices, strict=True
+        ):
+            clouds[thing].append(_placed(read_positions(instances.drawables[number].data), matrix))
         counts = [sum(map(len, cloud)) for cloud in clouds]
         return Targets(
             NumberedNames(self._names, counts),
@@ -134,11 +162,11 @@ class TargetReader:
     def _bones(self, depsgraph: Any) -> Targets:
         names, owners = [], []
         points: list[Floats] = [np.empty((0, 2, 3))]
-        for owner, obj in enumerate(self._objects):
+        for obj, owner in self._number_of.items():
             if obj.type == "ARMATURE":
                 posed = obj.evaluated_get(depsgraph)
                 bones = posed.pose.bones
-                ends = np.stack([read_vectors(bones, "head"), read_vectors(bones, "tail")], axis=1)
+                ends = np.stack([read_array(bones, "head", 3), read_array(bones, "tail", 3)], axis=1)
                 points.append(_placed(ends, np.array(posed.matrix_world)))
                 names += [f"{obj.name}/{bone.name}/{end}" for bone in bones for end in ("head", "tail")]
                 owners += [owner] * (2 * len(bones))
@@ -162,6 +190,13 @@ class NumberedNames(Sequence[str]):
     def __iter__(self) -> Any:
         for name, count in zip(self._names, self._counts, strict=True):
             yield from (f"{name}/{number}" for number in range(count))
+
+
+def _is_instance(drawable: Drawable) -> bool:
+    """The depsgraph lists a curve's, a text's or a metaball's own mesh as an instance too."""
+    owner = drawable.owner
+    is_converted = owner.type in ("CURVE", "FONT", "SURFACE", "META") and not owner.modifiers
+    return drawable.is_instanced and not (is_converted and drawable.source.original == owner)
 
 
 def _placed(points: np.ndarray, matrices: Floats) -> Floats:

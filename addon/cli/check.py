@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace, results: TextIO) -> None:
     from .. import api
     from ..blender.files import open_asset
     from ..blender.parts import isolate_part
-    from ..blender.stage import find_objects
+    from ..blender.scene.members import find_objects
     from ..formats.report import report_paths
     from ..steps import finish
 

@@ -32,7 +32,8 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
         nargs="+",
         action="extend",
         metavar="NAME",
-        help="default: the saved selection, or every rendered object where nothing is selected",
+        help="objects or collections (default: the saved selection; "
+        "all that renders for COCO and YOLO, or where no geometry is selected)",
     )
     project.add_argument(
         "--format", choices=list(POSITION_FORMATS), help="default: json or csv if -o ends so, else table"
@@ -136,7 +137,7 @@ def _project(arguments: argparse.Namespace, results: TextIO) -> None:
     track = finish(job.steps(), ProgressPrinter())
     if not arguments.output:
         results.write(track.text())
-    _report(track.notes, track.written)
+    _report([*filter(None, [job.remark]), *track.notes], track.written)
 
 
 def _camera(arguments: argparse.Namespace, results: TextIO) -> None:

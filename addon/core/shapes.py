@@ -15,6 +15,13 @@ from .axes import Floats
 
 Indices = NDArray[np.integer]
 
+#: The corners of a box, in the order of Blender's `bound_box`, as picks between its minimum and maximum.
+BOX_CORNERS = np.array(
+    [(0, 0, 0), (0, 0, 1), (0, 1, 1), (0, 1, 0), (1, 0, 0), (1, 0, 1), (1, 1, 1), (1, 1, 0)]
+)
+_BOX_SIDES = np.array([(0, 1, 2, 3), (4, 5, 6, 7), (0, 1, 5, 4), (3, 2, 6, 7), (0, 3, 7, 4), (1, 2, 6, 5)])
+BOX_TRIANGLES = _BOX_SIDES[:, [(0, 1, 2), (0, 2, 3)]].reshape(-1, 3)
+
 # Vertices transformed at once: enough to hide numpy's overhead, few enough for the cache.
 _VERTICES_PER_BATCH = 1 << 16
 

@@ -54,9 +54,8 @@ def measure_visibility(
             part = _around(windows[group])
             alone, everything = depths(group, part), scene[_slices(np.array(part.corners), area)]
             present = np.isfinite(alone)
-            with np.errstate(invalid="ignore"):
-                shown = np.abs(alone - everything) <= _SAME_DEPTH * np.abs(everything)
-            shown &= present & np.isfinite(everything)
+            # Glass shows and hides nothing, so it is nearer than the whole scene.
+            shown = present & (alone <= everything + _SAME_DEPTH * np.abs(everything))
             for body in group.tolist():
                 window = _slices(windows[body], part)
                 share[body], boxes[body] = _showing(shown[window], present[window], windows[body])

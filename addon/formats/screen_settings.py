@@ -54,6 +54,17 @@ class ProjectSettings(Settings):
             "corners": "The eight corners of each object's 3D box",
         },
     )
+    group: str = setting(
+        "auto",
+        "Group",
+        "What makes one row and one box",
+        choices={
+            "auto": "Each object; in COCO and YOLO, a parent that is chosen or has a category is one",
+            "none": "Each object",
+            "parents": "Each topmost parent, with its children",
+            "collections": "Each collection",
+        },
+    )
     coords: str = setting(
         "unreal",
         "Coordinates",
@@ -66,7 +77,10 @@ class ProjectSettings(Settings):
         },
     )
     visibility: bool = setting(
-        False, "Visibility", "Measure the unhidden share of each object, and whether each point is hidden"
+        False,
+        "Visibility",
+        "Measure the unhidden share of each object, and whether each point is hidden. "
+        "COCO and YOLO do so unasked",
     )
     renderer: str = setting(
         "auto",

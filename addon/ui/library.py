@@ -9,7 +9,7 @@ from bpy import props
 
 from ..api.library import files_steps, open_file_steps
 from ..blender.compat import path_options
-from ..blender.parts import contents, list_parts, parts_of
+from ..blender.parts import contents, list_parts, parts_of, without_extras
 from ..errors import OctaviewError
 from ..formats.batch_settings import BatchSettings
 from ..formats.summary import CONTACT_SHEET, Outcome, tally
@@ -91,7 +91,11 @@ class OCTAVIEW_OT_bake_library(StepsOperator):
         collection = panel.collection or context.collection
         if panel.as_one and collection.is_embedded_data:
             raise OctaviewError("The scene's own collection cannot be baked as one. Choose a collection.")
-        if not (parts := parts_of([collection] if panel.as_one else contents(collection))):
+        if not (
+            parts := parts_of(
+                [collection] if panel.as_one else without_extras(contents(collection), settings.keep)
+            )
+        ):
             raise OctaviewError(
                 f"'{collection.name}' has no geometry that renders. Choose another collection."
             )

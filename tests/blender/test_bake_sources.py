@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from atlases import srgb
 from octaview import api
+from octaview.blender.evaluation import Scratch
 from octaview.blender.subject import capture
 
 
@@ -248,7 +249,8 @@ def test_instances_are_not_flattened(bake, scene):
         )
 
     field = models.geometry_nodes(models.add(), build)
-    (part,) = capture(scene, [field]).parts
+    with Scratch() as scratch:
+        (part,) = capture(scratch, [field]).parts
     assert (len(part.triangles), len(part.matrices)) == (12, 10_000)
     assert bake(renderer="raster", elevation=90).area() == pytest.approx(10_000 * 0.02**2, rel=0.05)
 
@@ -290,7 +292,7 @@ def particle_hair():
 
 def point_cloud():
     models.geometry_nodes(models.add(), lambda nodes, cube: nodes.GeometryNodeMeshToPoints(cube, Radius=0.5))
-    return "pointcloud", np.pi
+    return "point cloud", np.pi
 
 
 def displacement():

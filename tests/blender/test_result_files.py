@@ -155,7 +155,7 @@ def test_loose_files_of_the_first_release(scene, tmp_path):
     scene.camera = link("Camera", bpy.data.cameras.new("Camera"))
     scene.camera.location.z = 10
     tree = add("cube", "Tree")
-    api.project([tree], format="yolo", output=tmp_path / "labels")
+    api.project([tree], format="yolo", output=tmp_path / "labels", visibility=False)
     mine = substitute(tmp_path / "t.csv", "Tree", "Oak")
     with pytest.raises(OctaviewError, match=r"t\.csv'"):
         api.project([tree], output=tmp_path / "t.csv")

@@ -161,7 +161,7 @@ class Batch:
     def _request(self, asset: Asset, folder: ExitStack) -> Message | Outcome | None:
         require_asset(self.unsaved_copy or Path(asset.file))
         if asset.kind == "file" and self.options.per != "file":
-            return {"list": self.options.per}
+            return {"list": self.options.per, "keep": self.settings.keep}
         if self._planned is not None:
             return {}
         claimed = folder.enter_context(claim(self.directory, asset))

@@ -12,7 +12,9 @@ from ...core.atlas import Layers
 from ...errors import OctaviewError
 from ...steps import Progress, Steps
 from .. import compat
-from ..evaluation import Scratch, rendered_objects
+from ..enclosures import outline_hulls
+from ..evaluation import Scratch
+from ..scene.members import rendered_objects
 from ..subject import Subject
 from .rig import PLAIN, TEXEL_PROPERTY, aov_name, rigged, rigged_for_light
 from .studio import Studio, colour_pass
@@ -30,7 +32,7 @@ class CyclesRenderer:
 
     def prepare(self) -> Steps[None]:
         scratch = self._undo.enter_context(Scratch())
-        self._studio = Studio(scratch, self._like, self._subject, self._samples)
+        self._studio = Studio(scratch, self._subject, self._samples)
         scene = self._studio.scene
         scene.cycles.max_bounces = 0
         # Mist is the only depth that Cycles averages over a pixel's samples.
@@ -41,7 +43,9 @@ class CyclesRenderer:
         view_layer.use_pass_normal = view_layer.use_pass_mist = True
         for layer in self._layers:
             view_layer.aovs.add().name = aov_name(layer)
-        materials = [material for material in self._subject.materials if material.source]
+        materials = [
+            worn for m in self._subject.materials if m.source for worn in self._studio.replica.as_worn(m)
+        ]
         for done, material in enumerate(materials):
             yield Progress("Preparing materials", done, len(materials))
             self._undo.enter_context(rigged(material, self._layers, scratch))
@@ -71,9 +75,14 @@ def render_lit(
     subject: Subject, samples: int, like: Any, view_layer: Any, views: Sequence[View]
 ) -> Iterator[np.ndarray]:
     """Each view under the scene's lights and world, or under a white sky where it has neither."""
-    with Scratch() as scratch, rigged_for_light(subject, scratch):
-        lights = [obj for obj in rendered_objects(view_layer) if obj.type == "LIGHT"]
-        studio = Studio(scratch, like, subject, samples * _LIT_SAMPLE_FACTOR, lights)
+    with Scratch() as scratch:
+        lights = [obj for obj in rendered_objects(like, view_layer) if obj.type == "LIGHT"]
+        studio = Studio(scratch, subject, samples * _LIT_SAMPLE_FACTOR, lights)
+        worn = studio.replica.as_worn
+        hulls = {each.source for hull in outline_hulls(subject.parts) for each in worn(hull)}
+        scratch.enter_context(
+            rigged_for_light([each for m in subject.materials for each in worn(m)], hulls, scratch)
+        )
         studio.scene.world = like.world
         for owner in (like.world, *(light.data for light in lights)):
             _require_images(owner)

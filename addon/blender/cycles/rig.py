@@ -4,14 +4,13 @@ The nodes are added to the material itself and removed afterwards. A copy would 
 instances and Geometry Nodes all name the original.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
-from ..enclosures import outline_hulls
 from ..evaluation import Scratch
 from ..materials.graph import Link, Op, Value, combine, math, minus, plus, times, vector_math
 from ..materials.surface import Material, Surface, is_cut_out
-from ..subject import Subject
 from .builder import building_in
 
 # A surface with no material writes no AOV, so an AOV holds the difference from such a surface.
@@ -48,16 +47,17 @@ def rigged(material: Material, layers: Sequence[str], scratch: Scratch) -> Itera
 
 
 @contextmanager
-def rigged_for_light(subject: Subject, scratch: Scratch) -> Iterator[None]:
-    """Make Cycles show the materials as the maps do. An outline's hull lets the light in."""
-    hulls = outline_hulls(subject.parts)
+def rigged_for_light(
+    materials: Sequence[Material], hulls: Container[Any], scratch: Scratch
+) -> Iterator[None]:
+    """Make Cycles show the materials as the maps do. Those whose source is in `hulls` let the light in."""
     is_camera = Link(_LIGHT_PATH, "Is Camera Ray", "VALUE")
     with ExitStack() as undo:
-        for material in (material for material in subject.materials if material.source):
+        for material in (material for material in materials if material.source):
             shader = _principled(material.surface) if material.shader is None else material.shader
             if material.culls:
                 shader = _culled(shader, times(_BACKFACING, is_camera))
-            if material in hulls:
+            if material.source in hulls:
                 shader = _either(is_camera, _CLEAR, shader)
             output = _output(material, shader)
             if material.volume is not None:

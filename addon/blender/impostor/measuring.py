@@ -17,6 +17,7 @@ from ...formats.png import encode_png
 from ...formats.sidecar import Sidecar
 from ...steps import Steps
 from .. import colour_space
+from ..evaluation import Scratch
 from ..raster import Unsupported
 from ..rendering import for_each, prepared_renderer
 from ..subject import Subject, capture
@@ -59,12 +60,12 @@ class ImpostorCamera:
 
     def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: str) -> Steps[list[Picture]]:
         """The impostor object itself, rendered by Cycles."""
-        with Owned() as own, TemporaryDirectory(prefix="octaview-") as folder:
+        with Owned() as own, TemporaryDirectory(prefix="octaview-") as folder, Scratch() as scratch:
             for name, file in self._sidecar.maps.items():
                 Path(folder, file).write_bytes(encode_png(self._images[name]))
             mesh = build_mesh("Octaview", Path(folder), self._sidecar, quality, own)
             obj = own(bpy.data.objects.new(".Octaview", mesh))
-            subject = capture(self._scene, [obj])
+            subject = capture(scratch, [obj])
             shift = self._sidecar.center - subject.origin - self._center
             # The shell reaches a little beyond the sphere, so the cameras step back.
             moved = [

@@ -1,96 +1,113 @@
 """Everything that a frame renders, with no more of each material than its alpha."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...errors import OctaviewError
-from ..materials.surface import Material, Surface, read_material
-from ..meshes import Part, read_mesh
+from ...core.shapes import Indices
+from ..materials.surface import Material, Surface
+from ..meshes import Part, read_mesh, used_materials, used_slots
 from ..raster import Unsupported
-from ..shapes import is_seen, read_matrices, solid_mesh
+from ..scene.drawings import drawing_mesh
+from ..scene.instances import Drawable, Instances
+from ..scene.materials import FrameMaterials, may_change, node_trees
 
 OPAQUE = Material(None, Surface())
+# A surface with an even alpha above this can be seen, though it hides nothing up to a half.
+_FAINTEST = 0.05
+
+
+class Outline(NamedTuple):
+    """A material as it hides other things, and as it shows itself. They differ for glass and the like."""
+
+    hiding: Material
+    showing: Material
 
 
 @dataclass(frozen=True, eq=False)
-class Occluders:
-    meshes: list[Part]
-    entries: list[np.ndarray]
-    """For each mesh, the places in the depsgraph's list of instances at which it stands."""
+class Occluder:
+    mesh: Part
+    outlines: list[Outline]  # for each slot
+    entries: Indices  # the places in the depsgraph's list at which it stands
     matrices: np.ndarray
-    """The world matrix of every entry."""
 
 
 class Outlines:
-    """Materials reduced to what shapes an outline. Each is read once."""
+    """For one frame. `steady` gathers those that no frame changes, and is shared between frames."""
 
-    def __init__(self) -> None:
-        self.known: dict[Any, Material] = {None: OPAQUE}
+    def __init__(self, materials: FrameMaterials, steady: dict[Any, Outline]) -> None:
+        self._materials, self._steady = materials, steady
+        self._changing: dict[Any, Outline] = {}
 
-    def of(self, obj: Any) -> list[Material]:
-        sources = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
-        for source in sources:
-            if source not in self.known:
-                self.known[source] = _outline(source)
-        return [self.known[source] for source in sources]
+    def of(self, drawable: Drawable) -> list[Outline]:
+        if drawable.kind == "Grease Pencil":
+            return [Outline(OPAQUE, OPAQUE)]
+        return [self._outline(material) for material in used_materials(drawable)]
+
+    def shows(self, drawable: Drawable) -> bool:
+        """False for fog and other volumes, and for what is fully transparent at every frame."""
+        if drawable.kind in ("volume", "Grease Pencil"):
+            return drawable.kind != "volume"
+        worn = [drawable.materials[slot] for slot in used_slots(drawable)]
+        return not all(is_clear(self._outline(m).showing) and not may_change(m) for m in worn)
+
+    def _outline(self, evaluated: Any) -> Outline:
+        original = evaluated and evaluated.original
+        if original not in self._steady and original not in self._changing:
+            clear = self._materials.read(evaluated)
+            hiding = showing = _reduced(clear)
+            if clear.solid:
+                showing = _reduced(replace(clear, surface=clear.solid))
+            if isinstance(showing.surface.alpha, float) and _FAINTEST < showing.surface.alpha <= 0.5:
+                showing = replace(showing, surface=Surface())
+            if clear.surface.alpha == 0.0 and _has_holdout(evaluated):
+                hiding = replace(hiding, surface=Surface())
+            known = self._steady if self._materials.held(evaluated) == original else self._changing
+            known[original] = Outline(hiding, showing)
+        return self._steady.get(original) or self._changing[original]
 
 
-def _outline(source: Any) -> Material:
-    """OPAQUE where that is sure. Any other material that looks opaque here is for Cycles to judge."""
-    try:
-        material = read_material(source, "CYCLES")
-    except OctaviewError:
-        return Material(source, Surface())
-    if material.surface.alpha == 1.0 and not material.moves_geometry and not is_animated(source):
-        return OPAQUE
+def _reduced(material: Material) -> Material:
     displacement = material.displacement if material.moves_geometry else None
-    return replace(material, surface=Surface(alpha=material.surface.alpha), displacement=displacement)
+    return Material(material.source, Surface(alpha=material.surface.alpha), displacement, material.culls)
 
 
-def is_animated(material: Any) -> bool:
-    """Whether keys or drivers may change its alpha. We read materials at the scene's own frame."""
-    trees = [material.node_tree] if material.node_tree else []
-    for tree in trees:
-        trees += [node.node_tree for node in tree.nodes if node.type == "GROUP" and node.node_tree]
-    animations = [tree.animation_data for tree in trees if tree.animation_data]
-    return any(animation.action or animation.drivers or animation.nla_tracks for animation in animations)
+def _has_holdout(material: Any) -> bool:
+    return any(node.type == "HOLDOUT" for tree in node_trees(material) for node in tree.nodes)
 
 
-def read_occluders(depsgraph: Any, outlines: Outlines) -> Occluders:
+def is_solid(material: Material) -> bool:
+    return isinstance(material.surface.alpha, float) and material.surface.alpha > 0.5
+
+
+def is_clear(material: Material) -> bool:
+    return isinstance(material.surface.alpha, float) and material.surface.alpha <= 0.5
+
+
+def read_occluders(instances: Instances, outlines: Outlines) -> list[Occluder]:
     """Raises Unsupported for what only Cycles draws."""
-    meshes: dict[tuple[Any, ...], Part | None] = {}
-    by_object: dict[tuple[int, int], Part | None] = {}
-    entries = defaultdict(list)
-    count = 0
-    for count, instance in enumerate(depsgraph.object_instances, 1):
-        obj = instance.object
-        if obj.type not in ("MESH", "CURVES", "POINTCLOUD") or not is_seen(instance):
-            continue
-        if _has_strands(obj, instance):
-            raise Unsupported(f"'{obj.name}' has hair, curves or points")
-        if obj.type != "MESH" or not instance.show_self:
-            continue
-        key = obj.original.session_uid, obj.data.as_pointer()
-        if key not in by_object:
-            materials = outlines.of(obj)
-            shared = (key[1], *materials)
-            if shared not in meshes:
-                mesh = solid_mesh(obj)
-                meshes[shared] = read_mesh(obj.name, mesh, materials) if mesh.polygons else None
-            by_object[key] = meshes[shared]
-        if part := by_object[key]:
-            entries[part].append(count - 1)
-    matrices = read_matrices(depsgraph.object_instances, count)
-    return Occluders(list(entries), [np.array(places) for places in entries.values()], matrices)
+    meshes: dict[tuple[Any, ...], list[Drawable]] = {}
+    for drawable in instances.rows:
+        if drawable.kind in ("mesh", "Grease Pencil"):
+            meshes.setdefault((drawable.key, drawable.materials), []).append(drawable)
+        elif drawable.kind == "particle hair" or (drawable.kind != "volume" and drawable.data.points):
+            raise Unsupported(f"it has {drawable}")
+    occluders = []
+    for first, *others in meshes.values():
+        worn = outlines.of(first)
+        mesh = _mesh(first, worn)
+        if mesh and len(mesh.triangles):
+            rows = np.concatenate([instances.rows[drawable] for drawable in (first, *others)])
+            occluders.append(Occluder(mesh, worn, instances.entries[rows], instances.matrices[rows]))
+    return occluders
 
 
-def _has_strands(obj: Any, instance: Any) -> bool:
-    if obj.type != "MESH":
-        return bool(instance.show_self and obj.data.points)
-    return instance.show_particles and any(
-        system.settings.type == "HAIR" and system.settings.render_type == "PATH"
-        for system in obj.particle_systems
-    )
+def _mesh(drawable: Drawable, worn: list[Outline]) -> Part | None:
+    if drawable.kind == "Grease Pencil":
+        vertices, triangles = drawing_mesh(drawable)
+        return Part(drawable.name, vertices, triangles, triangles, np.zeros(len(triangles), np.int32), [], {})
+    if not drawable.data.polygons:
+        return None
+    hiding, showing = map(list, zip(*worn, strict=True))
+    return read_mesh(drawable.name, drawable.data, hiding, also=showing)

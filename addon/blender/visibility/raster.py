@@ -1,5 +1,7 @@
 """Depth pictures on Blender's gpu module, with the baker's alpha tests."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,16 +13,20 @@ from ...core.view import View
 from ...core.viewports import Rect
 from ...steps import finish
 from .. import compat
-from ..materials.surface import Material
+from ..materials.graph import Link, Op, minus, times
+from ..materials.surface import Material, Surface
 from ..meshes import POSITION, Part
 from ..raster import Unsupported, context, tables, textures
 from ..raster.program import Program
 from ..raster.shaders import bind
-from .occluders import OPAQUE, Occluders, is_animated
+from .occluders import Occluder, is_clear, is_solid
 
 _FOLDER = Path(__file__).parent
 _FARTHEST = 1e12
 _MOST_ATTRIBUTES = 12
+_FRONT = minus(1.0, Link(Op("NewGeometry"), "Backfacing", "VALUE"))
+# By whether it culls.
+_SOLID = {False: Material(None, Surface()), True: Material(None, Surface(), culls=True)}
 
 
 class _Cutter(NamedTuple):
@@ -44,14 +50,20 @@ class RasterDepths:
         self._shaders: dict[tuple[str, int], Any] = {}
         self._cutters: dict[Material, _Cutter] = {}
 
-    def load(self, occluders: Occluders, view: View, bodies: Indices, entries: Indices) -> None:
+    def load(self, occluders: list[Occluder], view: View, bodies: Indices, entries: Indices) -> None:
         """Take a frame, in which body `bodies[i]` has the depsgraph's entry `entries[i]`."""
-        self._view, self._bodies = view, bodies
-        self._draws = [self._upload(mesh) for mesh in occluders.meshes]
-        counts = [len(places) for places in occluders.entries]
-        self._mesh_of = np.repeat(np.arange(len(counts)), counts)
-        self._entry_of = np.concatenate([np.empty(0, np.intp), *occluders.entries])
-        self._entries, self._world = entries, occluders.matrices[self._entry_of]
+        self._view, self._bodies, self._entries = view, bodies, entries
+        self._earlier, self._cutters = self._cutters, {}
+        self._hiding, self._showing = [], []
+        for occluder in occluders:
+            hiding, showing = zip(*occluder.outlines, strict=True)
+            self._hiding.append(self._upload(occluder.mesh, hiding))
+            self._showing.append(
+                self._hiding[-1] if hiding == showing else self._upload(occluder.mesh, showing)
+            )
+        self._mesh_of = np.repeat(np.arange(len(occluders)), [len(each.entries) for each in occluders])
+        self._entry_of = np.concatenate([np.empty(0, np.intp), *(each.entries for each in occluders)])
+        self._world = np.concatenate([np.empty((0, 4, 4)), *(each.matrices for each in occluders)])
 
     def close(self) -> None:
         """GPU objects go with their last reference, which a traceback might otherwise hold."""
@@ -77,7 +89,7 @@ class RasterDepths:
             gpu.state.depth_mask_set(True)
             framebuffer.clear(depth=1.0)
             for mesh, first, count in zip(meshes.tolist(), firsts.tolist(), counts.tolist(), strict=True):
-                for cutter, batch in self._draws[mesh]:
+                for cutter, batch in (self._hiding if group is None else self._showing)[mesh]:
                     bind(cutter.shader, **cutter.inputs, instances=instances, first=first, view=constants)
                     batch.draw_instanced(cutter.shader, instance_count=count)
             framebuffer.read_depth(*window, data=tables.shared_buffer(result))
@@ -89,11 +101,14 @@ class RasterDepths:
         world = self._world[chosen]
         return np.concatenate([to_clip @ world, world[:, :3]], axis=1).astype(np.float32)
 
-    def _upload(self, mesh: Part) -> list[_Draw]:
+    def _upload(self, mesh: Part, materials: Sequence[Material]) -> list[_Draw]:
+        if moved := next((material for material in materials if material.displacement is not None), None):
+            raise Unsupported(f"material '{moved.name}' is displaced")
+        materials = [_SOLID[material.culls] if is_solid(material) else material for material in materials]
         draws = []
-        for material in dict.fromkeys(mesh.materials):
-            chosen = np.isin(mesh.slots, [slot for slot, m in enumerate(mesh.materials) if m is material])
-            if not chosen.any():
+        for material in dict.fromkeys(materials):
+            chosen = np.isin(mesh.slots, [slot for slot, m in enumerate(materials) if m is material])
+            if is_clear(material) or not chosen.any():
                 continue
             cutter, triangles = self._cutter(material), mesh.triangles[chosen]
             if cutter.attributes:  # they belong to face corners, so no vertex is shared
@@ -108,12 +123,13 @@ class RasterDepths:
         return draws
 
     def _cutter(self, material: Material) -> _Cutter:
-        if material in self._cutters:
-            return self._cutters[material]
-        if material is not OPAQUE and (
-            material.surface.alpha == 1.0 or material.displacement is not None or is_animated(material.source)
-        ):
-            raise Unsupported(f"material '{material.name}' is displaced, animated or scripted")
+        if material not in self._cutters:
+            self._cutters[material] = self._earlier.get(material) or self._new_cutter(material)
+        return self._cutters[material]
+
+    def _new_cutter(self, material: Material) -> _Cutter:
+        if material.culls:
+            material = replace(material, surface=Surface(alpha=times(material.surface.alpha, _FRONT)))
         for link in material.links():
             image: Any = link.op.node.image if link.op.kind == "TexImage" else False
             if image is None or (image and not image.size[0]):
@@ -131,8 +147,7 @@ class RasterDepths:
         if key not in self._shaders:
             self._shaders[key] = _compile(*key)
         inputs = {"pool": pool.upload(), "parameters": tables.upload(parameters)}
-        cutter = self._cutters[material] = _Cutter(self._shaders[key], program.slots[: key[1]], inputs)
-        return cutter
+        return _Cutter(self._shaders[key], program.slots[: key[1]], inputs)
 
 
 def _corner_values(mesh: Part, attribute: Any, chosen: np.ndarray) -> np.ndarray:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ...core.axes import Floats
-from ...core.positions import Positions, Targets, Visibility
+from ...core.positions import Positions, Targets
 from ...core.shapes import Indices, merge_bounds
 from ...core.view import View
 from ...core.visibility import DepthPicture, measure_visibility
@@ -19,165 +17,145 @@ from ...errors import OctaviewError
 from ...formats.screen_settings import ProjectSettings
 from ..evaluation import Scratch
 from ..raster import Unsupported
-from ..stage import Cameras, Moment, Stage
+from ..scene.instances import Drawable, Instances, read_instances
+from ..scene.materials import FrameMaterials
+from ..scene.reader import EvaluatedFrame, SceneReader
 from ..targets import TargetReader
+from ..things import Thing
 from .cycles import CyclesDepths
-from .occluders import Occluders, Outlines, read_occluders
+from .occluders import Occluder, Outline, Outlines, read_occluders
 from .raster import RasterDepths
 
-_MOST_STAND_INS = 5000
+Read = Callable[[EvaluatedFrame], tuple[Targets, Positions]]
+
+_SECONDS_PER_RUN = 0.3  # the meshes of that many frames wait at a time
+# Of a box's size: how far smoothed hair may stray from its control points.
+_HAIR_SLACK = 0.25
 
 
 @dataclass(eq=False)
-class Sight:
-    """What a frame's depth pictures need, taken while its depsgraph exists."""
+class Bodies:
+    """What a frame's points stand for. Body `numbers[i]` has the depsgraph's entry `entries[i]`."""
 
-    body_boxes: Floats
+    boxes: Floats
     body_of: Indices | None
-    bodies: Indices  # body `bodies[i]` has the depsgraph's entry `entries[i]`
+    numbers: Indices
     entries: Indices
-    occluders: Occluders | None = None
-    members: Sequence[Sequence[Any]] = ()  # for Cycles: each body's objects
-    stand_ins: list[Any] = field(default_factory=list)  # data-blocks to remove afterwards
 
 
 class Survey:
     def __init__(
-        self, scratch: Scratch, scene: Any, view_layer: Any, objects: Sequence[Any], settings: ProjectSettings
+        self, scratch: Scratch, reader: SceneReader, things: Sequence[Thing], settings: ProjectSettings
     ) -> None:
-        self._scratch, self._scene, self._layer = scratch, scene, view_layer
-        self._objects, self._kind, self._renderer = objects, settings.points, settings.renderer
-        self._outlines = Outlines()
-        # An object's own transform cannot shear, but the one between it and a parent can.
-        self._origin = scratch.own(bpy.data.objects.new(".Octaview", None))
+        self._scratch, self._reader, self._renderer = scratch, reader, settings.renderer
+        self._thing_count = len(things)
+        self._steady: dict[Any, Outline] = {}
         self._raster: RasterDepths | None = None
         self._cycles: CyclesDepths | None = None
-        self._leftovers: list[Sight] = []
         # Why Cycles is used, once it is.
         self._reason = "it was asked for" if settings.renderer == "cycles" else ""
-        rigs = {obj: index for index, obj in enumerate(objects) if self._kind == "bones"}
-        worn = ((obj, obj.find_armature() or obj.parent) for obj in scene.objects if rigs)
+        rigs = {o: n for n, thing in enumerate(things) for o in thing.members if settings.points == "bones"}
+        worn = ((obj, obj.find_armature() or obj.parent) for obj in reader.roles if rigs)
         self._skins = {obj: rigs[rig] for obj, rig in worn if rig in rigs}
 
-    def close(self) -> None:
-        if self._raster:
-            self._raster.close()
-        bpy.data.batch_remove([block for sight in self._leftovers for block in sight.stand_ins])
+    def shows(self, drawable: Drawable) -> bool:
+        """For the frame that is being read."""
+        return self._outlines.shows(drawable)
 
     def each_frame(
-        self,
-        stage: Stage,
-        cameras: Cameras,
-        frames: range,
-        read: Callable[[Moment], tuple[Targets, Positions]],
-        notes: list[str],
-    ) -> Iterator[Positions | None]:
+        self, frames: range, read: Read, notes: list[str]
+    ) -> Generator[Positions | None, None, None]:
         """What `read` gives for each frame, with visibility. None comes between the steps of a frame."""
-
-        def look(moment: Moment) -> tuple[Positions, Sight]:
-            targets, positions = read(moment)
-            return positions, self._look(moment.depsgraph, targets, positions)
-
         done = 0
         while done < len(frames):
             try:
-                for positions, sight in stage.each_frame(frames[done:], look, bulky=True):
-                    seen = yield from self._measure(cameras.at(positions.frame), positions, sight)
-                    yield replace(positions, visibility=seen)
-                    done += 1
+                with Scratch() as scratch:
+                    run = self._with_cycles if self._reason else self._with_raster
+                    for positions in run(scratch, frames, done, read):
+                        yield positions
+                        done += positions is not None
             except Unsupported as error:  # look at that frame again, for Cycles
-                self._give_up_raster(error)
+                if self._renderer == "raster":
+                    raise OctaviewError(
+                        f"The rasteriser cannot measure visibility: {error}. Use Cycles."
+                    ) from error
+                self._reason = str(error)
         if self._renderer == "auto" and self._reason:
             notes.append(f"Cycles measured visibility, as {self._reason}.")
 
-    def _give_up_raster(self, error: Unsupported) -> None:
-        if self._renderer == "raster":
-            raise OctaviewError(f"The rasteriser cannot measure visibility: {error}. Use Cycles.") from error
-        self._reason = str(error)
-
-    def _look(self, depsgraph: Any, targets: Targets, positions: Positions) -> Sight:
-        sight = self._bodies(depsgraph, targets, positions)
-        try:
-            if not self._reason and not isinstance(positions.shot.view, View):
+    def _with_raster(
+        self, scratch: Scratch, frames: range, first: int, read: Read
+    ) -> Iterator[Positions | None]:
+        def look(evaluated: EvaluatedFrame) -> tuple[Positions, View, Bodies, list[Occluder]]:
+            positions, bodies, instances = self._look(scratch, evaluated, read)
+            if not isinstance(positions.shot.view, View):
                 raise Unsupported("the camera is panoramic")
-            if not self._reason:
-                sight.occluders = read_occluders(depsgraph, self._outlines)
-                return sight
-        except Unsupported as error:
-            self._give_up_raster(error)
-        self._prepare_cycles(depsgraph, sight)
-        return sight
+            return positions, positions.shot.view, bodies, read_occluders(instances, self._outlines)
 
-    def _measure(self, camera: Any, positions: Positions, sight: Sight) -> Generator[None, None, Visibility]:
-        """Raises Unsupported if the rasteriser was to draw this frame, and cannot."""
-        depths: DepthPicture
-        if sight.occluders and isinstance(positions.shot.view, View):
-            self._raster = self._raster or RasterDepths()
-            self._raster.load(sight.occluders, positions.shot.view, sight.bodies, sight.entries)
-            depths = self._raster.depths
-        else:
-            self._cycles = self._cycles or CyclesDepths(self._scratch, self._scene, self._layer, self._reason)
-            self._cycles.load(positions.frame, camera, positions.shot, sight.members)
-            depths = partial(self._cycles.depths, materials=list(self._outlines.known.values()))
-        result = yield from measure_visibility(positions, sight.body_boxes, sight.body_of, depths)
-        if sight.stand_ins:
-            self._leftovers.remove(sight)
-            bpy.data.batch_remove(sight.stand_ins)
-        return result
+        for positions, view, bodies, occluders in self._reader.some_frames(
+            frames, look, _SECONDS_PER_RUN, first
+        ):
+            if self._raster is None:
+                self._raster = RasterDepths()
+                self._scratch.callback(self._raster.close)
+            self._raster.load(occluders, view, bodies.numbers, bodies.entries)
+            yield (yield from _measured(positions, bodies, self._raster.depths))
 
-    def _bodies(self, depsgraph: Any, targets: Targets, positions: Positions) -> Sight:
+    def _with_cycles(
+        self, scratch: Scratch, frames: range, first: int, read: Read
+    ) -> Iterator[Positions | None]:
+        cycles = self._cycles = self._cycles or CyclesDepths(self._scratch, self._reader, self._reason)
+
+        def look(evaluated: EvaluatedFrame) -> tuple[Positions, Bodies]:
+            positions, bodies, instances = self._look(scratch, evaluated, read)
+            on_screen = ~np.isnan(bodies.boxes[bodies.numbers, 0])
+            body_of = zip(bodies.entries[on_screen].tolist(), bodies.numbers[on_screen].tolist(), strict=True)
+            cycles.load(evaluated, positions.shot, instances, self._outlines, dict(body_of))
+            return positions, bodies
+
+        cycles.rehearse(frames[first])
+        positions, bodies = self._reader.at(frames[first], look)
+        yield (yield from _measured(positions, bodies, cycles.depths))
+
+    def _look(
+        self, scratch: Scratch, evaluated: EvaluatedFrame, read: Read
+    ) -> tuple[Positions, Bodies, Instances]:
+        self._outlines = Outlines(FrameMaterials(scratch, self._reader.engine), self._steady)
+        targets, positions = read(evaluated)
+        bodies = self._bodies(evaluated.depsgraph, targets, positions)
+        instances = read_instances(evaluated.depsgraph, self._reader.roles, with_looks=True)
+        return positions, self._widened(bodies, instances, positions), instances
+
+    def _bodies(self, depsgraph: Any, targets: Targets, positions: Positions) -> Bodies:
         if targets.parts is not None:
-            members = [[self._objects[owner]] for owner in targets.owner_of.tolist()]
-            return Sight(positions.box, None, targets.row_of, targets.parts.sources, members=members)
+            return Bodies(positions.box, None, targets.row_of, targets.parts.sources)
         none = np.empty(0, np.intp)
         if not self._skins:
-            return Sight(np.empty((0, 4)), np.full(len(targets.points), -1), none, none)
+            return Bodies(np.empty((0, 4)), np.full(len(targets.points), -1), none, none)
         # A bone lies inside its skin, which therefore does not hide it.
-        skins = TargetReader(list(self._skins), "origins").read(depsgraph)
+        skins = TargetReader([Thing.of(skin) for skin in self._skins], "origins").read(depsgraph)
         assert skins.parts is not None
         rig_of = np.array(list(self._skins.values()))
-        boxes = merge_bounds(skins.boxes(positions.shot.view), rig_of, len(self._objects))
-        members = [[skin for skin, rig in self._skins.items() if rig == index] for index in range(len(boxes))]
-        return Sight(boxes, targets.owner_of, rig_of[skins.row_of], skins.parts.sources, members=members)
+        boxes = merge_bounds(skins.boxes(positions.shot.view), rig_of, self._thing_count)
+        return Bodies(boxes, targets.owner_of, rig_of[skins.row_of], skins.parts.sources)
 
-    def _prepare_cycles(self, depsgraph: Any, sight: Sight) -> None:
-        """Note the materials. An instance cannot be rendered alone, so an object stands in for each."""
-        wanted: dict[int, int] = {}
-        if self._kind == "instances":
-            on_screen = ~np.isnan(sight.body_boxes[sight.bodies, 0])
-            wanted = dict(
-                zip(sight.entries[on_screen].tolist(), sight.bodies[on_screen].tolist(), strict=True)
-            )
-            sight.members = [[] for _ in sight.body_boxes]
-        if len(wanted) > _MOST_STAND_INS:
-            raise OctaviewError(
-                f"Visibility needs Cycles, as {self._reason}, and then takes {_MOST_STAND_INS:,} instances "
-                f"at most. {len(wanted):,} are on screen: project their objects, or fewer of them."
-            )
-        if wanted:
-            self._leftovers.append(sight)
-        copies: dict[tuple[int, int], Any] = {}
-        members: Any = sight.members
-        for entry, instance in enumerate(depsgraph.object_instances):
-            obj = instance.object
-            if obj.type not in ("MESH", "CURVES", "POINTCLOUD"):
-                continue
-            self._outlines.of(obj)
-            if entry in wanted and obj.type == "MESH":
-                key = obj.original.session_uid, obj.data.as_pointer()
-                if key not in copies:
-                    copies[key] = _mesh_copy(obj)
-                    sight.stand_ins.append(copies[key])
-                stand_in = bpy.data.objects.new(f".Octaview {entry}", copies[key])
-                sight.stand_ins.append(stand_in)
-                stand_in.color, stand_in.pass_index = obj.color, obj.pass_index
-                stand_in.parent, stand_in.matrix_parent_inverse = self._origin, instance.matrix_world
-                members[wanted[entry]].append(stand_in)
+    def _widened(self, bodies: Bodies, instances: Instances, positions: Positions) -> Bodies:
+        """Hair and displaced surfaces are drawn outside the box of their geometry."""
+        boxes, picture = bodies.boxes.copy(), np.array(positions.shot.view.rect.corners, float)
+
+        def bodies_with(test: Callable[[Drawable], bool]) -> Indices:
+            entries = instances.without({d for d in instances.drawables if not test(d)}).entries
+            return np.unique(bodies.numbers[np.isin(bodies.entries, entries)])
+
+        hairy = bodies_with(lambda drawable: drawable.kind in ("curves", "particle hair"))
+        slack = 1 + _HAIR_SLACK * (boxes[hairy, 2:] - boxes[hairy, :2])
+        boxes[hairy] += np.hstack([-slack, slack])
+        boxes[
+            bodies_with(lambda d: any(o.showing.displacement is not None for o in self._outlines.of(d)))
+        ] = picture
+        return replace(bodies, boxes=boxes)
 
 
-def _mesh_copy(obj: Any) -> Any:
-    mesh = obj.data.copy()
-    for index, slot in enumerate(obj.material_slots):
-        if index < len(mesh.materials):
-            mesh.materials[index] = slot.material and slot.material.original
-    return mesh
+def _measured(positions: Positions, bodies: Bodies, depths: DepthPicture) -> Generator[None, None, Positions]:
+    seen = yield from measure_visibility(positions, bodies.boxes, bodies.body_of, depths)
+    return replace(positions, visibility=seen)

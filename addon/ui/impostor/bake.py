@@ -54,7 +54,7 @@ class BakeOperator(StepsOperator):
         replaces: str | None = None,
     ) -> Steps[_Result]:
         root = select(bpy.context.view_layer, objects, root).root
-        impostor = yield from api.bake_steps(folder, objects, settings, name, root=root)
+        impostor = yield from api.bake_steps(folder, objects, settings, name, root=root, by_name=False)
         score = None if place == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
         return _Result(impostor, list(dict.fromkeys([root, *objects])), settings, place, score, replaces)
 

@@ -13,7 +13,6 @@ from gpu_extras.batch import batch_for_shader
 
 from ...blender.camera import camera_shot, unit_scale
 from ...blender.live import LiveTargets, live_drawing, region_view
-from ...blender.stage import Cameras
 from ...blender.targets import file_targets
 from ...core import drawing
 from ...core.positions import Shot, Targets
@@ -42,8 +41,8 @@ def figure(context: Any) -> drawing.Drawing:
     scene, region, panel = context.scene, context.region, context.scene.octaview_screen
     depsgraph = context.evaluated_depsgraph_get()
     local = context.space_data.use_local_camera and context.space_data.camera
-    camera = Cameras(scene, local or scene.camera).all[0]
-    shot = camera_shot(camera.evaluated_get(depsgraph), scene, state.panel_viewport(panel))
+    camera = local or scene.camera
+    shot = camera_shot(camera and camera.evaluated_get(depsgraph), scene, state.panel_viewport(panel))
     view = region_view(region, context.region_data, shot)
     scale = context.preferences.system.ui_scale
     blf.size(_FONT, drawing.TEXT_SIZE * scale)

@@ -24,7 +24,9 @@ class OCTAVIEW_PT_screen(_Panel):
     def fill(self, layout: Any, panel: Any) -> None:
         layout.row().prop(panel, "source", expand=True)
         from_file = panel.source == "FILE"
-        fields(layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points",)))
+        fields(
+            layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points", "group"))
+        )
         fields(layout, panel, "coords", "span", *(("first", "last") if panel.span == "CUSTOM" else ()))
         fields(layout, panel, "visibility", *["renderer"] * panel.visibility, "overlay")
         if panel.overlay and overlay.problem(panel.id_data):
@@ -33,7 +35,7 @@ class OCTAVIEW_PT_screen(_Panel):
             big_button(
                 layout,
                 "octaview.project",
-                text=f"Project {'File' if from_file else 'Selection'}",
+                text=f"Project {layout.enum_item_name(panel, 'source', panel.source)}",
                 icon="TRACKER",
             )
         if state.last.heading:

@@ -55,11 +55,15 @@ class OCTAVIEW_OT_project(StepsOperator):
         points_file = state.file_path(panel.points_file if from_file else argument(self, "points_file", ""))
         if points_file and not given(self, "points"):
             del settings["points"]
+        if not (given(self, "visibility") or panel.visibility):  # labels then still come from pixels
+            del settings["visibility"]
         output, annotate = (state.file_path(argument(self, name, "")) for name in ("filepath", "annotate"))
         # A script's file name says more about the format than the panel does, and a picture needs none.
         delivered = argument(self, "clipboard") or argument(self, "text_block")
+        selected = sorted(context.view_layer.objects.selected, key=lambda obj: obj.name)
         return ProjectJob(
-            None if points_file else sorted(context.view_layer.objects.selected, key=lambda obj: obj.name),
+            None if points_file or panel.source == "SCENE" else selected,
+            everything=panel.source == "SCENE",
             camera=argument(self, "camera") or None,
             frames=argument(self, "frames", state.panel_frames(panel)) or None,
             points_file=points_file,

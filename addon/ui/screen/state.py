@@ -69,6 +69,7 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
             items=[
                 ("SELECTION", "Selection", "The selected objects"),
                 ("FILE", "File", "Points from a CSV file"),
+                ("SCENE", "All", "Everything that renders"),
             ],
             options=set(),
         ),

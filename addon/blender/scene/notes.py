@@ -1,0 +1,39 @@
+"""Reasons why a render of a scene, and so our result, may not show what its author saw."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from .reader import EvaluatedFrame, SceneReader
+
+
+def script_notes(remedy: str) -> list[str]:
+    if not bpy.app.autoexec_fail:
+        return []
+    return [
+        f"Scripts in this file did not run ({bpy.app.autoexec_fail_message}), so what they drive stands "
+        f"still. If you trust the file, {remedy}."
+    ]
+
+
+def simulation_notes(scene: Any) -> list[str]:
+    world = scene.rigidbody_world
+    if world and world.enabled and world.collection and not world.point_cache.is_baked:
+        return ["The rigid body simulation is not baked, so bodies may stand still. Bake it first."]
+    return []
+
+
+def unkeyed_notes(reader: SceneReader, objects: Iterable[Any], evaluated: EvaluatedFrame) -> list[str]:
+    """The viewport shows an animated object where it was dragged, and a render where its keys put it."""
+    if evaluated.frame != reader.own_frame:
+        return []
+    moved = [
+        obj.name
+        for obj in dict.fromkeys(objects)
+        if obj.animation_data
+        and obj.matrix_basis != obj.evaluated_get(evaluated.depsgraph).matrix_basis
+        and obj.visible_get(view_layer=reader.view_layer)
+    ]
+    note = f"Moved but not keyed, so taken where a render shows them: {', '.join(moved[:10])}. Key them."
+    return [note] if moved else []

@@ -1,0 +1,177 @@
+"""A scene of our own, in which a renderer sees what the reader saw.
+
+It holds the user's own objects where they evaluate there as they do at home, which keeps all that only a
+renderer can read, such as the attributes of instances. Others get stand-ins: rigid bodies, what a driver or
+a handler moves, what depends on the camera, and objects of which only some instances are wanted.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..arrays import attribute_values
+from ..evaluation import SWAP_MARK, Scratch, muted_handlers, plain_properties, set_frame
+from ..materials.surface import Material
+from . import members
+from .instances import Drawable, Instances, read_instances
+from .materials import FrameMaterials, may_change, node_trees, values
+from .members import Role
+from .reader import SceneReader
+from .stand_ins import make_stand_ins
+from .strands import read_strands
+
+# Each is a Blender object. An object with more instances than this is shown as it evaluates here.
+MOST_STAND_INS = 200_000
+_SAMPLED_HAIRS = 50
+
+
+class Replica:
+    """For each frame: `rehearse`, then `adopt` while the reader is at that frame, then `show` and render."""
+
+    def __init__(self, scratch: Scratch, reader: SceneReader) -> None:
+        self.scene, self._reader = scratch.scene(reader.scene), reader
+        if hasattr(self.scene, "cycles"):
+            for name in ("shading_system", "feature_set"):  # the second went in Blender 5
+                if hasattr(self.scene.cycles, name):
+                    setattr(self.scene.cycles, name, getattr(reader.scene.cycles, name))
+            self.scene.cycles_curves.shape = reader.scene.cycles_curves.shape
+        self._frame_data = scratch.enter_context(Scratch())
+        self.collections: dict[str, Any] = {
+            role: self._add_collection(scratch, role) for role in ("seen", "holdout", "indirect")
+        }
+        # The user's materials that stand-ins wear copies of, and those copies.
+        self._material_copies: dict[Any, Any] = {}
+
+    def rehearse(self, frame: int, owners: Iterable[Any]) -> None:
+        """Find how these objects evaluate here."""
+        self._frame_data.clear()
+        set_frame(self.scene, frame, self._reader.subframe(frame))
+        roles: dict[Any, Role] = dict.fromkeys(owners, "seen")
+        self.show(roles)
+
+        def read(evaluated: Any) -> dict[Any, int]:
+            return _fingerprints(read_instances(evaluated.depsgraph, roles, with_looks=True))
+
+        with muted_handlers():
+            self._rehearsed = SceneReader(self.scene, self.scene.view_layers[0], roles).at(frame, read)
+
+    def adopt(self, instances: Instances, unfit: Collection[Any] = ()) -> list[Any]:
+        """For each row, the object that shows it. Those of `unfit` owners get stand-ins in any case."""
+        wanted = _fingerprints(instances)
+        counts: dict[Any, int] = defaultdict(int)
+        for drawable, rows in instances.rows.items():
+            counts[drawable.owner] += len(rows)
+        # A volume or a drawing has no stand-in that would look like it.
+        irreplaceable = {d.owner for d in instances.rows if d.kind in ("volume", "Grease Pencil")}
+        changed = {owner for owner in wanted if wanted[owner] != self._rehearsed.get(owner)} - irreplaceable
+        differing = {
+            owner
+            for owner in wanted
+            if (owner in unfit or owner in changed) and counts[owner] <= MOST_STAND_INS
+        }
+        replaced = np.array([drawable.owner in differing for drawable in instances.drawables], bool)
+        rows = np.flatnonzero(replaced[instances.drawable_of])
+        materials = FrameMaterials(self._frame_data, self._reader.engine)
+        objects = [instances.drawables[index].owner for index in instances.drawable_of.tolist()]
+        stand_ins = make_stand_ins(self._frame_data, instances.only(rows), materials)
+        for row, obj in zip(rows.tolist(), stand_ins, strict=True):
+            objects[row] = obj
+        worn = {m for d in instances.rows if d.owner in differing for m in d.materials if m}
+        self._material_copies = {
+            m.original: materials.held(m) for m in worn if materials.held(m) != m.original
+        }
+        self._copy_layer_attributes(instances)
+        return objects
+
+    def show(self, objects: Iterable[Any], roles: Mapping[Any, Role] | None = None) -> None:
+        """These and no others. An object with no role is seen."""
+        shown = members.with_companions(objects, self._reader.roles)
+        # Hair bends in force fields.
+        shown += [obj for obj in self._reader.force_fields if obj not in shown]
+        for role, collection in self.collections.items():
+            wanted = dict.fromkeys(obj for obj in shown if (roles or {}).get(obj, "seen") == role)
+            for obj in list(collection.objects):
+                if wanted.pop(obj, False) is False:
+                    collection.objects.unlink(obj)
+            for obj in wanted:
+                collection.objects.link(obj)
+
+    def as_worn(self, material: Material) -> list[Material]:
+        """A reading of one of the user's materials, for that one and for any copy that stand-ins wear."""
+        copy = self._material_copies.get(material.source)
+        return [material, replace(material, source=copy)] if copy else [material]
+
+    def _add_collection(self, scratch: Scratch, role: str) -> Any:
+        collection = scratch.own(bpy.data.collections.new(".Octaview"))
+        # A viewport's depsgraph would write what it works out back to the user's objects.
+        collection.hide_viewport = True
+        self.scene.collection.children.link(collection)
+        layer = members.top_collection(self.scene.view_layers[0]).children[collection.name]
+        layer.holdout, layer.indirect_only = role == "holdout", role == "indirect"
+        return collection
+
+    def _copy_layer_attributes(self, instances: Instances) -> None:
+        """What Attribute nodes read from the view layer, the scene or the world."""
+        materials = {material for drawable in instances.rows for material in drawable.materials}
+        nodes = (node for material in materials for tree in node_trees(material) for node in tree.nodes)
+        names = {n.attribute_name for n in nodes if getattr(n, "attribute_type", "") == "VIEW_LAYER"}
+        scene = instances.depsgraph.scene_eval
+        layer = members.rendered_layers(self._reader.scene, self._reader.view_layer)[0]
+        holders = (instances.depsgraph.view_layer_eval if layer == self._reader.view_layer else layer, scene)
+        for name in names:
+            found = (_lookup(holder, name) for holder in (*holders, scene.world) if holder)
+            value = next((value for value in found if value is not None), None)
+            if value is not None and len(name.encode()) < 64:
+                self.scene.view_layers[0][name] = value
+
+
+def camera_dependents() -> set[Any]:
+    """What Geometry Nodes shape by the active camera. Swaps for impostors aside, which a bake pauses."""
+    trees = [
+        tree
+        for tree in bpy.data.node_groups
+        if not tree.get(SWAP_MARK) and any(node.type == "INPUT_ACTIVE_CAMERA" for node in tree.nodes)
+    ]
+    return members.dependents(trees) if trees else set()
+
+
+def _lookup(holder: Any, name: str) -> Any:
+    if name in holder:
+        return plain_properties(holder).get(name)
+    try:
+        return np.array(holder.path_resolve(name), float).tolist()
+    except (ValueError, TypeError):
+        return None
+
+
+def _fingerprints(instances: Instances) -> dict[Any, int]:
+    """For each owner, a checksum of all that it shows."""
+    shapes: dict[int, int] = {}
+    look = cache(lambda material: (material.original.as_pointer(), may_change(material) and values(material)))
+    found: dict[Any, int] = defaultdict(int)
+    for drawable, rows in instances.rows.items():
+        if drawable.key not in shapes:
+            shapes[drawable.key] = _shape_checksum(drawable)
+        details = (
+            *(drawable.kind, shapes[drawable.key], drawable.colour, plain_properties(drawable.source)),
+            [material and look(material) for material in drawable.materials],
+        )
+        checksum = zlib.crc32(repr(details).encode(), found[drawable.owner])
+        found[drawable.owner] = zlib.crc32(instances.matrices[rows].tobytes(), checksum)
+    return found
+
+
+def _shape_checksum(drawable: Drawable) -> int:
+    if drawable.kind == "particle hair":
+        return zlib.crc32(read_strands(drawable, _SAMPLED_HAIRS).points.tobytes())
+    checksum = zlib.crc32(repr(drawable.bounds).encode())
+    for attribute in getattr(drawable.data, "attributes", ()):
+        numbers = attribute_values(attribute)
+        checksum ^= 0 if numbers is None else zlib.crc32(numbers.tobytes())
+    return checksum

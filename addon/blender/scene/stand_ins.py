@@ -1,0 +1,103 @@
+"""Plain objects that look as instances did when they were read."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..evaluation import Scratch, plain_properties
+from .drawings import drawing_mesh
+from .instances import Drawable, Instances, name_hashes
+from .materials import FrameMaterials
+from .strands import hair_numbers, read_strands
+
+_FEWEST_NAMES = 1 << 16
+
+
+def make_stand_ins(scratch: Scratch, instances: Instances, materials: FrameMaterials) -> list[Any]:
+    """An object for each row, in no scene yet."""
+    if not len(instances.entries):
+        return []
+    # An object's own transform cannot shear, but the one between it and a parent can.
+    origin = scratch.own(bpy.data.objects.new(".Octaview", None))
+    names = _names_for(instances.randoms)
+    objects: list[Any] = [None] * len(names)
+    copies: dict[tuple[Any, ...], Any] = {}
+    for drawable, rows in instances.rows.items():
+        key = drawable.key, drawable.materials
+        if key not in copies:
+            copies[key] = scratch.own(_copy_data(drawable))
+            _assign(copies[key], [materials.held(material) for material in drawable.materials])
+        owner = drawable.owner.evaluated_get(instances.depsgraph)
+        properties = {**plain_properties(drawable.source), **plain_properties(owner)}
+        for row in rows.tolist():
+            obj = objects[row] = scratch.own(bpy.data.objects.new(names[row], copies[key]))
+            obj.parent, obj.matrix_parent_inverse = origin, instances.matrices[row].T.tolist()
+            obj.color, obj.pass_index = drawable.colour, drawable.source.pass_index
+            obj.is_shadow_catcher = drawable.source.is_shadow_catcher or owner.is_shadow_catcher
+            obj.is_holdout = drawable.is_matte and not obj.is_shadow_catcher
+            for name, value in properties.items():
+                obj[name] = value
+            if getattr(obj.data, "shape_keys", None):  # they have had their effect
+                obj.shape_key_clear()
+    return objects
+
+
+def _names_for(randoms: np.ndarray) -> list[str]:
+    """Object Info's Random is a hash of the name, so choose names that give nearly these numbers."""
+    pool = [f".Octaview {number}" for number in range(max(_FEWEST_NAMES, 8 * len(randoms)))]
+    hashes = name_hashes(pool) / 2**32
+    by_hash, order, rank = np.argsort(hashes), np.argsort(randoms), np.arange(len(randoms))
+    nearest = np.searchsorted(hashes[by_hash], randoms[order])
+    distinct = np.maximum.accumulate(nearest - rank).clip(max=len(pool) - len(randoms)) + rank
+    return [pool[index] for index in by_hash[distinct[np.argsort(order)]]]
+
+
+def _copy_data(drawable: Drawable) -> Any:
+    if drawable.kind == "particle hair":
+        return _hair_curves(drawable)
+    if drawable.kind == "Grease Pencil":
+        vertices, triangles = drawing_mesh(drawable)
+        mesh = bpy.data.meshes.new(".Octaview")
+        mesh.from_pydata(vertices.tolist(), [], triangles.tolist())
+        return mesh
+    copy = drawable.data.copy()
+    copy.animation_data_clear()
+    original = drawable.source.original.data
+    if drawable.kind == "mesh" and isinstance(original, bpy.types.Mesh):  # for Generated coordinates
+        copy.use_auto_texspace = False
+        copy.texspace_location, copy.texspace_size = original.texspace_location, original.texspace_size
+    return copy
+
+
+def _assign(data: Any, materials: list[Any]) -> None:
+    """Slot by slot, as clearing them would reset the faces."""
+    for index, material in enumerate(materials):
+        material = None if material and material.is_grease_pencil else material
+        if index < len(data.materials):
+            data.materials[index] = material
+        else:
+            data.materials.append(material)
+
+
+def _hair_curves(drawable: Drawable) -> Any:
+    strands, system, emitter = read_strands(drawable), drawable.data, drawable.source
+    curves: Any = bpy.data.hair_curves.new(".Octaview")
+    if not len(strands.points):
+        return curves
+    curves.add_curves(np.diff(strands.starts, append=len(strands.points)).tolist())
+    curves.attributes["position"].data.foreach_set("vector", strands.points.ravel())
+    curves.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", strands.radii)
+    numbers, layer = hair_numbers(system), emitter.data.uv_layers.active
+    if layer and len(numbers) == len(strands.starts):  # hair takes its colour from where it grows
+        modifier = next(m for m in emitter.modifiers if getattr(m, "particle_system", None) == system)
+        index, last = emitter.data.uv_layers.active_index, len(system.particles) - 1
+        uvs = [
+            system.uv_on_emitter(
+                modifier, particle=system.particles[min(n, last)], particle_no=n, uv_no=index
+            )
+            for n in numbers
+        ]
+        attribute = curves.attributes.new(layer.name, "FLOAT2", "CURVE")
+        attribute.data.foreach_set("vector", np.array(uvs, np.float32).ravel())
+    return curves
