@@ -58,7 +58,7 @@ def mended_fbx(model: Path, finder: Finder, folder: Path) -> Path:
         encode_bin.write(folder / model.name, encoded(root), version)
     except _PARSING_ERRORS:
         raise OctaviewError(
-            f"'{model}' is damaged or cut short, or is a kind of FBX that Blender {bpy.app.version_string} "
-            f"cannot parse. {NEWER_IMPORTER}, or export it again."
+            f"Blender {bpy.app.version_string} cannot read '{model}': it is damaged or cut short, "
+            f"or a rare kind of FBX. {NEWER_IMPORTER}, or export it again."
         ) from None
     return folder / model.name
