@@ -1,6 +1,6 @@
 """Put impostors into the scene, and swap distant objects for them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -72,7 +72,9 @@ def place(
     }
     if not earlier and towards is None:
         return Changes([], [])
-    parts = select(context.view_layer, sources).objects if sources else []
+    chosen = select(context.view_layer, sources).objects if sources else []
+    # A swap must not hide a ground plane that the impostor does not show.
+    parts = [obj for obj in chosen if obj.name not in (sidecar.source or {}).get("left_out", ())]
     known = describe_sources(parts, sidecar.pivot) or next((old.sources for old in earlier.values()), [])
     record = Record(
         str(impostor.path),
@@ -106,12 +108,16 @@ def place(
     return Changes(objects, notes)
 
 
-def follow_applied_transforms(meshes: Iterable[Any]) -> None:
-    """Keep those right that are impostors whose transform has been applied."""
-    for mesh in meshes:
-        if follow_applied_transform(mesh) and (record := records().get(mesh)):
-            same = {other: each for other, each in records().items() if each.sidecar == record.sidecar}
-            _refresh_swaps(same, [record.sidecar])
+def follow_applied_transforms(meshes: Sequence[Any]) -> None:
+    """Keep impostors and swaps right where these meshes, of impostors or sources, have been transformed."""
+    moved = [mesh for mesh in meshes if follow_applied_transform(mesh)]
+    edited = {mesh.name for mesh in meshes if not mesh.is_editmode}
+    known = records() if edited else {}
+    stale = {record.sidecar for mesh, record in known.items() if mesh in moved or record.is_moved(edited)}
+    for sidecar in stale:
+        _refresh_swaps(
+            {mesh: record for mesh, record in known.items() if record.sidecar == sidecar}, [sidecar]
+        )
 
 
 def _refresh_swaps(meshes: Mapping[Any, Record], sidecars: Sequence[str]) -> list[str]:

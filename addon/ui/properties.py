@@ -14,6 +14,7 @@ _TITLES = {
     "opengl": "OpenGL",
     "direct3d": "Direct3D",
     "ndc": "NDC",
+    "lods": "LODs",
 }
 
 

@@ -54,6 +54,15 @@ def test_swaps_fit_the_rebaked_source(scene, change):
     assert overlap(picture(), swapped) > 0.85
 
 
+def test_a_swap_follows_the_sources_applied_transform():
+    tree, impostor = baked_tree()
+    api.swap([tree], 5)
+    move_turn_and_stretch(tree)
+    before = picture(impostor)
+    apply_transform(tree)
+    assert overlap(before, picture(impostor)) > 0.95
+
+
 def test_copies_and_scatters_fit_the_rebaked_source():
     tree, impostor = baked_tree((0, 0, 30))
     impostor.hide_render = True

@@ -6,13 +6,23 @@ import pytest
 from octaview import api
 from octaview.blender import compat
 from shots import assign
-from stand_ins import baked_tree, front_camera, hue, overlap, picture
+from stand_ins import front_camera, hue, overlap, picture
 
 
 @pytest.fixture(autouse=True)
-def camera(scene, tmp_path):
-    assign(scene.octaview_bake, directory=str(tmp_path), swap_distance=5)
+def camera(scene):
+    scene.octaview_bake.swap_distance = 5
     return front_camera()
+
+
+@pytest.fixture
+def tree(tmp_path):
+    """Red, selected, and with an impostor that does not itself render."""
+    tree = models.link("Tree", models.mesh("cone", models.paint((1, 0, 0))))
+    baked = api.bake(tmp_path, [tree], grid=2, size=32, samples=1)
+    api.add_impostor(baked, [tree], quality="nearest").hide_render = True
+    tree.select_set(True)
+    return tree
 
 
 def swapped():
@@ -74,9 +84,7 @@ USES = {
 
 
 @pytest.mark.parametrize("use", USES)
-def test_geometry_that_another_needs_stays_while_a_copy_swaps(use):
-    tree, impostor = baked_tree(size=32, quality="nearest")
-    impostor.hide_render = True
+def test_geometry_that_another_needs_stays_while_a_copy_swaps(tree, use):
     models.link("Copy", tree.data, (0, 0, 50))
     USES[use](tree)
     before = picture()
@@ -86,23 +94,30 @@ def test_geometry_that_another_needs_stays_while_a_copy_swaps(use):
     assert overlap(before, picture()) == 1
 
 
-def test_a_later_use_is_freed_by_swapping_again():
-    tree, _ = baked_tree(size=32)
+def test_a_curve_that_bends_another_stays(tmp_path):
+    bpy.ops.curve.primitive_bezier_circle_add()
+    ring = bpy.context.object
+    ring.data.bevel_depth = 0.1
+    api.add_impostor(api.bake(tmp_path, [ring], grid=2, size=32), [ring])
+    assert api.swap([ring], 5) == [ring]
+    modifier("CURVE", object=ring)
+    assert api.swap([ring], 5) == []
+
+
+def test_a_later_use_is_freed_by_swapping_again(tree):
     assert api.swap([tree], 5) == [tree]
     USES["particle object"](tree)
     assert api.swap([tree], 5) == [] and not tree.modifiers
 
 
-def test_what_needs_only_its_place_does_not_hold_it(camera):
-    tree, _ = baked_tree(size=32)
+def test_what_needs_only_its_place_does_not_hold_it(camera, tree):
     models.geometry_nodes(small(), lambda _, geometry: geometry).parent = tree
     camera.constraints.new("TRACK_TO").target = camera.data.dof.focus_object = tree
     modifier("MIRROR", mirror_object=tree)
     assert api.swap([tree], 5) == [tree]
 
 
-def test_a_scatter_that_takes_its_object_as_an_input():
-    tree, _ = baked_tree(size=32)
+def test_a_scatter_that_takes_its_object_as_an_input(tree):
 
     def build(nodes, geometry):
         nodes.tree.interface.new_socket("Plant", socket_type="NodeSocketObject")
@@ -130,8 +145,7 @@ def test_parts_swap_together_or_not_at_all(tmp_path):
     assert api.swap([trunk], 5) == copies
 
 
-def test_a_copy_that_looks_different_is_left_alone():
-    tree, _ = baked_tree(size=32)
+def test_a_copy_that_looks_different_is_left_alone(tree):
     blue = models.link("Blue", tree.data).material_slots[0]
     blue.link, blue.material = "OBJECT", models.paint((0, 0, 1))
     models.link("Row", tree.data).modifiers.new("Array", "ARRAY")
@@ -154,9 +168,8 @@ def test_namesakes_are_left_alone(tmp_path):
     assert api.swap([lamp], 5) == [lamp] and swapped() == ["Lamp"]
 
 
-def test_species_that_differ_only_in_material_are_told_apart():
-    tree, impostor = baked_tree((0, 0, 30))
-    impostor.hide_render = True
+def test_species_that_differ_only_in_material_are_told_apart(tree):
+    tree.location.z = 30
     species = kit(tree, models.add("cone", (0, 0, 30), models.paint((0, 0, 1))))
     models.geometry_nodes(
         models.add("card"),
@@ -173,8 +186,7 @@ def test_species_that_differ_only_in_material_are_told_apart():
     assert [hue(after[:, :32]), hue(after[:, 32:])] == [hue(before[:, :32]), hue(before[:, 32:])]
 
 
-def test_restoring_keeps_what_the_user_changed(scene):
-    tree, _ = baked_tree(size=32)
+def test_restoring_keeps_what_the_user_changed(scene, tree):
     api.swap([tree], 5)
     edited = tree.modifiers[0].node_group
     edited.nodes.new("GeometryNodeSetShadeSmooth")

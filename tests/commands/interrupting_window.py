@@ -23,7 +23,9 @@ def windows():
 
 
 def is_busy():
-    return any(window.modal_operators for window in windows())
+    return any(
+        "OCTAVIEW" in operator.bl_idname for window in windows() for operator in window.modal_operators
+    )
 
 
 def start_bake():
@@ -89,6 +91,7 @@ def session():
     scene.cycles.samples, scene.cycles.use_denoising = 1, False
     bpy.context.preferences.view.render_display_type = "NONE"
     bpy.context.preferences.filepaths.save_version = 0
+    bpy.data.orphans_purge()  # which a saved file would lack
     bpy.data.scenes.new("Other")
     press(bpy.ops.wm.window_new)
     yield
@@ -105,7 +108,6 @@ def session():
     }.items():
         press(bpy.ops.ed.undo_push)
         yield from start_bake()
-        print("Interrupting:", name, flush=True)
         yield from interrupt
         report[name] = state()
         while is_busy():

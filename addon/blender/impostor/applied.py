@@ -12,6 +12,7 @@ REST_ATTRIBUTE = "octaview_rest"
 ROW_ATTRIBUTES = ("octaview_to_bake_x", "octaview_to_bake_y", "octaview_to_bake_z")
 OFFSET_ATTRIBUTE = "octaview_to_bake_offset"
 _TOLERANCE = 1e-4
+_LANDMARKS = 32
 
 
 def remember_rest(mesh: Any, points: np.ndarray) -> None:
@@ -29,15 +30,32 @@ def to_bake_space(mesh: Any) -> np.ndarray:
 
 def fitted_transform(mesh: Any) -> np.ndarray | None:
     """(4, 4), from the mesh's space to bake space. None if its vertices have not all moved together."""
-    rest, points = _read(mesh, REST_ATTRIBUTE), _read(mesh, "position")
-    if len(points) < 4:
+    return _fit(_read(mesh, "position"), _read(mesh, REST_ATTRIBUTE))
+
+
+def landmarks(data: Any) -> list[list[float]]:
+    """Some vertices of a source, by which to notice that its own transform has been applied."""
+    vertices: Any = getattr(data, "vertices", ())
+    chosen = np.linspace(0, len(vertices) - 1, min(len(vertices), _LANDMARKS)).astype(int).tolist()
+    return [list(vertices[index].co) for index in chosen]
+
+
+def transform_since(data: Any, earlier: list[list[float]]) -> np.ndarray | None:
+    """(4, 4): how a source's vertices have all moved since its `landmarks` were taken, if they have."""
+    now = landmarks(data)
+    return _fit(np.array(earlier), np.array(now)) if now != earlier and len(now) == len(earlier) else None
+
+
+def _fit(points: np.ndarray, rest: np.ndarray) -> np.ndarray | None:
+    """The one matrix that takes the points to `rest`, if there is such."""
+    if len(points) < 5:
         return None
     middle = points.mean(0)
-    linear, _, rank, _ = np.linalg.lstsq(points - middle, rest - rest.mean(0), rcond=None)
+    linear, _, rank, _ = np.linalg.lstsq(points - middle, rest - rest.mean(0), rcond=_TOLERANCE)
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = linear.T, rest.mean(0) - middle @ linear
     error = np.abs(points @ linear + matrix[:3, 3] - rest).max()
-    return matrix if rank == 3 and error <= 10 * _TOLERANCE * np.ptp(rest) else None
+    return matrix if rank == 3 and error <= 10 * _TOLERANCE * np.ptp(rest, axis=0).max() else None
 
 
 def follow_applied_transform(mesh: Any) -> bool:

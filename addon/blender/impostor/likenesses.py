@@ -10,6 +10,7 @@ from mathutils.kdtree import KDTree
 
 from .. import compat
 from ..evaluation import swap_modifiers
+from .applied import transform_since
 from .record import Record, is_impostor, kind
 
 _MODEL_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
@@ -34,9 +35,13 @@ class Likenesses:
         for name, data_name, matrix, *known in record.sources:
             # Either name finds a source, so one of them may change.
             both = [obj for obj in by_name[name] if obj.data.name == data_name]
-            found = [o for o in (*both, *by_data_name[data_name], *by_name[name]) if known in ([], [kind(o)])]
+            found = [
+                o for o in (*both, *by_data_name[data_name], *by_name[name]) if known[:1] in ([], [kind(o)])
+            ]
             copies = [o for o in by_data[found[0].data] if _look(o) == _look(found[0])] if found else []
-            self.sources.append(Source(list(dict.fromkeys(found[:1] + copies)), Matrix(matrix)))
+            applied = transform_since(found[0].data, known[1]) if found and known[1:] else None
+            placement = Matrix(matrix if applied is None else (applied @ matrix).tolist())
+            self.sources.append(Source(list(dict.fromkeys(found[:1] + copies)), placement))
         self._radius = record.radius
         counts = [len(source.objects) for source in self.sources]
         # The part that carries the impostor: a car's body, not one of its wheels.

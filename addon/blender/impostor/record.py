@@ -1,7 +1,7 @@
 """What an impostor object remembers about its bake. It is a JSON text in a custom property of its mesh."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from .applied import landmarks, transform_since
 from .locations import follow
 
 _PROPERTY = "octaview"
@@ -21,11 +22,11 @@ class Record:
     center: list[float]
     radius: float
     frame_texels: float
-    # For each source object: its name, its data's name, the matrix from bake space to its own space, and
-    # then its `kind`. Names, because a pointer would drag the source into every file that the impostor is
-    # appended to.
+    # For each source object: its name, its data's name, the matrix from bake space to its own space, its
+    # `kind` and its `landmarks`. Names, because a pointer would drag the source into every file that the
+    # impostor is appended to.
     sources: list[list[Any]]
-    # The first release stored none of these, and no kinds.
+    # The first release stored none of these, and no kinds or landmarks.
     blend: str = ""  # where the .blend was
     pivot: list[float] | None = None
     emission_strength: float | None = None
@@ -33,6 +34,14 @@ class Record:
 
     def store(self, mesh: Any) -> None:
         mesh[_PROPERTY] = json.dumps(asdict(self))
+
+    def is_moved(self, names: Collection[str]) -> bool:
+        """Whether a source among the meshes with these names has been transformed as a whole."""
+        return any(
+            transform_since(bpy.data.meshes[source[1]], source[4]) is not None
+            for source in self.sources
+            if source[1] in names and source[4:]
+        )
 
     def place(self, mesh: Any) -> Path:
         """Of the sidecar. An impostor that was appended from another project stays that project's."""
@@ -51,6 +60,7 @@ def describe_sources(objects: Sequence[Any], pivot: Sequence[float]) -> list[Any
             obj.data.name,
             np.array(obj.matrix_world.inverted_safe() @ from_bake_space).tolist(),
             kind(obj),
+            landmarks(obj.data),
         ]
         for obj in objects
         if obj.data
