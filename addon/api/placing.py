@@ -72,10 +72,12 @@ def place(
     }
     if not earlier and towards is None:
         return Changes([], [])
+    baked = sidecar.source or {}
     chosen = select(context.view_layer, sources).objects if sources else []
     # A swap must not hide a ground plane that the impostor does not show.
-    parts = [obj for obj in chosen if obj.name not in (sidecar.source or {}).get("left_out", ())]
-    known = describe_sources(parts, sidecar.pivot) or next((old.sources for old in earlier.values()), [])
+    parts = [obj for obj in chosen if obj.name not in baked.get("left_out", ())]
+    described = describe_sources(parts, sidecar.pivot, baked.get("frame"))
+    known = described or next((old.sources for old in earlier.values()), [])
     record = Record(
         str(impostor.path),
         sidecar.center,

@@ -11,7 +11,7 @@ from octaview.blender.impostor import measuring
 from octaview.blender.raster import Unsupported
 from octaview.formats.check_settings import CheckSettings
 from octaview.formats.presets import bake_settings
-from shots import data_blocks
+from shots import animate, data_blocks
 from stand_ins import bake_selected, baked_tree, front_camera, hue, impostors, overlap, picture, recolour
 
 
@@ -52,6 +52,18 @@ def test_swaps_fit_the_rebaked_source(scene, change):
     swapped = picture()
     api.unswap()
     assert overlap(picture(), swapped) > 0.85
+
+
+def test_a_swap_fits_a_source_that_was_baked_at_another_frame():
+    tree = models.add("cone", material=models.paint((1, 0, 0)))
+    animate(tree, "scale", {1: (2, 2, 2), 9: (1, 1, 1)})
+    animate(tree, "location", {1: (0, 0, 0), 9: (3, 0, 0)})
+    impostor = bake_selected(tree, place="BESIDE", frame=9)
+    bpy.ops.octaview.rebake()
+    assert impostor.dimensions.z < 3
+    before = picture(impostor)
+    api.swap([tree], 5)
+    assert overlap(before, picture(impostor)) > 0.85
 
 
 def test_a_swap_follows_the_sources_applied_transform():

@@ -87,6 +87,7 @@ USES = {
 def test_geometry_that_another_needs_stays_while_a_copy_swaps(tree, use):
     models.link("Copy", tree.data, (0, 0, 50))
     USES[use](tree)
+    bpy.context.view_layer.update()
     before = picture()
     bpy.ops.octaview.swap()
     # A copy without the particles is not the same model.
@@ -143,6 +144,15 @@ def test_parts_swap_together_or_not_at_all(tmp_path):
     models.link("Bush", crown.data, (20, 0, 0))
     modifier("BOOLEAN", object=trunk)
     assert api.swap([trunk], 5) == copies
+
+
+def test_what_the_bake_left_out_is_not_swapped_away(tree, tmp_path):
+    models.add("cube").name = "UCX_Tree"
+    bpy.data.objects["UCX_Tree"].select_set(True)
+    bpy.context.view_layer.objects.active = tree
+    bpy.ops.octaview.bake(directory=str(tmp_path), grid=2, size=32)
+    assert "UCX_Tree" in bpy.context.scene.octaview_bake.last.notes
+    assert api.swap([tree], 5) == [tree]
 
 
 def test_a_copy_that_looks_different_is_left_alone(tree):

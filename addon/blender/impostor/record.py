@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..scene.reader import EvaluatedFrame, SceneReader
 from .applied import landmarks, transform_since
 from .locations import follow
 
@@ -52,17 +53,28 @@ class Record:
         return follow(self.sidecar, self.blend)
 
 
-def describe_sources(objects: Sequence[Any], pivot: Sequence[float]) -> list[Any]:
+def describe_sources(objects: Sequence[Any], pivot: Sequence[float], frame: Any) -> list[Any]:
+    """`frame` is that of the bake, where the sidecar has it."""
+    context: Any = bpy.context
+
+    def read(evaluated: EvaluatedFrame) -> list[Any]:
+        return [obj.evaluated_get(evaluated.depsgraph).matrix_world.copy() for obj in objects]
+
+    if objects and isinstance(frame, int) and frame != context.scene.frame_current:
+        reader = SceneReader(context.scene, context.view_layer, {}, needed=objects)
+        matrices = reader.at(frame, read)
+    else:
+        matrices = [obj.matrix_world for obj in objects]
     from_bake_space = Matrix.Translation(pivot)
     return [
         [
             obj.name,
             obj.data.name,
-            np.array(obj.matrix_world.inverted_safe() @ from_bake_space).tolist(),
+            np.array(matrix.inverted_safe() @ from_bake_space).tolist(),
             kind(obj),
             landmarks(obj.data),
         ]
-        for obj in objects
+        for obj, matrix in zip(objects, matrices, strict=True)
         if obj.data
     ]
 
