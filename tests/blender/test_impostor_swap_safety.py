@@ -176,6 +176,7 @@ def test_namesakes_are_left_alone(tmp_path):
     models.link("Uses their mesh", linked.data)
     api.add_impostor(api.bake(tmp_path, [lamp], grid=2, size=32), [lamp])
     assert api.swap([lamp], 5) == [lamp] and swapped() == ["Lamp"]
+    assert not any(obj.hide_render for obj in bpy.data.objects)
 
 
 def test_species_that_differ_only_in_material_are_told_apart(tree):

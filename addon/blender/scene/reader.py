@@ -137,7 +137,9 @@ class SceneReader:
         others = {obj for obj in objects if not obj.hide_render}.difference(self._bearing or ())
 
         def switch(hidden: bool) -> None:
-            objects.foreach_set("hide_render", [hidden if o in others else o.hide_render for o in objects])
+            # foreach_set passes over linked objects without using up a value, so theirs go last.
+            ordered = sorted(objects, key=lambda obj: obj.is_property_readonly("hide_render"))
+            objects.foreach_set("hide_render", [hidden if o in others else o.hide_render for o in ordered])
 
         scratch.callback(switch, False)
         switch(True)
