@@ -122,6 +122,13 @@ def follow_applied_transforms(meshes: Sequence[Any]) -> None:
         )
 
 
+def release_needed_objects() -> None:
+    """Unswap what has since become a particle's object, a Boolean's cutter or the like."""
+    if swapping.modifiers_of(bpy.data.objects):
+        plans = _plans(records(), bpy.context.scene)
+        swapping.remove_modifiers([modifier for plan in plans for modifier in plan.in_the_way()])
+
+
 def _refresh_swaps(meshes: Mapping[Any, Record], sidecars: Sequence[str]) -> list[str]:
     modifiers = swapping.modifiers_of(bpy.data.objects, sidecars)
     plans = _plans(meshes, bpy.context.scene) if modifiers else []

@@ -154,6 +154,23 @@ def test_a_replaced_material_stays_and_a_remodelled_shell_is_set_aside(scene):
     assert kept.use_fake_user and kept.vertices[0].co.z == 9 and kept.name in scene.octaview_bake.last.notes
 
 
+def test_shape_keys_edit_mode_and_a_copy_with_its_own_mesh():
+    tree, impostor = baked_tree(size=32)
+    copy = models.link("Copy", impostor.data.copy())
+    height = max(v.co.z for v in copy.data.vertices) - min(v.co.z for v in copy.data.vertices)
+    impostor.shape_key_add()
+    for point in impostor.shape_key_add().data:
+        point.co.x += 1
+    tree.scale, bpy.context.view_layer.objects.active = (2, 2, 2), impostor
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.octaview.rebake()
+    assert impostor.mode == "EDIT"
+    bpy.ops.object.mode_set(mode="OBJECT")
+    basis, key = impostor.data.shape_keys.key_blocks
+    assert {round((a.co - b.co).x, 3) for a, b in zip(key.data, basis.data, strict=True)} == {1}
+    assert [copy.dimensions.z, impostor.dimensions.z] == pytest.approx([2 * height] * 2, rel=1e-3)
+
+
 def test_a_plain_rebake_leaves_nothing_over(scene):
     tree, _ = baked_tree(size=32)
     api.swap([tree])

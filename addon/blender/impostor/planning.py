@@ -154,6 +154,15 @@ class Plan:
                 modifier.id_data.modifiers.remove(modifier)
         return replace_blocks(trees, made)
 
+    def in_the_way(self) -> list[Any]:
+        """The modifiers on objects that another has come to need since they were swapped."""
+        found = []
+        for whole in self._wholes:
+            modifiers = swapping.modifiers_of(whole, [self._record.sidecar])
+            if modifiers and any(self._uses.other_need(obj) or self._uses.instancers(obj) for obj in whole):
+                found += modifiers
+        return found
+
     def outdated(self, steps: Sequence[Step], scene: Any, chosen: set[Any]) -> list[Any]:
         """The modifiers that these steps replace, and those that would now take geometry from another."""
         objects = {step.obj for step in steps}.union(self.left)

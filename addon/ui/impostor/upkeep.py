@@ -5,12 +5,14 @@ from typing import Any
 
 import bpy
 
-from ...api.placing import follow_applied_transforms
+from ...api.placing import follow_applied_transforms, release_needed_objects
 from ...blender.impostor.bounces import raise_bounces
 from ...blender.impostor.locations import adopter
 from ...blender.impostor.record import records
 from ..running import is_busy
 from .last import note_names
+
+_SECONDS_TO_SETTLE = 1.0
 
 
 @bpy.app.handlers.persistent
@@ -22,15 +24,31 @@ def _after_edit(scene: Any, depsgraph: Any) -> None:
         follow_applied_transforms([block for block in changed if isinstance(block, bpy.types.Mesh)])
     if any(map(depsgraph.id_type_updated, ("COLLECTION", "PARTICLE"))):
         raise_bounces(scene)
+    # Finding who uses what reads the whole file, so it waits until the edits pause.
+    if bpy.context.mode == "OBJECT" and depsgraph.id_type_updated("OBJECT"):
+        _cancel_timer()
+        bpy.app.timers.register(_after_pause, first_interval=_SECONDS_TO_SETTLE)
+
+
+def _after_pause() -> None:
+    if not (is_busy() or bpy.app.is_job_running("RENDER")):
+        release_needed_objects()
+
+
+def _cancel_timer() -> None:
+    if bpy.app.timers.is_registered(_after_pause):
+        bpy.app.timers.unregister(_after_pause)
 
 
 @bpy.app.handlers.persistent
 def _before_render(scene: Any, *_: Any) -> None:
     raise_bounces(scene)
+    _after_pause()
 
 
 @bpy.app.handlers.persistent
 def _before_save(path: str, *_: Any) -> None:
+    _after_pause()
     for mesh, record in records().items():
         if not (record.blend or mesh.library) and (blend := adopter(record.sidecar, path)):
             replace(record, blend=blend).store(mesh)
@@ -63,5 +81,6 @@ def register() -> None:
 
 
 def unregister() -> None:
+    _cancel_timer()
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
