@@ -7,11 +7,16 @@ _INTERFACE = ("window_managers", "screens", "workspaces", "all_ids")
 # Scratch for any tool, timings, ways back up, and what is worked out from the rest when it is read.
 _SKIPPED = {
     *("rna_type", "tag", "execution_time", "original", "preview", "depsgraph", "id_data"),
-    *("loop_triangles", "loop_triangle_polygons", "bindcode", "has_data", "storage_type", "tool_settings"),
+    *("loop_triangles", "loop_triangle_polygons", "bindcode", "has_data", "tool_settings"),
 }
 
 
 def dump():
+    _read()  # Blender makes some data when it is first read, such as the pins of a UV map
+    return _read()
+
+
+def _read():
     values, seen = {}, set()
     for collection in bpy.data.bl_rna.properties:
         if collection.type == "COLLECTION" and collection.identifier not in _INTERFACE:

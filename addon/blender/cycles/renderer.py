@@ -56,8 +56,9 @@ class CyclesRenderer:
     def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
         scene = self._studio.scene
         for view in views:
-            if abs(scene.world.mist_settings.depth - view.far) > 1e-6 * view.far:
-                scene.world.mist_settings.depth = view.far
+            far = view.far * self._studio.scale
+            if abs(scene.world.mist_settings.depth - far) > 1e-6 * far:
+                scene.world.mist_settings.depth = far
             scene[TEXEL_PROPERTY] = (*map(float, view.size), 0.0)
             channels = self._studio.render(view)
             layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}

@@ -1,5 +1,6 @@
 """A Cycles scene that holds a subject and renders orthographic views of it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,8 @@ from ..subject import Subject
 
 # Beyond this many times its own size from the origin, floats are too coarse to trace a subject in place.
 _FAR = 1000
+# Beyond this many units, they are too coarse for the step with which a ray gets past a culled face.
+_FAR_FOR_CULLING = 30
 
 
 class Studio:
@@ -31,7 +34,12 @@ class Studio:
             subject.frame, lambda evaluated: self.replica.adopt(subject.instances(evaluated.depsgraph), unfit)
         )
         self.replica.show([*objects, *lights])
-        if _is_far(subject) and not _shades_by_place(subject):
+        self.scale = 1.0  # of the scene's units to the subject's
+        reach = float(np.abs(subject.origin).max()) + 2 * subject.hull.radius
+        is_coarse = reach > _FAR_FOR_CULLING and any(material.culls for material in subject.materials)
+        if (is_coarse or reach > _FAR * subject.hull.radius) and not _shades_by_place(subject):
+            if is_coarse and not (lights or _shades_by_size(subject)):
+                self.scale = 2.0 ** -max(math.ceil(math.log2(2 * subject.hull.radius / _FAR_FOR_CULLING)), 0)
             self._move_to_origin(subject.origin)
         render, cycles = self.scene.render, self.scene.cycles
         render.engine = "CYCLES"
@@ -42,6 +50,10 @@ class Studio:
 
     def render(self, view: View) -> dict[str, np.ndarray]:
         set_camera(self.scene.camera, self.scene, replace(view, eye=tuple(view.eye + self._offset)))
+        camera = self.scene.camera
+        camera.location *= self.scale
+        for name in ("ortho_scale", "clip_start", "clip_end"):
+            setattr(camera.data, name, getattr(camera.data, name) * self.scale)
         return self._scratch.render_passes(self.scene)
 
     def _move_to_origin(self, origin: np.ndarray) -> None:
@@ -49,6 +61,7 @@ class Studio:
         collection.instance_offset, self._offset = origin, np.zeros(3)
         holder = self._scratch.own(bpy.data.objects.new(".Octaview", None))
         holder.instance_type, holder.instance_collection = "COLLECTION", collection
+        holder.scale = (self.scale,) * 3
         self.scene.collection.children.unlink(collection)
         self.scene.collection.objects.link(holder)
 
@@ -58,8 +71,9 @@ def colour_pass(channels: dict[str, np.ndarray], name: str, axes: str = "RGB") -
     return np.stack([*(channels[f"{name}.{axis}"] for axis in axes), channels["Combined.A"]], axis=-1)
 
 
-def _is_far(subject: Subject) -> bool:
-    return bool(np.abs(subject.origin).max() > _FAR * subject.hull.radius)
+def _shades_by_size(subject: Subject) -> bool:
+    kinds = {link.op.kind for material in subject.materials for link in material.links()}
+    return not kinds.isdisjoint(("Bump", "Bevel", "AmbientOcclusion", "Displacement", "Wireframe"))
 
 
 def _shades_by_place(subject: Subject) -> bool:
