@@ -68,7 +68,9 @@ def keyed_visibility(x, rng):
 
 def driven_by_the_frame(x, rng):
     obj = cube(x, rng)
-    drive(obj, "location", 2, "frame_current", "value * 0.3 - 2")
+    drive(obj, "location", 2, rng.choice(["frame_current", "frame_current_final"]), "value * 0.3 - 2")
+    if rng.random() < 0.5:
+        obj.animation_data.drivers[0].driver.variables[0].type = "CONTEXT_PROP"
     return obj
 
 
@@ -228,14 +230,17 @@ def build(seed):
         thing.name = f"{index} {kind.__name__}"
         if kind is moved_by_a_handler:
             thing.name = "Moved"
-    _simulate(scene)
     if layered:
         _split_into_layers(scene, things, rng)
     if rng.random() < 0.5:
         if bpy.app.version >= (5, 0):
             scene.render.image_settings.media_type = "VIDEO"
         scene.render.image_settings.file_format = "FFMPEG"
+    _simulate(scene)
     scene.frame_set(rng.randint(1, LAST_FRAME))
+    for obj in things:  # the viewport does not follow every driver, or a cut to another camera, by itself
+        if obj.name.endswith(("driven_by_the_frame", "sized_by_the_camera")):
+            obj.update_tag()
     for obj in (obj for obj in things if "edited" in obj):
         bpy.context.view_layer.objects.active = obj
         bpy.ops.object.mode_set(mode="EDIT")
@@ -275,7 +280,8 @@ def render(frame):
     scene = bpy.context.scene
     compat.set_file_format(scene.render.image_settings, "PNG")
     scene.render.image_settings.color_mode = "RGBA"
-    scene.frame_set(frame)
+    for played in range(1, frame + 1):  # a jump would start a simulation zone again
+        scene.frame_set(played)
     layers = [layer for layer in scene.view_layers if layer.use]
     pictures = []
     with tempfile.TemporaryDirectory() as folder:

@@ -15,6 +15,7 @@ import numpy as np
 from ..errors import OctaviewError
 from ..formats.exr import read_exr
 from . import compat
+from .arrays import read_pixels
 
 # The custom property that marks the node tree of a modifier that swaps an object for its impostor.
 SWAP_MARK = "octaview_swap"
@@ -71,6 +72,8 @@ class Scratch(ExitStack):
         # After a render Blender re-evaluates the context's scene, which would discard unkeyed changes.
         idle = self._idle_scene
         set_frame(idle, scene.frame_current, scene.frame_subframe)  # the operator takes it from the context
+        for image in filter(_is_at_risk, bpy.data.images):
+            self.enter_context(_paint_kept(image))
         earlier = _render_results()
         with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet(), muted_handlers():
             try:
@@ -175,6 +178,23 @@ def paused_swaps() -> Iterator[None]:
         for modifier in (m for obj in bpy.data.objects for m in swap_modifiers(obj)):
             undo.enter_context(assigned(modifier, "show_render", False))
         yield
+
+
+def _is_at_risk(image: Any) -> bool:
+    """With no window, Blender 4's Cycles frees every image that it could load again, painted on or not."""
+    return bpy.app.background and image.is_dirty and image.source != "GENERATED" and not image.packed_file
+
+
+@contextmanager
+def _paint_kept(image: Any) -> Iterator[None]:
+    pixels = read_pixels(image)
+    image.pack(data=b"\0", data_len=1)  # Cycles spares a packed image, and reads it from memory
+    try:
+        yield
+    finally:
+        image.unpack(method="REMOVE")
+        image.scale(pixels.shape[1], pixels.shape[0])
+        image.pixels.foreach_set(pixels.ravel())
 
 
 def _render_results() -> set[Any]:

@@ -31,7 +31,15 @@ MOST_PIXELS = 8192 * 8192
 # The compositor's output nodes would write files, and the rest would make more than one picture or keep data.
 _NOT_COPIED = (
     *("use_compositing", "use_sequencer", "use_multiview", "use_single_layer", "use_persistent_data"),
-    *("engine", "filepath", "use_overwrite", "use_placeholder", "use_file_extension", "use_render_cache"),
+    *(
+        "engine",
+        "filepath",
+        "use_overwrite",
+        "use_placeholder",
+        "use_file_extension",
+        "use_render_cache",
+        "use_lock_interface",
+    ),
 )
 
 

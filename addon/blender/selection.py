@@ -9,7 +9,7 @@ import bpy
 from ..errors import OctaviewError
 from .impostor.record import is_impostor
 from .missing import require_present
-from .scene.materials import has_frame_handlers
+from .scene.dependence import has_frame_handlers
 from .scene.members import (
     GEOMETRY_TYPES,
     has_geometry,

@@ -90,7 +90,14 @@ def capture(
     scratch.enter_context(paused_swaps())
     context: Any = bpy.context
     roles: Any = dict.fromkeys(objects, "seen")
-    reader = SceneReader(context.scene, context.view_layer, roles, needed=[root] if root else [], narrow=True)
+    reader = SceneReader(
+        context.scene,
+        context.view_layer,
+        roles,
+        needed=[root] if root else [],
+        narrow=True,
+        with_camera=False,
+    )
     subject = Subject(reader, reader.own_frame if frame is None else frame, np.zeros(3), [], [], [])
 
     def read(evaluated: EvaluatedFrame) -> None:

@@ -114,6 +114,20 @@ def test_faces_back_to_back_show_their_own_sides(bake, way, monkeypatch):
         assert baked.area(frame) == pytest.approx(12 * abs(direction @ facing), rel=0.08)
 
 
+@pytest.mark.parametrize(("size", "distance"), [(1, 800), (1000, 0)])
+def test_faces_back_to_back_in_cycles_at_large_coordinates(bake, size, distance):
+    for colour in (RED, BLUE):
+        mesh = models.mesh("card", culled(colour))
+        if colour is BLUE:
+            mesh.flip_normals()
+        models.link("Card", mesh, (distance, distance, 0), scale=(size,) * 3, rotation_euler=(0.2, 0, 0.3))
+    baked = bake(renderer="cycles", views=2)
+    facing = np.cos(0.2) * np.cos(0.3)
+    assert [baked.area(0), baked.area(1)] == pytest.approx([4 * size**2 * facing] * 2, rel=0.02)
+    heights = (baked.normal[baked.solid][:, 3] - 0.5) * 2 * baked.radius
+    assert heights.max() == pytest.approx(size * (np.sin(0.3) + np.sin(0.2) * np.cos(0.3)), rel=0.12)
+
+
 def test_a_culled_cut_out_is_gone_from_behind(bake, renderer):
     leaf = models.cut_out(models.leaf_image())
     leaf.use_backface_culling = True

@@ -96,6 +96,19 @@ def test_unsaved_paint_is_kept(bake, tmp_path, step, saved):
     assert picture.is_dirty and picture.pixels[:] == (1, 0, 0, 1) * 16
 
 
+def test_a_bake_evaluates_nothing_else(scene, bake):
+    tree, _ = models.add(), models.add()
+    bpy.context.view_layer.update()
+    evaluated = set()
+
+    def note(_, depsgraph):
+        evaluated.update(block.name for block in depsgraph.ids if depsgraph.mode == "RENDER")
+
+    bpy.app.handlers.depsgraph_update_post.append(note)
+    assert bake([tree]).area() == pytest.approx(4, rel=0.02)
+    assert "cube" in evaluated and "cube.001" not in evaluated
+
+
 def test_objects_that_were_just_linked():
     add_camera()
     models.add()

@@ -46,7 +46,7 @@ def test_a_generated_scene(seed, bake, tmp_path):
     before = dump()
 
     track = api.project(everything=True, frames=FRAMES)
-    alone = api.project(names[-1:], frames=FRAMES)
+    alone = {name: api.project([name], frames=FRAMES) for name in names}
     cameras = api.export_camera("matrices", frames=FRAMES)
     renderers = ("raster", "cycles")
     labels = [api.project(frames=moment, format="coco", renderer=renderer) for renderer in renderers]
@@ -64,7 +64,7 @@ def test_a_generated_scene(seed, bake, tmp_path):
         boxes = {row["name"]: row["box"] for row in track.rows(index)}
         assert track.frames[index].shot.camera == cameras.frames[index]["camera"] == camera.name
         assert boxes == {name: pytest.approx(box, abs=1.5) for name, box in truth.items()}
-        assert alone.rows(index)[0]["box"] == boxes.get(names[-1])
+        assert {name: alone[name].rows(index)[0]["box"] for name in names} == {n: boxes.get(n) for n in names}
         if frame != moment:
             continue
         for labelled in labels:

@@ -12,7 +12,7 @@ from ...core import View
 from ...errors import OctaviewError
 from ..camera import set_camera
 from ..evaluation import Scratch
-from ..scene.replica import Replica, camera_dependents
+from ..scene.replica import Replica
 from ..subject import Subject
 
 # Beyond this many times its own size from the origin, floats are too coarse to trace a subject in place.
@@ -29,7 +29,7 @@ class Studio:
         self.scene, self._offset = self.replica.scene, subject.origin
         self.replica.rehearse(subject.frame, subject.objects)
         # Our camera moves from view to view.
-        unfit = camera_dependents()
+        unfit = subject.reader.camera_dependents
         objects = subject.reader.at(
             subject.frame, lambda evaluated: self.replica.adopt(subject.instances(evaluated.depsgraph), unfit)
         )

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import bpy
-
 from ..evaluation import Scratch
 from ..materials.surface import Material, read_material
+from .dependence import has_frame_handlers
 
 
 class FrameMaterials:
@@ -67,9 +66,3 @@ def values(material: Any) -> list[Any]:
     stops = (stop for node in nodes if node.type == "VALTORGB" for stop in node.color_ramp.elements)
     found += [material.diffuse_color, *((stop.position, *stop.color) for stop in stops)]
     return [tuple(value) if hasattr(value, "__len__") else value for value in found]
-
-
-def has_frame_handlers() -> bool:
-    handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
-    ours = __name__.rpartition(".blender.")[0] + "."
-    return any(not str(getattr(handler, "__module__", "")).startswith(ours) for handler in handlers)

@@ -1,10 +1,7 @@
-"""Which objects a render of a scene takes in, and what they depend on."""
+"""Which objects a render of a scene takes in."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
-
-import bpy
 
 from ...errors import OctaviewError, nearest_hint
 
@@ -129,27 +126,3 @@ def base_name(name: str) -> str:
 def ancestors(obj: Any) -> Iterator[Any]:
     while obj := obj.parent:
         yield obj
-
-
-def dependencies(blocks: Iterable[Any]) -> set[Any]:
-    """These data-blocks and all that they refer to, short of scenes."""
-    uses = defaultdict(list)
-    for used, users in bpy.data.user_map().items():
-        for user in users:
-            uses[user].append(used)
-    return _reached(blocks, uses)
-
-
-def dependents(blocks: Iterable[Any]) -> set[Any]:
-    """These data-blocks and all that refers to them, short of scenes."""
-    return _reached(blocks, bpy.data.user_map())
-
-
-def _reached(blocks: Iterable[Any], links: Any) -> set[Any]:
-    pending = list(blocks)
-    found = set(pending)
-    for block in pending:
-        new = [b for b in links.get(block, ()) if b not in found and not isinstance(b, bpy.types.Scene)]
-        found.update(new)
-        pending += new
-    return found

@@ -9,6 +9,7 @@ add-ons' handlers, and replaces the user's Render Result.
 import time
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
@@ -16,6 +17,7 @@ import bpy
 from ...errors import OctaviewError
 from ..evaluation import Scratch, assigned, quiet
 from . import members
+from .dependence import camera_dependents, driven_by_time_unawares, needs_its_scene
 from .members import Role
 
 T = TypeVar("T")
@@ -35,8 +37,9 @@ class EvaluatedFrame(NamedTuple):
 class SceneReader:
     """`roles` are the objects to read, by default all that the scene renders.
 
-    `needed` are evaluated too, though they may be hidden. With `narrow`, objects that have no bearing on
-    either are not evaluated. `camera` takes the place of the active one and of the timeline markers'.
+    `needed` are evaluated too, though they may be hidden. `camera` takes the place of the active one, and of
+    the timeline markers'. With `narrow`, objects that take nothing from their scene but the time are
+    evaluated away from it, which spares evaluating the rest.
     """
 
     def __init__(
@@ -49,24 +52,35 @@ class SceneReader:
         camera: Any = None,
         narrow: bool = False,
         is_still: bool = True,
+        with_camera: bool = True,
     ) -> None:
         self.scene, self.view_layer, self._camera = scene, view_layer, camera
         # As the user has them: while a frame is read, the scene has others.
         self.engine, self.own_frame = scene.render.engine, scene.frame_current
         self._own_subframe, self._is_still = scene.frame_subframe, is_still
         self.roles = members.roles(scene, view_layer) if roles is None else roles
-        layers = (view_layer, *members.background_layers(scene))
-        present = {obj for layer in layers for obj in members.layer_objects(layer)}
+        own, behind = members.layer_objects(view_layer), members.background_layers(scene)
         shown = members.with_companions(self.roles, members.roles(scene, view_layer))
-        self._absent = [obj for obj in shown if obj not in present]
+        self.force_fields = [
+            obj for obj in own if obj.type == "EMPTY" and obj.field and obj.field.type != "NONE"
+        ]
         needed = [*needed, *filter(None, [camera])]
-        always = {obj for obj in (*present, *shown) if not (obj.hide_render or obj.animation_data)}
-        self._hidden = [obj for obj in needed if obj not in always]
-        self.force_fields = [obj for obj in present if obj.type == "EMPTY" and _acts_on_others(obj)]
-        self._bearing: set[Any] | None = None
-        if narrow:
-            ambient = (obj for obj in present if _acts_on_others(obj))
-            self._bearing = members.dependencies([*shown, *needed, *ambient])
+        has_cuts = not camera and any(marker.camera for marker in scene.timeline_markers)
+        anywhere = [*needed, *filter(None, [camera or scene.camera] * with_camera)]
+        self.is_away = narrow and not (
+            (with_camera and has_cuts) or needs_its_scene(scene, [*shown, *anywhere])
+        )
+        present = (
+            set() if self.is_away else {*own, *(o for layer in behind for o in members.layer_objects(layer))}
+        )
+        self._absent = [obj for obj in shown if obj not in present]
+        always = {obj for obj in (*shown, *present) if not (obj.hide_render or obj.animation_data)}
+        self._hidden = [obj for obj in (anywhere if self.is_away else needed) if obj not in always]
+        self._untimed = [] if self.is_away else driven_by_time_unawares()
+
+    @cached_property
+    def camera_dependents(self) -> set[Any]:
+        return camera_dependents()
 
     def subframe(self, frame: int) -> float:
         """A still is rendered between two frames if the scene stands there, and an animation never is."""
@@ -86,9 +100,18 @@ class SceneReader:
             yield from results
 
     def some_frames(
-        self, frames: Sequence[int], read: Callable[[EvaluatedFrame], T], seconds: float, first: int = 0
+        self,
+        frames: Sequence[int],
+        read: Callable[[EvaluatedFrame], T],
+        seconds: float,
+        first: int = 0,
+        camera: Any = None,
     ) -> list[T]:
-        """As many frames from the `first` as take some seconds, and one at least. An engine cannot yield."""
+        """As many frames from the `first` as take some seconds, and one at least. An engine cannot yield.
+
+        `camera` is the one that the first frame has turned out to have.
+        """
+        cuts: list[Any] = []
         scene, started = self.scene, time.monotonic()
         home = scene.frame_current, scene.frame_subframe
 
@@ -98,9 +121,15 @@ class SceneReader:
             results: list[T] = []
             try:
                 for frame in frames[first:]:
-                    settled = self._go_to(engine, frame, self.subframe(frame))
-                    camera = scene.camera and scene.camera.evaluated_get(depsgraph)
-                    results.append(read(EvaluatedFrame(frame, depsgraph, camera, settled and bool(results))))
+                    stayed = self._go_to(engine, frame)
+                    if not stayed and self.camera_dependents and (results or not camera):
+                        cuts.append(scene.camera)  # Blender 4 does not tell their nodes, so start afresh
+                        break
+                    if not stayed:
+                        self._go_to(engine, frame)
+                    seen_by = self._camera or scene.camera
+                    seen_by = seen_by and seen_by.evaluated_get(depsgraph)
+                    results.append(read(EvaluatedFrame(frame, depsgraph, seen_by, stayed and bool(results))))
                     if time.monotonic() > deadline:
                         break
             finally:
@@ -110,41 +139,32 @@ class SceneReader:
             return results
 
         with Scratch() as scratch:
-            self._set_cameras(scratch)
-            return _run_engine(scene, self.view_layer, self._add_helpers(scratch), step)
+            if self.is_away:
+                host = scratch.scene(scene)
+                layer = host.view_layers[0]
+            else:
+                host, layer = scene, self.view_layer
+                self._set_cameras(scratch, camera)
+            results = _run_engine(host, layer, self._add_helpers(scratch, host), step)
+        return results or self.some_frames(frames, read, seconds, first, cuts[0])
 
-    def _go_to(self, engine: Any, frame: int, subframe: float) -> bool:
-        """False if that took two evaluations, so that the depsgraph lists only some of its changes."""
+    def _go_to(self, engine: Any, frame: int) -> bool:
+        """Whether the camera stayed. Markers switch it after this evaluation, but before a render's."""
         before = self.scene.camera
-        engine.frame_set(frame, subframe)
-        if self.scene.camera == before:
-            return True
-        # Markers switch cameras after this evaluation, but before a render's. Geometry may depend on that.
-        engine.frame_set(frame, subframe)
-        return False
+        for block in self._untimed:
+            block.update_tag()
+        engine.frame_set(frame, self.subframe(frame))
+        return self.scene.camera == before
 
-    def _set_cameras(self, scratch: Scratch) -> None:
+    def _set_cameras(self, scratch: Scratch, first: Any) -> None:
         scene = self.scene
-        scratch.enter_context(assigned(scene, "camera", scene.camera))  # markers will switch it
+        scratch.enter_context(assigned(scene, "camera", first or scene.camera))  # markers will switch it
         for marker in scene.timeline_markers if self._camera else ():
             scratch.enter_context(assigned(marker, "camera", None))
         if self._camera:  # a change of a marker switches cameras
             scratch.enter_context(assigned(scene, "camera", self._camera))
 
-    def _hide_others(self, scratch: Scratch) -> None:
-        """Set in bulk, which tells no depsgraph: the viewport keeps its geometry and its caches."""
-        objects = self.scene.objects
-        others = {obj for obj in objects if not obj.hide_render}.difference(self._bearing or ())
-
-        def switch(hidden: bool) -> None:
-            # foreach_set passes over linked objects without using up a value, so theirs go last.
-            ordered = sorted(objects, key=lambda obj: obj.is_property_readonly("hide_render"))
-            objects.foreach_set("hide_render", [hidden if o in others else o.hide_render for o in ordered])
-
-        scratch.callback(switch, False)
-        switch(True)
-
-    def _add_helpers(self, scratch: Scratch) -> Any:
+    def _add_helpers(self, scratch: Scratch, host: Any) -> Any:
         """A collection that only renders have, with what the view layer lacks. Gives the triangle to bake."""
         collection = scratch.own(bpy.data.collections.new(".Octaview"))
         collection.hide_viewport = True
@@ -161,27 +181,18 @@ class SceneReader:
                 if obj.type == "ARMATURE":
                     modifier = anchor.modifiers.new("Pose", "ARMATURE")
                     modifier.object, modifier.use_bone_envelopes = obj, True
-        for obj in (*helpers, *self._absent):
+        for obj in dict.fromkeys([*helpers, *self._absent]):
             collection.objects.link(obj)
-        scratch.callback(self._unlink, collection)
-        # View layers take up their objects' switches when the collection comes, and again when it goes.
-        if self._bearing is not None:
-            self._hide_others(scratch)
-        self.scene.collection.children.link(collection)
+        host.collection.children.link(collection)
+        scratch.callback(_unlink, host, collection)
         return helpers[0]
 
-    def _unlink(self, collection: Any) -> None:
-        self.scene.collection.children.unlink(collection)
-        # Removing an object that a layer still lists counts as an edit, and outdates the rigid body cache.
-        for layer in self.scene.view_layers:
-            members.top_collection(layer)
 
-
-def _acts_on_others(obj: Any) -> bool:
-    """Force fields, colliders and cameras need no reference to do so."""
-    has_field = obj.field and obj.field.type != "NONE"
-    is_obstacle = any(modifier.type in ("COLLISION", "FLUID", "DYNAMIC_PAINT") for modifier in obj.modifiers)
-    return has_field or is_obstacle or obj.type == "CAMERA"
+def _unlink(scene: Any, collection: Any) -> None:
+    scene.collection.children.unlink(collection)
+    # Removing an object that a layer still lists counts as an edit, and outdates the rigid body cache.
+    for layer in scene.view_layers:
+        members.top_collection(layer)
 
 
 def _run_engine(scene: Any, view_layer: Any, triangle: Any, step: Callable[[Any, Any], T]) -> T:

@@ -16,7 +16,7 @@ import bpy
 import numpy as np
 
 from ..arrays import attribute_values
-from ..evaluation import SWAP_MARK, Scratch, muted_handlers, plain_properties, set_frame
+from ..evaluation import Scratch, muted_handlers, plain_properties, set_frame
 from ..materials.surface import Material
 from . import members
 from .instances import Drawable, Instances, read_instances
@@ -121,24 +121,15 @@ class Replica:
         materials = {material for drawable in instances.rows for material in drawable.materials}
         nodes = (node for material in materials for tree in node_trees(material) for node in tree.nodes)
         names = {n.attribute_name for n in nodes if getattr(n, "attribute_type", "") == "VIEW_LAYER"}
-        scene = instances.depsgraph.scene_eval
-        layer = members.rendered_layers(self._reader.scene, self._reader.view_layer)[0]
-        holders = (instances.depsgraph.view_layer_eval if layer == self._reader.view_layer else layer, scene)
+        reader, depsgraph = self._reader, instances.depsgraph
+        layer = members.rendered_layers(reader.scene, reader.view_layer)[0]
+        scene = reader.scene if reader.is_away else depsgraph.scene_eval
+        holders = (depsgraph.view_layer_eval if depsgraph.view_layer == layer else layer, scene)
         for name in names:
             found = (_lookup(holder, name) for holder in (*holders, scene.world) if holder)
             value = next((value for value in found if value is not None), None)
             if value is not None and len(name.encode()) < 64:
                 self.scene.view_layers[0][name] = value
-
-
-def camera_dependents() -> set[Any]:
-    """What Geometry Nodes shape by the active camera. Swaps for impostors aside, which a bake pauses."""
-    trees = [
-        tree
-        for tree in bpy.data.node_groups
-        if not tree.get(SWAP_MARK) and any(node.type == "INPUT_ACTIVE_CAMERA" for node in tree.nodes)
-    ]
-    return members.dependents(trees) if trees else set()
 
 
 def _lookup(holder: Any, name: str) -> Any:
