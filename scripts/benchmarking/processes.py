@@ -1,4 +1,4 @@
-"""Run and time whole processes. The other files of this folder run inside Blender."""
+"""Run and time whole processes. The other files of this folder, the viewer's aside, run inside Blender."""
 
 import os
 import re

@@ -1,0 +1,119 @@
+"""An exported three.js viewer's shaders and camera, in moderngl. It needs neither Blender nor the add-on."""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+from PIL import Image
+
+
+class Orbit(NamedTuple):
+    bearing: float  # radians
+    height: float  # radians
+    radii: float  # from the first impostor's centre
+
+
+class Viewer:
+    """The GLSL is read from the page. Only the constants, which its JavaScript writes, are made here."""
+
+    def __init__(self, gl: moderngl.Context, folder: Path) -> None:
+        sidecar = next(folder.glob("*.octaview.json"))
+        self.name = sidecar.name.removesuffix(".octaview.json")
+        self.sidecar = json.loads(sidecar.read_bytes())
+        self._page = (folder / "viewer.html").read_text(encoding="utf-8")
+        self.qualities = self._json("QUALITIES")
+        pose = re.findall(r'"(.*)",', self._text(r'("OvPose ov_pose.*?)\]\.join'))
+        self.head = self._text(r"const head = `(.*?)\$\{") + "\n".join(
+            [*self._declarations(), self._json("SOURCE"), *pose]
+        )
+        self.vertex = self.head + self._text(r"const vertex = `\$\{head\}(.*?)`")
+        fragment = self.head + self._text(r"const fragment = `\$\{head\}(.*?)`")
+        self._program = gl.program(vertex_shader=self.vertex, fragment_shader=fragment)
+        corners = gl.buffer(np.array(self._json("CARD_TRIANGLES"), np.uint32))
+        self._card = gl.vertex_array(self._program, [], corners)
+        self._atlases = {
+            kind: texture(gl, folder / file, is_colour=kind not in ("normal", "orm"))
+            for kind, file in self.sidecar["maps"].items()
+        }
+
+    def draw(self, quality: str, uniforms: dict[str, tuple], count: int) -> None:
+        for unit, (kind, atlas) in enumerate(self._atlases.items()):
+            atlas.use(unit)
+            self._program[kind + "Atlas"] = unit
+        for name, value in {**uniforms, "quality": self.qualities.index(quality)}.items():
+            self._program[name] = value
+        self._card.render(instances=count)
+
+    def uniforms(self, orbit: Orbit, size: tuple[int, int]) -> dict[str, tuple]:
+        """The camera and the sun."""
+        bearing, height, radii = orbit
+        radius = self.sidecar["radius"]
+        view = np.eye(4)
+        view[0, :3] = _direction(bearing + np.pi / 2, 0)
+        view[1, :3] = _direction(bearing, height + np.pi / 2)
+        view[2, :3] = _direction(bearing, height)
+        view[:3, 3] = -view[:3, :3] @ self._center() - [0, 0, radii * radius]
+        projection = np.diag([*(3 * min(size) / np.array(size)), -1, 0])
+        projection[2, 3], projection[3, 2] = -0.2 * radius, -1
+        return {"view": tuple(view.T.flat), "projection": tuple(projection.T.flat), "sun": _direction(1, 0.8)}
+
+    def _center(self) -> list[float]:
+        x, y, z = self.sidecar["center"]
+        return [x, z, -y]
+
+    def _declarations(self) -> list[str]:
+        sidecar = self.sidecar
+        cutoffs = sidecar["alpha_cutoffs"][:8]
+        padded = cutoffs + [0] * 8
+        constants = {
+            "LAYOUT": ["hemi", "full", "ring"].index(sidecar["layout"]),
+            "GRID": sidecar["grid"],
+            "SIZE": sidecar["size"],
+            "VIEWS": sidecar.get("views", 1),
+            "ELEVATION": np.radians(sidecar.get("elevation", 0)),
+            "LAST_MIP": len(cutoffs) - 1,
+            "CUTOFFS_LOW": padded[:4],
+            "CUTOFFS_HIGH": padded[4:8],
+            "CENTER": self._center(),
+            "RADIUS": sidecar["radius"],
+            "EMISSION_STRENGTH": sidecar.get("emission_strength", 1),
+            **{f"CORNER_{index}": corner for index, corner in enumerate(sidecar["card"])},
+        }
+        lines = [f"#define OV_{name} {_literal(value)}" for name, value in constants.items()]
+        for kind in self._json("KINDS"):
+            if kind in sidecar["maps"]:
+                lines.append(f"uniform sampler2D {kind}Atlas;")
+                lines.append(f"#define OV_READ_{kind.upper()} textureLod({kind}Atlas, uv, lod)")
+            else:
+                lines.append(f"#define OV_READ_{kind.upper()} vec4(0.0)")
+        return lines
+
+    def _text(self, pattern: str) -> str:
+        found = re.search(pattern, self._page, re.S)
+        if not found:
+            raise SystemExit(f"viewer.html has nothing like {pattern}. Export it with this checkout.")
+        return found[1]
+
+    def _json(self, constant: str) -> list | str:
+        return json.loads(self._text(rf"const {constant} = ([^\n]*);\n"))
+
+
+def texture(gl: moderngl.Context, path: Path, *, is_colour: bool) -> moderngl.Texture:
+    srgb8_alpha8, rgba8 = 0x8C43, 0x8058
+    image = Image.open(path).convert("RGBA")
+    result = gl.texture(image.size, 4, image.tobytes(), internal_format=srgb8_alpha8 if is_colour else rgba8)
+    result.build_mipmaps()
+    return result
+
+
+def _direction(bearing: float, height: float) -> tuple[float, float, float]:
+    return np.sin(bearing) * np.cos(height), np.sin(height), np.cos(bearing) * np.cos(height)
+
+
+def _literal(value: float | list[float]) -> str:
+    if isinstance(value, list):
+        return f"vec{len(value)}({','.join(map(_literal, value))})"
+    return f"({value:.7e})"
