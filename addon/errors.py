@@ -23,3 +23,9 @@ def nearest_hint(name: str, valid: Iterable[str]) -> str:
     by_folded = {each.casefold(): each for each in valid}
     nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.0)
     return f"Did you mean '{by_folded[nearest[0]]}'?" if nearest else "There are none."
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """For a message: each once, and no more than can be read."""
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

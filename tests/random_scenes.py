@@ -236,28 +236,23 @@ def build(seed):
         if bpy.app.version >= (5, 0):
             scene.render.image_settings.media_type = "VIDEO"
         scene.render.image_settings.file_format = "FFMPEG"
-    _simulate(scene)
-    scene.frame_set(rng.randint(1, LAST_FRAME))
-    for obj in things:  # the viewport does not follow every driver, or a cut to another camera, by itself
-        if obj.name.endswith(("driven_by_the_frame", "sized_by_the_camera")):
-            obj.update_tag()
+    if scene.rigidbody_world:
+        scene.rigidbody_world.point_cache.frame_end = LAST_FRAME
+    bpy.ops.ptcache.bake_all()
     for obj in (obj for obj in things if "edited" in obj):
         bpy.context.view_layer.objects.active = obj
         bpy.ops.object.mode_set(mode="EDIT")
         for vertex in bmesh.from_edit_mesh(obj.data).verts:
             vertex.co.z += 1.2
         bmesh.update_edit_mesh(obj.data)
+    # A simulation zone has only the cache that playing it leaves.
+    for frame in (*range(1, LAST_FRAME + 1), rng.randint(2, LAST_FRAME)):
+        scene.frame_set(frame)
+    for obj in things:  # the viewport does not follow every driver, or a cut to another camera, by itself
+        if obj.name.endswith(("driven_by_the_frame", "sized_by_the_camera")):
+            obj.update_tag()
     bpy.context.view_layer.update()
     return things
-
-
-def _simulate(scene):
-    """Rigid bodies and cloth are baked. A simulation zone has only the cache that playing it leaves."""
-    if scene.rigidbody_world:
-        scene.rigidbody_world.point_cache.frame_end = LAST_FRAME
-    bpy.ops.ptcache.bake_all()
-    for frame in range(1, LAST_FRAME + 1):
-        scene.frame_set(frame)
 
 
 def _split_into_layers(scene, things, rng):

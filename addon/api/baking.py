@@ -90,8 +90,8 @@ def bake_steps(
         }
         trials: list[Trial] = []
         if settings.auto:
-            settings, trials = yield from standing_in(subject, tune(subject, settings, scene, view_layer))
-        baked = yield from standing_in(subject, bake_atlas(subject, settings, scene, view_layer))
+            settings, trials = yield from standing_in(subject, tune(subject, settings))
+        baked = yield from standing_in(subject, bake_atlas(subject, settings))
         sidecar = yield from _write_maps(staging, folder.name, baked, settings, subject)
         sidecar = replace(
             sidecar, unit_scale=unit_scale(scene), trials=list(map(list, trials)) or None, source=source
@@ -114,7 +114,7 @@ def read_subject(
     require_libraries(subject)
     require_bakeable(subject)
     require_textures(subject, allow_missing=allow_missing)
-    yield from standing_in(subject, include_displacement(subject, subject.reader.scene))
+    yield from standing_in(subject, include_displacement(subject))
     return subject
 
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..blender.extras import listed
 from ..blender.scene.members import has_geometry, rendered_objects, roles
 from ..blender.things import Thing, all_things, find_heads, named_things
 from ..core.positions import Positions
-from ..errors import OctaviewError
+from ..errors import OctaviewError, listed
 from ..formats.screen_settings import ProjectSettings
 
 

@@ -54,7 +54,7 @@ def check_steps(
     settings: CheckSettings,
     output: str | Path | None = None,
 ) -> Steps[Report]:
-    scene, sidecar = bpy.context.scene, impostor.sidecar
+    sidecar = impostor.sidecar
     paths = report_paths(Path(output), impostor.name) if output else None
     elevation = sidecar.elevation or 0.0
     directions = inspection.between_frames(sidecar.layout, settings.directions, sidecar.views or 1, elevation)
@@ -69,7 +69,7 @@ def check_steps(
             inspection.square_views(center, sidecar.radius, settings.pixels, *path) for path in paths_of_views
         ]
         views = [view for group in groups for view in group]
-        sources = yield from _source_pictures("Rendering the source", subject, scene, views)
+        sources = yield from _source_pictures("Rendering the source", subject, views)
 
     def shots(pictures: list[Picture]) -> Shots:
         remaining = iter(pictures)
@@ -89,23 +89,23 @@ def check_steps(
 
 def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: str) -> Steps[Score]:
     """A quick look at one quality level."""
-    scene, sidecar = bpy.context.scene, impostor.sidecar
+    sidecar = impostor.sidecar
     directions = inspection.between_frames(sidecar.layout, 8, sidecar.views or 1, sidecar.elevation or 0.0)
     with Scratch() as scratch:
         subject, center, camera = yield from _set_up(scratch, impostor, objects)
         views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
-        sources = yield from _source_pictures("Measuring", subject, scene, views)
+        sources = yield from _source_pictures("Measuring", subject, views)
     return Score.of(sources, (yield from camera.pictures(views, quality)))
 
 
-def _source_pictures(stage: str, subject: Subject, scene: Any, views: list[Any]) -> Steps[list[Picture]]:
-    return standing_in(subject, subject_pictures(stage, subject, scene, views, _SOURCE_SAMPLES))
+def _source_pictures(stage: str, subject: Subject, views: list[Any]) -> Steps[list[Picture]]:
+    return standing_in(subject, subject_pictures(stage, subject, views, _SOURCE_SAMPLES))
 
 
 def _set_up(
     scratch: Scratch, impostor: Impostor, objects: Sequence[Any] | None
 ) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
-    scene, sidecar = bpy.context.scene, impostor.sidecar
+    sidecar = impostor.sidecar
     chosen = select(bpy.context.view_layer, objects).objects
     images = impostor.read_maps("albedo", "normal")
     record = sidecar.source or {}
@@ -118,7 +118,7 @@ def _set_up(
         allow_missing="missing_textures" in record,
     )
     center = _center(subject, sidecar)
-    return subject, center, ImpostorCamera(sidecar, images, center, scene)
+    return subject, center, ImpostorCamera(sidecar, images, center)
 
 
 def _center(subject: Subject, sidecar: Sidecar) -> np.ndarray:

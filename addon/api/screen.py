@@ -18,14 +18,14 @@ from ..blender.files import require_file
 from ..blender.pictures import Pictures, require_drawable
 from ..blender.scene.instances import Drawable
 from ..blender.scene.members import has_geometry, roles
-from ..blender.scene.notes import unkeyed_notes
+from ..blender.scene.notes import displacement_notes, unkeyed_notes
 from ..blender.scene.reader import EvaluatedFrame, SceneReader
 from ..blender.shapes import Changes
 from ..blender.targets import TargetReader, file_targets
 from ..blender.visibility.survey import Survey
 from ..core.panorama import Panorama
 from ..core.positions import Positions, Targets
-from ..errors import OctaviewError, UsageError, nearest_hint
+from ..errors import OctaviewError, UsageError, listed, nearest_hint
 from ..formats import datasets
 from ..formats.destinations import PNG_TEXT, numbered, results_writer
 from ..formats.png import encode_png
@@ -240,7 +240,10 @@ class ProjectJob:
         roots = (thing.root for thing in self._choice.things if thing.root)
         hidden = [obj.name for obj in roots if obj.hide_render and obj.type == "MESH"]
         if hidden and not self._choice.is_everything:
-            track.notes.append(f"Disabled in renders, and so without geometry: {', '.join(hidden[:10])}.")
+            track.notes.append(f"Disabled in renders, and so without geometry: {listed(hidden)}.")
+        if self._settings.points in KINDS_WITH_BOXES and not self._settings.visibility:
+            members = (obj for thing in self._choice.things for obj in thing.members)
+            track.notes += displacement_notes(members, self._scene.render.engine)
         track.notes[:] = dict.fromkeys([*track.notes, *no_box_notes(track.pixels, labels=self._is_labelling)])
         panoramic = any(isinstance(positions.shot.view, Panorama) for positions in track.pixels)
         if panoramic and self._scene.render.engine != "CYCLES":

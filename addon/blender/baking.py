@@ -34,9 +34,7 @@ class Baked:
     reason: str  # why `auto` took Cycles
 
 
-def bake_atlas(
-    subject: Subject, settings: BakeSettings, scene: Any, view_layer: Any, only: Collection[int] | None = None
-) -> Steps[Baked]:
+def bake_atlas(subject: Subject, settings: BakeSettings, only: Collection[int] | None = None) -> Steps[Baked]:
     """`only` leaves all frames but those empty, for a trial."""
     framing = Framing(subject.hull, settings.frames_across, settings.size)
     tiles = framing.tiles(
@@ -54,7 +52,7 @@ def bake_atlas(
     ]
 
     renderer, reason = yield from prepared_renderer(
-        subject, scene, views, layers, settings.samples, settings.renderer
+        subject, views, layers, settings.samples, settings.renderer
     )
     with closing(renderer):
         yield from for_each("Rendering", renderer.render(views), tiles, atlas.add)
@@ -63,7 +61,7 @@ def bake_atlas(
         if "occlusion" in settings.maps:
             yield from _occlude(atlas, framing, tiles, renderer)
     if "lit" in settings.maps:
-        pictures = render_lit(subject, settings.samples, scene, view_layer, views)
+        pictures = render_lit(subject, settings.samples, views, allow_missing=settings.missing_textures)
         yield from for_each("Lighting", pictures, tiles, atlas.add_lit)
     return Baked(atlas, framing, tiles, renderer.name, reason)
 
@@ -97,12 +95,12 @@ def _occlude(atlas: Atlas, framing: Framing, tiles: list[Tile], renderer: Render
         occlude(atlas, tile, shadows)
 
 
-def include_displacement(subject: Subject, scene: Any) -> Steps[None]:
+def include_displacement(subject: Subject) -> Steps[None]:
     """Widen the subject's hull. Only Cycles knows where displacement puts a surface, so look at it."""
     if not any(material.moves_geometry for material in subject.materials):
         return
     center, reach = subject.hull.center, subject.hull.radius
-    renderer, _ = yield from prepared_renderer(subject, scene, [], ["albedo", "normal", "orm"], 4, "cycles")
+    renderer, _ = yield from prepared_renderer(subject, [], ["albedo", "normal", "orm"], 4, "cycles")
     with closing(renderer):
         while True:
             reach *= 2

@@ -74,6 +74,9 @@ class Scratch(ExitStack):
         set_frame(idle, scene.frame_current, scene.frame_subframe)  # the operator takes it from the context
         for image in filter(_is_at_risk, bpy.data.images):
             self.enter_context(_paint_kept(image))
+        # Blender takes the first Render Result by name, and would clear a slot of the user's.
+        if (shown := _render_results()) and shown.isdisjoint(self._blocks):
+            self.own(shown.pop().copy()).name = " Octaview"
         earlier = _render_results()
         with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet(), muted_handlers():
             try:

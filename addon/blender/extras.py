@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.hull import box_corners
+from ..errors import listed
 from .arrays import read_positions
 from .scene.instances import Drawable, Instances
 from .scene.members import ancestors, base_name
@@ -29,7 +30,6 @@ _DESCRIPTIONS = {
     "lods": "lower levels of detail",
     "ground": "ground, on which the model would be a speck",
 }
-_MOST_NAMES = 8
 
 
 def find_extras(instances: Instances, keep: Collection[str], asked_for: Collection[Any]) -> Extras:
@@ -82,12 +82,6 @@ def level_of_detail(name: str) -> tuple[str, int | None]:
     name = base_name(name)
     match = _LOD.search(name)
     return (_LOD.sub("", name) if match else name).casefold(), match and int(match[1])
-
-
-def listed(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
 
 
 def _colliders(instances: Instances) -> list[Drawable]:

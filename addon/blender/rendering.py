@@ -27,7 +27,7 @@ class Renderer(Protocol):
 
 
 def prepared_renderer(
-    subject: Subject, scene: Any, views: Sequence[View], layers: Sequence[str], samples: int, choice: str
+    subject: Subject, views: Sequence[View], layers: Sequence[str], samples: int, choice: str
 ) -> Steps[tuple[Renderer, str]]:
     """A renderer for views like these, which the caller closes, and why `auto` took Cycles if it did."""
     reason = ""
@@ -41,7 +41,7 @@ def prepared_renderer(
             reason = str(error)
         if choice == "raster":
             raise OctaviewError(f"The raster renderer cannot bake this: {reason}. Use 'auto' or 'cycles'.")
-    return (yield from _prepared(CyclesRenderer(subject, layers, samples, scene))), reason
+    return (yield from _prepared(CyclesRenderer(subject, layers, samples))), reason
 
 
 def _prepared(renderer: Renderer) -> Steps[Renderer]:

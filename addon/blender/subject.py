@@ -12,10 +12,10 @@ import bpy
 import numpy as np
 
 from ..core.hull import Hull, box_corners
-from ..errors import OctaviewError
+from ..errors import OctaviewError, listed
 from .enclosures import with_glass_shown
 from .evaluation import Scratch, paused_swaps
-from .extras import ExtrasFinder, backdrop_notes, extras_notes, listed
+from .extras import ExtrasFinder, backdrop_notes, extras_notes
 from .materials.graph import is_zero
 from .materials.surface import Material
 from .meshes import Part, read_mesh, used_materials

@@ -3,7 +3,6 @@
 import sys
 from pathlib import Path
 
-import bpy
 import numpy as np
 from octaview import api
 from octaview.blender.files import open_asset
@@ -15,7 +14,7 @@ from octaview.steps import finish
 open_asset(Path(sys.argv[-2]))
 baked = api.bake(sys.argv[-1])
 report = api.check(baked.path, directions=16)
-camera = ImpostorCamera(baked.sidecar, baked.read_maps("albedo", "normal"), np.zeros(3), bpy.context.scene)
+camera = ImpostorCamera(baked.sidecar, baked.read_maps("albedo", "normal"), np.zeros(3))
 views = square_views(np.zeros(3), baked.sidecar.radius, 128, report.directions)
 cycles = Score.of(report.source.between, finish(camera.pictures_of_nodes("", views, "best")))
 nearest, blend, best = report.levels.values()

@@ -229,7 +229,7 @@ def test_the_nodes_and_the_shader_source_agree(tmp_path, scene, quality, setting
     models.lopsided_group()
     baked = api.bake(tmp_path, **{**SMALL, **settings})
     sidecar, images = baked.sidecar, baked.read_maps("albedo", "normal")
-    camera = ImpostorCamera(sidecar, images, np.zeros(3), scene)
+    camera = ImpostorCamera(sidecar, images, np.zeros(3))
     views = square_views(np.zeros(3), sidecar.radius, 64, between_frames(sidecar.layout, 4, 13, 25))
     score = Score.of(
         finish(camera.pictures(views, quality)), finish(camera.pictures_of_nodes("", views, quality))

@@ -49,7 +49,7 @@ def test_a_report_replaces_only_a_report(tmp_path):
     baked = api.bake(tmp_path, layout="ring", views=4, size=32)
     for _ in range(2):
         api.check(baked.path, pixels=16, output=tmp_path)
-    with pytest.raises(OctaviewError, match="no report"):
+    with pytest.raises(OctaviewError, match="did not write it"):
         api.check(baked.path, pixels=16, output=baked.path)
 
 

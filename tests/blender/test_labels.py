@@ -152,6 +152,7 @@ def test_a_displaced_surface_is_labelled_where_it_shows(scene):
     material.displacement_method = "DISPLACEMENT"
     models.add("sphere", material=material, smooth=True)
     assert labels()["sphere"][1] == pytest.approx([40, 24, 120, 104], abs=1)
+    assert "displaces sphere" in api.project().notes[0]
 
 
 def test_a_window_and_what_is_behind_it_are_both_labelled(renderer):

@@ -67,14 +67,20 @@ def test_a_driven_camera_is_exported_frame_by_frame(scene):
     assert [frame["location"][0] for frame in frames] == pytest.approx([200, 400, 600])
 
 
-def test_the_last_render_is_kept(scene, bake, tmp_path):
+def test_the_users_renders_stay_in_their_slots(scene, bake, tmp_path):
     add_camera(size=(24, 16))
-    add("cube", "Cube")
-    rendered = rendered_coverage(1)
+    cube = add("cube", "Cube")
+    rendered = [rendered_coverage(1)]
+    result = bpy.data.images["Render Result"]
+    result.render_slots.active_index, cube.location.x = 1, 2
+    rendered.append(rendered_coverage(1))
+    result.render_slots.active_index = 0
     bake(renderer="cycles")
     api.project(annotate=tmp_path / "a.png", visibility=True, renderer="cycles")
-    bpy.data.images["Render Result"].save_render(str(tmp_path / "kept.png"))
-    assert (read_image(tmp_path / "kept.png")[..., 0] == rendered).all() and rendered.any()
+    for result.render_slots.active_index, picture in enumerate(rendered):
+        result.save_render(str(tmp_path / "kept.png"))
+        assert (read_image(tmp_path / "kept.png")[..., 0] == picture).all() and picture.any()
+    assert list(bpy.data.images) == [result]
 
 
 @pytest.mark.parametrize("saved", [False, True])

@@ -92,6 +92,17 @@ def session():
     yield
     next(region for region in area.regions if region.type == "UI").active_panel_category = "Octaview"
     yield from photograph("panel")
+
+    # A copy of a scene with rigid bodies once took Blender down at the next File > New.
+    panel.use_viewport, scene.frame_end = False, 6
+    press(bpy.ops.rigidbody.object_add)
+    press(bpy.ops.octaview.project, "INVOKE_DEFAULT", frames="all", annotate=str(folder / "falling.png"))
+    while window.modal_operators:
+        yield
+    bpy.ops.wm.read_homefile()
+    yield
+    yield
+    report["falling"] = len(list(folder.glob("falling_*.png")))
     (folder / "report.json").write_text(json.dumps(report))
 
 

@@ -151,3 +151,18 @@ def test_failures(octaview, tmp_path, arguments, status, message):
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr and "Traceback" not in result.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_saved_selection_is_taken_and_said(octaview):
+    result = octaview("project", "scripted.blend", "--format", "json")
+    assert [row["name"] for row in json.loads(printed(result))["frames"][0]["objects"]] == ["Cube"]
+    assert "Took the saved selection: 'Cube'" in result.stderr
+    labels = json.loads(printed(octaview("project", "scripted.blend", "--format", "coco")))["annotations"]
+    assert len(labels) > 1
+
+
+def test_a_bake_of_another_frame(octaview):
+    for frame, height in ((1, 0), (3, 1)):
+        options = ("--objects", "Cube", "--grid", 2, "--size", 16, "--frame", frame)
+        sidecar = Path(printed(octaview("bake", "scene.blend", "-o", "out", *options)).strip())
+        assert json.loads(sidecar.read_text(encoding="utf-8"))["pivot"] == [0, 0, height]

@@ -54,3 +54,7 @@ def test_a_camera_survives_unreals_clipboard(report):
 
 def test_the_dialog_saves_a_picture(folder):
     assert Image.open(folder / "annotated.png").size == (192, 108)
+
+
+def test_a_new_file_opens_after_rigid_bodies_were_projected(report):
+    assert report["falling"] == 6

@@ -26,8 +26,8 @@ _LIT_SAMPLE_FACTOR = 4
 class CyclesRenderer:
     name = "cycles"
 
-    def __init__(self, subject: Subject, layers: Sequence[str], samples: int, scene: Any) -> None:
-        self._subject, self._layers, self._samples, self._like = subject, layers, samples, scene
+    def __init__(self, subject: Subject, layers: Sequence[str], samples: int) -> None:
+        self._subject, self._layers, self._samples = subject, layers, samples
         self._undo = ExitStack()
 
     def prepare(self) -> Steps[None]:
@@ -73,9 +73,10 @@ class CyclesRenderer:
 
 
 def render_lit(
-    subject: Subject, samples: int, like: Any, view_layer: Any, views: Sequence[View]
+    subject: Subject, samples: int, views: Sequence[View], *, allow_missing: bool
 ) -> Iterator[np.ndarray]:
     """Each view under the scene's lights and world, or under a white sky where it has neither."""
+    like, view_layer = subject.reader.scene, subject.reader.view_layer
     with Scratch() as scratch:
         lights = [obj for obj in rendered_objects(like, view_layer) if obj.type == "LIGHT"]
         studio = Studio(scratch, subject, samples * _LIT_SAMPLE_FACTOR, lights)
@@ -84,10 +85,17 @@ def render_lit(
         scratch.enter_context(
             rigged_for_light([each for m in subject.materials for each in worn(m)], hulls, scratch)
         )
-        studio.scene.world = like.world
-        for owner in (like.world, *(light.data for light in lights)):
-            _require_images(owner)
-        if not (lights or like.world):
+        world = like.world
+        if allow_missing and (lost := _lost_image(world)):
+            subject.notes.append(f"A white sky stands in for the world, whose '{lost}' is missing.")
+            world = None
+        for owner in (world, *(light.data for light in lights)):
+            if lost := _lost_image(owner):
+                raise OctaviewError(
+                    f"'{owner.name}' lights the scene with '{lost}', which is missing. Restore it."
+                )
+        studio.scene.world = world
+        if not world and (like.world or not lights):
             sky = studio.scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
             compat.set_uses_nodes(sky)
             next(node for node in sky.node_tree.nodes if node.type == "BACKGROUND").inputs[
@@ -97,11 +105,8 @@ def render_lit(
             yield colour_pass(studio.render(view), "Combined")
 
 
-def _require_images(owner: Any) -> None:
+def _lost_image(owner: Any) -> str:
     """Cycles would light the bake in pink."""
-    for node in owner.node_tree.nodes if owner and owner.node_tree else ():
-        image = getattr(node, "image", None)
-        if image and not image.size[0] and any(output.is_linked for output in node.outputs):
-            raise OctaviewError(
-                f"'{owner.name}' lights the scene with '{image.filepath}', which is missing. Restore it."
-            )
+    nodes = owner.node_tree.nodes if owner and owner.node_tree else ()
+    used = (getattr(node, "image", None) for node in nodes if any(out.is_linked for out in node.outputs))
+    return next((image.filepath or image.name for image in used if image and not image.size[0]), "")

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import bpy
 import numpy as np
@@ -29,11 +28,9 @@ _NODE_SAMPLES = 16
 
 
 def subject_pictures(
-    stage: str, subject: Subject, scene: Any, views: Sequence[View], samples: int, choice: str = "auto"
+    stage: str, subject: Subject, views: Sequence[View], samples: int, choice: str = "auto"
 ) -> Steps[list[Picture]]:
-    renderer, _ = yield from prepared_renderer(
-        subject, scene, views, ["albedo", "normal", "orm"], samples, choice
-    )
+    renderer, _ = yield from prepared_renderer(subject, views, ["albedo", "normal", "orm"], samples, choice)
     with closing(renderer):
         return (yield from _pictures(stage, renderer.render(views), views, colour_space.to_rec709()))
 
@@ -41,12 +38,10 @@ def subject_pictures(
 class ImpostorCamera:
     """Takes pictures of an impostor whose centre is at `center` in the views' space."""
 
-    def __init__(
-        self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray, scene: Any
-    ) -> None:
+    def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
         maps = {name: f"{name}.png" for name in ("albedo", "normal")}
         self._sidecar = replace(sidecar, maps=maps, occlusion=False)
-        self._images, self._center, self._scene = images, center, scene
+        self._images, self._center = images, center
         try:
             self._preview: Preview | None = Preview(sidecar, images, center)
         except Unsupported:
@@ -72,7 +67,7 @@ class ImpostorCamera:
                 replace(v, eye=tuple(v.eye + shift - v.far * np.array(v.forward)), far=3 * v.far)
                 for v in views
             ]
-            return (yield from subject_pictures(stage, subject, self._scene, moved, _NODE_SAMPLES, "cycles"))
+            return (yield from subject_pictures(stage, subject, moved, _NODE_SAMPLES, "cycles"))
 
 
 def _pictures(

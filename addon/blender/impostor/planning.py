@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
+from ..scene.instances import read_instances
 from . import swapping
 from .likenesses import Likenesses
 from .owning import Owned, replace_blocks
@@ -61,8 +62,9 @@ class Plan:
         """A chosen source brings along all that shows it."""
         everything = not chosen.isdisjoint(self._parts)
         editable = {obj for obj in scene.objects if not obj.library}
-        instances = bpy.context.evaluated_depsgraph_get().object_instances if self._roles else ()
-        instancers = editable & {instance.parent.original for instance in instances if instance.parent}
+        roles: Any = dict.fromkeys(editable if self._roles else (), "seen")
+        drawables = read_instances(bpy.context.evaluated_depsgraph_get(), roles).drawables
+        instancers = {drawable.owner for drawable in drawables if drawable.is_instanced}
         collections = [[block] for block in self._roles if isinstance(block, bpy.types.Collection)]
         done = set()
         for templates in (*self._wholes, *collections):

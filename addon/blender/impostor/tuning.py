@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,23 +54,19 @@ def candidates(settings: BakeSettings, *, emission: bool) -> list[tuple[int, int
     return usable[-7:] or [(_GRIDS[0], limit)]
 
 
-def tune(
-    subject: Subject, settings: BakeSettings, scene: Any, view_layer: Any
-) -> Steps[tuple[BakeSettings, list[Trial]]]:
+def tune(subject: Subject, settings: BakeSettings) -> Steps[tuple[BakeSettings, list[Trial]]]:
     pairs = candidates(settings, emission=subject.emits)
     directions, center = between_frames(settings.layout, _DIRECTIONS), subject.hull.center
     views = square_views(center, 1.04 * subject.hull.radius, settings.on_screen, directions)
-    sources = yield from subject_pictures(
-        "Rendering the source", subject, scene, views, 32, settings.renderer
-    )
+    sources = yield from subject_pictures("Rendering the source", subject, views, 32, settings.renderer)
     trials = []
     for grid, size in pairs:
         trial = replace(settings, grid=grid, size=size, maps=())
         frames = np.unique(square_of_frames(directions, settings.layout, grid) @ (1, grid)).tolist()
-        baked = yield from bake_atlas(subject, trial, scene, view_layer, frames)
+        baked = yield from bake_atlas(subject, trial, frames)
         images, _ = baked.atlas.finish(baked.tiles, distance_field=False)
         sidecar = Sidecar(settings.layout, grid, size, [0, 0, 0], center.tolist(), baked.framing.radius, {})
-        pictures = yield from ImpostorCamera(sidecar, images, center, scene).pictures(views, settings.quality)
+        pictures = yield from ImpostorCamera(sidecar, images, center).pictures(views, settings.quality)
         trials.append(Trial(grid, size, round(Score.of(sources, pictures).wrong_pixels, 5)))
     fewest = min(trial.wrong_pixels for trial in trials)
     best = min(

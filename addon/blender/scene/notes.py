@@ -5,6 +5,8 @@ from typing import Any
 
 import bpy
 
+from ...errors import listed
+from ..materials.surface import read_material
 from .reader import EvaluatedFrame, SceneReader
 
 
@@ -35,5 +37,14 @@ def unkeyed_notes(reader: SceneReader, objects: Iterable[Any], evaluated: Evalua
         and obj.matrix_basis != obj.evaluated_get(evaluated.depsgraph).matrix_basis
         and obj.visible_get(view_layer=reader.view_layer)
     ]
-    note = f"Moved but not keyed, so taken where a render shows them: {', '.join(moved[:10])}. Key them."
+    note = f"Moved but not keyed, so taken where a render shows them: {listed(moved)}. Key them."
     return [note] if moved else []
+
+
+def displacement_notes(objects: Iterable[Any], engine: str) -> list[str]:
+    objects = list(objects)
+    worn = {slot.material for obj in objects for slot in obj.material_slots} - {None}
+    moving = {m for m in worn if m.displacement_method != "BUMP" and read_material(m, engine).moves_geometry}
+    names = [obj.name for obj in objects if moving and any(s.material in moving for s in obj.material_slots)]
+    note = f"A shader displaces {listed(names)}. Boxes are the mesh's: --visibility measures what shows."
+    return [note] if names else []

@@ -15,6 +15,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...errors import OctaviewError, listed
 from ..arrays import attribute_values
 from ..evaluation import Scratch, muted_handlers, plain_properties, set_frame
 from ..materials.surface import Material
@@ -26,8 +27,7 @@ from .reader import SceneReader
 from .stand_ins import make_stand_ins
 from .strands import read_strands
 
-# Each is a Blender object. An object with more instances than this is shown as it evaluates here.
-MOST_STAND_INS = 200_000
+_MOST_STAND_INS = 200_000  # each is a Blender object
 _SAMPLED_HAIRS = 50
 
 
@@ -64,19 +64,20 @@ class Replica:
     def adopt(self, instances: Instances, unfit: Collection[Any] = ()) -> list[Any]:
         """For each row, the object that shows it. Those of `unfit` owners get stand-ins in any case."""
         wanted = _fingerprints(instances)
-        counts: dict[Any, int] = defaultdict(int)
-        for drawable, rows in instances.rows.items():
-            counts[drawable.owner] += len(rows)
         # A volume or a drawing has no stand-in that would look like it.
         irreplaceable = {d.owner for d in instances.rows if d.kind in ("volume", "Grease Pencil")}
         changed = {owner for owner in wanted if wanted[owner] != self._rehearsed.get(owner)} - irreplaceable
-        differing = {
-            owner
-            for owner in wanted
-            if (owner in unfit or owner in changed) and counts[owner] <= MOST_STAND_INS
-        }
+        if sum(len(rows) for d, rows in instances.rows.items() if d.owner in changed) > _MOST_STAND_INS:
+            changed -= self._reader.camera_dependents  # a picture's camera will put such a scatter right
+        differing = changed.union(owner for owner in wanted if owner in unfit)
         replaced = np.array([drawable.owner in differing for drawable in instances.drawables], bool)
         rows = np.flatnonzero(replaced[instances.drawable_of])
+        if len(rows) > _MOST_STAND_INS:
+            raise OctaviewError(
+                f"Cycles would need {len(rows):,} separate copies of the instances of "
+                f"{listed([repr(owner.name) for owner in differing])}, and takes {_MOST_STAND_INS:,}. "
+                "Use the raster renderer, or realize those instances."
+            )
         materials = FrameMaterials(self._frame_data, self._reader.engine)
         objects = [instances.drawables[index].owner for index in instances.drawable_of.tolist()]
         stand_ins = make_stand_ins(self._frame_data, instances.only(rows), materials)
