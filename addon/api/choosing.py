@@ -65,15 +65,15 @@ def no_box_notes(frames: Sequence[Positions], *, labels: bool) -> list[str]:
         solid = set(positions.targets.row_of.tolist())
         for row, name in enumerate(names):
             if row not in solid:
-                cause = "without geometry that renders"
+                cause = "Without geometry that renders"
             elif np.isnan(positions.box[row, 0]):
-                cause = "outside the camera's picture"
+                cause = "Outside the camera's picture"
             else:
-                cause = "hidden by other things" if seen and seen.share[row] == 0 else "covering no pixel"
+                cause = "Hidden by other things" if seen and seen.share[row] == 0 else "Covering no pixel"
             causes[name] = cause
     # An empty on its own has a position and no box, as its user expects.
-    if not labels and set(causes.values()) <= {"without geometry that renders"}:
+    if not labels and set(causes.values()) <= {"Without geometry that renders"}:
         return []
     kinds = dict.fromkeys(causes.values())
-    why = "; ".join(f"{kind}: {listed([repr(n) for n in causes if causes[n] == kind])}" for kind in kinds)
-    return [f"Nothing {'is labelled' if labels else 'has a box'}, as all is {why}."]
+    why = ". ".join(f"{kind}: {listed([repr(n) for n in causes if causes[n] == kind])}" for kind in kinds)
+    return [f"Nothing {'is labelled' if labels else 'has a box'}. {why}."]

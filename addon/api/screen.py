@@ -18,7 +18,7 @@ from ..blender.files import require_file
 from ..blender.pictures import Pictures, require_drawable
 from ..blender.scene.instances import Drawable
 from ..blender.scene.members import has_geometry, roles
-from ..blender.scene.notes import displacement_notes, unkeyed_notes
+from ..blender.scene.notes import absence_notes, displacement_notes, unkeyed_notes
 from ..blender.scene.reader import EvaluatedFrame, SceneReader
 from ..blender.shapes import Changes
 from ..blender.targets import TargetReader, file_targets
@@ -236,7 +236,13 @@ class ProjectJob:
         if not any(len(positions.xy) for positions in track.pixels):
             subject = "The scene has no" if self._choice.is_everything else "The objects have no"
             fallback = f"{subject} rendered geometry. Add some, or choose objects and project their origins."
-            raise OctaviewError(_NOTHING_FOUND.get(self._settings.points, fallback))
+            causes = [
+                _NOTHING_FOUND.get(self._settings.points, fallback),
+                *absence_notes(self._scene, self._layer),
+            ]
+            if self._is_labelling:
+                causes.append("Fog, shadow catchers, holdouts and what is fully transparent get no label.")
+            raise OctaviewError(" ".join(causes))
         roots = (thing.root for thing in self._choice.things if thing.root)
         hidden = [obj.name for obj in roots if obj.hide_render and obj.type == "MESH"]
         if hidden and not self._choice.is_everything:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -74,17 +74,29 @@ class Scratch(ExitStack):
         set_frame(idle, scene.frame_current, scene.frame_subframe)  # the operator takes it from the context
         for image in filter(_is_at_risk, bpy.data.images):
             self.enter_context(_paint_kept(image))
-        # Blender takes the first Render Result by name, and would clear a slot of the user's.
-        if (shown := _render_results()) and shown.isdisjoint(self._blocks):
-            self.own(shown.pop().copy()).name = " Octaview"
-        earlier = _render_results()
-        with bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]), quiet(), muted_handlers():
+        with (
+            bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]),
+            quiet(),
+            muted_handlers(),
+            self._own_viewer(),
+        ):
             try:
                 bpy.ops.render.render(scene=scene.name, write_still=write)
             except RuntimeError as error:
                 raise OctaviewError(f"Blender could not render: {str(error).strip()}") from error
-            finally:
-                self._blocks += _render_results() - earlier
+
+    def _own_viewer(self) -> AbstractContextManager[None]:
+        """A render takes the first Render Result by name, and would clear a slot of the user's."""
+        return assigned(self._viewer, "name", " Octaview") if self._viewer else nullcontext()
+
+    @cached_property
+    def _viewer(self) -> Any:
+        if not _render_results():
+            self.callback(_remove_render_result)
+            return None
+        viewer = self.own(_render_results()[0].copy())
+        viewer.name = "~Octaview"  # last, or a render that the user starts between our steps would take it
+        return viewer
 
     @cached_property
     def _idle_scene(self) -> Any:
@@ -200,5 +212,11 @@ def _paint_kept(image: Any) -> Iterator[None]:
         image.pixels.foreach_set(pixels.ravel())
 
 
-def _render_results() -> set[Any]:
-    return {image for image in bpy.data.images if image.type == "RENDER_RESULT"}
+def _render_results() -> list[Any]:
+    return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
+
+
+def _remove_render_result() -> None:
+    """The one that our render made, unless the user's has since taken it over."""
+    if not bpy.app.is_job_running("RENDER"):
+        bpy.data.batch_remove(_render_results()[:1])

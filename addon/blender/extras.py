@@ -24,7 +24,8 @@ _COLLIDER = re.compile(
 )
 _LOD = re.compile(r"(?:^|[-_. ]|(?-i:(?<=[a-z\d])(?=LOD)))LOD[-_ ]?(\d{1,2})(?![a-z\d])", re.I)
 # A ground is this many times as wide as what stands on it, and flatter than this share of its width.
-_GROUND_WIDTH, _GROUND_HEIGHT = 6.0, 0.05
+_GROUND_WIDTH, _GROUND_HEIGHT = 5.0, 0.05
+_MAIN_SHARE = 0.6  # of the faces: those of the model itself
 _DESCRIPTIONS = {
     "colliders": "collision meshes",
     "lods": "lower levels of detail",
@@ -57,20 +58,28 @@ def extras_notes(extras: Extras) -> list[str]:
     ]
 
 
-def backdrop_notes(instances: Instances) -> list[str]:
-    """A sky or a studio wall dwarfs a model as a ground does, but its shape does not tell it from a model."""
+def outlier_notes(instances: Instances) -> list[str]:
+    """A sky, a studio wall or a stray object dwarfs a model too, but may as well be part of it."""
     boxes = _boxes(instances)
     if len(boxes) < 2:
         return []
-    largest = max(boxes, key=lambda drawable: _size(boxes[drawable]))
-    others = [drawable for drawable in boxes if drawable != largest]
-    times = _size(boxes[largest]) / max(_size(_around([boxes[drawable] for drawable in others])), 1e-30)
-    is_plainer = len(largest.data.polygons) <= sum(len(drawable.data.polygons) for drawable in others)
-    note = (
-        f"'{largest.name}' is {times:.0f} times as large as all the rest, which is a speck beside it. "
-        "If it is a backdrop, disable it in renders or name the objects to bake (--objects)."
-    )
-    return [note] if times >= _GROUND_WIDTH and is_plainer else []
+    corners = np.array(list(boxes.values()))
+    faces = np.array([len(drawable.data.polygons) * len(instances.rows[drawable]) for drawable in boxes])
+    reach = np.linalg.norm(np.abs(corners - corners[faces.argmax()].mean(0)).max(1), axis=1)
+    order = np.argsort(reach)
+    main = reach[order][np.searchsorted(np.cumsum(faces[order]), _MAIN_SHARE * faces.sum())]
+    names = [
+        f"'{drawable.name}'"
+        for drawable, own in zip(boxes, reach, strict=True)
+        if own > _GROUND_WIDTH * main > 0
+    ]
+    if not names:
+        return []
+    return [
+        f"Most of the model is a speck, as the impostor is {reach.max() / main:.0f} times its size "
+        f"to take in {listed(names)}. If that is a backdrop or a stray, disable it in renders or name the "
+        "objects to bake (--objects)."
+    ]
 
 
 def is_collider(obj: Any) -> bool:

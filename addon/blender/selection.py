@@ -20,6 +20,7 @@ from .scene.members import (
     roles,
     with_companions,
 )
+from .scene.notes import absence_notes
 from .subject import Subject
 
 # In scene units. Floats and Blender's cameras give out beyond these.
@@ -94,7 +95,9 @@ def _may_show(obj: Any) -> bool:
 def require_bakeable(subject: Subject) -> None:
     if not (subject.parts or subject.others):
         cause = "There is no geometry to bake. Choose objects that have faces and show in renders."
-        raise OctaviewError(" ".join([cause, *subject.notes]))
+        raise OctaviewError(
+            " ".join([cause, *subject.notes, *absence_notes(subject.reader.scene, subject.reader.view_layer)])
+        )
     if not _SMALLEST_RADIUS <= subject.hull.radius <= _LARGEST_RADIUS:
         raise OctaviewError(
             f"It is {2 * subject.hull.radius:.3g} units across, which cannot be baked. Check its scale."

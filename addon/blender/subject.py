@@ -15,7 +15,7 @@ from ..core.hull import Hull, box_corners
 from ..errors import OctaviewError, listed
 from .enclosures import with_glass_shown
 from .evaluation import Scratch, paused_swaps
-from .extras import ExtrasFinder, backdrop_notes, extras_notes
+from .extras import ExtrasFinder, extras_notes, outlier_notes
 from .materials.graph import is_zero
 from .materials.surface import Material
 from .meshes import Part, read_mesh, used_materials
@@ -73,9 +73,8 @@ class Subject:
             clouds.append(_placed(part.positions[used], part.matrices[part.matrices[..., :3].any((1, 2))]))
         points = np.concatenate(clouds, dtype=np.float32)
         if not len(points):
-            raise OctaviewError(
-                "Nothing shows: it is fully transparent, or 0 units across. Check its alpha and scale."
-            )
+            cause = "Nothing shows: it is fully transparent, or 0 units across. Check its alpha and scale."
+            raise OctaviewError(" ".join([cause, *self.notes]))
         return Hull.around(points)
 
 
@@ -127,7 +126,7 @@ def _to_bake(subject: Subject, instances: Instances, find_extras: ExtrasFinder) 
     subject.baked = {drawable.identity for drawable in instances.rows}
     subject.notes += [
         *extras_notes(extras),
-        *backdrop_notes(instances),
+        *outlier_notes(instances),
         *_surfaceless_notes(map(str, surfaceless)),
     ]
     return instances

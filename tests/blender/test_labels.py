@@ -198,7 +198,7 @@ def test_an_empty_result_says_why():
     objects = [add("cube", "Away", location=(50, 0, 0)), add("cube", "Behind"), link("Point")]
     add_card("Wall", location=(0, -3, 0), scale=(2, 2, 2))
     (note,) = api.project(objects, format="yolo").notes
-    assert "outside the camera's picture: 'Away'" in note and "hidden by other things: 'Behind'" in note
-    assert "without geometry that renders: 'Point'" in note
+    assert "Outside the camera's picture: 'Away'" in note and "Hidden by other things: 'Behind'" in note
+    assert "Without geometry that renders: 'Point'" in note
     assert "'Away'" in api.project(objects[:1]).notes[0]
     assert not api.project(objects[2:]).notes

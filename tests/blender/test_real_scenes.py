@@ -244,10 +244,28 @@ def test_a_huge_ground_is_named_with_the_remedy(tmp_path):
     assert not api.bake(tmp_path, grid=2, size=64).notes
 
 
-def test_a_backdrop_that_dwarfs_the_model_is_named(tmp_path):
+@pytest.mark.parametrize("place", [{"scale": (40, 40, 40)}, {"location": (0, 69, 0), "scale": (0.1,) * 3}])
+def test_a_backdrop_or_a_stray_that_dwarfs_the_model_is_named(tmp_path, place):
     models.add("sphere")
-    add("cube", "Room", scale=(40, 40, 40))
-    assert "'Room' is 40 times as large" in api.bake(tmp_path, grid=2, size=64).summary
+    add("cube", "Other", **place)
+    assert "40 times its size to take in 'Other'" in api.bake(tmp_path, grid=2, size=64).summary
+
+
+def test_an_empty_scene_says_where_the_geometry_is(tmp_path):
+    add_camera()
+    add("cube", "Off", hide_render=True)
+    models.add(collection=bpy.data.scenes.new("Level").collection)
+    for attempt in (lambda: api.bake(tmp_path), api.project):
+        with pytest.raises(OctaviewError, match=r"Disabled in renders.*'Off'.*geometry in 'Level'"):
+            attempt()
+
+
+def test_the_rasteriser_outlives_a_render_of_grease_pencil(tmp_path, bake):
+    add_camera(size=(24, 16))
+    cube = models.add()
+    bpy.ops.object.grease_pencil_add(type="MONKEY")
+    api.project(annotate=tmp_path / "a.png", visibility=True)
+    assert bake([cube]).renderer == "raster"
 
 
 def test_a_check_looks_at_the_frame_that_was_baked(scene, tmp_path):

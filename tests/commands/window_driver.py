@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import time
 import traceback
 from pathlib import Path
 
@@ -34,8 +35,11 @@ def photograph(name):
 
 
 def drive(steps):
+    deadline = time.monotonic() + 360  # the test's own timeout would leave this Blender running
+
     def advance():
         try:
+            assert time.monotonic() < deadline, "The session hangs"
             next(steps)
         except StopIteration:
             os._exit(0)

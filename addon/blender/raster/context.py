@@ -29,7 +29,8 @@ def require_context() -> None:
     if _can_start().result():
         if hasattr(gpu, "init"):
             gpu.init()
-        else:  # before 5.2, only a render starts the GPU
+        # Before 5.2 only a render starts the GPU, and since then only one regains it after Grease Pencil's.
+        if not _has_context():
             with Scratch() as scratch:
                 scene = scratch.scene(bpy.context.scene)
                 scene.render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "OFF"
@@ -45,6 +46,7 @@ def is_software() -> bool:
 @contextmanager
 def drawing_state() -> Iterator[None]:
     """The interface draws with the same context, between our steps."""
+    require_context()
     state: Any = gpu.state
     blend, depth_test, depth_mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
     state.blend_set("NONE")

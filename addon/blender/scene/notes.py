@@ -7,6 +7,7 @@ import bpy
 
 from ...errors import listed
 from ..materials.surface import read_material
+from .members import has_geometry, rendered_objects
 from .reader import EvaluatedFrame, SceneReader
 
 
@@ -48,3 +49,19 @@ def displacement_notes(objects: Iterable[Any], engine: str) -> list[str]:
     names = [obj.name for obj in objects if moving and any(s.material in moving for s in obj.material_slots)]
     note = f"A shader displaces {listed(names)}. Boxes are the mesh's: --visibility measures what shows."
     return [note] if names else []
+
+
+def absence_notes(scene: Any, layer: Any) -> list[str]:
+    """Where the geometry is, for a scene that renders none."""
+    rendered = set(rendered_objects(scene, layer))
+    hidden = [f"'{obj.name}'" for obj in scene.objects if has_geometry(obj) and obj not in rendered]
+    others = (other for other in bpy.data.scenes if other != scene)
+    elsewhere = [f"'{other.name}'" for other in others if any(map(has_geometry, other.objects))]
+    notes = []
+    if hidden:
+        notes.append(f"Disabled in renders, or in no view layer that renders: {listed(hidden)}.")
+    if elsewhere:
+        notes.append(
+            f"The open scene is '{scene.name}'. There is geometry in {listed(elsewhere)}: switch to that."
+        )
+    return notes
