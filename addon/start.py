@@ -28,4 +28,4 @@ def run_as_command(run: Callable[[list[str]], int]) -> None:
 
 
 if __name__ == "__main__":
-    run_as_command(lambda _: importlib.import_module("octaview.api.worker").serve())
+    run_as_command(lambda _: importlib.import_module("octaview.api.impostor.worker").serve())

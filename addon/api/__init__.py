@@ -1,14 +1,14 @@
 """What scripts call. Everything here runs inside Blender."""
 
-from .baking import bake, bake_steps
-from .cameras import CameraTrack, camera_from_unreal, export_camera
-from .exporting import export
-from .impostor import Impostor
-from .library import bake_library
-from .placing import add_impostor, swap, unswap
-from .quality import check, check_steps
-from .screen import ProjectJob, project
-from .track import Track
+from .impostor.baking import bake, bake_steps
+from .impostor.checking import check, check_steps
+from .impostor.exporting import export
+from .impostor.handle import Impostor
+from .impostor.library import bake_library
+from .impostor.placing import add_impostor, swap, unswap
+from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
+from .screen.projecting import ProjectJob, project
+from .screen.track import Track
 
 __all__ = [
     "CameraTrack",

@@ -12,16 +12,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..blender.batch.names import file_assets
-from ..blender.batch.run import Batch
-from ..blender.batch.workers import worker_like_this_blender
+from ..batch.folders import file_assets
+from ..batch.inputs import find_files
+from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
+from ..batch.run import Batch
+from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
+from ..batch.workers import worker_like_this_blender
 from ..errors import UsageError
-from ..formats.bake_settings import BakeSettings
-from ..formats.batch_settings import BatchSettings
-from ..formats.inputs import find_files
-from ..formats.job_template import TASK_COMMAND, read_task, require_own_template, write_template
-from ..formats.presets import bake_settings, preset_files
-from ..formats.summary import CONTACT_SHEET, SUMMARY, tally
+from ..settings.bake import BakeSettings
+from ..settings.batch import BatchSettings
+from ..settings.presets import bake_settings, preset_files
 from ..steps import finish
 from .options import add_settings, given_settings
 from .progress import BatchPrinter, failure_line

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TextIO
 
 from ..errors import OctaviewError
-from ..formats.check_settings import CheckSettings
-from ..formats.sidecar import read_sidecar
-from ..formats.sources import source_file
+from ..files.places import source_file
+from ..formats.impostor.sidecar import read_sidecar
+from ..settings.check import CheckSettings
 from .options import add_settings, given_settings
 from .progress import ProgressPrinter
 
@@ -45,10 +45,10 @@ def run(arguments: argparse.Namespace, results: TextIO) -> None:
     import bpy
 
     from .. import api
-    from ..blender.files import open_asset
-    from ..blender.parts import isolate_part
+    from ..blender.bake.splitting import isolate_part
     from ..blender.scene.members import find_objects
-    from ..formats.report import report_paths
+    from ..blender.scene.opening import open_asset
+    from ..formats.impostor.report import report_paths
     from ..steps import finish
 
     open_asset(source)

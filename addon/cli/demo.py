@@ -21,7 +21,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 
 def run(arguments: argparse.Namespace, results: TextIO) -> None:
     from .. import api
-    from ..blender.demo_scene import build_scene
+    from ..api.demo_scene import build_scene
     from ..targets.threejs import VIEWER
 
     tree, labelled = build_scene()

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..api.worker import Baker
-from ..blender.batch.workers import Message, crash_message, hang_message
-from ..formats.output import recover
-from ..formats.sources import Asset
-from ..formats.summary import Outcome
+from ..api.impostor.worker import Baker
+from ..batch.summary import Outcome
+from ..batch.workers import Message, crash_message, hang_message
+from ..files.staging import recover
+from ..formats.impostor.sources import Asset
 from ..steps import Steps
 from .progress import failure_line
 

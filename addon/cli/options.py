@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from ..formats.settings import Settings
+from ..settings.declaration import Settings
 
 
 def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> None:

@@ -10,8 +10,8 @@ import unicodedata
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
-    from ..blender.batch.run import Batch
-    from ..formats.summary import Outcome
+    from ..batch.run import Batch
+    from ..batch.summary import Outcome
     from ..steps import Progress
 
 _BAR_WIDTH = 20

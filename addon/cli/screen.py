@@ -105,14 +105,14 @@ def _size(text: str) -> dict[str, int]:
 
 def _open(arguments: argparse.Namespace) -> dict[str, Any]:
     """Open the scene, and give the options that both commands share."""
-    from ..blender.files import open_blend
+    from ..blender.scene.opening import open_blend
 
     open_blend(arguments.scene, run_scripts=arguments.run_scripts)
     return {name: getattr(arguments, name) for name in ("camera", "frames", "output", "overwrite", "format")}
 
 
 def _project(arguments: argparse.Namespace, results: TextIO) -> None:
-    from ..api.screen import ProjectJob
+    from ..api.screen.projecting import ProjectJob
 
     viewport = given_settings(arguments, UnrealLayout)
     if viewport and not arguments.viewport:
@@ -141,7 +141,7 @@ def _project(arguments: argparse.Namespace, results: TextIO) -> None:
 
 
 def _camera(arguments: argparse.Namespace, results: TextIO) -> None:
-    from ..api.cameras import export_camera_steps
+    from ..api.screen.cameras import export_camera_steps
 
     steps = export_camera_steps(**given_settings(arguments, MatrixSettings), **_open(arguments))
     track = finish(steps, ProgressPrinter())

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from ..errors import UsageError
-from .settings import LAST_FRAME, Settings, setting
+from ..settings.declaration import LAST_FRAME, Settings, setting
 
 MOST_FRAMES = 100_000
 

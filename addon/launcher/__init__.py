@@ -43,7 +43,7 @@ def main() -> int:
 
 def _supervise() -> int:
     """A bake is run from here, where it outlives a Blender that hangs or crashes."""
-    from ..blender.batch.workers import START_SCRIPT
+    from ..batch.workers import START_SCRIPT
     from ..cli.main import run
 
     with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="surrogateescape", closefd=False) as results:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..blender.batch.workers import script_command
+from ..batch.workers import script_command
 from ..errors import OctaviewError
 from . import provision
 

@@ -6,7 +6,7 @@ A module has `write`, and lists its files by what a new export does once the use
 from enum import Enum, auto
 from importlib import import_module
 
-from ..formats.bake_settings import BakeSettings
+from ..settings.bake import BakeSettings
 from .package import Package
 
 

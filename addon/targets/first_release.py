@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ..formats import shader
-from ..formats.bake_settings import QUALITIES
-from ..formats.first_release import is_untouched_blend, is_untouched_png
-from ..formats.output import safe_name
-from ..formats.ownership import as_text, fingerprint, holds
-from ..formats.sidecar import SUFFIX, Sidecar
+from ..files.first_release import is_untouched_blend, is_untouched_png
+from ..files.names import SIDECAR_SUFFIX, safe_name
+from ..files.ownership import as_text, fingerprint, holds
+from ..formats.impostor.sidecar import Sidecar
+from ..settings.bake import QUALITIES
+from ..shader import source as shader
 from . import godot, unity, write_target
 from .package import Package
 
@@ -86,7 +86,7 @@ def _untouched(path: Path, sidecar: Sidecar, target: str, quality: str, texts: l
             sources = filter(Path.is_file, (path.parent / target / file, path.parent / file))
             (maps / file).parent.mkdir(parents=True, exist_ok=True)
             (maps / file).write_bytes(next(map(Path.read_bytes, sources), b""))
-        name = safe_name(path.name.removesuffix(SUFFIX))
+        name = safe_name(path.name.removesuffix(SIDECAR_SUFFIX))
         package = Package(
             name, sidecar.shipped(), quality, maps, maps / target, lambda kind: blank, path.parent / target
         )

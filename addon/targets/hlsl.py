@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable
 
-from ..formats import shader
+from ..shader import source as shader
 from .package import Package, engine_source
 
 CARD_TRIANGLES = [(0, corner, corner + 1) for corner in range(1, 7)]

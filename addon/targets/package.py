@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..formats import shader
-from ..formats.bake_settings import QUALITIES
-from ..formats.sidecar import Sidecar
+from ..formats.impostor.sidecar import Sidecar
+from ..settings.bake import QUALITIES
+from ..shader import source as shader
 
 _MIP_LEVELS = 8
 
@@ -78,7 +78,7 @@ class Package:
 
 def engine_source(lookups: str) -> str:
     """The sampling and the card, as GLSL."""
-    return shader.with_lookups(lookups) + resource(__package__, "card.glsl")
+    return shader.with_lookups(lookups) + shader.card_source()
 
 
 def resource(package: str, name: str, /, **values: Any) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 
 from ..cli.main import main
-from . import impostor, library, running, screen
+from . import impostor, running, screen
+from .impostor import library
 
 # In reverse order, `running` cancels its jobs while their operators still exist.
 _MODULES = (screen, impostor, library, running)

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy import props
 
-from ..formats.settings import Setting, Settings
+from ..settings.declaration import Setting, Settings
 
 _TITLES = {
     "threejs": "three.js",

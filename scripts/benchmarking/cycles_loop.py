@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 from octaview.blender import compat
-from octaview.blender.files import open_asset
+from octaview.blender.scene.opening import open_asset
 from octaview.core.octahedral import frame_basis, frame_directions
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 from octaview import api
-from octaview.blender.files import open_asset
+from octaview.blender.scene.opening import open_asset
 
 source, folder = map(Path, sys.argv[-2:])
 open_asset(source)

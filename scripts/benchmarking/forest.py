@@ -9,7 +9,7 @@ import bpy
 import models
 from octaview import api
 from octaview.blender import compat
-from octaview.blender.files import open_asset
+from octaview.blender.scene.opening import open_asset
 
 source, folder, engine, kind = sys.argv[-4:]
 open_asset(Path(source))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 from octaview import api
-from octaview.blender.files import open_asset
+from octaview.blender.scene.opening import open_asset
 
 source, folder, size = sys.argv[-3:]
 open_asset(Path(source))

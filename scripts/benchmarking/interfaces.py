@@ -10,7 +10,7 @@ import models
 import numpy as np
 import octaview
 from octaview import api
-from octaview.formats.png import encode_png
+from octaview.files.png import encode_png
 
 folder, count = Path(sys.argv[-2]), {"small": 3, "large": 400}[sys.argv[-1]]
 bpy.ops.wm.read_homefile(use_empty=True)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 from octaview import api
-from octaview.blender.files import open_asset
-from octaview.blender.impostor.measuring import ImpostorCamera
-from octaview.core.inspection import square_views
-from octaview.core.quality import Score
+from octaview.blender.bake.measuring import ImpostorCamera
+from octaview.blender.scene.opening import open_asset
+from octaview.core.impostor.inspection import square_views
+from octaview.core.impostor.scores import Score
 from octaview.steps import finish
 
 open_asset(Path(sys.argv[-2]))

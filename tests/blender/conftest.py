@@ -6,11 +6,11 @@ import pytest
 from atlases import Bake
 from library_assets import SMALL
 from octaview import api
-from octaview.api.worker import Baker
-from octaview.blender.batch.names import file_assets
-from octaview.blender.batch.run import Batch
-from octaview.formats.batch_settings import BatchSettings
-from octaview.formats.presets import bake_settings
+from octaview.api.impostor.worker import Baker
+from octaview.batch.folders import file_assets
+from octaview.batch.run import Batch
+from octaview.settings.batch import BatchSettings
+from octaview.settings.presets import bake_settings
 from octaview.steps import finish
 
 

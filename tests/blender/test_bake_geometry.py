@@ -5,8 +5,8 @@ import models
 import numpy as np
 import pytest
 from atlases import ray_cast, srgb, uniform_around
-from octaview.blender.raster import pages
-from octaview.blender.raster import renderer as raster
+from octaview.blender.bake.raster import pages
+from octaview.blender.bake.raster import renderer as raster
 
 
 def assert_matches_ray_casts(baked):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from atlases import read_png, srgb
 from octaview.blender import compat
+from octaview.blender.bake.raster import renderer as raster_renderer
+from octaview.blender.gpu.program import Program
 from octaview.blender.materials.surface import read_material
-from octaview.blender.raster import renderer as raster_renderer
-from octaview.blender.raster.program import Program
 from octaview.core.colour import srgb_to_linear
 
 RED, GREEN, BLUE, GOLD = np.array([(0.8, 0.1, 0.05), (0.1, 0.6, 0.2), (0.1, 0.2, 0.9), (1, 0.77, 0.34)])

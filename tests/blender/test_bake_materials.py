@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from atlases import srgb, wrong_pixels
 from octaview import api
-from octaview.blender.raster import formulas
+from octaview.blender.gpu import formulas
 from octaview.core.colour import srgb_to_linear
 from octaview.errors import OctaviewError
 

@@ -7,9 +7,9 @@ import models
 import numpy as np
 import pytest
 from octaview import api
-from octaview.blender.raster import context
+from octaview.blender.gpu import context
 from octaview.errors import OctaviewError
-from octaview.formats.presets import bake_settings
+from octaview.settings.presets import bake_settings
 
 
 def values(struct):

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from atlases import srgb
 from octaview import api
-from octaview.blender.evaluation import Scratch
-from octaview.blender.subject import capture
+from octaview.blender.bake.subject import capture
+from octaview.blender.scratch import Scratch
 
 
 def render_level_modifier():
@@ -250,7 +250,7 @@ def test_instances_are_not_flattened(bake, scene):
 
     field = models.geometry_nodes(models.add(), build)
     with Scratch() as scratch:
-        (part,) = capture(scratch, [field]).parts
+        (part,) = capture(scratch, [field]).meshes
     assert (len(part.triangles), len(part.matrices)) == (12, 10_000)
     assert bake(renderer="raster", elevation=90).area() == pytest.approx(10_000 * 0.02**2, rel=0.05)
 

@@ -8,10 +8,10 @@ from atlases import Bake
 from mathutils import Matrix, Vector
 from octaview import api
 from octaview.blender import compat
-from octaview.blender.evaluation import Scratch
-from octaview.blender.impostor.measuring import ImpostorCamera
-from octaview.core.inspection import between_frames, square_views
-from octaview.core.quality import Score
+from octaview.blender.bake.measuring import ImpostorCamera
+from octaview.blender.scratch import Scratch
+from octaview.core.impostor.inspection import between_frames, square_views
+from octaview.core.impostor.scores import Score
 from octaview.steps import finish
 
 SMALL = {"grid": 12, "size": 768}

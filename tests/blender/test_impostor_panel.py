@@ -7,8 +7,8 @@ import models
 import octaview
 import pytest
 from octaview import api
-from octaview.blender.forecast import forecast
-from octaview.formats.presets import bake_settings
+from octaview.blender.bake.forecast import forecast
+from octaview.settings.presets import bake_settings
 
 
 @pytest.fixture

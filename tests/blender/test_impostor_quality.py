@@ -5,7 +5,7 @@ import json
 import models
 import pytest
 from octaview import api
-from octaview.blender.demo_scene import grow_tree
+from octaview.api.demo_scene import grow_tree
 from octaview.errors import OctaviewError, UsageError
 
 

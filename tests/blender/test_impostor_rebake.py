@@ -6,11 +6,11 @@ import bpy
 import models
 import pytest
 from octaview import api
-from octaview.api import quality
-from octaview.blender.impostor import measuring
-from octaview.blender.raster import Unsupported
-from octaview.formats.check_settings import CheckSettings
-from octaview.formats.presets import bake_settings
+from octaview.api.impostor import checking as quality
+from octaview.blender.bake import measuring
+from octaview.blender.gpu.errors import Unsupported
+from octaview.settings.check import CheckSettings
+from octaview.settings.presets import bake_settings
 from shots import animate, data_blocks
 from stand_ins import bake_selected, baked_tree, front_camera, hue, impostors, overlap, picture, recolour
 

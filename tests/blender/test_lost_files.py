@@ -10,12 +10,12 @@ import pytest
 from atlases import Bake, srgb
 from library_assets import save, save_picture, start
 from octaview import api
-from octaview.api.library import open_file_steps
-from octaview.api.quality import score_steps
+from octaview.api.impostor.checking import score_steps
+from octaview.api.impostor.library import open_file_steps
 from octaview.cli import main
 from octaview.errors import OctaviewError
-from octaview.formats.batch_settings import BatchSettings
-from octaview.formats.presets import bake_settings
+from octaview.settings.batch import BatchSettings
+from octaview.settings.presets import bake_settings
 from octaview.steps import finish
 
 RED, GREEN, CENTRE = (1, 0, 0), (0, 1, 0), (0, 0, 0)

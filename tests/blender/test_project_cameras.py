@@ -9,7 +9,7 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from numpy.testing import assert_allclose
 from octaview import api
-from octaview.blender.camera import set_camera
+from octaview.blender.scene.cameras import set_camera
 from octaview.core import View, blender_to_unreal
 from octaview.errors import OctaviewError
 from octaview.formats.screen_settings import UnrealViewport

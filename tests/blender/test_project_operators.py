@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from octaview import api
-from octaview.blender.evaluation import Scratch
-from octaview.blender.lettering import Lettering
-from octaview.blender.live import LiveTargets
+from octaview.blender.scratch import Scratch
+from octaview.blender.screen.lettering import Lettering
+from octaview.blender.screen.live import LiveTargets
 from octaview.core import View
 from octaview.errors import OctaviewError
-from octaview.formats.png import encode_png
+from octaview.files.png import encode_png
 from octaview.formats.screen_settings import AnnotationSettings, UnrealViewport
 from octaview.ui.screen import state
 from shots import add, add_camera, animate, assign, box_of, centre_of, data_blocks, link, read_image

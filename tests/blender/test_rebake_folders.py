@@ -10,8 +10,8 @@ import pytest
 from folders import append, check_out_on_windows, contents, edit_json, first_release, substitute
 from octaview import api
 from octaview.errors import OctaviewError
-from octaview.formats.presets import bake_settings
-from octaview.formats.sources import source_file
+from octaview.files.places import source_file
+from octaview.settings.presets import bake_settings
 
 SMALL = {"grid": 2, "size": 16, "samples": 1}
 ENGINES = ["godot", "threejs", "unreal", "unity", "godot_imposter"]

@@ -7,8 +7,8 @@ import pytest
 from folders import append, check_out_on_windows, contents, first_release, substitute
 from octaview import api
 from octaview.errors import OctaviewError, UsageError
-from octaview.formats.presets import bake_settings, save_preset
-from octaview.formats.report import report_paths
+from octaview.formats.impostor.report import report_paths
+from octaview.settings.presets import bake_settings, save_preset
 from shots import add, add_camera, link
 
 

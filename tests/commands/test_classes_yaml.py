@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 from octaview.errors import OctaviewError
-from octaview.formats.classes_file import CLASSES_FILE, ClassesFile
-from octaview.formats.ledger import Writer
+from octaview.files.ledger import Writer
+from octaview.formats.screen.classes_file import CLASSES_FILE, ClassesFile
 
 NAMES = [
     "Tree",

@@ -7,7 +7,7 @@ import subprocess
 import engines
 import numpy as np
 from folders import append, substitute
-from octaview.formats.ownership import holds
+from octaview.files.ownership import holds
 from octaview.launcher.provision import debian_blender
 
 NAME = "a #1 나무"

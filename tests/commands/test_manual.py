@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from octaview.formats.bake_settings import BakeSettings
-from octaview.formats.presets import is_built_in, preset_files
+from octaview.settings.bake import BakeSettings
+from octaview.settings.presets import is_built_in, preset_files
 
 ROOT = Path(__file__).parents[2]
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from octaview.core.atlas import alpha_cutoffs, mip_levels
-from octaview.core.dilation import DISTANCE_SPREAD, distance_alpha, nearest_covered
-from octaview.core.hull import Hull
-from octaview.core.lattice import Lattice
+from octaview.core.impostor.atlas import alpha_cutoffs, mip_levels
+from octaview.core.impostor.dilation import DISTANCE_SPREAD, distance_alpha, nearest_covered
+from octaview.core.impostor.hull import Hull
+from octaview.core.impostor.lattice import Lattice
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 from octaview.errors import OctaviewError, UsageError
-from octaview.formats.output import safe_name, staged_folder
-from octaview.formats.presets import bake_settings, preset_files
-from octaview.formats.sidecar import read_sidecar
+from octaview.files.names import safe_name
+from octaview.files.staging import staged_folder
+from octaview.formats.impostor.sidecar import read_sidecar
+from octaview.settings.presets import bake_settings, preset_files
 
 SIDECAR = {
     "format": 1,

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from octaview.core import Rect, View, screen_box
-from octaview.core.labels import LabelSpace
-from octaview.core.painting import fill_outline, paint_lines
-from octaview.core.panorama import Equirectangular, Fisheye, Panorama
-from octaview.core.shapes import Shape
-from octaview.core.visibility import apart
+from octaview.core.camera.panorama import Equirectangular, Fisheye, Panorama
+from octaview.core.screen.captions import LabelSpace
+from octaview.core.screen.painting import fill_outline, paint_lines
+from octaview.core.screen.shapes import Shape
+from octaview.core.screen.visibility import apart
 
 FRAME = Rect(0, 0, 400, 200)
 CAMERAS = {

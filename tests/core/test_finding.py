@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from octaview.formats.importing.finding import Finder
+from octaview.formats.models.finding import Finder
 
 
 def make(root, *names):

@@ -11,17 +11,18 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
-from octaview.blender.batch.names import claim, file_assets
+from octaview.batch.folders import claim, file_assets
+from octaview.batch.inputs import find_files
+from octaview.batch.job_template import write_template
+from octaview.batch.summary import CONTACT_SHEET, SUMMARY, Outcome, write_reports
 from octaview.errors import OctaviewError
-from octaview.formats import sources
-from octaview.formats.bake_settings import BakeSettings
-from octaview.formats.batch_settings import BatchSettings
-from octaview.formats.inputs import find_files
-from octaview.formats.job_template import write_template
-from octaview.formats.output import recover, safe_name, staging_in
-from octaview.formats.png import encode_png
-from octaview.formats.sidecar import Sidecar, read_sidecar
-from octaview.formats.summary import CONTACT_SHEET, SUMMARY, Outcome, write_reports
+from octaview.files.names import safe_name
+from octaview.files.png import encode_png
+from octaview.files.staging import recover, staging_in
+from octaview.formats.impostor import sources
+from octaview.formats.impostor.sidecar import Sidecar, read_sidecar
+from octaview.settings.bake import BakeSettings
+from octaview.settings.batch import BatchSettings
 
 AWKWARD = [
     *(
@@ -165,7 +166,7 @@ def test_a_folder_is_held_by_one_at_a_time_and_a_later_format_is_left_alone(tmp_
 KILLED_WHILE_PUBLISHING = """
 import os, runpy, shutil, sys, pathlib
 runpy.run_path(sys.argv[1])
-from octaview.formats.output import staged_folder
+from octaview.files.staging import staged_folder
 moves, move = iter(range(1, 99)), shutil.move
 shutil.move = lambda *paths: (move(*paths), next(moves) == int(sys.argv[3]) and os._exit(9))
 with staged_folder(pathlib.Path(sys.argv[2]), "index", lambda _: ["index", "a"]) as staging:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from octaview.core import octahedral
-from octaview.core.framing import frame_span, ring_directions
+from octaview.core.impostor.framing import frame_span, ring_directions
 
 LAYOUTS = ["hemi", "full"]
 

@@ -23,7 +23,7 @@ from octaview.core import (
     split_screen,
     unreal_to_blender,
 )
-from octaview.core.projection import BLOCK
+from octaview.core.camera.projection import BLOCK
 from octaview.formats.screen_settings import UnrealViewport
 
 APIS = ["unreal", "direct3d", "opengl", "vulkan"]

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..evaluation import swap_modifiers
+from ..scene.swaps import swap_modifiers
 from .shell import FLOOR_ATTRIBUTE
 from .uses import Uses
 

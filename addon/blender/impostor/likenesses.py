@@ -9,7 +9,7 @@ from mathutils import Matrix
 from mathutils.kdtree import KDTree
 
 from .. import compat
-from ..evaluation import swap_modifiers
+from ..scene.swaps import swap_modifiers
 from .applied import transform_since
 from .record import Record, is_impostor, kind
 

@@ -12,7 +12,7 @@ from typing import Any
 import bpy
 
 from ...errors import OctaviewError
-from ...formats.sidecar import read_sidecar
+from ...formats.impostor.sidecar import read_sidecar
 
 DEFAULT_FOLDER = "impostors"
 

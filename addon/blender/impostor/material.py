@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.dilation import DISTANCE_SPREAD
-from ...formats import shader
-from ...formats.sidecar import Sidecar
+from ...core.impostor.dilation import DISTANCE_SPREAD
+from ...formats.impostor.sidecar import Sidecar
+from ...shader import source as shader
 from .. import compat
 from .applied import OFFSET_ATTRIBUTE, ROW_ATTRIBUTES
 from .node_groups import Lookup, NodeGroups, new_group

@@ -9,9 +9,9 @@ from typing import Any
 
 import bpy
 
-from ...formats import shader
+from ...shader import source as shader
+from ...shader.parsing import Function, Statement, parse
 from .owning import Owned
-from .parsing import Function, Statement, parse
 from .wiring import Wiring
 
 # A value is a float, a tuple for a constant vector, a socket, or a dict for a struct.

@@ -6,9 +6,10 @@ import bmesh
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...core.hull import Hull, box_corners
-from ...core.proxies import section, shell_planes
-from ...formats.sidecar import Sidecar
+from ...core.geometry import box_corners
+from ...core.impostor.hull import Hull
+from ...core.impostor.proxies import section, shell_planes
+from ...formats.impostor.sidecar import Sidecar
 from .applied import REST_ATTRIBUTE, fitted_transform, remember_rest, to_bake_space, turn_outwards
 
 FLOOR_ATTRIBUTE = "octaview_floor"

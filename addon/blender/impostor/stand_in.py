@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ...errors import OctaviewError
-from ...formats import shader
-from ...formats.sidecar import Sidecar
+from ...formats.impostor.sidecar import Sidecar
+from ...shader import source as shader
 from ..arrays import read_pixels
 from .bounces import ENOUGH_TRANSPARENT_BOUNCES
 from .material import Look, Shading

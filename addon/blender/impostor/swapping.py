@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Matrix, Vector
 
-from ..evaluation import SWAP_MARK, swap_modifiers
+from ..scene.swaps import SWAP_MARK, swap_modifiers
 from .applied import to_bake_space
 from .fingerprints import matches_sample
 from .owning import Owned, discard

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ...formats.bake_settings import QUALITIES
-from ...formats.sidecar import Sidecar
+from ...formats.impostor.sidecar import Sidecar
+from ...settings.bake import QUALITIES
 from .applied import follow_applied_transform
 from .material import TO_BAKE_SPACE, Look, Shading
 from .node_groups import function_of

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from .. import compat
-from ..evaluation import SWAP_MARK, swap_modifiers
+from ..scene.swaps import SWAP_MARK, swap_modifiers
 
 _SIMULATIONS = {"COLLISION", "FLUID", "DYNAMIC_PAINT"}
 # What reads only a target's place.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from mathutils.geometry import tessellate_polygon
 
-from ...core.shapes import BOX_TRIANGLES, Indices
+from ...core.geometry import BOX_TRIANGLES, Indices
 from .. import compat
 from ..arrays import read_array, read_positions
 from .instances import Drawable

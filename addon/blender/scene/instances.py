@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core.shapes import Indices
+from ...core.geometry import Indices
 from ..arrays import read_array, read_matrices
 from .members import Role, is_matte
 

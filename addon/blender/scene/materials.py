@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..evaluation import Scratch
 from ..materials.surface import Material, read_material
+from ..scratch import Scratch
 from .dependence import has_frame_handlers
 
 

@@ -15,7 +15,9 @@ from typing import Any, NamedTuple, TypeVar
 import bpy
 
 from ...errors import OctaviewError
-from ..evaluation import Scratch, assigned, quiet
+from ..properties import assigned
+from ..scratch import Scratch
+from ..silence import quiet
 from . import members
 from .dependence import camera_dependents, driven_by_time_unawares, needs_its_scene
 from .members import Role

@@ -17,8 +17,10 @@ import numpy as np
 
 from ...errors import OctaviewError, listed
 from ..arrays import attribute_values
-from ..evaluation import Scratch, muted_handlers, plain_properties, set_frame
 from ..materials.surface import Material
+from ..properties import plain_properties
+from ..scratch import Scratch, set_frame
+from ..silence import muted_handlers
 from . import members
 from .instances import Drawable, Instances, read_instances
 from .materials import FrameMaterials, may_change, node_trees, values

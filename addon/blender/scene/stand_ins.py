@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..evaluation import Scratch, plain_properties
+from ..properties import plain_properties
+from ..scratch import Scratch
 from .drawings import drawing_mesh
 from .instances import Drawable, Instances, name_hashes
 from .materials import FrameMaterials

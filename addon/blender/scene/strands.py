@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.shapes import Indices
+from ...core.geometry import Indices
 from ..arrays import read_array, read_positions
 from .instances import Drawable
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...formats import shader
-from ...formats.png import encode_png
+from ...files.png import encode_png
+from ...shader import source as shader
 from ..package import Package, engine_source, resource
 
 EDITABLE = (

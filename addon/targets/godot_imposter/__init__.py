@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...core.colour import to_bytes
-from ...core.framing import frame_span
+from ...core.impostor.framing import frame_span
 from ...core.octahedral import frame_basis, frame_directions
-from ...formats.png import encode_png
+from ...files.png import encode_png
 from ..godot import node_name, texture_resources, to_godot, write_import_settings
 from ..package import Package, resource
 

@@ -5,8 +5,8 @@ from base64 import b64encode
 from dataclasses import replace
 from html import escape
 
-from ...formats import shader
-from ...formats.sidecar import SUFFIX
+from ...files.names import SIDECAR_SUFFIX
+from ...shader import source as shader
 from ..package import Package, engine_source, resource
 
 VIEWER = "viewer.html"
@@ -18,7 +18,7 @@ def write(package: Package) -> None:
     sidecar = replace(package.sidecar, maps=package.sampled_maps)
     package.copy_maps()
     package.write_licence()
-    (package.folder / (package.name + SUFFIX)).write_bytes(sidecar.encode())
+    (package.folder / (package.name + SIDECAR_SUFFIX)).write_bytes(sidecar.encode())
 
     # The module serves any sidecar, so which maps there are is left to the preprocessor.
     reads = package.lookups(lambda kind: f"OV_READ_{kind.upper()}", every_map=True)

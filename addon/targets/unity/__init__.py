@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ...formats import shader
+from ...shader import source as shader
 from .. import hlsl
 from ..package import Package, resource
 

@@ -5,9 +5,9 @@ import shutil
 from textwrap import indent
 from typing import Any
 
-from ...core.axes import CENTIMETRES_PER_METRE, blender_to_unreal
-from ...formats import shader
-from ...formats.png import encode_png
+from ...core.camera.axes import CENTIMETRES_PER_METRE, blender_to_unreal
+from ...files.png import encode_png
+from ...shader import source as shader
 from .. import hlsl
 from ..package import Package, resource
 

@@ -9,13 +9,13 @@ import bpy
 from bpy import props
 
 from ... import api
-from ...api import placing
-from ...api.quality import score_steps
+from ...api.impostor import placing
+from ...api.impostor.checking import score_steps
+from ...blender.bake.selection import select
 from ...blender.compat import path_options
-from ...blender.selection import select
-from ...core.quality import Score
-from ...formats.bake_settings import BakeSettings
-from ...formats.presets import bake_settings
+from ...core.impostor.scores import Score
+from ...settings.bake import BakeSettings
+from ...settings.presets import bake_settings
 from ...steps import Steps
 from ..properties import properties_for, values_of
 from ..running import StepsOperator

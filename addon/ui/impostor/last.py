@@ -11,7 +11,7 @@ import bpy
 from ...blender.impostor.locations import baked_from, follow
 from ...blender.impostor.record import kind
 from ...errors import OctaviewError, nearest_hint
-from ...formats.sidecar import read_sidecar
+from ...formats.impostor.sidecar import read_sidecar
 
 # A session_uid outlasts renaming and undo, but means nothing to another process.
 _PROCESS = uuid.uuid4().hex

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ...api.placing import distance_for
+from ...api.impostor.placing import distance_for
 from ...errors import OctaviewError
 from ...targets.threejs import VIEWER
 from ..layout import SidePanel, big_button, fields

@@ -7,9 +7,9 @@ import bpy
 from bpy import props
 
 from ...errors import OctaviewError
-from ...formats import presets
-from ...formats.bake_settings import BakeSettings
-from ...formats.json_file import read_object
+from ...files.json_file import read_object
+from ...settings import presets
+from ...settings.bake import BakeSettings
 from ..properties import title
 from .state import panel_settings, set_panel
 

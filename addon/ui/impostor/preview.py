@@ -7,9 +7,9 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ...blender.forecast import Forecast, forecast
-from ...blender.selection import with_members
-from ...core.framing import layout_directions
+from ...blender.bake.forecast import Forecast, forecast
+from ...blender.bake.selection import with_members
+from ...core.impostor.framing import layout_directions
 from ..running import is_busy
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 65).repeat(2)[1:-1]

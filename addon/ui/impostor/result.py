@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 
 from ... import api
-from ...api.exporting import export_steps
-from ...api.placing import swap_with_notes
+from ...api.impostor.exporting import export_steps
+from ...api.impostor.placing import swap_with_notes
 from ...errors import OctaviewError
-from ...formats.check_settings import CheckSettings
-from ...formats.report import Report, report_paths
+from ...formats.impostor.report import Report, report_paths
+from ...settings.check import CheckSettings
 from ...steps import Steps
 from ..running import StepsOperator
 from .bake import has_last_bake

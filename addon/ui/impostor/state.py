@@ -10,7 +10,7 @@ from bpy import props
 
 from ...blender.compat import path_options
 from ...blender.impostor.locations import DEFAULT_FOLDER
-from ...formats.bake_settings import BakeSettings
+from ...settings.bake import BakeSettings
 from ..properties import assign, properties_for, values_of
 from ..screen.state import file_path
 

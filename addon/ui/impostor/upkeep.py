@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...api.placing import follow_applied_transforms, release_needed_objects
+from ...api.impostor.placing import follow_applied_transforms, release_needed_objects
 from ...blender.impostor.bounces import raise_bounces
 from ...blender.impostor.locations import adopter
 from ...blender.impostor.record import records

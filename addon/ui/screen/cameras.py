@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ...api.cameras import CameraTrack, camera_from_unreal, export_camera, export_camera_steps
+from ...api.screen.cameras import CameraTrack, camera_from_unreal, export_camera, export_camera_steps
 from ...errors import OctaviewError
+from ...formats.screen.unreal_text import parse_transform
 from ...formats.screen_settings import CAMERA_FORMATS, MatrixSettings
-from ...formats.unreal_text import parse_transform
 from ...steps import Steps
 from ..properties import properties_for, values_of
 from ..running import StepsOperator

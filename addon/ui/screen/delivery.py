@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy import props
 
-from ...formats.ownership import fingerprint
+from ...files.ownership import fingerprint
 from .state import path_property
 
 _MADE_BY_US, _WRITTEN = "octaview_result", "octaview_written"

@@ -11,12 +11,13 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ...blender.camera import camera_shot, unit_scale
-from ...blender.live import LiveTargets, live_drawing, region_view
-from ...blender.targets import file_targets
-from ...core import drawing
-from ...core.positions import Shot, Targets
-from ...core.viewports import Rect
+from ...blender.scene.cameras import unit_scale
+from ...blender.screen.live import LiveTargets, live_drawing, region_view
+from ...blender.screen.points import file_targets
+from ...blender.screen.shots import camera_shot
+from ...core.camera.viewports import Rect
+from ...core.screen import drawing
+from ...core.screen.positions import Shot, Targets
 from ...errors import OctaviewError
 from ...formats.screen_settings import AnnotationSettings, ProjectSettings
 from ..properties import values_of

@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ...api.screen import ProjectJob
-from ...api.track import Track
+from ...api.screen.projecting import ProjectJob
+from ...api.screen.track import Track
 from ...errors import OctaviewError
-from ...formats.positions import summary
+from ...formats.screen.tables import summary
 from ...formats.screen_settings import POSITION_FORMATS, AnnotationSettings, ProjectSettings
 from ...steps import Steps
 from ..properties import properties_for

@@ -1,0 +1,1 @@
+"""Bake, check, export and place impostors."""

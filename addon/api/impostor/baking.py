@@ -1,0 +1,169 @@
+"""Bake one impostor into a folder."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...blender.bake.extras import ExtrasFinder, find_extras
+from ...blender.bake.filling import Baked, bake_atlas, include_displacement
+from ...blender.bake.missing import require_libraries, require_textures
+from ...blender.bake.neutral import standing_in
+from ...blender.bake.selection import require_bakeable, select
+from ...blender.bake.subject import Subject, capture
+from ...blender.bake.tuning import Trial, tune
+from ...blender.gpu.context import look_ahead
+from ...blender.scene.cameras import unit_scale
+from ...blender.scratch import Scratch
+from ...core.impostor.atlas import alpha_cutoffs, mip_levels
+from ...core.impostor.proxies import cut_out_card, shell_planes
+from ...files.names import safe_name
+from ...files.png import encode_png
+from ...files.staging import recover
+from ...formats.impostor.sidecar import Sidecar
+from ...formats.impostor.sources import sidecar_path
+from ...settings.bake import BakeSettings
+from ...settings.presets import bake_settings
+from ...steps import Progress, Steps, finish
+from ..provenance import open_file_record
+from .folder import ImpostorFolder
+from .handle import Impostor
+from .naming import own_name
+
+# In texels: a texel that the model touches reaches this far from it, once filtered.
+_CARD_MARGIN = 1.5
+
+
+def bake(
+    directory: str | Path,
+    objects: Sequence[Any] | None = None,
+    *,
+    name: str | None = None,
+    preset: str | Path | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Impostor:
+    """Bake objects, or else all that the current scene renders, into `directory/<name>/`."""
+    return finish(bake_steps(directory, objects, bake_settings(preset, **settings), name), on_progress)
+
+
+def bake_steps(
+    directory: str | Path,
+    objects: Sequence[Any] | None,
+    settings: BakeSettings,
+    name: str | None = None,
+    source: dict[str, Any] | None = None,
+    root: Any = None,
+    *,
+    by_name: bool = True,
+) -> Steps[Impostor]:
+    """`bake` as a generator that yields its progress. Closing it cancels the bake.
+
+    Objects that were asked for `by_name` are baked even if they are colliders or lower levels of detail.
+    """
+    scene, view_layer = bpy.context.scene, bpy.context.view_layer
+    chosen, root = select(view_layer, objects, root)
+    directory = Path(directory).absolute()
+    recover(directory)
+    name = safe_name(name) if name else own_name(directory, scene, root)
+    source = source or open_file_record(directory, scene, chosen if root else ())
+    if settings.missing_textures:  # so that `check` allows them too
+        source = {**source, "missing_textures": True}
+    folder = ImpostorFolder(sidecar_path(directory, name))
+    # Staging comes first, so that a folder that cannot be written fails before the work.
+    with folder.baking(settings) as staging, Scratch() as scratch:
+        if settings.renderer != "cycles":
+            look_ahead()
+        # Whoever picks a ground out of a scene means it.
+        keep = settings.keep if objects is None else (*settings.keep, "ground")
+        extras = partial(find_extras, keep=keep, asked_for=set(objects or ()) if by_name else ())
+        subject = yield from read_subject(
+            scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
+        )
+        source = {
+            **source,
+            "frame": subject.frame,
+            **({"left_out": subject.left_out} if subject.left_out else {}),
+        }
+        trials: list[Trial] = []
+        if settings.auto:
+            settings, trials = yield from standing_in(subject, tune(subject, settings))
+        baked = yield from standing_in(subject, bake_atlas(subject, settings))
+        sidecar = yield from _write_maps(staging, folder.name, baked, settings, subject)
+        sidecar = replace(
+            sidecar, unit_scale=unit_scale(scene), trials=list(map(list, trials)) or None, source=source
+        )
+        yield from folder.write_targets(staging, sidecar)
+    return Impostor(folder.path, folder.sidecar, baked.reason, (*subject.notes, *folder.notes))
+
+
+def read_subject(
+    scratch: Scratch,
+    objects: Sequence[Any],
+    extras: ExtrasFinder,
+    frame: int | None,
+    root: Any = None,
+    *,
+    allow_missing: bool,
+) -> Steps[Subject]:
+    yield Progress("Reading geometry", 0, 1)
+    subject = capture(scratch, objects, root, frame, extras)
+    require_libraries(subject)
+    require_bakeable(subject)
+    require_textures(subject, allow_missing=allow_missing)
+    yield from standing_in(subject, include_displacement(subject))
+    return subject
+
+
+def _write_maps(
+    folder: Path, name: str, baked: Baked, settings: BakeSettings, subject: Subject
+) -> Steps[Sidecar]:
+    framing = baked.framing
+    covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / settings.size**2
+    images, emission_strength = baked.atlas.finish(baked.tiles, distance_field=settings.alpha == "distance")
+    if "depth" not in settings.maps:
+        del images["depth"]
+    maps = {kind: f"{name}_{kind}.png" for kind in images}
+    with ThreadPoolExecutor() as pool:
+        jobs = [
+            pool.submit(lambda k: (folder / maps[k]).write_bytes(encode_png(images[k])), kind)
+            for kind in maps
+        ]
+        cutoffs = alpha_cutoffs(
+            images["albedo"][..., 3], covered_share, mip_levels(settings.size, framing.grid)
+        )
+        while pending := wait(jobs, timeout=0.1).not_done:
+            yield Progress("Writing", len(jobs) - len(pending), len(jobs))
+    for job in jobs:
+        job.result()
+    directions = -np.array([tile.view.forward for tile in baked.tiles])
+    margin = _CARD_MARGIN * framing.texel
+    is_ring = settings.layout == "ring"
+    return Sidecar(
+        layout=settings.layout,
+        grid=framing.grid,
+        size=settings.size,
+        pivot=subject.pivot.tolist(),
+        center=(framing.hull.center + subject.origin - subject.pivot).tolist(),
+        radius=framing.radius,
+        maps=maps,
+        views=settings.views if is_ring else None,
+        elevation=settings.elevation if is_ring else None,
+        alpha=settings.alpha,
+        alpha_cutoffs=cutoffs,
+        emission_strength=emission_strength or None,
+        occlusion="occlusion" in settings.maps or None,
+        card=cut_out_card(framing.hull, directions, framing.radius, margin).round(4).tolist(),
+        shell=_rounded(shell_planes(framing.hull, margin)),
+        samples=settings.samples,
+        renderer=baked.renderer,
+    ).completed()
+
+
+def _rounded(rows: np.ndarray) -> list[list[float]]:
+    return [[float(f"{value:.6g}") for value in row] for row in rows]

@@ -1,0 +1,134 @@
+"""Compare an impostor with its source."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...blender.bake.extras import named_extras
+from ...blender.bake.measuring import ImpostorCamera, subject_pictures
+from ...blender.bake.neutral import standing_in
+from ...blender.bake.selection import select
+from ...blender.bake.subject import Subject
+from ...blender.scratch import Scratch
+from ...core.impostor import inspection
+from ...core.impostor.framing import Framing
+from ...core.impostor.scores import Picture, Score
+from ...errors import OctaviewError
+from ...formats.impostor.report import Report, Shots, report_paths, write_report
+from ...formats.impostor.sidecar import Sidecar
+from ...settings.bake import QUALITIES
+from ...settings.check import CheckSettings
+from ...steps import Progress, Steps, finish
+from .baking import read_subject
+from .handle import Impostor
+
+_SOURCE_SAMPLES = 32
+_MOVING_SAMPLES = 2  # of the impostor, for the turntable and the orbits
+_TURNTABLE_VIEWS = 24
+
+
+def check(
+    sidecar: str | Path,
+    objects: Sequence[Any] | None = None,
+    *,
+    output: str | Path | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> Report:
+    """Measure an impostor against objects, or else against all that the current scene renders.
+
+    With `output`, also write it as JSON and as a page. `settings` are the fields of CheckSettings.
+    """
+    steps = check_steps(Impostor.open(sidecar), objects, CheckSettings.from_values(settings), output)
+    return finish(steps, on_progress)
+
+
+def check_steps(
+    impostor: Impostor,
+    objects: Sequence[Any] | None,
+    settings: CheckSettings,
+    output: str | Path | None = None,
+) -> Steps[Report]:
+    sidecar = impostor.sidecar
+    paths = report_paths(Path(output), impostor.name) if output else None
+    elevation = sidecar.elevation or 0.0
+    directions = inspection.between_frames(sidecar.layout, settings.directions, sidecar.views or 1, elevation)
+    paths_of_views = [
+        (directions, None),
+        (inspection.turntable(sidecar.layout, _TURNTABLE_VIEWS, elevation), None),
+        *inspection.orbits(sidecar.layout, elevation),
+    ]
+    with Scratch() as scratch:
+        subject, center, camera = yield from _set_up(scratch, impostor, objects)
+        groups = [
+            inspection.square_views(center, sidecar.radius, settings.pixels, *path) for path in paths_of_views
+        ]
+        views = [view for group in groups for view in group]
+        sources = yield from _source_pictures("Rendering the source", subject, views)
+
+    def shots(pictures: list[Picture]) -> Shots:
+        remaining = iter(pictures)
+        between, turntable, *orbits = (list(islice(remaining, len(group))) for group in groups)
+        return Shots(between, turntable, orbits)
+
+    levels = {}
+    for quality in QUALITIES:
+        scored = yield from camera.pictures(groups[0], quality)
+        moving = yield from camera.pictures(views[len(scored) :], quality, _MOVING_SAMPLES)
+        levels[quality] = shots(scored + moving)
+    report = Report(impostor.name, sidecar, impostor.overdraw_saved, directions, shots(sources), levels)
+    if paths:
+        write_report(report, *paths)
+    return report
+
+
+def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: str) -> Steps[Score]:
+    """A quick look at one quality level."""
+    sidecar = impostor.sidecar
+    directions = inspection.between_frames(sidecar.layout, 8, sidecar.views or 1, sidecar.elevation or 0.0)
+    with Scratch() as scratch:
+        subject, center, camera = yield from _set_up(scratch, impostor, objects)
+        views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
+        sources = yield from _source_pictures("Measuring", subject, views)
+    return Score.of(sources, (yield from camera.pictures(views, quality)))
+
+
+def _source_pictures(stage: str, subject: Subject, views: list[Any]) -> Steps[list[Picture]]:
+    return standing_in(subject, subject_pictures(stage, subject, views, _SOURCE_SAMPLES))
+
+
+def _set_up(
+    scratch: Scratch, impostor: Impostor, objects: Sequence[Any] | None
+) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
+    sidecar = impostor.sidecar
+    chosen = select(bpy.context.view_layer, objects).objects
+    images = impostor.read_maps("albedo", "normal")
+    record = sidecar.source or {}
+    frame, extras = record.get("frame"), partial(named_extras, names=record.get("left_out") or ())
+    subject = yield from read_subject(
+        scratch,
+        chosen,
+        extras,
+        frame if isinstance(frame, int) else None,
+        allow_missing="missing_textures" in record,
+    )
+    center = _center(subject, sidecar)
+    return subject, center, ImpostorCamera(sidecar, images, center)
+
+
+def _center(subject: Subject, sidecar: Sidecar) -> np.ndarray:
+    """Where the impostor stands, in the subject's space. It follows a source that has only been moved."""
+    radius = Framing(subject.hull, sidecar.grid, sidecar.size).radius
+    if abs(radius - sidecar.radius) < 1e-4 * radius:
+        return subject.hull.center
+    center = np.add(sidecar.pivot, sidecar.center) - subject.origin
+    if np.linalg.norm(center - subject.hull.center) + subject.hull.radius > 1.1 * sidecar.radius:
+        raise OctaviewError(
+            "The source does not fit inside the impostor. Name the right source, or bake again."
+        )
+    return center

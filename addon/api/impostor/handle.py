@@ -1,0 +1,53 @@
+"""A baked impostor on disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...blender.impostor.stand_in import read_map
+from ...core.impostor.proxies import polygon_area
+from ...errors import OctaviewError
+from ...files.names import SIDECAR_SUFFIX
+from ...formats.impostor.sidecar import Sidecar, read_sidecar
+
+
+@dataclass(frozen=True)
+class Impostor:
+    path: Path  # of the sidecar
+    sidecar: Sidecar
+    reason: str = ""  # why `auto` took Cycles
+    notes: tuple[str, ...] = ()  # what the bake left out or stood in for, as sentences
+
+    @classmethod
+    def open(cls, path: "Impostor | str | Path") -> "Impostor":
+        """From its sidecar. One that is open already is given back."""
+        if isinstance(path, Impostor):
+            return path
+        return cls(Path(path).absolute(), read_sidecar(Path(path)))
+
+    @property
+    def name(self) -> str:
+        return self.path.name.removesuffix(SIDECAR_SUFFIX)
+
+    @property
+    def summary(self) -> str:
+        how = f"baked with {self.sidecar.renderer}" + (self.reason and f", because {self.reason}")
+        return ". ".join([how, " ".join(self.notes)] if self.notes else [how])
+
+    @property
+    def overdraw_saved(self) -> float:
+        """The share of a square card that the cut-out card leaves undrawn."""
+        return 1 - polygon_area(np.array(self.sidecar.card)) / 4 if self.sidecar.card else 0.0
+
+    def map_path(self, name: str) -> Path:
+        return self.path.parent / self.sidecar.maps[name]
+
+    def read_maps(self, *names: str) -> dict[str, np.ndarray]:
+        """Each as (size, size, 4) of uint8, top row first."""
+        images = {name: read_map(self.map_path(name)) for name in names}
+        if any(image.shape[:2] != (self.sidecar.size,) * 2 for image in images.values()):
+            raise OctaviewError(
+                f"The maps of '{self.name}' are not {self.sidecar.size} pixels square. Bake again."
+            )
+        return images

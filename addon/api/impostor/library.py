@@ -1,0 +1,79 @@
+"""Bake many impostors. Other Blender processes do the work, so the open file stays as it is."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bpy
+
+from ...batch.folders import file_assets, part_asset
+from ...batch.inputs import find_files
+from ...batch.run import Batch
+from ...batch.summary import Outcome
+from ...batch.workers import worker_like_this_blender
+from ...blender.bake.splitting import FilePart
+from ...blender.scene.importing.dependencies import point_cache_folder
+from ...blender.silence import quiet
+from ...errors import OctaviewError
+from ...settings.bake import BakeSettings
+from ...settings.batch import BatchSettings
+from ...settings.presets import bake_settings
+from ...steps import Progress, Steps, finish
+
+
+def bake_library(
+    inputs: str | Path | Sequence[str | Path],
+    directory: str | Path,
+    *,
+    preset: str | Path | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> list[Outcome]:
+    """Bake files and folders as `octaview bake` does. `settings` may also be per, jobs, timeout and force."""
+    options = BatchSettings(
+        **{name: settings.pop(name) for name in BatchSettings.declared() & settings.keys()}
+    )
+    paths = [Path(inputs)] if isinstance(inputs, (str, Path)) else list(map(Path, inputs))
+    return finish(
+        files_steps(paths, Path(directory), bake_settings(preset, **settings), options), on_progress
+    )
+
+
+def files_steps(
+    inputs: Sequence[Path], directory: Path, settings: BakeSettings, options: BatchSettings
+) -> Steps[list[Outcome]]:
+    assets = file_assets(find_files(inputs))
+    batch = Batch(assets, directory, settings, options, worker_like_this_blender, only_file=len(assets) == 1)
+    return (yield from batch.steps())
+
+
+def open_file_steps(
+    parts: Sequence[FilePart], directory: Path, settings: BakeSettings, options: BatchSettings
+) -> Steps[list[Outcome]]:
+    """Parts of the open file, as they are now."""
+    if not bpy.data.filepath:
+        raise OctaviewError("Save the file first: its path is how a rerun knows its impostors.")
+    (file,) = file_assets([Path(bpy.data.filepath)])
+    assets = [part_asset(file, *part, only_file=True) for part in parts]
+    with TemporaryDirectory(prefix="octaview-") as folder:
+        # Without a window, Blender does not notice changes.
+        copy = _save_copy(Path(folder)) if bpy.data.is_dirty or bpy.app.background else None
+        batch = Batch(assets, directory, settings, options, worker_like_this_blender, unsaved_copy=copy)
+        return (yield from batch.steps())
+
+
+def _save_copy(folder: Path) -> Path:
+    if unsaved := [f"'{image.name}'" for image in bpy.data.images if image.is_dirty and image.users]:
+        raise OctaviewError(f"Images have unsaved changes: {', '.join(unsaved)}. Save or pack them first.")
+    copy = folder / Path(bpy.data.filepath).name
+    try:
+        with quiet():
+            bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, compress=False)
+    except RuntimeError as error:
+        raise OctaviewError(f"Cannot save a copy to bake from: {str(error).strip()}") from error
+    caches = point_cache_folder(Path(bpy.data.filepath))
+    if caches.is_dir():  # Blender looks for them beside the file
+        shutil.copytree(caches, point_cache_folder(copy))
+    return copy

@@ -1,0 +1,1 @@
+"""Where it is on screen."""

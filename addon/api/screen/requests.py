@@ -1,0 +1,41 @@
+"""What `project` and `export_camera` share: the scene, the frames, and notes on what may mislead."""
+
+from typing import Any
+
+import bpy
+
+from ...blender.scene.notes import script_notes, simulation_notes
+from ...errors import UsageError
+from ...formats.screen_settings import checked_frames, parse_frames
+
+Frames = str | int | range | None
+
+
+def scene_and_layer(scene: Any) -> tuple[Any, Any]:
+    if scene is None or scene == bpy.context.scene:
+        context: Any = bpy.context
+        context.view_layer.update()  # objects that a script has just linked are in no view layer until then
+        return context.scene, context.view_layer
+    return scene, scene.view_layers[0]
+
+
+def frames_of(scene: Any, frames: Frames) -> range:
+    """None is the current frame, and "all" the scene's own range."""
+    if frames is None:
+        frames = scene.frame_current
+    if isinstance(frames, int):
+        frames = range(frames, frames + 1)
+    elif isinstance(frames, str):
+        whole = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
+        frames = whole if frames.strip().lower() == "all" else parse_frames(frames)
+    if not isinstance(frames, range):
+        raise UsageError(f"frames must be a number, a range or text such as '1-250', not {frames!r}.")
+    return checked_frames(frames)
+
+
+def scene_notes(scene: Any) -> list[str]:
+    notes = [*script_notes("allow them (--run-scripts)"), *simulation_notes(scene)]
+    lost = [library.filepath for library in bpy.data.libraries if library.is_missing]
+    if lost:
+        notes.append(f"Linked objects have no geometry, because these files are missing: {', '.join(lost)}.")
+    return notes

@@ -1,0 +1,93 @@
+"""The result of `project`, and the files that it is saved as."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from ...core.screen.positions import Positions
+from ...files.destinations import numbered, require_suffix
+from ...files.ledger import Writer
+from ...files.locks import lock
+from ...files.ownership import sealed
+from ...files.staging import lock_path, staging_in, writing
+from ...formats.screen import datasets
+from ...formats.screen import tables as positions
+from ...formats.screen.classes_file import CLASSES_FILE, ClassesFile
+
+_WRITERS = {"table": positions.as_table, "json": positions.as_json, "csv": positions.as_csv}
+# What each format's file holds, and the suffixes that say so.
+_CONTENTS = {
+    "table": ("a table", ".txt", ".table"),
+    "json": ("JSON", ".json"),
+    "csv": ("CSV", ".csv"),
+    "coco": ("COCO's JSON", ".json", ".coco"),
+    "yolo": ("YOLO labels", ".txt", ".yolo"),
+}
+
+
+@dataclass(eq=False)
+class Track:
+    pixels: list[Positions]
+    """Each frame in `unreal` coordinates."""
+    coords: str
+    format: str
+    image_names: Sequence[str]
+    notes: list[str] = field(default_factory=list)
+    written: list[Path] = field(default_factory=list)
+
+    @cached_property
+    def frames(self) -> list[Positions]:
+        """Each frame in the coordinates that were asked for, as arrays."""
+        return [frame.converted(self.coords) for frame in self.pixels]
+
+    def rows(self, index: int = 0) -> list[dict[str, Any]]:
+        """The `objects` that JSON has for one of the frames."""
+        return positions.as_rows(self.frames[index], self.coords)
+
+    def text(self, format: str | None = None) -> str:
+        format = format or self.format
+        if format in _WRITERS:
+            return _WRITERS[format](self.frames, self.coords)
+        classes = datasets.class_names(self.pixels)
+        if format == "coco":
+            return datasets.as_coco(self.pixels, classes, self.image_names)
+        datasets.require_single_frame(len(self.pixels))
+        return datasets.as_yolo(self.pixels[0], classes)
+
+    def save(self, writer: Writer, paths: Sequence[Path], pictures: Mapping[Path, Path]) -> None:
+        """Write the files that `output_paths` named, and the pictures from where they were drawn."""
+        drawn = ((path, sealed(picture.read_bytes())) for path, picture in pictures.items())
+        if self.format != "yolo" or not paths:
+            writer.write(chain(drawn, ((path, self.text().encode()) for path in paths)))
+            self.written += [*pictures, *paths]
+            return
+        folder = paths[0].parent
+        # The tasks of a farm number their classes one after another.
+        with writing(folder), staging_in(folder), lock(lock_path(folder, CLASSES_FILE)):
+            known = ClassesFile.read(folder)
+            classes = datasets.class_names(self.pixels, known.names)
+            labels = (datasets.as_yolo(frame, classes).encode() for frame in self.pixels)
+            files = chain(drawn, [(known.path, known.with_classes(classes))], zip(paths, labels, strict=True))
+            writer.write(files, amended=[known.path])
+        self.written += [*pictures, known.path, *paths]
+
+
+def output_paths(output: Path, format: str, frames: range, image_names: Sequence[str]) -> list[Path]:
+    """One file, but for YOLO one for each frame. In a folder, those are named after the images."""
+    if format != "yolo":
+        return [output]
+    if output.is_dir() or not output.suffix:
+        return [output / Path(name).with_suffix(".txt") for name in image_names]
+    return numbered(output, frames)
+
+
+def require_format(path: Path, format: str) -> None:
+    """Refuse, before any work, a file that does not go with the format."""
+    require_suffix(path, *_CONTENTS[format])
+    if format == "yolo":
+        ClassesFile.read(path.parent)

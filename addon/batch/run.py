@@ -1,0 +1,222 @@
+"""Hand assets to workers until each has an outcome."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from ..errors import OctaviewError
+from ..files.staging import recover, staging_in, writing
+from ..formats.impostor.sources import Asset, is_current, sidecar_path
+from ..settings.bake import BakeSettings
+from ..settings.batch import BatchSettings
+from ..steps import Progress, Steps
+from .folders import claim, part_asset
+from .inputs import require_asset
+from .summary import Outcome, require_own_reports, write_reports
+from .workers import BlenderProcess, Message, Worker
+
+_SECONDS_PER_WAIT = 0.05
+
+
+@dataclass
+class _Task:
+    """An asset in a worker's hands."""
+
+    asset: Asset
+    folder: ExitStack  # holds its claim
+    in_used_worker: bool
+    began: float = field(default_factory=time.monotonic)
+    progress: Progress = field(default_factory=lambda: Progress("Starting Blender", 0, 1))
+    share_done: float = 0.0  # a guess that never falls
+
+
+@dataclass
+class Batch:
+    """One run over some assets. Unless `options.per` is "file", whole files are split into their parts."""
+
+    assets: Sequence[Asset]
+    directory: Path
+    settings: BakeSettings
+    options: BatchSettings
+    command: Callable[[], Sequence[str]]  # for a worker; asked only once there is work for one
+    on_outcome: Callable[[Outcome], None] = lambda outcome: None
+    reports: bool = True  # whether to write the summary and the contact sheet
+    only_file: bool = False  # the library is one file, so its parts need no prefix
+    unsaved_copy: Path | None = None  # is opened in place of that file
+    verbose: bool = False
+    own_worker: Worker | None = None  # serves before any is started
+
+    def __post_init__(self) -> None:
+        self.directory = self.directory.absolute()
+        self._began: float | None = None
+        self.outcomes: list[Outcome] = []
+        self._waiting = deque(self.assets)
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, _Task] = {}
+        self._suspects: set[Asset] = set()
+        self._news = threading.Event()
+        self._planned: list[Asset] | None = None
+
+    @property
+    def total(self) -> int:
+        return len(self.outcomes) + len(self._busy) + len(self._waiting)
+
+    @property
+    def at_work(self) -> list[tuple[Asset, Progress]]:
+        return [(task.asset, task.progress) for task in self._busy.values()]
+
+    @property
+    def share_done(self) -> float:
+        return (len(self.outcomes) + self._under_way) / max(self.total, 1)
+
+    @property
+    def time_left(self) -> str:
+        """Empty until there is something to go by. Assets that were up to date say nothing of the pace."""
+        worked = sum(outcome.status != "current" for outcome in self.outcomes) + self._under_way
+        remaining = self.total - len(self.outcomes) - self._under_way
+        if not (worked and remaining and self._began):
+            return ""
+        minutes, seconds = divmod(round((time.monotonic() - self._began) * remaining / worked), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
+
+    @property
+    def _under_way(self) -> float:
+        return sum(task.share_done for task in self._busy.values())
+
+    def steps(self) -> Steps[list[Outcome]]:
+        """Closing it cancels the run. What was finished stays, and is reported."""
+        with ExitStack() as stack:
+            with writing(self.directory):  # a folder that cannot be written fails once, before any work
+                recover(self.directory)
+                stack.enter_context(staging_in(self.directory))
+                if self.reports:
+                    require_own_reports(self.directory)
+            try:
+                yield from self._run()
+            except BaseException:
+                with suppress(OctaviewError):
+                    self._finish()
+                raise
+            self._finish()
+        return self.outcomes
+
+    def plan(self) -> Steps[list[Asset]]:
+        """What `steps` would bake, with nothing written. Files that cannot be split go to `outcomes`."""
+        planned = self._planned = []
+        yield from self._run()
+        return sorted(planned, key=lambda asset: asset.file)
+
+    def _run(self) -> Steps[None]:
+        self._idle = [self.own_worker] if self.own_worker else []
+        try:
+            while self._waiting or self._busy:
+                self._news.clear()
+                moved = [self._collect(worker) for worker in list(self._busy)]
+                if self._waiting and len(self._busy) < self.options.jobs:
+                    moved.append(self._begin(self._waiting.popleft()))
+                if not any(moved):
+                    self._news.wait(_SECONDS_PER_WAIT)
+                yield Progress(
+                    f"{self.time_left}, baking".lstrip(", ").capitalize(), len(self.outcomes), self.total
+                )
+        finally:
+            for worker in (*self._idle, *self._busy):
+                worker.close()
+            for task in self._busy.values():
+                task.folder.close()
+
+    def _finish(self) -> None:
+        recover(self.directory)
+        if self.reports and self.outcomes:
+            whole_files = {asset.file for asset in self.assets if not asset.part}
+            write_reports(self.directory, self.outcomes, whole_files & {o.asset.file for o in self.outcomes})
+
+    def _begin(self, asset: Asset) -> bool:
+        """False if it has to wait for another process."""
+        with ExitStack() as folder:
+            try:
+                request = self._request(asset, folder)
+            except (OctaviewError, OSError) as error:
+                request = Outcome(asset, "failed", message=str(error))
+            if request is None:
+                self._waiting.append(asset)
+            elif isinstance(request, Outcome):
+                self._record(request)
+            elif self._planned is not None and "list" not in request:
+                self._planned.append(asset)
+            else:
+                self._began = self._began or time.monotonic()
+                is_used = bool(self._idle) and asset not in self._suspects
+                worker = self._idle.pop() if is_used else self._start_worker()
+                self._busy[worker] = _Task(asset, folder.pop_all(), is_used)
+                worker.send({"asset": asdict(asset), "open": str(self.unsaved_copy or asset.file), **request})
+        return request is not None
+
+    def _request(self, asset: Asset, folder: ExitStack) -> Message | Outcome | None:
+        require_asset(self.unsaved_copy or Path(asset.file))
+        if asset.kind == "file" and self.options.per != "file":
+            return {"list": self.options.per, "keep": self.settings.keep}
+        if self._planned is not None:
+            return {}
+        claimed = folder.enter_context(claim(self.directory, asset))
+        if not claimed:
+            return None
+        path, may_skip = (
+            sidecar_path(self.directory, claimed.name),
+            not (self.options.force or self.unsaved_copy),
+        )
+        if may_skip and claimed.earlier and is_current(claimed.earlier, path.parent, asset, self.settings):
+            return Outcome(asset, "current", path, "up to date")
+        return {"name": claimed.name, "directory": str(self.directory), "settings": asdict(self.settings)}
+
+    def _start_worker(self) -> Worker:
+        if self._idle:
+            self._idle.pop().close()
+        return BlenderProcess(self.command(), self.options.timeout, self._news, verbose=self.verbose)
+
+    def _collect(self, worker: Worker) -> bool:
+        """False if it had nothing to say."""
+        task, reply = self._busy[worker], worker.receive()
+        if reply is None:
+            return False
+        if "progress" in reply:
+            _, done, total = task.progress = Progress(*reply["progress"])
+            if total > 3:  # shorter stages are over at once
+                task.share_done = max(task.share_done, 0.9 * done / total)
+            return True
+        del self._busy[worker]
+        if "lost" in reply:
+            worker.close()
+        else:
+            self._idle.append(worker)
+        task.folder.close()
+        if reply.get("lost") == "crashed" and task.in_used_worker:
+            # An earlier asset may have done the harm, so this one gets a fresh Blender.
+            self._suspects.add(task.asset)
+            self._waiting.appendleft(task.asset)
+        elif "parts" in reply:
+            parts = [part_asset(task.asset, *part, only_file=self.only_file) for part in reply["parts"]]
+            self._waiting.extendleft(reversed(parts))  # next, while the worker has the file open
+        else:
+            self._record(_outcome(task, reply))
+        return True
+
+    def _record(self, outcome: Outcome) -> None:
+        self.outcomes.append(outcome)
+        self.on_outcome(outcome)
+
+
+def _outcome(task: _Task, reply: Message) -> Outcome:
+    cost = round(time.monotonic() - task.began, 2), reply.get("peak_memory_mb")
+    if "error" in reply:
+        return Outcome(task.asset, "failed", None, reply["error"], *cost)
+    sidecar, message = Path(reply["sidecar"]), reply["message"]
+    if sidecar.parent.name != task.asset.name:
+        message += f"; named '{sidecar.parent.name}' to keep it apart from another '{task.asset.name}'"
+    return Outcome(task.asset, "baked", sidecar, message, *cost)

@@ -1,0 +1,1 @@
+"""From objects to an atlas, and how good that is."""

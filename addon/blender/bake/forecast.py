@@ -1,0 +1,54 @@
+"""What a bake would do, from the viewport's own data. Quick, and it changes nothing."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.impostor.hull import Hull
+from ...errors import OctaviewError
+from ..arrays import read_positions
+from ..gpu.program import Program
+from ..materials.graph import is_zero
+from ..materials.surface import read_material
+from ..scene.instances import walk
+from ..scene.meshes import used_materials
+
+_MOST_INSTANCES = 5000
+_MOST_VERTICES = 100_000
+
+
+class Forecast(NamedTuple):
+    hull: Hull | None  # in the world
+    emits: bool
+    needs_cycles: str  # the reason, if there is one
+
+
+def forecast(depsgraph: Any, objects: Sequence[Any]) -> Forecast:
+    roles: Any = dict.fromkeys(objects, "seen")
+    clouds, reason, vertices = [], "", 0
+    materials: set[Any] = set()
+    most = _MOST_INSTANCES + len(depsgraph.objects)
+    for _, instance, drawable in walk(depsgraph, roles, with_looks=True, most=most):
+        if drawable.is_matte or drawable.kind in ("volume", "Grease Pencil"):
+            continue
+        if drawable.kind != "mesh":
+            reason = f"it has {drawable}"
+        count = len(drawable.data.vertices) if drawable.kind == "mesh" else 0
+        vertices += count
+        is_read = count and vertices < _MOST_VERTICES
+        worn = used_materials(drawable) if is_read else drawable.materials
+        materials.update(material and material.original for material in worn)
+        local = read_positions(drawable.data) if is_read else np.array(instance.object.bound_box)
+        matrix = np.array(instance.matrix_world)
+        clouds.append(local @ matrix[:3, :3].T + matrix[:3, 3])
+    emits = False
+    for source in materials:
+        try:
+            material = read_material(source, depsgraph.scene.render.engine)
+            emits |= not is_zero(material.surface.emission)
+            Program(material, (0, 0, 0), knows_viewer=True)
+        except OctaviewError as error:
+            reason = str(error)
+    points = np.concatenate(clouds) if clouds else np.array([np.nan])
+    return Forecast(Hull.around(points) if np.isfinite(points).all() else None, emits, reason)

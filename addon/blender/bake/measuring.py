@@ -1,0 +1,85 @@
+"""Pictures of a source and of its impostor from the same views."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import numpy as np
+
+from ...core.camera.view import View
+from ...core.impostor.atlas import Layers
+from ...core.impostor.scores import Picture
+from ...files.png import encode_png
+from ...formats.impostor.sidecar import Sidecar
+from ...steps import Steps
+from .. import colour_space
+from ..gpu.errors import Unsupported
+from ..impostor.owning import Owned
+from ..impostor.stand_in import build_mesh
+from ..scratch import Scratch
+from .rendering import for_each, prepared_renderer
+from .shader_pictures import Preview
+from .subject import Subject, capture
+
+_NODE_SAMPLES = 16
+
+
+def subject_pictures(
+    stage: str, subject: Subject, views: Sequence[View], samples: int, choice: str = "auto"
+) -> Steps[list[Picture]]:
+    renderer, _ = yield from prepared_renderer(subject, views, ["albedo", "normal", "orm"], samples, choice)
+    with closing(renderer):
+        return (yield from _pictures(stage, renderer.render(views), views, colour_space.to_rec709()))
+
+
+class ImpostorCamera:
+    """Takes pictures of an impostor whose centre is at `center` in the views' space."""
+
+    def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
+        maps = {name: f"{name}.png" for name in ("albedo", "normal")}
+        self._sidecar = replace(sidecar, maps=maps, occlusion=False)
+        self._images, self._center = images, center
+        try:
+            self._preview: Preview | None = Preview(sidecar, images, center)
+        except Unsupported:
+            self._preview = None
+
+    def pictures(self, views: Sequence[View], quality: str, samples: int = 5) -> Steps[list[Picture]]:
+        stage = f"Measuring {quality}"
+        if self._preview:
+            return (yield from _pictures(stage, self._preview.render(views, quality, samples), views, None))
+        return (yield from self.pictures_of_nodes(stage, views, quality))
+
+    def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: str) -> Steps[list[Picture]]:
+        """The impostor object itself, rendered by Cycles."""
+        with Owned() as own, TemporaryDirectory(prefix="octaview-") as folder, Scratch() as scratch:
+            for name, file in self._sidecar.maps.items():
+                Path(folder, file).write_bytes(encode_png(self._images[name]))
+            mesh = build_mesh("Octaview", Path(folder), self._sidecar, quality, own)
+            obj = own(bpy.data.objects.new(".Octaview", mesh))
+            subject = capture(scratch, [obj])
+            shift = self._sidecar.center - subject.origin - self._center
+            # The shell reaches a little beyond the sphere, so the cameras step back.
+            moved = [
+                replace(v, eye=tuple(v.eye + shift - v.far * np.array(v.forward)), far=3 * v.far)
+                for v in views
+            ]
+            return (yield from subject_pictures(stage, subject, moved, _NODE_SAMPLES, "cycles"))
+
+
+def _pictures(
+    stage: str, results: Iterator[Layers | None], views: Sequence[View], to_rec709: np.ndarray | None
+) -> Steps[list[Picture]]:
+    pictures = []
+
+    def keep(_: View, layers: Layers) -> None:
+        albedo = layers["albedo"]
+        if to_rec709 is not None:
+            albedo[..., :3] = albedo[..., :3] @ to_rec709.T
+        pictures.append(Picture.from_layers(albedo, layers["normal"]))
+
+    yield from for_each(stage, results, views, keep)
+    return pictures

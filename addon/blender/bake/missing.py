@@ -1,0 +1,72 @@
+"""Refuse to bake what has lost its textures or its linked data."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...errors import OctaviewError
+from ..scene.image_files import LOST_LIBRARIES, REMARK, named_file, unreadable_files
+from .neutral import image_ops
+from .subject import Subject
+
+
+def require_textures(subject: Subject, *, allow_missing: bool) -> None:
+    """Only those that reach the maps count. The subject's notes say what `standing_in` will replace."""
+    missing, notes = [], []
+    for material in _shown_materials(subject):
+        libraries = material.source.get(LOST_LIBRARIES)
+        if libraries:
+            missing.append(libraries)
+        elif libraries is not None:
+            notes.append(f"No .mtl file defines the material '{material.name}', so it is plain.")
+        for op in image_ops(material):
+            image = op.node.image
+            if image is None:  # no file is lost, and the engines disagree: black in EEVEE, pink in Cycles
+                notes.append(f"The {op} of material '{material.name}' has no image, so it is neutral.")
+            elif lost := unreadable_files(image):
+                missing += lost
+            elif REMARK in image:
+                notes.append(image[REMARK])
+    names = ", ".join(sorted(set(missing)))
+    if missing and not allow_missing:
+        raise OctaviewError(
+            f"Textures are missing or unreadable: {names}. Restore them, or use File > External Data > "
+            "Find Missing Files. To bake without them, use --missing-textures (Advanced > Allow Missing "
+            "Textures, or missing_textures=True)."
+        )
+    if missing:
+        notes.append(f"Neutral values stand in for the missing {names}.")
+    subject.notes += sorted(set(notes))
+
+
+def _shown_materials(subject: Subject) -> list[Any]:
+    """All but those in slots that no face uses."""
+    in_slots = {material for part in subject.meshes for material in part.materials}
+    used = {part.materials[slot] for part in subject.meshes for slot in np.unique(part.slots)}
+    idle = set() if subject.others else in_slots - used
+    return [material for material in subject.materials if material.source and material not in idle]
+
+
+def require_libraries(subject: Subject) -> None:
+    missing: list[Any] = [
+        block for library in bpy.data.libraries for block in library.users_id if block.is_missing
+    ]
+    if not missing:
+        return
+    users, baked = bpy.data.user_map(), set(subject.objects)
+    needed = []
+    for block in missing:
+        reached = [block]
+        for user in reached:
+            reached.extend(users[user].difference(reached))
+        if baked.intersection(reached):
+            needed.append(block)
+    require_present(needed)
+
+
+def require_present(blocks: Iterable[Any]) -> None:
+    """What is linked from a lost library loads as an empty placeholder."""
+    if lost := sorted(f"'{b.name}' from {named_file(b.library)}" for b in blocks if b.is_missing):
+        raise OctaviewError(f"Linked data is missing: {', '.join(lost)}. Restore or relocate the library.")

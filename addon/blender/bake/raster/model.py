@@ -1,0 +1,227 @@
+"""A subject in the tables that the shaders read, and the draws that cover it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ....steps import Steps
+from ...gpu.errors import Unsupported
+from ...gpu.program import Program
+from ...gpu.tables import empty_table, upload, upload_uniform
+from ...gpu.textures import Lookup, Pool
+from ...scene.meshes import POSITION, Attribute, PlacedMesh
+from ..subject import Subject
+
+# The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
+_MOST_TRIANGLES = 3_000_000
+_MOST_INSTANCES = 1 << 24
+_MOST_DRAWN_TRIANGLES = 1 << 30
+# Triangles that take fewer loop steps than this are quicker as scanlines than in a software GL's pipeline.
+_MOST_SCANLINE_STEPS = 400
+# Finer mip levels than all but this share of a surface needs are left out.
+_BLURRED_SHARE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """`count` triangles from `first`, for `repeats` successive instances."""
+
+    program: Program | None  # None if opaque
+    first: int
+    count: int
+    repeats: int
+    culls: bool
+    scanline_steps: np.ndarray | None  # for small triangles: the most steps that each can take
+
+
+@dataclass(frozen=True)
+class Workload:
+    """For one view, instances included. Samples are counted as if every triangle faced the camera."""
+
+    small_triangles: float
+    large_triangles: float
+    samples: float
+    alpha_tested_samples: float
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    """Triangles of one part that are drawn alike."""
+
+    part: PlacedMesh
+    first_instance: int
+    material: int
+    triangles: np.ndarray
+    areas: np.ndarray  # in the subject's space, at the part's largest scale
+    steps: np.ndarray
+
+
+class Model:
+    """Raises Unsupported before it touches the GPU. `sample_size` is the distance between two samples."""
+
+    def __init__(self, subject: Subject, sample_size: float, longest_step: float) -> None:
+        if subject.others:
+            raise Unsupported(f"it has {subject.others[0][0]}")
+        if (
+            sum(len(part.triangles) for part in subject.meshes) > _MOST_TRIANGLES
+            or sum(len(part.matrices) for part in subject.meshes) > _MOST_INSTANCES
+            or subject.triangle_count > _MOST_DRAWN_TRIANGLES
+        ):
+            raise Unsupported("it has too many triangles to hold at once")
+        self.parts = subject.meshes
+        self.programs: list[Program] = []
+        self._sample_size = sample_size
+        self._runs = list(self._split(subject, longest_step))
+        self.slots = max(len(program.slots) for program in self.programs) or 1
+        # The different pieces of surface code. A material's last parameter says which is its own.
+        self.shapes = sorted({program.surface for program in self.programs})
+        self.parameters_each = max(len(program.parameters) for program in self.programs) + 1
+
+    def workload(self) -> Workload:
+        total = np.zeros(4)
+        for run in self._runs:
+            samples, small = (
+                run.areas.sum() / self._sample_size**2,
+                np.count_nonzero(run.steps <= _MOST_SCANLINE_STEPS),
+            )
+            tested = samples if self.programs[run.material].opacity else 0
+            total += len(run.part.matrices) * np.array([small, len(run.steps) - small, samples, tested])
+        return Workload(*total.tolist())
+
+    def upload(self, *, scanlines: bool) -> Steps[None]:
+        pool = Pool()
+        yield from pool.load(self._footprints())
+        self.parameters = np.zeros((len(self.programs), self.parameters_each, 4), np.float32)
+        for rows, program in zip(self.parameters, self.programs, strict=True):
+            rows[: len(program.parameters)] = program.parameters
+            rows[-1] = self.shapes.index(program.surface)
+            for first, lookup in program.lookups.items():
+                rows[first:][: len(pool.levels[lookup])] = pool.levels[lookup]
+        self.tables: dict[str, Any] = {
+            "pool": pool.upload(),
+            "parameters": upload(self.parameters),
+            "few_parameters": upload_uniform(self.parameters),
+        }
+        self.tables["instances"] = upload(np.concatenate([_instance_rows(part) for part in self.parts]))
+        self.draws = self._upload_triangles(scanlines)
+
+    def _split(self, subject: Subject, longest_step: float) -> Iterator[_Run]:
+        numbers: dict[object, int] = {}
+        first_instance = 0
+        for part in subject.meshes:
+            areas, lengths = _sizes(part)
+            steps = areas / self._sample_size**2 + 2.5 * longest_step * lengths + 5
+            for slot in np.unique(part.slots):
+                material = part.materials[slot]
+                if material not in numbers:
+                    numbers[material] = len(self.programs)
+                    self.programs.append(Program(material, subject.origin.tolist(), knows_viewer=True))
+                _require_attributes(part, self.programs[numbers[material]])
+                chosen = np.flatnonzero(part.slots == slot)
+                yield _Run(part, first_instance, numbers[material], chosen, areas[chosen], steps[chosen])
+            first_instance += len(part.matrices)
+
+    def _footprints(self) -> dict[Lookup, float]:
+        densities: dict[Lookup, list[np.ndarray]] = defaultdict(list)
+        for run in self._runs:
+            lookups = set(self.programs[run.material].lookups.values())
+            by_uv = {uv: _uv_areas(run, uv) for uv in {lookup.uv for lookup in lookups}}
+            for lookup in lookups:
+                densities[lookup].append(by_uv[lookup.uv])
+        footprints = {}
+        for lookup, pieces in densities.items():
+            uv_areas, areas = np.concatenate(pieces, axis=1)
+            density = uv_areas / np.maximum(areas, 1e-30)
+            order = np.argsort(density)
+            low = order[np.searchsorted(np.cumsum(areas[order]), _BLURRED_SHARE * areas.sum())]
+            # A mip level serves four samples at once.
+            footprints[lookup] = float(np.sqrt(density[low])) * self._sample_size * (1 if lookup.exact else 2)
+        return footprints
+
+    def _upload_triangles(self, scanlines: bool) -> list[Draw]:
+        groups: dict[tuple[bool, int, int, bool], list[tuple[_Run, np.ndarray]]] = defaultdict(list)
+        for run in self._runs:
+            small = (run.steps <= _MOST_SCANLINE_STEPS) & scanlines
+            opacity = run.material if self.programs[run.material].opacity else -1
+            culls = self.programs[run.material].material.culls
+            for is_small in np.unique(small).tolist():
+                groups[is_small, opacity, len(run.part.matrices), culls].append(
+                    (run, np.flatnonzero(small == is_small))
+                )
+
+        total = sum(len(run.triangles) for run in self._runs)
+        corner_table, attribute_table = empty_table(3 * total), empty_table(3 * total * self.slots)
+        corners = corner_table[: 3 * total].reshape(total, 3, 4)
+        attributes = attribute_table[: 3 * total * self.slots].reshape(total, self.slots, 3, 4)
+        draws, end = [], 0
+        # Scanlines come last, because they do not write the depth buffer. Opaque ones spare alpha tests.
+        for (is_small, opacity, repeats, culls), members in sorted(
+            groups.items(), key=lambda group: group[0]
+        ):
+            first = end
+            for run, chosen in members:
+                rows = slice(end, end + len(chosen))
+                self._write(run, run.triangles[chosen], corners[rows], attributes[rows])
+                end = rows.stop
+            steps = np.concatenate([run.steps[chosen] for run, chosen in members]) if is_small else None
+            program = self.programs[opacity] if opacity >= 0 else None
+            draws.append(Draw(program, first, end - first, repeats, culls, steps))
+        self.tables.update(corners=upload(corner_table), attributes=upload(attribute_table))
+        return draws
+
+    def _write(self, run: _Run, triangles: np.ndarray, corners: np.ndarray, attributes: np.ndarray) -> None:
+        part, program = run.part, self.programs[run.material]
+        corners[..., :3] = part.positions.take(part.triangles[triangles], axis=0)
+        corners[:, 0, 3] = run.first_instance
+        corners[:, 2, 3] = (run.material + 1) * (-1 if program.shades_every_sample else 1)
+        for slot, attribute in enumerate(program.slots):
+            values, target = part.attributes.get(attribute), attributes[:, slot]
+            if attribute == POSITION:
+                target[..., :3] = corners[..., :3]
+            elif values is not None:
+                target[..., 3] = 1
+                width = 3 if values.shape[1] == 1 else values.shape[1]
+                target[..., :width] = values.take(part.corners[triangles], axis=0)
+
+
+def _require_attributes(part: PlacedMesh, program: Program) -> None:
+    for attribute in program.slots:
+        # Cycles reads a missing UV map as zero, but has its own ideas about other missing attributes.
+        absent_uv = attribute[0] == "uv" and attribute not in part.attributes
+        if part.attributes.get(attribute) is None and attribute != POSITION and not absent_uv:
+            raise Unsupported(
+                f"material '{program.material.name}' reads an attribute '{attribute[1]}' "
+                f"that '{part.name}' has not got as numbers or colours"
+            )
+
+
+def _sizes(part: PlacedMesh) -> tuple[np.ndarray, np.ndarray]:
+    """Each triangle's area and longest edge in the subject's space, or what they can be at most."""
+    linear = part.matrices[..., :3]
+    if len(linear) == 1:
+        positions = part.positions @ linear[0].T
+    else:
+        # No eigenvalue of the Gram matrix passes its largest row sum.
+        positions = part.positions * np.sqrt(np.abs(linear.swapaxes(1, 2) @ linear).sum(2).max())
+    a, b, c = (positions.take(vertices, axis=0) for vertices in part.triangles.T)
+    squares = [np.einsum("ij,ij->i", v, v) for v in (np.cross(b - a, c - a), b - a, c - b, a - c)]
+    return np.sqrt(squares[0]) / 2, np.sqrt(np.max(squares[1:], axis=0))
+
+
+def _uv_areas(run: _Run, uv: Attribute | None) -> np.ndarray:
+    """(2, n): each triangle's area in UV, and in the subject's space."""
+    values = run.part.attributes.get(uv) if uv else None
+    if values is None or values.shape[1] < 2:
+        return np.stack([np.zeros_like(run.areas), run.areas])
+    a, b, c = (values.take(corners, axis=0) for corners in run.part.corners[run.triangles].T)
+    u, v = b - a, c - a
+    return np.stack([np.nan_to_num(np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0])) / 2, run.areas])
+
+
+def _instance_rows(part: PlacedMesh) -> np.ndarray:
+    return np.hstack(
+        [part.matrices.reshape(-1, 12), part.details, np.zeros((len(part.matrices), 2), np.float32)]
+    )

@@ -1,0 +1,64 @@
+"""The two renderers behind one interface, and the choice between them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import Any, Protocol
+
+from ...core.camera.view import View
+from ...core.impostor.atlas import Layers
+from ...errors import OctaviewError
+from ...steps import Progress, Steps
+from ..gpu.errors import Unsupported
+from .cycles.renderer import CyclesRenderer
+from .raster.cost import cycles_is_faster
+from .raster.renderer import RasterRenderer
+from .subject import Subject
+
+
+class Renderer(Protocol):
+    name: str
+
+    def prepare(self) -> Steps[None]: ...
+
+    def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
+        """The layers of each view in turn. A None in between is a chance to pause."""
+
+    def close(self) -> None: ...
+
+
+def prepared_renderer(
+    subject: Subject, views: Sequence[View], layers: Sequence[str], samples: int, choice: str
+) -> Steps[tuple[Renderer, str]]:
+    """A renderer for views like these, which the caller closes, and why `auto` took Cycles if it did."""
+    reason = ""
+    if choice != "cycles":
+        try:
+            raster = RasterRenderer(subject, layers, samples, views)
+            if choice == "auto" and cycles_is_faster(raster, samples, views):
+                raise Unsupported("so many triangles are quicker to trace than to draw")
+            return (yield from _prepared(raster)), ""
+        except Unsupported as error:
+            reason = str(error)
+        if choice == "raster":
+            raise OctaviewError(f"The raster renderer cannot bake this: {reason}. Use 'auto' or 'cycles'.")
+    return (yield from _prepared(CyclesRenderer(subject, layers, samples))), reason
+
+
+def _prepared(renderer: Renderer) -> Steps[Renderer]:
+    try:
+        yield from renderer.prepare()
+    except BaseException:
+        renderer.close()
+        raise
+    return renderer
+
+
+def for_each(stage: str, results: Any, items: Sequence[Any], use: Callable[[Any, Any], None]) -> Steps[None]:
+    """Hand each item and its result from a generator to `use`."""
+    done = 0
+    with closing(results):
+        for result in results:
+            if result is not None:
+                use(items[done], result)
+                done += 1
+            yield Progress(stage, done, len(items))

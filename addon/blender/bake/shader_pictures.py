@@ -1,0 +1,109 @@
+"""Draw an impostor with the shader source itself. It is how quality is measured quickly."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import gpu
+import numpy as np
+
+from ...core.camera.view import View
+from ...core.impostor.atlas import Layers
+from ...core.impostor.dilation import DISTANCE_SPREAD
+from ...core.impostor.lattice import Lattice
+from ...formats.impostor.sidecar import Sidecar
+from ...settings.bake import QUALITIES
+from ...shader import source as shader
+from ..gpu import context
+from ..gpu.drawing import bind, compiled, numbered_batch
+from ..gpu.tables import shared_buffer, upload
+from .raster.shaders import glsl
+
+# Filtered as Cycles filters: before sRGB is decoded, and with no mip levels.
+_LOOKUPS = """
+vec4 filtered(sampler2D map, vec2 uv) {
+  vec2 place = uv * OV_SIZE - 0.5;
+  ivec2 low = ivec2(place);
+  vec2 t = fract(place);
+  return mix(mix(texelFetch(map, low, 0), texelFetch(map, low + ivec2(1, 0), 0), t.x),
+             mix(texelFetch(map, low + ivec2(0, 1), 0), texelFetch(map, low + ivec2(1, 1), 0), t.x), t.y);
+}
+OvTexel as_texel(vec3 rgb, float a) { OvTexel texel; texel.rgb = rgb; texel.a = a; return texel; }
+OvTexel ov_albedo(vec2 uv, float lod) {
+  vec4 c = filtered(albedo_map, uv);
+  vec3 linear = mix(pow((c.rgb + 0.055) / 1.055, vec3(2.4)), c.rgb / 12.92, step(c.rgb, vec3(0.04045)));
+  return as_texel(linear, clamp((c.a - 0.5) * alpha_gain + 0.5, 0.0, 1.0));
+}
+OvTexel ov_normal(vec2 uv, float lod) { vec4 c = filtered(normal_map, uv); return as_texel(c.rgb, c.a); }
+""" + "".join(
+    f"OvTexel ov_{name}(vec2 uv, float lod) {{ return as_texel(vec3(0.0), 0.0); }}\n"
+    for name in shader.LOOKUPS[2:]
+)
+
+
+class Preview:
+    """`center` is the impostor's, in the space of the views. Raises Unsupported where there is no GL."""
+
+    def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
+        context.require_context()
+        self._sidecar, self._center = sidecar, center
+        self._constants = shader.constants(sidecar)
+        layout = self._constants.pop("OV_LAYOUT")
+        self._programs = {quality: _program(quality, layout, list(self._constants)) for quality in QUALITIES}
+        self._maps = {f"{name}_map": _texture(images[name]) for name in ("albedo", "normal")}
+
+    def render(self, views: Sequence[View], quality: str, samples: int) -> Iterator[Layers]:
+        sidecar = self._sidecar
+        program, batch = self._programs[quality], numbered_batch(3)
+        positions = upload(np.pad(Lattice.of(samples).positions, ((0, 0), (0, 2))))
+        gain = 2.0 * DISTANCE_SPREAD if sidecar.alpha == "distance" else 1.0
+        size = tuple(np.max([view.size for view in views], axis=0).tolist())
+        targets = [gpu.types.GPUTexture(size, format="RGBA32F") for _ in range(2)]
+        for view in views:
+            towards = -np.array(view.forward)
+            corner, across, down = (
+                view.unproject([(0, 0), (1, 0), (0, 1)], 0.0) - self._center
+            ) / sidecar.radius
+            steps = {
+                "picture_across": across - corner,
+                "picture_down": down - corner,
+                "picture_corner": corner - towards * (corner @ towards),
+            }
+            layers = np.empty((2, view.size[1], view.size[0], 4), np.float32)
+            framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=targets)
+            with context.drawing_state(), framebuffer.bind():
+                gpu.state.depth_test_set("NONE")
+                gpu.state.viewport_set(0, 0, *view.size)
+                bind(program, **self._maps, **self._constants, **steps, positions=positions)
+                bind(program, towards=towards, samples=samples, alpha_gain=gain)
+                batch.draw(program)
+                for slot, layer in enumerate(layers):
+                    framebuffer.read_color(0, 0, *view.size, 4, slot, "FLOAT", data=shared_buffer(layer))
+            yield {"albedo": layers[0], "normal": layers[1]}
+
+
+def _texture(pixels: np.ndarray) -> Any:
+    return gpu.types.GPUTexture(
+        pixels.shape[1::-1], format="RGBA8", data=shared_buffer(pixels / np.float32(255))
+    )
+
+
+def _program(quality: str, layout: float, uniforms: list[str]) -> Any:
+    info: Any = gpu.types.GPUShaderCreateInfo()
+    for slot, name in enumerate(("albedo_map", "normal_map", "positions")):
+        info.sampler(slot, "FLOAT_2D", name)
+    for kind, names in (
+        ("VEC3", ("picture_corner", "picture_across", "picture_down", "towards")),
+        ("FLOAT", (*uniforms, "alpha_gain")),
+        ("INT", ("samples",)),
+    ):
+        for name in names:
+            info.push_constant(kind, name)
+    info.vertex_in(0, "FLOAT", "number")
+    info.fragment_out(0, "VEC4", "out_albedo")
+    info.fragment_out(1, "VEC4", "out_normal")
+    info.vertex_source(glsl("shading_vertex"))
+    call = f"#define SAMPLE ov_{quality}(position, towards, {'towards, ' * (quality == 'nearest')}0.0)\n"
+    main = Path(__file__).with_suffix(".glsl").read_text(encoding="utf-8")
+    info.fragment_source(shader.defines({"OV_LAYOUT": layout}) + call + shader.with_lookups(_LOOKUPS) + main)
+    return compiled(info)

@@ -1,0 +1,105 @@
+"""Split the open file into the parts that each become an impostor."""
+
+from collections.abc import Collection
+from typing import Any
+
+import bpy
+
+from ...errors import OctaviewError, nearest_hint
+from ..scene.members import rendered_objects
+from .extras import is_collider, level_of_detail
+from .missing import require_present
+from .selection import shows
+
+FilePart = tuple[str, str]  # "collection" or "object", and its name
+_SURFACELESS = ("VOLUME", "GPENCIL", "GREASEPENCIL")
+_NOTHING = {
+    "collection": "No collection in it has geometry that renders. Bake it per file or per object.",
+    "object": "It has no geometry that renders. Check that its objects show in renders.",
+    "asset": "Nothing with geometry is marked as an asset in it. Use Mark as Asset in the Outliner.",
+}
+
+
+def list_parts(per: str, keep: Collection[str] = ()) -> list[FilePart]:
+    """`per` is a choice of BatchSettings."""
+    scene = bpy.context.scene
+    assert scene
+    rendered = set(rendered_objects(scene, bpy.context.view_layer))
+    if per == "asset":
+        blocks = [b for b in (*bpy.data.collections, *bpy.data.objects) if b.asset_data and not b.library]
+    else:
+        tops = scene.collection.children if per == "collection" else _roots(list(scene.objects))
+        blocks = [block for block in tops if block.is_missing or rendered.intersection(_members(block))]
+        blocks = without_extras(blocks, keep)
+    parts = parts_of(blocks)
+    if not parts:
+        raise OctaviewError(_NOTHING[per])
+    return parts
+
+
+def contents(collection: Any) -> list[Any]:
+    """Its child collections and its own top-level objects."""
+    return [*(c for c in collection.children if not c.hide_render), *_roots(list(collection.objects))]
+
+
+def without_extras(blocks: list[Any], keep: Collection[str]) -> list[Any]:
+    """A collider or a lower level of detail that stands beside its model needs no impostor of its own."""
+    levels = {block: level_of_detail(block.name) for block in blocks}
+    finest = {stem: level or 0 for stem, level in sorted(levels.values(), key=lambda each: -(each[1] or 0))}
+    return [
+        block
+        for block, (stem, level) in levels.items()
+        if ("colliders" in keep or not is_collider(block))
+        and ("lods" in keep or (level or 0) == finest[stem])
+    ] or blocks
+
+
+def parts_of(blocks: list[Any]) -> list[FilePart]:
+    """Of those objects and collections that have something to bake, or would have but for a lost library."""
+    return sorted(
+        ("object" if isinstance(block, bpy.types.Object) else "collection", block.name_full)
+        for block in blocks
+        if block.is_missing or any(shows(obj) and obj.type not in _SURFACELESS for obj in _members(block))
+    )
+
+
+def isolate_part(kind: str, name: str) -> list[Any]:
+    """Its objects, with the pivot active. This changes the open file, which must not be the user's."""
+    blocks = {b.name_full: b for b in (bpy.data.objects if kind == "object" else bpy.data.collections)}
+    if name not in blocks:
+        raise OctaviewError(f"It has no {kind} '{name}'. {nearest_hint(name, blocks)}")
+    block: Any = blocks[name]
+    context: Any = bpy.context
+    objects = _members(block)
+    require_present([block, *(block.children_recursive if kind == "collection" else ())])
+    if kind == "collection" and any(block.instance_offset):
+        objects.insert(0, bpy.data.objects.new(name, None))
+        objects[0].location = block.instance_offset
+        roots = objects[:1]
+    else:
+        roots = _roots(objects)
+    # An asset need not be in any scene, and only there are its transforms worked out.
+    for obj in set(objects).difference(context.view_layer.objects):
+        context.scene.collection.objects.link(obj)
+    context.view_layer.update()
+    context.view_layer.objects.active = min(roots, key=lambda obj: (obj.matrix_world.translation.z, obj.name))
+    return objects
+
+
+def _members(block: Any) -> list[Any]:
+    if isinstance(block, bpy.types.Object):
+        # What only a collection that does not render holds is a cutter, a collider or the like.
+        shown = (c for c in block.children_recursive if not _is_set_aside(c) or _is_set_aside(block))
+        return [block, *shown]
+    inner = (obj for child in block.children if not child.hide_render for obj in _members(child))
+    return list(dict.fromkeys([*block.objects, *inner]))
+
+
+def _is_set_aside(obj: Any) -> bool:
+    collections = obj.users_collection
+    return bool(collections) and all(collection.hide_render for collection in collections)
+
+
+def _roots(objects: list[Any]) -> list[Any]:
+    members = set(objects)
+    return [obj for obj in objects if obj.parent not in members]

@@ -1,0 +1,203 @@
+"""What is baked: the rendered geometry of some objects, as arrays. Instances stay instances.
+
+The subject's space has the world's axes and units, with its origin close by, where floats are precise.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.geometry import box_corners
+from ...core.impostor.hull import Hull
+from ...errors import OctaviewError, listed
+from ..materials.graph import is_zero
+from ..materials.surface import Material
+from ..scene.instances import Drawable, Instances, read_instances
+from ..scene.materials import FrameMaterials
+from ..scene.meshes import PlacedMesh, read_mesh, used_materials
+from ..scene.notes import script_notes, simulation_notes, unkeyed_notes
+from ..scene.reader import EvaluatedFrame, SceneReader
+from ..scene.strands import read_strands
+from ..scene.swaps import paused_swaps
+from ..scratch import Scratch
+from .enclosures import with_glass_shown
+from .extras import ExtrasFinder, extras_notes, outlier_notes
+
+_MOST_EXACT_POINTS = 4_000_000
+
+
+@dataclass(eq=False)
+class Subject:
+    reader: SceneReader
+    frame: int
+    origin: np.ndarray  # in the world
+    meshes: list[PlacedMesh]
+    materials: list[Material]
+    # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it.
+    others: list[tuple[str, np.ndarray]]
+    pivot: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the root's origin, in the world
+    notes: list[str] = field(default_factory=list)  # what is left out or stood in for, as sentences
+    left_out: list[str] = field(default_factory=list)  # the names of colliders and other extras
+    baked: set[tuple[Any, ...]] = field(default_factory=set)  # the identities of its drawables
+
+    @property
+    def objects(self) -> list[Any]:
+        return list(self.reader.roles)
+
+    def instances(self, depsgraph: Any) -> Instances:
+        """Its own, in another reading of its frame."""
+        found = read_instances(depsgraph, self.reader.roles, with_looks=True)
+        return found.without(
+            {drawable for drawable in found.drawables if drawable.identity not in self.baked}
+        )
+
+    @property
+    def triangle_count(self) -> int:
+        return sum(len(part.triangles) * len(part.matrices) for part in self.meshes)
+
+    @property
+    def emits(self) -> bool:
+        """Whether it may. A texture can still turn out black."""
+        return not all(is_zero(material.surface.emission) for material in self.materials)
+
+    @cached_property
+    def hull(self) -> Hull:
+        """Around what can be seen."""
+        clouds = [points for _, points in self.others]
+        for part in self.meshes:
+            shows = np.array([material.surface.alpha != 0.0 for material in part.materials])[part.slots]
+            used = np.zeros(len(part.positions), bool)
+            used[part.triangles if shows.all() else part.triangles[shows]] = True
+            clouds.append(_placed(part.positions[used], part.matrices[part.matrices[..., :3].any((1, 2))]))
+        points = np.concatenate(clouds, dtype=np.float32)
+        if not len(points):
+            cause = "Nothing shows: it is fully transparent, or 0 units across. Check its alpha and scale."
+            raise OctaviewError(" ".join([cause, *self.notes]))
+        return Hull.around(points)
+
+
+def capture(
+    scratch: Scratch,
+    objects: Sequence[Any],
+    root: Any = None,
+    frame: int | None = None,
+    find_extras: ExtrasFinder = lambda instances: {},
+) -> Subject:
+    """The objects as a render of the current scene has them. The subject lasts as long as `scratch`."""
+    scratch.enter_context(paused_swaps())
+    context: Any = bpy.context
+    roles: Any = dict.fromkeys(objects, "seen")
+    reader = SceneReader(
+        context.scene,
+        context.view_layer,
+        roles,
+        needed=[root] if root else [],
+        narrow=True,
+        with_camera=False,
+    )
+    subject = Subject(reader, reader.own_frame if frame is None else frame, np.zeros(3), [], [], [])
+
+    def read(evaluated: EvaluatedFrame) -> None:
+        instances = _to_bake(
+            subject, read_instances(evaluated.depsgraph, roles, with_looks=True), find_extras
+        )
+        _Gatherer(subject, FrameMaterials(scratch, reader.engine)).add(instances)
+        subject.notes += unkeyed_notes(reader, objects, evaluated)
+        if root:
+            subject.pivot = np.array(root.evaluated_get(evaluated.depsgraph).matrix_world.translation, float)
+
+    reader.at(subject.frame, read)
+    if any(obj.animation_data and obj.animation_data.drivers for obj in objects):
+        subject.notes += script_notes("open it in Blender, allow them, and bake it there")
+    if any(obj.rigid_body for obj in objects):
+        subject.notes += simulation_notes(reader.scene)
+    return subject
+
+
+def _to_bake(subject: Subject, instances: Instances, find_extras: ExtrasFinder) -> Instances:
+    instances = instances.without({drawable for drawable in instances.drawables if drawable.is_matte})
+    surfaceless = [drawable for drawable in instances.rows if drawable.kind in ("volume", "Grease Pencil")]
+    instances = instances.without(set(surfaceless))
+    extras = find_extras(instances)
+    instances = instances.without(set(extras))
+    subject.left_out = sorted({drawable.name for drawable in extras})
+    subject.baked = {drawable.identity for drawable in instances.rows}
+    subject.notes += [
+        *extras_notes(extras),
+        *outlier_notes(instances),
+        *_surfaceless_notes(map(str, surfaceless)),
+    ]
+    return instances
+
+
+def _surfaceless_notes(things: Iterable[str]) -> list[str]:
+    names = list(things)
+    note = f"Left out, as an impostor holds only surfaces: {listed(names)}. To bake that too, make it a mesh."
+    return [note] if names else []
+
+
+class _Gatherer:
+    def __init__(self, subject: Subject, materials: FrameMaterials) -> None:
+        self._subject, self._materials = subject, materials
+        self._worn_materials: dict[Material, None] = {}
+
+    def add(self, instances: Instances) -> None:
+        subject = self._subject
+        meshes: dict[tuple[Any, ...], list[Drawable]] = {}
+        for drawable, rows in instances.rows.items():
+            if drawable.kind != "mesh":
+                self._add_strands(drawable, instances.matrices[rows])
+            elif drawable.data.polygons:
+                meshes.setdefault((drawable.key, drawable.materials), []).append(drawable)
+        for alike in meshes.values():
+            self._add_mesh(alike, instances)
+        subject.materials = with_glass_shown(subject.meshes, list(self._worn_materials))
+        fog = (m for m in subject.materials if m.volume is not None and m.surface.alpha == 0.0)
+        worn_by = (part for material in fog for part in subject.meshes if material in part.materials)
+        subject.notes += _surfaceless_notes(f"the volume of '{part.name}'" for part in worn_by)
+
+    def _worn(self, drawable: Drawable) -> list[Material]:
+        worn = [self._materials.read(evaluated) for evaluated in used_materials(drawable)]
+        self._worn_materials.update(dict.fromkeys(worn))
+        return worn
+
+    def _add_mesh(self, alike: list[Drawable], instances: Instances) -> None:
+        part = read_mesh(alike[0].name, alike[0].data, self._worn(alike[0]))
+        rows = [instances.rows[drawable] for drawable in alike]
+        world = instances.matrices[np.concatenate(rows), :3]
+        world[..., 3] -= self._origin(world[0, :, :3] @ part.positions[0] + world[0, :, 3])
+        part.matrices = world.astype(np.float32)
+        details = np.array([(*drawable.colour, drawable.source.pass_index) for drawable in alike], np.float32)
+        randoms = instances.randoms[np.concatenate(rows)]
+        part.details = np.insert(details.repeat(list(map(len, rows)), axis=0), 4, randoms, axis=1)
+        if not (np.isfinite(part.matrices).all() and np.isfinite(part.positions).all()):
+            raise OctaviewError(f"'{part.name}' has positions that are not numbers. Repair or remove it.")
+        self._subject.meshes.append(part)
+
+    def _add_strands(self, drawable: Drawable, matrices: np.ndarray) -> None:
+        points, radii, _ = read_strands(drawable)
+        if not len(points):
+            return
+        self._worn(drawable)
+        hull = Hull.around(points)
+        reach = hull.slack + float(radii.max())
+        local = (hull.points[:, None] + box_corners(-reach, reach)).reshape(-1, 3)
+        world = _placed(local, matrices[:, :3])
+        self._subject.others.append((str(drawable), world - self._origin(world[0])))
+
+    def _origin(self, point: np.ndarray) -> np.ndarray:
+        """The first point met, rounded so that Blender can hold it."""
+        if not (self._subject.meshes or self._subject.others):
+            self._subject.origin = point.astype(np.float32).astype(float)
+        return self._subject.origin
+
+
+def _placed(local: np.ndarray, matrices: np.ndarray) -> np.ndarray:
+    """Points (n, 3) under each of the matrices (m, 3, 4). A box stands in for much-repeated ones."""
+    if len(matrices) > 1 and len(local) * len(matrices) > _MOST_EXACT_POINTS:
+        local = box_corners(local.min(0), local.max(0))
+    return (local @ matrices[..., :3].swapaxes(1, 2) + matrices[:, None, :, 3]).reshape(-1, 3)

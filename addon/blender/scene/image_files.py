@@ -1,0 +1,68 @@
+"""Find the textures that would bake as pink or grey."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...formats.models.causes import wrong_content
+from ...formats.models.finding import is_file
+
+# Custom properties, in a file that a command opened. On an image or a library: what the search for it found.
+REMARK = "octaview_remark"
+# On a material that an OBJ uses and does not define: the .mtl files that are missing, if any.
+LOST_LIBRARIES = "octaview_lost_libraries"
+
+
+def file_of(block: Any, name: str | None = None) -> Path:
+    """Where a data-block says that its file is, or that another of its paths leads."""
+    name = block.filepath if name is None else name
+    return Path(os.path.normpath(bpy.path.abspath(name.replace("\\", os.sep), library=block.library)))
+
+
+def tile_files(image: Any) -> list[Path]:
+    pattern, files = str(file_of(image)), []
+    for tile in image.tiles:
+        row, column = divmod(tile.number - 1001, 10)
+        files.append(
+            pattern.replace("<UDIM>", str(tile.number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
+        )
+    return list(map(Path, files))
+
+
+def unreadable_files(image: Any) -> list[str]:
+    """Each in quotes, with what is known about it."""
+    is_on_disk = image.filepath and not image.packed_files and not image.is_dirty
+    tiles = tile_files(image) if image.source == "TILED" and is_on_disk else []
+    if lost := [f"'{tile}'" for tile in tiles if not is_file(tile)]:
+        return lost
+    exists = is_on_disk and is_file(file_of(image))
+    # A sequence has no size until a frame of it is asked for.
+    if (exists and image.source == "SEQUENCE") or (image.size[0] and not _is_cut_jpeg(image)):
+        return []
+    return [named_file(image)]
+
+
+def named_file(block: Any) -> str:
+    """An image or a library that cannot be read."""
+    path = file_of(block)
+    if is_file(path) and os.access(path, os.R_OK):
+        remark = (wrong_content(path) or [""])[0]
+    else:
+        remark = block.get(REMARK)
+    return f"'{block.filepath or block.name}'" + (f" ({remark})" if remark else "")
+
+
+def _is_cut_jpeg(image: Any) -> bool:
+    """Blender fills in the lost part with grey. Other formats fail to load."""
+    if image.file_format != "JPEG" or image.source != "FILE":
+        return False
+    path = file_of(image)
+    data = image.packed_file.data if image.packed_file else path.read_bytes() if path.is_file() else b""
+    at = 2
+    while data[at : at + 1] == b"\xff":  # skip segments, such as a thumbnail, up to the picture's own data
+        if data[at + 1 : at + 2] == b"\xda":
+            return data.find(b"\xff\xd9", at) < 0
+        at += 2 + int.from_bytes(data[at + 2 : at + 4], "big")
+    return False

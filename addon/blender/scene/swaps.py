@@ -1,0 +1,25 @@
+"""Find the modifiers that swap an object for its impostor."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+
+from ..properties import assigned
+
+# The custom property that marks the node tree of a modifier that swaps an object for its impostor.
+SWAP_MARK = "octaview_swap"
+
+
+def swap_modifiers(obj: Any) -> list[Any]:
+    return [m for m in obj.modifiers if m.type == "NODES" and m.node_group and SWAP_MARK in m.node_group]
+
+
+@contextmanager
+def paused_swaps() -> Iterator[None]:
+    """An impostor would be baked in place of its source."""
+    with ExitStack() as undo:
+        for modifier in (m for obj in bpy.data.objects for m in swap_modifiers(obj)):
+            undo.enter_context(assigned(modifier, "show_render", False))
+        yield

@@ -1,0 +1,1 @@
+"""Points, boxes, visibility and annotation of a scene's objects."""

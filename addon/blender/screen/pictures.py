@@ -1,0 +1,184 @@
+"""The picture under an annotation: a fresh render or an image file, as display-ready RGBA."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.camera.panorama import Panorama
+from ...core.screen.painting import Coverage
+from ...core.screen.positions import Shot
+from ...errors import OctaviewError
+from .. import compat
+from ..arrays import read_pixels
+from ..gpu.context import require_context
+from ..gpu.errors import Unsupported
+from ..materials.rig import rigged_for_light
+from ..properties import copy_settings
+from ..scene.instances import read_instances
+from ..scene.materials import FrameMaterials
+from ..scene.members import rendered_layers
+from ..scene.opening import require_file
+from ..scene.reader import EvaluatedFrame, SceneReader
+from ..scratch import Scratch
+from ..silence import quiet
+from .shot_scene import ShotScene
+
+_PREVIEW_SAMPLES = 8
+MOST_PIXELS = 8192 * 8192
+# The compositor's output nodes would write files, and the rest would make more than one picture or keep data.
+_NOT_COPIED = (
+    *("use_compositing", "use_sequencer", "use_multiview", "use_single_layer", "use_persistent_data"),
+    *(
+        "engine",
+        "filepath",
+        "use_overwrite",
+        "use_placeholder",
+        "use_file_extension",
+        "use_render_cache",
+        "use_lock_interface",
+    ),
+)
+
+
+def require_drawable(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise OctaviewError(
+            f"{width} x {height} pixels is more than the {MOST_PIXELS:,} that Octaview draws. "
+            "Lower the resolution percentage."
+        )
+
+
+class Pictures:
+    def __init__(self, scratch: Scratch, reader: SceneReader, *, final: bool) -> None:
+        self._scratch, self._reader, self._final = scratch, reader, final
+        self._shots = ShotScene(scratch, reader)
+        self._copy = copy = self._shots.replica.scene
+        _copy_look(scratch, reader, copy)
+        compat.set_file_format(copy.render.image_settings, "PNG")
+        png = copy.render.image_settings
+        png.color_mode, png.color_depth, png.compression = "RGBA", "8", 0
+        if not final and hasattr(copy, "cycles"):
+            copy.cycles.samples = min(copy.cycles.samples, _PREVIEW_SAMPLES)
+            copy.cycles.use_denoising = False
+            copy.cycles.max_bounces = min(copy.cycles.max_bounces, 3)
+        if not final:
+            copy.eevee.taa_render_samples = min(copy.eevee.taa_render_samples, _PREVIEW_SAMPLES)
+
+    def render(self, frame: int, shot: Shot) -> Coverage:
+        require_drawable(*shot.size)
+        # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
+        needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
+        use_cycles = needs_cycles and hasattr(self._copy, "cycles")
+        self._copy.render.engine = "CYCLES" if use_cycles else self._reader.engine
+        if self._copy.render.engine.startswith("BLENDER_"):
+            _require_graphics()
+        with Scratch() as frame_data, _temporary_png() as path:
+            self._stage(frame_data, frame, shot)
+            self._copy.render.filepath = str(path)
+            self._scratch.render(self._copy, write=True)
+            picture = self.read(path)
+        if not shot.in_unreal:
+            return picture
+        window = np.zeros((shot.size[1], shot.size[0], 4), np.float32)
+        window[..., 3] = 1
+        left, top, right, bottom = map(int, shot.view.rect.corners)
+        window[top:bottom, left:right] = picture
+        return window
+
+    def _stage(self, scratch: Scratch, frame: int, shot: Shot) -> None:
+        reader, replica = self._reader, self._shots.replica
+        materials = FrameMaterials(scratch, reader.engine)
+        is_foreign = self._copy.render.engine == "CYCLES" != reader.engine
+
+        def read(evaluated: EvaluatedFrame) -> tuple[list[Any], list[Any]]:
+            self._shots.aim(evaluated, shot)
+            view = evaluated.depsgraph.scene_eval.view_settings
+            self._copy.view_settings.exposure, self._copy.view_settings.gamma = view.exposure, view.gamma
+            instances = read_instances(evaluated.depsgraph, reader.roles, with_looks=True)
+            drawn = {drawable.owner for drawable in instances.rows}
+            # Lamps and what only casts shadows. The reader knows what is hidden at this frame.
+            rendered = (obj.original for obj in evaluated.depsgraph.objects)
+            others = [obj for obj in rendered if obj in reader.roles and obj not in drawn]
+            worn = {m for d in instances.rows for m in d.materials if m and not m.is_grease_pencil}
+            return [*replica.adopt(instances), *others], [materials.read(m) for m in worn if is_foreign]
+
+        replica.rehearse(frame, [obj for obj, role in reader.roles.items() if role != "indirect"])
+        objects, worn = reader.at(frame, read)
+        replica.show(objects, reader.roles)
+        # Cycles knows no culling, and draws some of EEVEE's shaders black.
+        unlike = [each for m in worn if m.culls or m.shader is None for each in replica.as_worn(m)]
+        scratch.enter_context(rigged_for_light(unlike, {m.source for m in unlike if m.culls}, scratch))
+
+    def read_for(self, path: Path, shot: Shot) -> Coverage:
+        """An image of the shot, at any resolution."""
+        picture = self.read(path)
+        (height, width), (across, down) = picture.shape[:2], shot.size
+        if abs(width * down - height * across) > max(width, height) + max(across, down):
+            raise OctaviewError(
+                f"'{path}' is {width} x {height}, which is not the shape of the camera's {across} x {down}. "
+                "Use a matching image, or set the scene's resolution."
+            )
+        return picture
+
+    def read(self, path: Path) -> Coverage:
+        """(height, width, 4), top row first. Linear files go through the scene's view transform."""
+        require_file(path)
+        image: Any = bpy.data.images.load(str(path.resolve()))
+        try:
+            width, height = image.size
+            if not width:
+                raise OctaviewError(f"Blender cannot read '{path}' as an image. Use PNG, JPEG, TIFF or EXR.")
+            require_drawable(width, height)
+            if image.file_format in ("OPEN_EXR", "HDR"):
+                with _temporary_png() as shown, quiet():
+                    image.save_render(str(shown), scene=self._copy)
+                    return self.read(shown)
+            if image.is_float:  # 16 bits: keep Blender from making it linear
+                image.colorspace_settings.is_data = True
+                image.alpha_mode = "CHANNEL_PACKED"
+            return read_pixels(image)[::-1]
+        finally:
+            bpy.data.images.remove(image)
+
+
+def _copy_look(scratch: Scratch, reader: SceneReader, copy: Any) -> None:
+    scene = reader.scene
+    layer, own_layer = rendered_layers(scene, reader.view_layer)[0], copy.view_layers[0]
+    copy.world, own_layer.material_override = scene.world, layer.material_override
+    own_layer.world_override = layer.world_override
+    copy_settings(scene.render, copy.render, *_NOT_COPIED)
+    copy_settings(layer, own_layer, "use")
+    parts = (
+        "display_settings",
+        "view_settings",
+        "eevee",
+        "eevee.ray_tracing_options",
+        "display",
+        "display.shading",
+    )
+    for path in (*parts, *(("cycles", "cycles_curves") if hasattr(scene, "cycles") else ())):
+        copy_settings(scene.path_resolve(path), copy.path_resolve(path))
+    for lines in layer.freestyle_settings.linesets if scene.render.use_freestyle else ():
+        own = own_layer.freestyle_settings.linesets.new(lines.name)
+        scratch.own(own.linestyle)
+        own.linestyle, own.collection = lines.linestyle, lines.collection
+        copy_settings(lines, own)
+
+
+def _require_graphics() -> None:
+    """Without any, EEVEE and Workbench take Blender down."""
+    try:
+        require_context()
+    except Unsupported as error:
+        raise OctaviewError(f"The scene's engine cannot render: {error}. Use a preview render.") from error
+
+
+@contextmanager
+def _temporary_png() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="octaview-") as folder:
+        yield Path(folder) / "picture.png"

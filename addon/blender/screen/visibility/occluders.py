@@ -1,0 +1,115 @@
+"""Everything that a frame renders, with no more of each material than its alpha."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ....core.geometry import Indices
+from ...gpu.errors import Unsupported
+from ...materials.surface import Material, Surface
+from ...scene.drawings import drawing_mesh
+from ...scene.instances import Drawable, Instances
+from ...scene.materials import FrameMaterials, may_change, node_trees
+from ...scene.meshes import PlacedMesh, read_mesh, used_materials, used_slots
+
+OPAQUE = Material(None, Surface())
+# A surface with an even alpha above this can be seen, though it hides nothing up to a half.
+_FAINTEST = 0.05
+
+
+class Outline(NamedTuple):
+    """A material as it hides other things, and as it shows itself. They differ for glass and the like."""
+
+    hiding: Material
+    showing: Material
+
+
+@dataclass(frozen=True, eq=False)
+class Occluder:
+    mesh: PlacedMesh
+    outlines: list[Outline]  # for each slot
+    entries: Indices  # the places in the depsgraph's list at which it stands
+    matrices: np.ndarray
+
+
+class Outlines:
+    """For one frame. `steady` gathers those that no frame changes, and is shared between frames."""
+
+    def __init__(self, materials: FrameMaterials, steady: dict[Any, Outline]) -> None:
+        self._materials, self._steady = materials, steady
+        self._changing: dict[Any, Outline] = {}
+
+    def of(self, drawable: Drawable) -> list[Outline]:
+        if drawable.kind == "Grease Pencil":
+            return [Outline(OPAQUE, OPAQUE)]
+        return [self._outline(material) for material in used_materials(drawable)]
+
+    def shows(self, drawable: Drawable) -> bool:
+        """False for fog and other volumes, and for what is fully transparent at every frame."""
+        if drawable.kind in ("volume", "Grease Pencil"):
+            return drawable.kind != "volume"
+        worn = [drawable.materials[slot] for slot in used_slots(drawable)]
+        return not all(is_clear(self._outline(m).showing) and not may_change(m) for m in worn)
+
+    def _outline(self, evaluated: Any) -> Outline:
+        original = evaluated and evaluated.original
+        if original not in self._steady and original not in self._changing:
+            clear = self._materials.read(evaluated)
+            hiding = showing = _reduced(clear)
+            if clear.solid:
+                showing = _reduced(replace(clear, surface=clear.solid))
+            if isinstance(showing.surface.alpha, float) and _FAINTEST < showing.surface.alpha <= 0.5:
+                showing = replace(showing, surface=Surface())
+            if clear.surface.alpha == 0.0 and _has_holdout(evaluated):
+                hiding = replace(hiding, surface=Surface())
+            known = self._steady if self._materials.held(evaluated) == original else self._changing
+            known[original] = Outline(hiding, showing)
+        return self._steady.get(original) or self._changing[original]
+
+
+def _reduced(material: Material) -> Material:
+    displacement = material.displacement if material.moves_geometry else None
+    return Material(material.source, Surface(alpha=material.surface.alpha), displacement, material.culls)
+
+
+def _has_holdout(material: Any) -> bool:
+    return any(node.type == "HOLDOUT" for tree in node_trees(material) for node in tree.nodes)
+
+
+def is_solid(material: Material) -> bool:
+    return isinstance(material.surface.alpha, float) and material.surface.alpha > 0.5
+
+
+def is_clear(material: Material) -> bool:
+    return isinstance(material.surface.alpha, float) and material.surface.alpha <= 0.5
+
+
+def read_occluders(instances: Instances, outlines: Outlines) -> list[Occluder]:
+    """Raises Unsupported for what only Cycles draws."""
+    meshes: dict[tuple[Any, ...], list[Drawable]] = {}
+    for drawable in instances.rows:
+        if drawable.kind in ("mesh", "Grease Pencil"):
+            meshes.setdefault((drawable.key, drawable.materials), []).append(drawable)
+        elif drawable.kind == "particle hair" or (drawable.kind != "volume" and drawable.data.points):
+            raise Unsupported(f"it has {drawable}")
+    occluders = []
+    for first, *others in meshes.values():
+        worn = outlines.of(first)
+        mesh = _mesh(first, worn)
+        if mesh and len(mesh.triangles):
+            rows = np.concatenate([instances.rows[drawable] for drawable in (first, *others)])
+            occluders.append(Occluder(mesh, worn, instances.entries[rows], instances.matrices[rows]))
+    return occluders
+
+
+def _mesh(drawable: Drawable, worn: list[Outline]) -> PlacedMesh | None:
+    if drawable.kind == "Grease Pencil":
+        vertices, triangles = drawing_mesh(drawable)
+        return PlacedMesh(
+            drawable.name, vertices, triangles, triangles, np.zeros(len(triangles), np.int32), [], {}
+        )
+    if not drawable.data.polygons:
+        return None
+    hiding, showing = map(list, zip(*worn, strict=True))
+    return read_mesh(drawable.name, drawable.data, hiding, also=showing)

@@ -1,0 +1,1 @@
+"""Cameras as plain data, for both products."""

@@ -1,0 +1,1 @@
+"""Framing, packing and scoring an atlas."""

@@ -1,0 +1,1 @@
+"""Boxes, visibility and drawings of things on screen."""

@@ -1,0 +1,1 @@
+"""The sidecar and the quality report."""

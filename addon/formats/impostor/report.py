@@ -1,0 +1,173 @@
+"""The result of a quality check, as JSON and as one self-contained page."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.impostor.scores import Picture, Score, popping, wrong_mask
+from ...files.destinations import require_suffix
+from ...files.json_file import encode_object
+from ...files.ledger import Writer
+from ...files.ownership import BLANK_SEAL, sealed
+from ...files.png import encode_png
+from .sidecar import Sidecar
+
+_MARK = "Octaview quality report"
+_WORST_SHOWN = 6
+
+
+class Shots(NamedTuple):
+    between: list[Picture]
+    turntable: list[Picture]
+    orbits: list[list[Picture]]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    name: str
+    sidecar: Sidecar
+    overdraw_saved: float
+    directions: np.ndarray
+    source: Shots
+    shots: Mapping[str, Shots]  # by quality level
+
+    @cached_property
+    def levels(self) -> dict[str, dict[str, float]]:
+        """wrong_pixels, iou, normal_error and popping, by quality level."""
+        levels = {}
+        for quality, shots in self.shots.items():
+            jump = max(map(popping, self.source.orbits, shots.orbits))
+            figures = {**asdict(Score.of(self.source.between, shots.between)), "popping": jump}
+            levels[quality] = {name: round(value, 4) for name, value in figures.items()}
+        return levels
+
+    def wrong_by_direction(self, quality: str) -> list[float]:
+        pairs = zip(self.source.between, self.shots[quality].between, strict=True)
+        return [round(Score.of([source], [impostor]).wrong_pixels, 4) for source, impostor in pairs]
+
+    def json(self) -> bytes:
+        content: dict[str, Any] = {
+            "report": _MARK,
+            "format": 1,
+            "seal": BLANK_SEAL,
+            "name": self.name,
+            "pixels": len(self.source.between[0].colour),
+            **self.levels,
+            "overdraw_saved": round(self.overdraw_saved, 4),
+            "directions": self.directions.round(4).tolist(),
+            "wrong_pixels_by_direction": {
+                quality: self.wrong_by_direction(quality) for quality in self.shots
+            },
+        }
+        return sealed(encode_object(content))
+
+    def html(self) -> bytes:
+        sidecar = self.sidecar
+        frames = (
+            f"{sidecar.views} views"
+            if sidecar.layout == "ring"
+            else f"{sidecar.grid} x {sidecar.grid} frames"
+        )
+        facts = [
+            f"{sidecar.layout}, {frames} in {sidecar.size} pixels",
+            f"the card saves {self.overdraw_saved:.0%} of overdraw",
+        ]
+        if sidecar.switch_distance and sidecar.screen_size:
+            facts.append(
+                f"switch beyond {sidecar.switch_distance:g} units, at screen size {sidecar.screen_size:g}"
+            )
+        rows = "".join(
+            f"<tr><th>{quality}<td>{f['wrong_pixels']:.1%}<td>{f['iou']:.3f}<td>{f['normal_error']:.1f}&deg;<td>{f['popping']:.3f}"
+            for quality, f in self.levels.items()
+        )
+        turning = {"source": self.source, **self.shots}
+        page = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
+            mark=f"{_MARK}. {BLANK_SEAL}",
+            name=escape(self.name),
+            facts="; ".join(facts),
+            count=len(self.directions),
+            pixels=len(self.source.between[0].colour),
+            rows=rows,
+            steps=len(self.source.turntable),
+            turntables="".join(
+                _figure(f'<div class="turntable">{_image(_strip(shots.turntable))}</div>', name)
+                for name, shots in turning.items()
+            ),
+            spheres="".join(_figure(self._error_map(quality), quality) for quality in self.shots),
+            worst_error=f"{self._worst_error:.0%}",
+            comparisons="".join(
+                map(self._comparison, np.argsort(self.wrong_by_direction("best"))[::-1][:_WORST_SHOWN])
+            ),
+        )
+        return sealed(page.encode(errors="replace"))
+
+    @cached_property
+    def _worst_error(self) -> float:
+        return max(0.01, *(max(self.wrong_by_direction(quality)) for quality in self.shots))
+
+    def _error_map(self, quality: str) -> str:
+        """The view sphere from above, with equal areas."""
+        full = self.sidecar.layout == "full" or self.directions[:, 2].min() < 0
+        scale = 100 / (2 if full else 2**0.5)
+        marks = [f'<circle r="{scale * 2**0.5:.1f}" class="horizon"/>']
+        for (x, y, z), wrong in zip(self.directions, self.wrong_by_direction(quality), strict=True):
+            reach = scale * (2 / max(1 + z, 1e-9)) ** 0.5
+            heat, size = wrong / self._worst_error, min(70 / len(self.directions) ** 0.5, 13)
+            marks.append(
+                f'<circle cx="{x * reach:.1f}" cy="{-y * reach:.1f}" r="{size:.1f}" '
+                f'fill="hsl({55 - 55 * heat:.0f} 90% {92 - 52 * heat:.0f}%)">'
+                f"<title>{wrong:.1%} wrong, from {_bearing(x, y, z)}</title></circle>"
+            )
+        return f'<svg viewBox="-115 -115 230 230">{"".join(marks)}</svg>'
+
+    def _comparison(self, index: int) -> str:
+        source = self.source.between[index]
+        cells = [_figure(_image(source.colour), f"source, {_bearing(*self.directions[index])}")]
+        cells += [
+            _figure(_image(shots.between[index].colour), quality) for quality, shots in self.shots.items()
+        ]
+        marked = source.colour // np.array([1, 1, 1, 4], np.uint8)
+        marked[wrong_mask(source, self.shots["best"].between[index])] = (255, 40, 40, 255)
+        return f'<div class="row">{"".join(cells)}{_figure(_image(marked), "wrong in best")}</div>'
+
+
+def _bearing(x: float, y: float, z: float) -> str:
+    return f"{np.degrees(np.arctan2(x, -y)) % 360:.0f}&deg; round, {np.degrees(np.arcsin(z)):.0f}&deg; up"
+
+
+def _strip(pictures: Sequence[Picture]) -> np.ndarray:
+    return np.concatenate([picture.colour for picture in pictures])
+
+
+def _image(pixels: np.ndarray) -> str:
+    return f'<img alt="" src="data:image/png;base64,{b64encode(encode_png(pixels)).decode()}">'
+
+
+def _figure(content: str, caption: str) -> str:
+    return f"<figure>{content}<figcaption>{caption}</figcaption></figure>"
+
+
+def report_paths(output: Path, name: str) -> tuple[Path, Path]:
+    """The JSON file and the page, for either one's path or for a folder. Neither may replace another file."""
+    suffixes = (".html", ".htm", ".json")
+    if not output.is_dir():
+        require_suffix(output, "a page, with JSON beside it", *suffixes)
+    if output.is_dir() or output.suffix.lower() not in suffixes:
+        output = output / f"{name}_report.html"
+    paths = (
+        output.with_suffix(".json"),
+        output.with_suffix(".html") if output.suffix.lower() == ".json" else output,
+    )
+    Writer().require(paths)
+    return paths
+
+
+def write_report(report: Report, json_path: Path, html_path: Path) -> None:
+    Writer().write([(json_path, report.json()), (html_path, report.html())])

@@ -1,0 +1,206 @@
+"""`<name>.octaview.json`: what a shader needs to know about the maps beside it."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ...errors import OctaviewError, UsageError, nearest_hint
+from ...files.json_file import encode_object, read_object
+from ...files.ownership import fingerprint
+from ...settings.bake import QUALITIES, BakeSettings
+
+FORMAT = 1
+# The keys that say where an impostor came from and what we wrote, and not how it is drawn.
+BOOKKEEPING = ("targets", "qualities", "trials", "source", "written", "checksum")
+_SQUARE: list[list[float]] = [[1.0, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]]
+
+
+@dataclass(frozen=True)
+class Sidecar:
+    layout: str
+    grid: int
+    size: int
+    pivot: list[float]
+    center: list[float]
+    radius: float
+    maps: dict[str, str]
+    views: int | None = None
+    elevation: float | None = None
+    alpha: str = "coverage"
+    alpha_cutoffs: list[float] = field(default_factory=lambda: [0.5])
+    emission_strength: float | None = None
+    unit_scale: float = 1.0  # metres in one unit
+    occlusion: bool | None = None  # whether ORM holds the whole asset's
+    card: list[list[float]] | None = None
+    shell: list[list[float]] | None = None
+    switch_distance: float | None = None
+    screen_size: float | None = None
+    targets: dict[str, list[str]] | None = None
+    qualities: dict[str, str] | None = None  # by target
+    trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
+    samples: int | None = None
+    renderer: str | None = None
+    source: dict[str, Any] | None = None  # what it was baked from, and how
+    written: dict[str, str] | None = None  # the fingerprint of each file, as we wrote it
+    checksum: str | None = None  # and that of the sidecar's own values
+
+    def completed(self) -> Sidecar:
+        """With the default of each optional key that drawing it needs."""
+        from ...core.impostor.switching import switch_distance, switch_screen_size
+
+        frame_texels = self.size / self.grid
+        defaults: dict[str, Any] = {
+            "card": _SQUARE,
+            "elevation": 0.0 if self.layout == "ring" else None,
+            "emission_strength": 1.0 if "emission" in self.maps else None,
+            "switch_distance": float(f"{switch_distance(self.radius, frame_texels):.4g}"),
+            "screen_size": round(switch_screen_size(frame_texels), 4),
+        }
+        return replace(self, **{key: value for key, value in defaults.items() if getattr(self, key) is None})
+
+    def shipped(self) -> Sidecar:
+        """What goes into a game. It names no path of the machine that baked it."""
+        left_out: dict[str, Any] = dict.fromkeys(BOOKKEEPING)
+        return replace(self.completed(), **left_out)
+
+    def own_checksum(self) -> str:
+        """Layout, the order of keys and the spelling of numbers do not count."""
+        values = {
+            key.name: getattr(self, key.name)
+            for key in fields(self)
+            if getattr(self, key.name) != key.default
+        }
+        plain = json.loads(
+            json.dumps({k: v for k, v in values.items() if k not in BOOKKEEPING}), parse_int=float
+        )
+        return fingerprint(json.dumps(plain, sort_keys=True).encode())
+
+    def files(self) -> list[str]:
+        """What we wrote beside the sidecar."""
+        return [*self.maps.values(), *(file for files in (self.targets or {}).values() for file in files)]
+
+    def present_targets(self, folder: Path) -> list[str]:
+        """Those that the impostor in that folder still has. Deleting a target's folder drops it."""
+        known = BakeSettings.declared()["target"].choices or ()
+        listed = {target: (self.targets or {}).get(target, ()) for target in known}
+        return [target for target, files in listed.items() if any((folder / file).exists() for file in files)]
+
+    @property
+    def texel(self) -> float:
+        return 2 * self.radius * self.grid / self.size
+
+    def encode(self) -> bytes:
+        return encode_object({"format": FORMAT, **{k: v for k, v in asdict(self).items() if v is not None}})
+
+
+def read_sidecar(path: Path) -> Sidecar:
+    try:
+        values = read_object(path)
+    except UsageError as error:
+        raise OctaviewError(str(error)) from None
+    try:
+        return _checked(values)
+    except UsageError as error:
+        raise OctaviewError(f"In the sidecar '{path}': {error}") from None
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)
+
+
+def _is_numbers(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(map(_is_number, value))
+
+
+def _is_rows(value: Any, width: int) -> bool:
+    rows = value if isinstance(value, list) else []
+    return 3 <= len(rows) <= 64 and all(_is_numbers(row) and len(row) == width for row in rows)
+
+
+def _is_inside_folder(name: Any) -> bool:
+    if not isinstance(name, str) or not name or "\\" in name or ":" in name:
+        return False
+    return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts
+
+
+_POINT = ("three numbers", lambda value: _is_numbers(value) and len(value) == 3)
+_POSITIVE = ("a number above 0", lambda value: _is_number(value) and value > 0)
+# A ring of one view has a grid of 1.
+_SETTINGS = {**BakeSettings.declared(), "grid": replace(BakeSettings.declared()["grid"], limits=(1, 64))}
+# What each key must be, for those that are not bake settings.
+_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "pivot": _POINT,
+    "center": _POINT,
+    "radius": _POSITIVE,
+    "emission_strength": _POSITIVE,
+    "switch_distance": _POSITIVE,
+    "screen_size": _POSITIVE,
+    "unit_scale": _POSITIVE,
+    "occlusion": ("true or false", lambda value: isinstance(value, bool)),
+    "card": ("8 pairs of numbers", lambda value: _is_rows(value, 2) and len(value) == 8),
+    "shell": ("3 to 64 planes of four numbers", lambda value: _is_rows(value, 4)),
+    "targets": (
+        "lists of files in its folder, by target",
+        lambda value: (
+            isinstance(value, dict)
+            and all(
+                isinstance(files, list) and all(map(_is_inside_folder, files)) for files in value.values()
+            )
+        ),
+    ),
+    "qualities": (
+        f"one of {', '.join(QUALITIES)}, by target",
+        lambda value: isinstance(value, dict) and all(each in list(QUALITIES) for each in value.values()),
+    ),
+    "written": (
+        "a fingerprint for each file",
+        lambda value: isinstance(value, dict) and all(isinstance(each, str) for each in value.values()),
+    ),
+    "checksum": ("text", lambda value: isinstance(value, str)),
+    "trials": ("a list", lambda value: isinstance(value, list)),
+    "source": ("a JSON object", lambda value: isinstance(value, dict)),
+    "alpha_cutoffs": ("a list of numbers", _is_numbers),
+    "maps": (
+        "the names of files in its folder, by map, with albedo, normal and orm among them",
+        lambda value: (
+            isinstance(value, dict)
+            and {"albedo", "normal", "orm"} <= set(value)
+            and all(map(_is_inside_folder, value.values()))
+        ),
+    ),
+}
+
+
+def _checked(values: dict[str, Any]) -> Sidecar:
+    version = values.pop("format", None)
+    if type(version) is int and version > FORMAT:
+        raise UsageError(f"it is of format {version}, from a later Octaview. Update this one.")
+    if version != FORMAT:
+        raise UsageError(f"'format' must be {FORMAT}, not {version!r}.")
+    keys = [key.name for key in fields(Sidecar)]
+    for name, value in values.items():
+        if name not in keys:
+            raise UsageError(f"there is no key '{name}'. {nearest_hint(name, keys)}")
+        if name not in _RULES:
+            values[name] = _SETTINGS[name].checked(name, value)
+        elif not _RULES[name][1](value):
+            raise UsageError(f"'{name}' must be {_RULES[name][0]}, not {value!r}.")
+    for key in fields(Sidecar):
+        if key.default is MISSING and key.default_factory is MISSING and key.name not in values:
+            raise UsageError(f"'{key.name}' is missing.")
+    if values["layout"] == "ring" and values.get("views", math.inf) > values["grid"] ** 2:
+        raise UsageError("a ring needs 'views', at most the square of 'grid'.")
+    if values["layout"] != "ring" and values["grid"] < 2:
+        raise UsageError("'grid' must be 2 or more.")
+    return Sidecar(**values)
+
+
+def is_untouched_sidecar(sidecar: Sidecar) -> bool:
+    """It has all that a bake wrote, and what follows from its other values still does."""
+    derived = replace(sidecar, switch_distance=None, screen_size=None).completed()
+    return bool(sidecar.source and sidecar.shell) and derived == sidecar

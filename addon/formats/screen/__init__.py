@@ -1,0 +1,1 @@
+"""The files that `project` and `camera` read and write."""

@@ -1,0 +1,1 @@
+"""Settings, each declared once, and presets of them."""

@@ -1,0 +1,27 @@
+"""How a library is baked. None of this changes an atlas."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .declaration import Settings, setting
+
+
+@dataclass(frozen=True)
+class BatchSettings(Settings):
+    per: str = setting(
+        "file",
+        "One Per",
+        "What makes one impostor",
+        choices={
+            "file": "All that a file renders",
+            "collection": "Each top-level collection",
+            "object": "Each top-level object, with its children",
+            "asset": "Each object or collection that is marked as an asset",
+        },
+    )
+    jobs: int = setting(1, "Processes", "How many Blender processes bake at once", limits=(1, 256))
+    timeout: int = setting(
+        600, "Timeout", "Seconds without progress after which an asset counts as hung", limits=(1, 604800)
+    )
+    force: bool = setting(False, "Rebake All", "Also bake the impostors that are up to date")

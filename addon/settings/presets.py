@@ -1,0 +1,74 @@
+"""Presets: JSON files that hold some bake settings, by name."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError, nearest_hint
+from ..files.json_file import encode_object, read_object
+from ..files.ledger import Writer
+from ..files.names import safe_name
+from .bake import BakeSettings
+
+_PACKAGE = Path(__file__).parents[1]
+# Inside the package once built, and beside it in a checkout.
+_BUILT_IN = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
+
+
+# The folder that Blender keeps for the installed extension, once that is known.
+extension_folders: list[Path] = []
+
+
+def _user_folders() -> list[Path]:
+    """Where the user's own presets may be. They are saved to the last."""
+    default = {"win32": "AppData/Roaming", "darwin": "Library/Application Support"}.get(
+        sys.platform, ".config"
+    )
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / default)
+    blender = {"win32": "Blender Foundation/Blender", "darwin": "Blender"}.get(sys.platform, "blender")
+    # The command line runs with no extension installed, and still finds what the panel saved.
+    profiles = sorted((config / blender).glob("*"))
+    profiles += [Path(chosen)] if (chosen := os.environ.get("BLENDER_USER_RESOURCES")) else []
+    saved = [folder for profile in profiles for folder in profile.glob("extensions/.user/*/octaview/presets")]
+    return [*saved, config / "octaview/presets", *extension_folders]
+
+
+def preset_files() -> dict[str, Path]:
+    return {
+        path.stem: path for folder in (_BUILT_IN, *_user_folders()) for path in sorted(folder.glob("*.json"))
+    }
+
+
+def is_built_in(name: str) -> bool:
+    return name.casefold() in (path.stem for path in _BUILT_IN.glob("*.json"))
+
+
+def save_preset(name: str, settings: BakeSettings) -> Path:
+    """Every setting is written, so that the preset keeps its meaning if a default changes."""
+    if not name.strip() or is_built_in(safe_name(name)):
+        raise UsageError(f"'{name}' cannot be the name of a preset of your own. Choose another.")
+    path = _user_folders()[-1] / f"{safe_name(name)}.json"
+    writer = Writer("Delete that preset first, or choose another name.")
+    writer.write([(path, encode_object(asdict(settings)))])
+    return path
+
+
+def bake_settings(preset: str | Path | None = None, **overrides: Any) -> BakeSettings:
+    """The defaults, then a preset given by name or as a file, then the overrides."""
+    if preset is None:
+        return BakeSettings.from_values(overrides)
+    files = preset_files()
+    path = files.get(str(preset), Path(preset))
+    if not path.is_file():
+        hint = "Check the path." if path.suffix else nearest_hint(str(preset), files)
+        raise UsageError(f"There is no preset '{preset}'. {hint}")
+    values = read_object(path)
+    try:
+        values = BakeSettings.checked_values(values)
+    except UsageError as error:
+        raise UsageError(f"In the preset '{path}': {error}") from None
+    return BakeSettings.from_values({**values, **overrides})

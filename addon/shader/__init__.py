@@ -1,0 +1,1 @@
+"""The one source of the impostor's shader, and its translators."""
