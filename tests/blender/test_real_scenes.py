@@ -154,7 +154,10 @@ def test_hair_on_a_rigid_body_falls_with_it(scene, bake):
     assert fallen.area() == pytest.approx(still.area(), rel=0.03)
 
 
-def test_attributes_of_instances_reach_cycles(bake):
+@pytest.mark.parametrize("handlers", [[], [lambda *_: None]], ids=["alone", "beside another add-on"])
+def test_attributes_of_instances_reach_cycles(bake, handlers):
+    bpy.app.handlers.frame_change_post.extend(handlers)
+
     def build(nodes, geometry):
         copies = nodes.GeometryNodeInstanceOnPoints(
             nodes.GeometryNodeMeshLine(2, Offset=(3, 0, 0)), Instance=geometry

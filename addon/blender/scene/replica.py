@@ -23,7 +23,7 @@ from ..scratch import Scratch, set_frame
 from ..silence import muted_handlers
 from . import members
 from .instances import Drawable, Instances, read_instances
-from .materials import FrameMaterials, may_change, node_trees, values
+from .materials import FrameMaterials, node_trees, values
 from .members import Role
 from .reader import SceneReader
 from .stand_ins import make_stand_ins
@@ -147,7 +147,7 @@ def _lookup(holder: Any, name: str) -> Any:
 def _fingerprints(instances: Instances) -> dict[Any, int]:
     """For each owner, a checksum of all that it shows."""
     shapes: dict[int, int] = {}
-    look = cache(lambda material: (material.original.as_pointer(), may_change(material) and values(material)))
+    look = cache(lambda material: (material.original.as_pointer(), values(material)))
     found: dict[Any, int] = defaultdict(int)
     for drawable, rows in instances.rows.items():
         if drawable.key not in shapes:
