@@ -9,6 +9,7 @@ from mathutils import Matrix, Vector
 from octaview import api
 from octaview.blender import compat
 from octaview.blender.bake.measuring import ImpostorCamera
+from octaview.blender.renders import Renders
 from octaview.blender.scratch import Scratch
 from octaview.core.impostor.inspection import between_frames, square_views
 from octaview.core.impostor.scores import Score
@@ -35,7 +36,7 @@ def render(objects, eye, target, *, lens=50, ortho=None, engine="CYCLES", sky=1.
         camera.rotation_euler = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
         if ortho:
             camera.data.type, camera.data.ortho_scale = "ORTHO", ortho
-        passes = scratch.render_passes(scene)
+        passes = Renders(scratch).passes(scene)
     return np.stack([passes[f"Combined.{channel}"] for channel in "RGBA"], axis=-1)
 
 

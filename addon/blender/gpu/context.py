@@ -12,6 +12,7 @@ from typing import Any
 import bpy
 import gpu
 
+from ..renders import Renders
 from ..scratch import Scratch
 from .errors import Unsupported
 
@@ -34,7 +35,7 @@ def require_context() -> None:
             with Scratch() as scratch:
                 scene = scratch.scene(bpy.context.scene)
                 scene.render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "OFF"
-                scratch.render(scene)
+                Renders(scratch).render(scene)
     if not _has_context():
         raise Unsupported("there is no usable OpenGL 4.3 here")
 

@@ -19,6 +19,7 @@ from ..gpu.context import require_context
 from ..gpu.errors import Unsupported
 from ..materials.rig import rigged_for_light
 from ..properties import copy_settings
+from ..renders import Renders
 from ..scene.instances import read_instances
 from ..scene.materials import FrameMaterials
 from ..scene.members import rendered_layers
@@ -55,7 +56,7 @@ def require_drawable(width: int, height: int) -> None:
 
 class Pictures:
     def __init__(self, scratch: Scratch, reader: SceneReader, *, final: bool) -> None:
-        self._scratch, self._reader, self._final = scratch, reader, final
+        self._renders, self._reader, self._final = Renders(scratch), reader, final
         self._shots = ShotScene(scratch, reader)
         self._copy = copy = self._shots.replica.scene
         _copy_look(scratch, reader, copy)
@@ -80,7 +81,7 @@ class Pictures:
         with Scratch() as frame_data, _temporary_png() as path:
             self._stage(frame_data, frame, shot)
             self._copy.render.filepath = str(path)
-            self._scratch.render(self._copy, write=True)
+            self._renders.render(self._copy, write=True)
             picture = self.read(path)
         if not shot.in_unreal:
             return picture

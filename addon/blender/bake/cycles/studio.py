@@ -10,6 +10,7 @@ import numpy as np
 
 from ....core.camera.view import View
 from ....errors import OctaviewError
+from ...renders import Renders
 from ...scene.cameras import set_camera
 from ...scene.replica import Replica
 from ...scratch import Scratch
@@ -26,6 +27,7 @@ class Studio:
         if not hasattr(subject.reader.scene, "cycles"):
             raise OctaviewError("This bake needs Cycles. Enable it under Preferences > Add-ons.")
         self._scratch, self.replica = scratch, Replica(scratch, subject.reader)
+        self._renders = Renders(scratch)
         self.scene, self._offset = self.replica.scene, subject.origin
         self.replica.rehearse(subject.frame, subject.objects)
         # Our camera moves from view to view.
@@ -54,7 +56,7 @@ class Studio:
         camera.location *= self.scale
         for name in ("ortho_scale", "clip_start", "clip_end"):
             setattr(camera.data, name, getattr(camera.data, name) * self.scale)
-        return self._scratch.render_passes(self.scene)
+        return self._renders.passes(self.scene)
 
     def _move_to_origin(self, origin: np.ndarray) -> None:
         collection = self.replica.collections["seen"]
