@@ -31,9 +31,14 @@ class Scratch(ExitStack):
         self._blocks.append(block)
         return block
 
+    def release(self) -> list[bpy.types.ID]:
+        """Give the data-blocks so far, and leave them in the file."""
+        blocks, self._blocks = self._blocks, []
+        return blocks
+
     def clear(self) -> None:
         """Remove the data-blocks now."""
-        blocks, self._blocks = self._blocks, []
+        blocks = self.release()
         for block in blocks:
             # Persistent data would outlive its scene, and crash Blender at some later edit.
             if isinstance(block, bpy.types.Scene) and block.render.use_persistent_data:

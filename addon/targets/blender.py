@@ -1,6 +1,6 @@
 """A .blend file with the impostor object."""
 
-from ..blender.impostor.stand_in import write_blend
+from ..blender.impostor.blend_file import write_blend
 from .package import Package
 
 EDITABLE = ()

@@ -403,12 +403,12 @@ def test_a_bottle_is_solid_despite_its_cork(bake, renderer):
 
 
 def test_glass_hides_only_when_dark_or_frosted():
-    def read(build, **options):
-        return read_material(models.material(build), compat.EEVEE, **options)
+    def read(build):
+        return read_material(models.material(build), compat.EEVEE)
 
     for name, build in GLASS.items():
-        clear, solid = read(build), read(build, solid_glass=True)
-        assert (clear.has_glass, clear.surface.alpha, solid.surface.alpha) == (True, 0, 1), name
+        clear = read(build)
+        assert (clear.has_glass, clear.surface.alpha, clear.solid.alpha) == (True, 0, 1), name
         assert Program(clear, (0, 0, 0)).opacity
     assert 0.2 < read(lambda n: n.BsdfGlass(GREEN, 0.0)).surface.alpha < 0.5
     assert read(lambda n: n.BsdfGlass((0.02,) * 3, 0.0)).surface.alpha > 0.9

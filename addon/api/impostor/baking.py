@@ -13,7 +13,7 @@ import numpy as np
 from ...blender.bake.extras import ExtrasFinder, find_extras
 from ...blender.bake.filling import Baked, bake_atlas, include_displacement
 from ...blender.bake.missing import require_libraries, require_textures
-from ...blender.bake.neutral import standing_in
+from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import require_bakeable, select
 from ...blender.bake.subject import Subject, capture
 from ...blender.bake.tuning import Trial, tune
@@ -92,8 +92,8 @@ def bake_steps(
         }
         trials: list[Trial] = []
         if settings.auto:
-            settings, trials = yield from standing_in(subject, tune(subject, settings))
-        baked = yield from standing_in(subject, bake_atlas(subject, settings))
+            settings, trials = yield from with_neutral_images(subject, tune(subject, settings))
+        baked = yield from with_neutral_images(subject, bake_atlas(subject, settings))
         sidecar = yield from _write_maps(staging, folder.name, baked, settings, subject)
         sidecar = replace(
             sidecar, unit_scale=unit_scale(scene), trials=list(map(list, trials)) or None, source=source
@@ -116,7 +116,7 @@ def read_subject(
     require_libraries(subject)
     require_bakeable(subject)
     require_textures(subject, allow_missing=allow_missing)
-    yield from standing_in(subject, include_displacement(subject))
+    yield from with_neutral_images(subject, include_displacement(subject))
     return subject
 
 

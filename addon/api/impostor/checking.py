@@ -11,7 +11,7 @@ import numpy as np
 
 from ...blender.bake.extras import named_extras
 from ...blender.bake.measuring import ImpostorCamera, subject_pictures
-from ...blender.bake.neutral import standing_in
+from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import select
 from ...blender.bake.subject import Subject
 from ...blender.scratch import Scratch
@@ -99,7 +99,7 @@ def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: str)
 
 
 def _source_pictures(stage: str, subject: Subject, views: list[Any]) -> Steps[list[Picture]]:
-    return standing_in(subject, subject_pictures(stage, subject, views, _SOURCE_SAMPLES))
+    return with_neutral_images(subject, subject_pictures(stage, subject, views, _SOURCE_SAMPLES))
 
 
 def _set_up(

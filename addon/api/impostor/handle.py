@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...blender.impostor.stand_in import read_map
+from ...blender.impostor.map_images import read_map
 from ...core.impostor.proxies import polygon_area
 from ...errors import OctaviewError
 from ...files.names import SIDECAR_SUFFIX

@@ -9,16 +9,17 @@ import bpy
 from mathutils import Vector
 
 from ...blender.bake.selection import select
-from ...blender.impostor import swapping
-from ...blender.impostor.applied import follow_applied_transform
+from ...blender.impostor.applied_transforms import follow_applied_transform
 from ...blender.impostor.bounces import raise_bounces, restore_bounces
-from ...blender.impostor.owning import Owned
-from ...blender.impostor.planning import Plan
+from ...blender.impostor.building import build_mesh
+from ...blender.impostor.realigning import stay_with_source
 from ...blender.impostor.record import Record, describe_sources, records
-from ...blender.impostor.stand_in import build_mesh
-from ...blender.impostor.standing import stay_with_source
+from ...blender.impostor.swapping.modifiers import add_modifier, modifiers_of, remove_modifiers
+from ...blender.impostor.swapping.plan import SwapPlan
 from ...blender.impostor.updating import update_meshes
+from ...blender.impostor.user_edits import seal
 from ...blender.scene.cameras import camera_view
+from ...blender.scratch import Scratch
 from ...core.camera.view import View
 from ...core.impostor.switching import USUAL_VIEW, switch_distance
 from ...errors import OctaviewError
@@ -91,9 +92,9 @@ def place(
     if earlier:
         meshes, notes = list(earlier), update_meshes(earlier, name, folder, sidecar, quality)
     else:
-        with Owned() as own:
-            meshes, notes = [build_mesh(name, folder, sidecar, quality, own)], []
-            own.release()
+        with Scratch() as scratch:
+            meshes, notes = [build_mesh(name, folder, sidecar, quality, scratch)], []
+            seal(scratch.release())
     for mesh in meshes:
         replace(record, corners=len(mesh.loops)).store(mesh)
     for mesh, old in earlier.items() if parts else ():
@@ -124,24 +125,24 @@ def follow_applied_transforms(meshes: Sequence[Any]) -> None:
 
 def release_needed_objects() -> None:
     """Unswap what has since become a particle's object, a Boolean's cutter or the like."""
-    if swapping.modifiers_of(bpy.data.objects):
+    if modifiers_of(bpy.data.objects):
         plans = _plans(records(), bpy.context.scene)
-        swapping.remove_modifiers([modifier for plan in plans for modifier in plan.in_the_way()])
+        remove_modifiers([modifier for plan in plans for modifier in plan.in_the_way()])
 
 
 def _refresh_swaps(meshes: Mapping[Any, Record], sidecars: Sequence[str]) -> list[str]:
-    modifiers = swapping.modifiers_of(bpy.data.objects, sidecars)
+    modifiers = modifiers_of(bpy.data.objects, sidecars)
     plans = _plans(meshes, bpy.context.scene) if modifiers else []
     return plans[0].refresh(modifiers) if plans else []
 
 
-def _plans(meshes: Mapping[Any, Record], scene: Any) -> list[Plan]:
+def _plans(meshes: Mapping[Any, Record], scene: Any) -> list[SwapPlan]:
     """One for each impostor, though copies of it may have meshes of their own."""
     worn = {obj.data for obj in bpy.data.objects}
     first = {
         record.sidecar: (mesh, record) for mesh, record in reversed(list(meshes.items())) if mesh in worn
     }
-    return [Plan(mesh, record, _automatic_distance(record, scene)) for mesh, record in first.values()]
+    return [SwapPlan(mesh, record, _automatic_distance(record, scene)) for mesh, record in first.values()]
 
 
 def _automatic_distance(record: Record, scene: Any) -> float:
@@ -184,14 +185,14 @@ def swap_with_notes(objects: Sequence[Any], distance: float | None) -> Changes:
             "None of these objects can be swapped. Bake one and add its impostor to the scene; then select "
             "it, or a scatter that keeps its instances. Collection instances are not swapped."
         )
-    with Owned() as own:
+    with Scratch() as scratch:
         trees = [
-            (step.obj, plan.tree(step, distance, own)) for plan, steps in plans.items() for step in steps
+            (step.obj, plan.tree(step, distance, scratch)) for plan, steps in plans.items() for step in steps
         ]
-        own.release()
-    swapping.remove_modifiers(outdated)
+        seal(scratch.release())
+    remove_modifiers(outdated)
     for obj, tree in trees:
-        swapping.add_modifier(obj, tree)
+        add_modifier(obj, tree)
     restore_bounces(scene)
     raise_bounces(scene)
     return Changes(list(dict.fromkeys(obj for obj, _ in trees)), notes)
@@ -201,6 +202,6 @@ def unswap(objects: Sequence[Any] | None = None) -> list[Any]:
     """Undo `swap` for these objects, or for the whole scene. Gives those changed."""
     make_way()
     scene: Any = bpy.context.scene
-    changed = swapping.remove_modifiers(swapping.modifiers_of(scene.objects if objects is None else objects))
+    changed = remove_modifiers(modifiers_of(scene.objects if objects is None else objects))
     restore_bounces(scene)
     return changed

@@ -21,11 +21,11 @@ _LEAST_CONTENTS = 0.003  # of the glass's area
 
 
 class _Patch(NamedTuple):
-    """The triangles of one part that have one material."""
+    """The triangles of one mesh that have one material."""
 
-    part: PlacedMesh
+    mesh: PlacedMesh
     material: Material
-    corners: np.ndarray  # (n, 3, 3) in the part's own space
+    corners: np.ndarray  # (n, 3, 3) in the mesh's own space
     spans: np.ndarray  # (n, 3) normals, as long as the triangles' areas
 
     @property
@@ -35,15 +35,15 @@ class _Patch(NamedTuple):
     @property
     def total_area(self) -> float:
         """In the subject's space, with every instance. Close enough under an uneven scale."""
-        x, y, z = self.part.matrices[..., :3].transpose(2, 0, 1)
+        x, y, z = self.mesh.matrices[..., :3].transpose(2, 0, 1)
         stretch = np.linalg.norm([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=-1).sum(1)
         return float(np.linalg.norm(self.spans * stretch, axis=1).sum())
 
 
-def outline_hulls(parts: Sequence[PlacedMesh]) -> set[Material]:
+def outline_hulls(meshes: Sequence[PlacedMesh]) -> set[Material]:
     """The culled materials that mostly cover closed shapes turned inside out."""
     balance: dict[Material, float] = defaultdict(float)
-    for patch in _patches(parts):
+    for patch in _patches(meshes):
         if patch.material.culls:
             is_closed = np.linalg.norm(patch.spans.sum(0)) < 0.25 * patch.areas.sum()
             outwards = np.einsum("ij,ij->i", patch.corners[:, 0] - patch.corners.mean((0, 1)), patch.spans)
@@ -52,19 +52,19 @@ def outline_hulls(parts: Sequence[PlacedMesh]) -> set[Material]:
     return {material for material, area in balance.items() if area > 0}
 
 
-def with_glass_shown(parts: Sequence[PlacedMesh], materials: Sequence[Material]) -> list[Material]:
-    """Make glass opaque where it is the model itself, and elsewhere give it a rim. Changes the parts too."""
+def with_glass_shown(meshes: Sequence[PlacedMesh], materials: Sequence[Material]) -> list[Material]:
+    """Make glass opaque where it is the model itself, and elsewhere give it a rim. Changes the meshes too."""
     if not any(material.has_glass for material in materials):
         return list(materials)
-    points = _surface_points(parts)
+    points = _surface_points(meshes)
     shown = {}
     for material in materials:
         if material.solid:
-            is_lone = _is_lone(material, points) if material in points else not parts
+            is_lone = _is_lone(material, points) if material in points else not meshes
             surface = material.solid if is_lone else with_rim(material.surface, material.solid)
             shown[material] = replace(material, surface=surface)
-    for part in parts:
-        part.materials = [shown.get(material, material) for material in part.materials]
+    for mesh in meshes:
+        mesh.materials = [shown.get(material, material) for material in mesh.materials]
     return [shown.get(material, material) for material in materials]
 
 
@@ -87,9 +87,9 @@ def _is_lone(glass: Material, points: dict[Material, np.ndarray]) -> bool:
     return contents <= _LEAST_CONTENTS * len(own)
 
 
-def _surface_points(parts: Sequence[PlacedMesh]) -> dict[Material, np.ndarray]:
+def _surface_points(meshes: Sequence[PlacedMesh]) -> dict[Material, np.ndarray]:
     """Points (n, 3) spread evenly over all that shows or is glass, by material."""
-    patches = [p for p in _patches(parts) if p.material.has_glass or p.material.surface.alpha != 0.0]
+    patches = [p for p in _patches(meshes) if p.material.has_glass or p.material.surface.alpha != 0.0]
     areas = np.array([patch.total_area for patch in patches])
     if not areas.any():
         return {}
@@ -99,16 +99,16 @@ def _surface_points(parts: Sequence[PlacedMesh]) -> dict[Material, np.ndarray]:
         if count:
             chosen = random.choice(patch.corners, count, p=patch.areas / patch.areas.sum())
             local = np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), count), chosen)
-            matrices = random.choice(patch.part.matrices, count)
+            matrices = random.choice(patch.mesh.matrices, count)
             clouds[patch.material].append(
                 np.einsum("ijk,ik->ij", matrices[..., :3], local) + matrices[..., 3]
             )
     return {material: np.concatenate(pieces) for material, pieces in clouds.items()}
 
 
-def _patches(parts: Sequence[PlacedMesh]) -> Iterator[_Patch]:
-    for part in parts:
-        for slot in np.unique(part.slots):
-            corners = part.positions[part.triangles[part.slots == slot]]
+def _patches(meshes: Sequence[PlacedMesh]) -> Iterator[_Patch]:
+    for mesh in meshes:
+        for slot in np.unique(mesh.slots):
+            corners = mesh.positions[mesh.triangles[mesh.slots == slot]]
             spans = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).astype(float) / 2
-            yield _Patch(part, part.materials[slot], corners, spans)
+            yield _Patch(mesh, mesh.materials[slot], corners, spans)

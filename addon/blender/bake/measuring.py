@@ -17,8 +17,7 @@ from ...formats.impostor.sidecar import Sidecar
 from ...steps import Steps
 from .. import colour_space
 from ..gpu.errors import Unsupported
-from ..impostor.owning import Owned
-from ..impostor.stand_in import build_mesh
+from ..impostor.building import build_mesh
 from ..scratch import Scratch
 from .rendering import for_each, prepared_renderer
 from .shader_pictures import Preview
@@ -55,11 +54,11 @@ class ImpostorCamera:
 
     def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: str) -> Steps[list[Picture]]:
         """The impostor object itself, rendered by Cycles."""
-        with Owned() as own, TemporaryDirectory(prefix="octaview-") as folder, Scratch() as scratch:
+        with TemporaryDirectory(prefix="octaview-") as folder, Scratch() as scratch:
             for name, file in self._sidecar.maps.items():
                 Path(folder, file).write_bytes(encode_png(self._images[name]))
-            mesh = build_mesh("Octaview", Path(folder), self._sidecar, quality, own)
-            obj = own(bpy.data.objects.new(".Octaview", mesh))
+            mesh = build_mesh("Octaview", Path(folder), self._sidecar, quality, scratch)
+            obj = scratch.own(bpy.data.objects.new(".Octaview", mesh))
             subject = capture(scratch, [obj])
             shift = self._sidecar.center - subject.origin - self._center
             # The shell reaches a little beyond the sphere, so the cameras step back.

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...errors import OctaviewError
 from ..scene.image_files import LOST_LIBRARIES, REMARK, named_file, unreadable_files
-from .neutral import image_ops
+from .neutral_images import image_ops
 from .subject import Subject
 
 
 def require_textures(subject: Subject, *, allow_missing: bool) -> None:
-    """Only those that reach the maps count. The subject's notes say what `standing_in` will replace."""
+    """Only those that reach the maps count. The notes name what `with_neutral_images` will replace."""
     missing, notes = [], []
     for material in _shown_materials(subject):
         libraries = material.source.get(LOST_LIBRARIES)
@@ -43,8 +43,8 @@ def require_textures(subject: Subject, *, allow_missing: bool) -> None:
 
 def _shown_materials(subject: Subject) -> list[Any]:
     """All but those in slots that no face uses."""
-    in_slots = {material for part in subject.meshes for material in part.materials}
-    used = {part.materials[slot] for part in subject.meshes for slot in np.unique(part.slots)}
+    in_slots = {material for mesh in subject.meshes for material in mesh.materials}
+    used = {mesh.materials[slot] for mesh in subject.meshes for slot in np.unique(mesh.slots)}
     idle = set() if subject.others else in_slots - used
     return [material for material in subject.materials if material.source and material not in idle]
 

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ..scene.swaps import swap_modifiers
+from .dependents import Dependents
 from .shell import FLOOR_ATTRIBUTE
-from .uses import Uses
 
 ENOUGH_TRANSPARENT_BOUNCES = 256
 _BEFORE = "octaview_transparent_bounces"
@@ -38,8 +38,10 @@ def _needs_more(scene: Any, bounces: int) -> bool:
     shown = sum(obj in present and not obj.hide_render for obj in impostors)
     if (shown and 2 * shown >= bounces) or any(map(swap_modifiers, present)):
         return True
-    uses = Uses()
+    dependents = Dependents()
     return any(
-        uses.instancers(obj) or uses.other_need(obj) or any(m.type == "ARRAY" for m in obj.modifiers)
+        dependents.instancers(obj)
+        or dependents.other_need(obj)
+        or any(m.type == "ARRAY" for m in obj.modifiers)
         for obj in impostors
     )

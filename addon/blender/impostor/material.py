@@ -10,9 +10,9 @@ from ...core.impostor.dilation import DISTANCE_SPREAD
 from ...formats.impostor.sidecar import Sidecar
 from ...shader import source as shader
 from .. import compat
-from .applied import OFFSET_ATTRIBUTE, ROW_ATTRIBUTES
+from ..scratch import Scratch
+from .applied_transforms import OFFSET_ATTRIBUTE, ROW_ATTRIBUTES
 from .node_groups import Lookup, NodeGroups, new_group
-from .owning import Owned
 from .shell import FLOOR_ATTRIBUTE
 from .wiring import Wiring
 
@@ -37,13 +37,13 @@ class Look(NamedTuple):
 class Shading:
     """The images and node groups of one bake, from which its materials are made."""
 
-    def __init__(self, name: str, sidecar: Sidecar, images: Mapping[str, Any], own: Owned) -> None:
-        self.name, self.sidecar, self.images, self._own = name, sidecar, images, own
+    def __init__(self, name: str, sidecar: Sidecar, images: Mapping[str, Any], scratch: Scratch) -> None:
+        self.name, self.sidecar, self.images, self._scratch = name, sidecar, images, scratch
         lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in shader.LOOKUPS}
-        self.groups = NodeGroups(name, shader.constants(sidecar), lookups, own)
+        self.groups = NodeGroups(name, shader.constants(sidecar), lookups, scratch)
 
-    def new_material(self, look: Look, own: Owned) -> Any:
-        material = own(bpy.data.materials.new(self.name))
+    def new_material(self, look: Look, scratch: Scratch) -> Any:
+        material = scratch.own(bpy.data.materials.new(self.name))
         compat.set_uses_nodes(material)
         material.cycles.emission_sampling = "NONE"
         material.surface_render_method, material.use_transparent_shadow = "DITHERED", True
@@ -58,7 +58,7 @@ class Shading:
     @cached_property
     def to_bake_space(self) -> Any:
         """A group that undoes an applied transform for a point or a vector, and redoes it for a normal."""
-        wire = new_group(self.name, TO_BAKE_SPACE, self._own)
+        wire = new_group(self.name, TO_BAKE_SPACE, self._scratch)
         wire.add_socket("Vector", "INPUT", "Vector")
         for name in ("POINT", "VECTOR", "NORMAL"):
             wire.add_socket(name, "OUTPUT", "Vector")

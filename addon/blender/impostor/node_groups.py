@@ -11,7 +11,7 @@ import bpy
 
 from ...shader import source as shader
 from ...shader.parsing import Function, Statement, parse
-from .owning import Owned
+from ..scratch import Scratch
 from .wiring import Wiring
 
 # A value is a float, a tuple for a constant vector, a socket, or a dict for a struct.
@@ -44,8 +44,8 @@ _BUILT_IN: dict[str, tuple[str, Any]] = {
 }
 
 
-def new_group(prefix: str, function: str, own: Owned) -> Wiring:
-    tree = own(bpy.data.node_groups.new(f".{prefix} {function}", "ShaderNodeTree"))
+def new_group(prefix: str, function: str, scratch: Scratch) -> Wiring:
+    tree = scratch.own(bpy.data.node_groups.new(f".{prefix} {function}", "ShaderNodeTree"))
     tree[_FUNCTION] = function
     return Wiring(tree)
 
@@ -69,9 +69,9 @@ class NodeGroups:
     """`lookups` add the nodes that read a map at a UV, by the name of the wrapper's function."""
 
     def __init__(
-        self, prefix: str, constants: Mapping[str, float], lookups: Mapping[str, Lookup], own: Owned
+        self, prefix: str, constants: Mapping[str, float], lookups: Mapping[str, Lookup], scratch: Scratch
     ) -> None:
-        self._own = own
+        self._scratch = scratch
         self._prefix, self._constants, self._lookups = prefix, constants, lookups
         self._structs, self._functions = parse(shader.source())
         self._trees: dict[str, Any] = {}
@@ -89,7 +89,7 @@ class NodeGroups:
         return self._gather(function.type, iter(node.outputs))
 
     def _build(self, name: str, function: Function) -> Any:
-        wire = new_group(self._prefix, name, self._own)
+        wire = new_group(self._prefix, name, self._scratch)
         for side, variables in (("INPUT", _parameters(function)), ("OUTPUT", {"result": function.type})):
             for variable, kind in variables.items():
                 for field, field_kind in self._structs.get(kind, {"": kind}).items():

@@ -11,8 +11,8 @@ import numpy as np
 from mathutils import Matrix
 
 from ..scene.reader import EvaluatedFrame, SceneReader
-from .applied import landmarks, transform_since
-from .locations import follow
+from .applied_transforms import landmarks, transform_since
+from .moved_projects import follow
 
 _PROPERTY = "octaview"
 

@@ -10,7 +10,7 @@ from ...core.geometry import box_corners
 from ...core.impostor.hull import Hull
 from ...core.impostor.proxies import section, shell_planes
 from ...formats.impostor.sidecar import Sidecar
-from .applied import REST_ATTRIBUTE, fitted_transform, remember_rest, to_bake_space, turn_outwards
+from .applied_transforms import REST_ATTRIBUTE, fitted_transform, remember_rest, to_bake_space, turn_outwards
 
 FLOOR_ATTRIBUTE = "octaview_floor"
 # Of the radius: how far above the ground the floor lies, and how thin a sliver of the shell is dropped.

@@ -8,13 +8,14 @@ import bpy
 
 from ...formats.impostor.sidecar import Sidecar
 from ...settings.bake import QUALITIES
-from .applied import follow_applied_transform
+from ..scratch import Scratch
+from .applied_transforms import follow_applied_transform
+from .building import load_shading
 from .material import TO_BAKE_SPACE, Look, Shading
 from .node_groups import function_of
-from .owning import Owned, discard, fingerprint, keep_unused, replace_blocks
 from .record import Record, forget
 from .shell import is_reshaped, shape_shell
-from .stand_in import load_shading
+from .user_edits import discard, fingerprint, keep_unused, replace_blocks, seal
 
 _SAMPLERS = [f"ov_{quality}" for quality in QUALITIES]
 
@@ -31,8 +32,8 @@ def update_meshes(
     groups = {tree for tree in trees if function_of(tree)}
     images = {image for tree in trees for image in _images(tree) if _map_kind(image, sidecar, tree in groups)}
     old_strength = next(iter(earlier.values())).emission_strength
-    with Owned() as own:
-        shading = load_shading(name, folder, sidecar, own)
+    with Scratch() as scratch:
+        shading = load_shading(name, folder, sidecar, scratch)
         materials = [m for m in bpy.data.materials if m.node_tree and not m.library]
         # Also the materials that are copies of the impostor's, wherever they are.
         materials = [m for m in materials if m in worn or groups & _with_groups([m.node_tree])]
@@ -44,8 +45,8 @@ def update_meshes(
         for mesh in earlier:
             if not any(mesh.materials):
                 mesh.materials.clear()
-                mesh.materials.append(shading.new_material(look, own))
-        fresh = own.release()
+                mesh.materials.append(shading.new_material(look, scratch))
+        fresh = seal(scratch.release())
     for mesh, record in earlier.items():
         notes += _reshape(mesh, record, sidecar)
     notes += replace_blocks([*groups, *images], fresh)
@@ -146,8 +147,8 @@ def _restyle(material: Any, shading: Shading, look: Look) -> list[str]:
     has = _look_of(tree)
     if has is None or has == look:
         return []
-    with Owned() as own:
-        is_edited = fingerprint(tree) != fingerprint(shading.new_material(has, own).node_tree)
+    with Scratch() as scratch:
+        is_edited = fingerprint(tree) != fingerprint(shading.new_material(has, scratch).node_tree)
     if not (is_edited or tree.animation_data):
         shading.fill(tree, look)
         return []

@@ -87,7 +87,7 @@ class Builder:
         return socket_by_identifier(node.outputs, identifier)
 
     def _group(self, path: Path) -> Any:
-        """A stand-in for that group node, with a copy of its tree that we are free to change."""
+        """A duplicate of that group node, with a copy of its tree that we are free to change."""
         if path not in self._groups:
             holder = self._group(path[:-1]).node_tree if path[1:] else self._tree
             original = holder.nodes[path[-1].name]

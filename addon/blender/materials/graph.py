@@ -170,17 +170,17 @@ def links_below(*values: Value) -> Iterator[Link]:
 
 
 class Rewiring:
-    """Gives a graph with some links replaced. `stand_in` gives None for a link that stays."""
+    """Gives a graph with some links replaced. `replacement` gives None for a link that stays."""
 
-    def __init__(self, stand_in: Callable[[Link], Value | None]) -> None:
-        self._stand_in = cache(stand_in)
+    def __init__(self, replacement: Callable[[Link], Value | None]) -> None:
+        self._replacement = cache(replacement)
         self._ops: dict[Op, Op] = {}
 
     def __call__(self, value: Value) -> Value:
         if not isinstance(value, Link):
             return value
-        if (stand_in := self._stand_in(value)) is not None:
-            return stand_in
+        if (replacement := self._replacement(value)) is not None:
+            return replacement
         op = value.op
         if op not in self._ops:
             inputs = {name: self(source) for name, source in op.inputs.items()}

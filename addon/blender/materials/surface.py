@@ -38,8 +38,8 @@ class Material:
         return list(links_below(*self.surface.values(), *solid, self.displacement or 0.0))
 
 
-def read_material(material: Any, engine: str, *, solid_glass: bool = False) -> Material:
-    """As a scene with that render engine shows it. With `solid_glass`, glass is a surface like any other."""
+def read_material(material: Any, engine: str) -> Material:
+    """As a scene with that render engine shows it."""
     if material is None:
         return Material(None, Surface())
     culls = engine != "CYCLES" and material.use_backface_culling
@@ -61,7 +61,7 @@ def read_material(material: Any, engine: str, *, solid_glass: bool = False) -> M
         shader = volume = None
     return Material(
         material,
-        solid if solid and solid_glass else surface,
+        surface,
         displacement if isinstance(displacement, Link) else None,
         culls,
         solid,

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ...blender.impostor.locations import baked_from, follow
+from ...blender.impostor.moved_projects import baked_from, follow
 from ...blender.impostor.record import kind
 from ...errors import OctaviewError, nearest_hint
 from ...formats.impostor.sidecar import read_sidecar

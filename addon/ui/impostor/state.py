@@ -9,7 +9,7 @@ import bpy.utils.previews
 from bpy import props
 
 from ...blender.compat import path_options
-from ...blender.impostor.locations import DEFAULT_FOLDER
+from ...blender.impostor.moved_projects import DEFAULT_FOLDER
 from ...settings.bake import BakeSettings
 from ..properties import assign, properties_for, values_of
 from ..screen.state import file_path

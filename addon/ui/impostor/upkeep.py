@@ -7,7 +7,7 @@ import bpy
 
 from ...api.impostor.placing import follow_applied_transforms, release_needed_objects
 from ...blender.impostor.bounces import raise_bounces
-from ...blender.impostor.locations import adopter
+from ...blender.impostor.moved_projects import adopter
 from ...blender.impostor.record import records
 from ..running import is_busy
 from .last import note_names

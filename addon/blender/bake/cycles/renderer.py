@@ -17,7 +17,7 @@ from ...scene.members import rendered_objects
 from ...scratch import Scratch
 from ..enclosures import outline_hulls
 from ..subject import Subject
-from .studio import Studio, colour_pass
+from .subject_scene import SubjectScene, colour_pass
 
 # Light is noisier than coverage.
 _LIT_SAMPLE_FACTOR = 4
@@ -32,8 +32,8 @@ class CyclesRenderer:
 
     def prepare(self) -> Steps[None]:
         scratch = self._undo.enter_context(Scratch())
-        self._studio = Studio(scratch, self._subject, self._samples)
-        scene = self._studio.scene
+        self._subject_scene = SubjectScene(scratch, self._subject, self._samples)
+        scene = self._subject_scene.scene
         scene.cycles.max_bounces = 0
         # Mist is the only depth that Cycles averages over a pixel's samples.
         scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
@@ -44,7 +44,10 @@ class CyclesRenderer:
         for layer in self._layers:
             view_layer.aovs.add().name = aov_name(layer)
         materials = [
-            worn for m in self._subject.materials if m.source for worn in self._studio.replica.as_worn(m)
+            worn
+            for m in self._subject.materials
+            if m.source
+            for worn in self._subject_scene.replica.as_worn(m)
         ]
         for done, material in enumerate(materials):
             yield Progress("Preparing materials", done, len(materials))
@@ -54,13 +57,13 @@ class CyclesRenderer:
         self._undo.close()
 
     def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
-        scene = self._studio.scene
+        scene = self._subject_scene.scene
         for view in views:
-            far = view.far * self._studio.scale
+            far = view.far * self._subject_scene.scale
             if abs(scene.world.mist_settings.depth - far) > 1e-6 * far:
                 scene.world.mist_settings.depth = far
             scene[TEXEL_PROPERTY] = (*map(float, view.size), 0.0)
-            channels = self._studio.render(view)
+            channels = self._subject_scene.render(view)
             layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}
             coverage = channels["Combined.A"][..., None]
             layers["albedo"][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
@@ -79,8 +82,8 @@ def render_lit(
     like, view_layer = subject.reader.scene, subject.reader.view_layer
     with Scratch() as scratch:
         lights = [obj for obj in rendered_objects(like, view_layer) if obj.type == "LIGHT"]
-        studio = Studio(scratch, subject, samples * _LIT_SAMPLE_FACTOR, lights)
-        worn = studio.replica.as_worn
+        subject_scene = SubjectScene(scratch, subject, samples * _LIT_SAMPLE_FACTOR, lights)
+        worn = subject_scene.replica.as_worn
         hulls = {each.source for hull in outline_hulls(subject.meshes) for each in worn(hull)}
         scratch.enter_context(
             rigged_for_light([each for m in subject.materials for each in worn(m)], hulls, scratch)
@@ -94,15 +97,15 @@ def render_lit(
                 raise OctaviewError(
                     f"'{owner.name}' lights the scene with '{lost}', which is missing. Restore it."
                 )
-        studio.scene.world = world
+        subject_scene.scene.world = world
         if not world and (like.world or not lights):
-            sky = studio.scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
+            sky = subject_scene.scene.world = scratch.own(bpy.data.worlds.new(".Octaview"))
             compat.set_uses_nodes(sky)
             next(node for node in sky.node_tree.nodes if node.type == "BACKGROUND").inputs[
                 0
             ].default_value = (1,) * 4
         for view in views:
-            yield colour_pass(studio.render(view), "Combined")
+            yield colour_pass(subject_scene.render(view), "Combined")
 
 
 def _lost_image(owner: Any) -> str:

@@ -22,7 +22,7 @@ _FAR = 1000
 _FAR_FOR_CULLING = 30
 
 
-class Studio:
+class SubjectScene:
     def __init__(self, scratch: Scratch, subject: Subject, samples: int, lights: Sequence[Any] = ()) -> None:
         if not hasattr(subject.reader.scene, "cycles"):
             raise OctaviewError("This bake needs Cycles. Enable it under Preferences > Add-ons.")

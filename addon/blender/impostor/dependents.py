@@ -15,7 +15,7 @@ _PLACE_PROPERTIES = {"offset_object", "texture_coords_object", "start_position_o
 _SHAPE_CONSTRAINTS = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
 
 
-class Uses:
+class Dependents:
     def __init__(self) -> None:
         self._users: dict[Any, set[Any]] = bpy.data.user_map()
 

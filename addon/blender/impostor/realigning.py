@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from .likenesses import Likenesses
 from .record import Record
+from .source_copies import SourceCopies
 
 
 def stay_with_source(wearers: Sequence[Any], old: Record, new: Record, *, in_place: bool) -> None:
@@ -28,10 +28,10 @@ def stay_with_source(wearers: Sequence[Any], old: Record, new: Record, *, in_pla
 
 def _change(old: Record, new: Record) -> Matrix | None:
     """From the old bake space to the world, as the sources have carried it since."""
-    present = {source.objects[0] for source in Likenesses(new).sources if source.objects}
+    present = {source.objects[0] for source in SourceCopies(new).sources if source.objects}
     carried = (
         source.objects[0].matrix_world @ source.placement
-        for source in Likenesses(old).sources
+        for source in SourceCopies(old).sources
         if present.intersection(source.objects[:1])
     )
     return next(carried, None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .wiring import Wiring
+from ..wiring import Wiring
 
 _NUMBER, _VALUE = "octaview_number", "octaview_value"
 

@@ -8,41 +8,41 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ..scene.instances import read_instances
-from . import swapping
-from .likenesses import Likenesses
-from .owning import Owned, replace_blocks
-from .record import Record
-from .swapping import Swap
-from .uses import Uses
+from ...scene.instances import read_instances
+from ...scratch import Scratch
+from ..dependents import Dependents
+from ..record import Record
+from ..source_copies import SourceCopies
+from ..user_edits import replace_blocks, seal
+from .modifiers import Swap, chosen_distance, modifiers_of, object_tree, scatter_tree, scattered_by
 
 
-class Step(NamedTuple):
+class SwapStep(NamedTuple):
     obj: Any
     template: Any  # what a scatter instances, or None for the object itself
 
 
-class Plan:
+class SwapPlan:
     """The swaps that one impostor allows. `automatic` is the distance to use where none is chosen."""
 
     def __init__(self, mesh: Any, record: Record, automatic: float) -> None:
-        self._record, self._automatic, self._likenesses = record, automatic, Likenesses(record)
+        self._record, self._automatic, self._copies = record, automatic, SourceCopies(record)
         wearers = [obj for obj in bpy.data.objects if obj.data == mesh]
         self._impostor = min(wearers, key=lambda obj: len(obj.modifiers), default=None)
-        self._sources = self._likenesses.sources if wearers else []
-        self._wholes = self._likenesses.wholes() if wearers else []
+        self._sources = self._copies.sources if wearers else []
+        self._wholes = self._copies.wholes() if wearers else []
         self._trees: dict[Any, Any] = {}
         self.left: dict[Any, str] = {}  # what `steps` has left alone, and why
         # For each object or collection: the matrix from bake space, and whether it carries the impostor.
         self._roles: dict[Any, tuple[Matrix, bool]] = {}
         for whole in self._wholes:
             for index, (obj, source) in enumerate(zip(whole, self._sources, strict=True)):
-                self._roles[obj] = source.placement, index == self._likenesses.lead
+                self._roles[obj] = source.placement, index == self._copies.lead
         for whole in self._wholes if len(self._sources) > 1 else ():
             self._add_collections(whole)
 
     def _add_collections(self, whole: list[Any]) -> None:
-        lead = whole[self._likenesses.lead]
+        lead = whole[self._copies.lead]
         for collection in lead.users_collection:
             unseen = ("EMPTY", "LIGHT", "CAMERA", "ARMATURE")
             members = {obj for obj in collection.all_objects if obj.type not in unseen}
@@ -51,14 +51,14 @@ class Plan:
                 self._roles[collection] = in_collection @ self._roles[lead][0], True
 
     @cached_property
-    def _uses(self) -> Uses:
-        return Uses()
+    def _dependents(self) -> Dependents:
+        return Dependents()
 
     @cached_property
     def _parts(self) -> set[Any]:
         return {obj for source in self._sources for obj in source.objects}
 
-    def steps(self, scene: Any, chosen: set[Any]) -> Iterator[Step]:
+    def steps(self, scene: Any, chosen: set[Any]) -> Iterator[SwapStep]:
         """A chosen source brings along all that shows it."""
         everything = not chosen.isdisjoint(self._parts)
         editable = {obj for obj in scene.objects if not obj.library}
@@ -69,22 +69,23 @@ class Plan:
         done = set()
         for templates in (*self._wholes, *collections):
             # A scatter of the trunk alone is no tree.
-            for scatter in instancers.intersection(*map(self._uses.scatters, templates)):
+            for scatter in instancers.intersection(*map(self._dependents.scatters, templates)):
                 if (everything or scatter in chosen) and not self._is_ambiguous(scatter):
                     for template in templates:
                         key = scatter, getattr(template, "data", template)
                         if key not in done:
                             done.add(key)
-                            yield Step(scatter, template)
+                            yield SwapStep(scatter, template)
         for whole in self._wholes if everything else ():
-            needs = {obj: need for obj in whole if (need := self._uses.other_need(obj))}
+            needs = {obj: need for obj in whole if (need := self._dependents.other_need(obj))}
             self.left.update(needs)
             # What is instanced elsewhere stays as it is: its instances would all follow it.
             free = (
-                obj in editable and obj.type != "META" and not self._uses.instancers(obj) for obj in whole
+                obj in editable and obj.type != "META" and not self._dependents.instancers(obj)
+                for obj in whole
             )
             if not needs and all(free):
-                yield from (Step(obj, None) for obj in whole)
+                yield from (SwapStep(obj, None) for obj in whole)
 
     def _is_ambiguous(self, scatter: Any) -> bool:
         """Nodes see only the data, and not the materials that an object puts on it."""
@@ -92,7 +93,11 @@ class Plan:
             slots = [slot.material for slot in source.objects[0].material_slots]
             for obj in self._sharing_data:
                 differs = [slot.material for slot in obj.material_slots] != slots
-                if differs and obj.data == source.objects[0].data and scatter in self._uses.scatters(obj):
+                if (
+                    differs
+                    and obj.data == source.objects[0].data
+                    and scatter in self._dependents.scatters(obj)
+                ):
                     self.left[scatter] = f"its '{obj.name}' cannot be told from '{source.objects[0].name}'"
                     return True
         return False
@@ -102,7 +107,7 @@ class Plan:
         data = {obj.data for obj in self._parts}
         return [obj for obj in bpy.data.objects if obj.data in data and obj not in self._parts]
 
-    def tree(self, step: Step, distance: float | None, own: Owned) -> Any:
+    def tree(self, step: SwapStep, distance: float | None, scratch: Scratch) -> Any:
         """The node tree for a step, shared where it can be. None if the impostor does not stand for that."""
         role = self._roles.get(step.template or step.obj)
         if role is None:
@@ -119,9 +124,9 @@ class Plan:
                 not distance,
             )
             self._trees[key] = (
-                swapping.scatter_tree(swap, step.template, self._rivals(step.template), own)
+                scatter_tree(swap, step.template, self._rivals(step.template), scratch)
                 if step.template
-                else swapping.object_tree(swap, own)
+                else object_tree(swap, scratch)
             )
         return self._trees[key]
 
@@ -134,7 +139,7 @@ class Plan:
             for obj in bpy.data.objects
             if obj.type == "MESH"
             and obj.data not in data
-            and self._uses.scatters(obj)
+            and self._dependents.scatters(obj)
             and any(np.allclose(_box(obj), box, 1e-3, 1e-6) for box in boxes)
         ]
         return twins and members + twins
@@ -142,13 +147,13 @@ class Plan:
     def refresh(self, modifiers: Sequence[Any]) -> list[str]:
         """Fit modifiers that were made for an earlier bake to this one. Gives what to tell the user."""
         trees = {modifier.node_group for modifier in modifiers}
-        settings = {tree: (swapping.scattered_by(tree), swapping.chosen_distance(tree)) for tree in trees}
-        with Owned() as own:
+        settings = {tree: (scattered_by(tree), chosen_distance(tree)) for tree in trees}
+        with Scratch() as scratch:
             fresh = []
             for modifier in modifiers:
                 template, distance = settings[modifier.node_group]
-                fresh.append(self.tree(Step(modifier.id_data, template), distance, own))
-            made = own.release()
+                fresh.append(self.tree(SwapStep(modifier.id_data, template), distance, scratch))
+            made = seal(scratch.release())
         for modifier, tree in zip(modifiers, fresh, strict=True):
             if tree:
                 modifier.node_group = tree
@@ -160,16 +165,18 @@ class Plan:
         """The modifiers on objects that another has come to need since they were swapped."""
         found = []
         for whole in self._wholes:
-            modifiers = swapping.modifiers_of(whole, [self._record.sidecar])
-            if modifiers and any(self._uses.other_need(obj) or self._uses.instancers(obj) for obj in whole):
+            modifiers = modifiers_of(whole, [self._record.sidecar])
+            if modifiers and any(
+                self._dependents.other_need(obj) or self._dependents.instancers(obj) for obj in whole
+            ):
                 found += modifiers
         return found
 
-    def outdated(self, steps: Sequence[Step], scene: Any, chosen: set[Any]) -> list[Any]:
+    def outdated(self, steps: Sequence[SwapStep], scene: Any, chosen: set[Any]) -> list[Any]:
         """The modifiers that these steps replace, and those that would now take geometry from another."""
         objects = {step.obj for step in steps}.union(self.left)
         wanted = set() if chosen.isdisjoint(self._parts) else self._parts.intersection(scene.objects)
-        return swapping.modifiers_of(objects | wanted, [self._record.sidecar])
+        return modifiers_of(objects | wanted, [self._record.sidecar])
 
 
 def _box(obj: Any) -> np.ndarray:

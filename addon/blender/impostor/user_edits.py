@@ -1,4 +1,4 @@
-"""Remove exactly the data-blocks that we made, and only while they are as we made them."""
+"""Remove the data-blocks that we left in the file, unless the user has edited them since."""
 
 import re
 import zlib
@@ -11,27 +11,12 @@ _SEAL = "octaview_seal"
 _NODE_SETTINGS = ("bl_idname", "mute", "operation", "use_clamp", "interpolation", "extension", "target")
 
 
-class Owned:
-    """`own(block)` gives the block back, and removes it at the end of the `with` unless it is released."""
-
-    def __enter__(self) -> "Owned":
-        self._blocks: list[Any] = []
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        bpy.data.batch_remove(self._blocks)
-
-    def __call__(self, block: Any) -> Any:
-        self._blocks.append(block)
-        return block
-
-    def release(self) -> list[Any]:
-        """Leave all in the file, sealed so that `discard` can tell whether the user has changed them."""
-        blocks, self._blocks = self._blocks, []
-        for block in blocks:
-            if isinstance(block, bpy.types.Image | bpy.types.NodeTree):
-                block[_SEAL] = fingerprint(block)
-        return blocks
+def seal(blocks: list[Any]) -> list[Any]:
+    """Note the state of images and node trees, by which `discard` tells whether they were edited."""
+    for block in blocks:
+        if isinstance(block, bpy.types.Image | bpy.types.NodeTree):
+            block[_SEAL] = fingerprint(block)
+    return blocks
 
 
 def fingerprint(block: Any) -> str:

@@ -10,7 +10,7 @@ from mathutils.kdtree import KDTree
 
 from .. import compat
 from ..scene.swaps import swap_modifiers
-from .applied import transform_since
+from .applied_transforms import transform_since
 from .record import Record, is_impostor, kind
 
 _MODEL_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
@@ -21,7 +21,7 @@ class Source(NamedTuple):
     placement: Matrix  # from bake space to its own space
 
 
-class Likenesses:
+class SourceCopies:
     def __init__(self, record: Record) -> None:
         models: list[Any] = [
             obj for obj in bpy.data.objects if obj.type in _MODEL_TYPES and not is_impostor(obj)

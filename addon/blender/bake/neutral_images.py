@@ -28,7 +28,7 @@ class _Use(NamedTuple):
     inverted: bool = False
 
 
-def standing_in(subject: Subject, steps: Steps[T]) -> Steps[T]:
+def with_neutral_images(subject: Subject, steps: Steps[T]) -> Steps[T]:
     """Run the steps with every missing image replaced, and put those back afterwards."""
     with ExitStack() as undo:
         for node, colour in _neutral_colours(subject).items():

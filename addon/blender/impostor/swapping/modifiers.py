@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Matrix, Vector
 
-from ..scene.swaps import SWAP_MARK, swap_modifiers
-from .applied import to_bake_space
-from .fingerprints import matches_sample
-from .owning import Owned, discard
-from .wiring import Wiring
+from ...scene.swaps import SWAP_MARK, swap_modifiers
+from ...scratch import Scratch
+from ..applied_transforms import to_bake_space
+from ..user_edits import discard
+from ..wiring import Wiring
+from .instance_matching import matches_sample
 
 _NAME = "Octaview swap"
 _AUTOMATIC = "octaview_automatic"
@@ -28,21 +29,22 @@ class Swap(NamedTuple):
     automatic: bool  # whether the distance was worked out, and not chosen
 
 
-def object_tree(swap: Swap, own: Owned) -> Any:
+def object_tree(swap: Swap, scratch: Scratch) -> Any:
     """For the object itself."""
-    wire, geometry = _new_tree(swap, own)
+    wire, geometry = _new_tree(swap, scratch)
     far = _is_far(wire, swap, None)
     return _finish(
-        wire, wire.out("GeometryNodeSwitch", far, geometry, _stand_in(wire, swap), input_type="GEOMETRY")
+        wire,
+        wire.out("GeometryNodeSwitch", far, geometry, _impostor_instance(wire, swap), input_type="GEOMETRY"),
     )
 
 
-def scatter_tree(swap: Swap, source: Any, rivals: Sequence[Any], own: Owned) -> Any:
+def scatter_tree(swap: Swap, source: Any, rivals: Sequence[Any], scratch: Scratch) -> Any:
     """For the instances of a source, an object or a collection, that earlier modifiers have made.
 
     `rivals` are the objects whose instances may be among them.
     """
-    wire, geometry = _new_tree(swap, own)
+    wire, geometry = _new_tree(swap, scratch)
     kind = (
         "GeometryNodeCollectionInfo" if isinstance(source, bpy.types.Collection) else "GeometryNodeObjectInfo"
     )
@@ -54,10 +56,10 @@ def scatter_tree(swap: Swap, source: Any, rivals: Sequence[Any], own: Owned) -> 
     chosen = wire.math("MULTIPLY", matches, _is_far(wire, swap, transform))
     near = wire.out("GeometryNodeDeleteGeometry", geometry, chosen, domain="INSTANCE")
     far = wire.out("GeometryNodeSeparateGeometry", geometry, chosen, domain="INSTANCE")
-    stand_ins = wire.out(
+    impostors = wire.out(
         "GeometryNodeInstanceOnPoints",
         wire.out("GeometryNodeInstancesToPoints", far),
-        inputs={"Instance": _stand_in(wire, swap)},
+        inputs={"Instance": _impostor_instance(wire, swap)},
     )
     kept = wire.out(
         "GeometryNodeSampleIndex",
@@ -69,13 +71,13 @@ def scatter_tree(swap: Swap, source: Any, rivals: Sequence[Any], own: Owned) -> 
     )
     joined = wire("GeometryNodeJoinGeometry", near)
     wire.feed(
-        joined.inputs[0], wire.out("GeometryNodeSetInstanceTransform", stand_ins, inputs={"Transform": kept})
+        joined.inputs[0], wire.out("GeometryNodeSetInstanceTransform", impostors, inputs={"Transform": kept})
     )
     return _finish(wire, joined.outputs[0])
 
 
-def _new_tree(swap: Swap, own: Owned) -> tuple[Wiring, Any]:
-    wire = Wiring(own(bpy.data.node_groups.new(_NAME, "GeometryNodeTree")))
+def _new_tree(swap: Swap, scratch: Scratch) -> tuple[Wiring, Any]:
+    wire = Wiring(scratch.own(bpy.data.node_groups.new(_NAME, "GeometryNodeTree")))
     wire.tree[SWAP_MARK], wire.tree[_AUTOMATIC] = swap.sidecar, swap.automatic
     wire.add_socket("Geometry", "INPUT", "Geometry")
     wire.add_socket("Geometry", "OUTPUT", "Geometry")
@@ -88,7 +90,7 @@ def _finish(wire: Wiring, geometry: Any) -> Any:
     return wire.tree
 
 
-def _stand_in(wire: Wiring, swap: Swap) -> Any:
+def _impostor_instance(wire: Wiring, swap: Swap) -> Any:
     if swap.impostor is None:
         return None
     instance = wire("GeometryNodeObjectInfo", swap.impostor, True).outputs["Geometry"]

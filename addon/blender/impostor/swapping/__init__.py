@@ -1,0 +1,1 @@
+"""Show an impostor in place of its source beyond a distance from the camera."""
