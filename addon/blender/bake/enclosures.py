@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.geometry import transform_points
 from ...core.impostor.framing import sphere_directions
 from ..materials.mixing import with_rim
 from ..materials.surface import Material
@@ -100,9 +101,7 @@ def _surface_points(meshes: Sequence[PlacedMesh]) -> dict[Material, np.ndarray]:
             chosen = random.choice(patch.corners, count, p=patch.areas / patch.areas.sum())
             local = np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), count), chosen)
             matrices = random.choice(patch.mesh.matrices, count)
-            clouds[patch.material].append(
-                np.einsum("ijk,ik->ij", matrices[..., :3], local) + matrices[..., 3]
-            )
+            clouds[patch.material].append(transform_points(local, matrices, pairwise=True))
     return {material: np.concatenate(pieces) for material, pieces in clouds.items()}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.geometry import box_corners
+from ...core.geometry import box_corners, transform_points
 from ...errors import listed
 from ..arrays import read_positions
 from ..scene.instances import Drawable, Instances
@@ -160,8 +160,7 @@ def _boxes(instances: Instances) -> dict[Drawable, np.ndarray]:
             if drawable.key not in corners:
                 columns = np.ascontiguousarray(read_positions(drawable.data).T)
                 corners[drawable.key] = box_corners(columns.min(1), columns.max(1))
-            matrices = instances.matrices[rows]
-            points = corners[drawable.key] @ matrices[:, :3, :3].swapaxes(1, 2) + matrices[:, None, :3, 3]
+            points = transform_points(corners[drawable.key], instances.matrices[rows])
             boxes[drawable] = np.array([points.min((0, 1)), points.max((0, 1))])
     return boxes
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.geometry import transform_points
 from ...core.impostor.hull import Hull
 from ...errors import OctaviewError
 from ..arrays import read_positions
@@ -40,8 +41,7 @@ def forecast(depsgraph: Any, objects: Sequence[Any]) -> Forecast:
         worn = used_materials(drawable) if is_read else drawable.materials
         materials.update(material and material.original for material in worn)
         local = read_positions(drawable.data) if is_read else np.array(instance.object.bound_box)
-        matrix = np.array(instance.matrix_world)
-        clouds.append(local @ matrix[:3, :3].T + matrix[:3, 3])
+        clouds.append(transform_points(local, np.array(instance.matrix_world)))
     emits = False
     for source in materials:
         try:

@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.geometry import box_corners
+from ...core.geometry import box_corners, transform_points
 from ...core.impostor.hull import Hull
 from ...errors import OctaviewError, listed
 from ..materials.graph import is_zero
@@ -169,7 +169,7 @@ class _Gatherer:
         part = read_mesh(alike[0].name, alike[0].data, self._worn(alike[0]))
         rows = [instances.rows[drawable] for drawable in alike]
         world = instances.matrices[np.concatenate(rows), :3]
-        world[..., 3] -= self._origin(world[0, :, :3] @ part.positions[0] + world[0, :, 3])
+        world[..., 3] -= self._origin(transform_points(part.positions[:1], world[0])[0])
         part.matrices = world.astype(np.float32)
         details = np.array([(*drawable.colour, drawable.source.pass_index) for drawable in alike], np.float32)
         randoms = instances.randoms[np.concatenate(rows)]
@@ -200,4 +200,4 @@ def _placed(local: np.ndarray, matrices: np.ndarray) -> np.ndarray:
     """Points (n, 3) under each of the matrices (m, 3, 4). A box stands in for much-repeated ones."""
     if len(matrices) > 1 and len(local) * len(matrices) > _MOST_EXACT_POINTS:
         local = box_corners(local.min(0), local.max(0))
-    return (local @ matrices[..., :3].swapaxes(1, 2) + matrices[:, None, :, 3]).reshape(-1, 3)
+    return transform_points(local, matrices).reshape(-1, 3)

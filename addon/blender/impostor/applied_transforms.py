@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ...core.geometry import transform_points
+
 REST_ATTRIBUTE = "octaview_rest"
 ROW_ATTRIBUTES = ("octaview_to_bake_x", "octaview_to_bake_y", "octaview_to_bake_z")
 OFFSET_ATTRIBUTE = "octaview_to_bake_offset"
@@ -54,7 +56,7 @@ def _fit(points: np.ndarray, rest: np.ndarray) -> np.ndarray | None:
     linear, _, rank, _ = np.linalg.lstsq(points - middle, rest - rest.mean(0), rcond=_TOLERANCE)
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = linear.T, rest.mean(0) - middle @ linear
-    error = np.abs(points @ linear + matrix[:3, 3] - rest).max()
+    error = np.abs(transform_points(points, matrix) - rest).max()
     return matrix if rank == 3 and error <= 10 * _TOLERANCE * np.ptp(rest, axis=0).max() else None
 
 
@@ -66,10 +68,8 @@ def follow_applied_transform(mesh: Any) -> bool:
     if matrix is None:
         return False
     points = _read(mesh, "position")
-    change = (matrix - to_bake_space(mesh))[:3]
-    if np.abs(points @ change[:, :3].T + change[:, 3]).max() <= _TOLERANCE * np.ptp(
-        points @ matrix[:3, :3].T
-    ):
+    change = transform_points(points, matrix - to_bake_space(mesh))
+    if np.abs(change).max() <= _TOLERANCE * np.ptp(points @ matrix[:3, :3].T):
         return False
     for name, row in zip(ROW_ATTRIBUTES, matrix[:3, :3] - np.eye(3), strict=True):
         _write(mesh, name, np.broadcast_to(row, points.shape))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from mathutils.geometry import tessellate_polygon
 
-from ...core.geometry import BOX_TRIANGLES, Indices
+from ...core.geometry import BOX_TRIANGLES, Indices, transform_points
 from .. import compat
 from ..arrays import read_array, read_positions
 from .instances import Drawable
@@ -30,7 +30,7 @@ def drawing_mesh(drawable: Drawable) -> tuple[np.ndarray, Indices]:
             continue
         matrix = np.array(layer.matrix_local, np.float32)
         for points, faces in _pieces(frame.drawing, drawable.data.materials):
-            vertices.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+            vertices.append(transform_points(points, matrix))
             triangles.append(faces.astype(np.int32) + count)
             count += len(points)
     return np.concatenate(vertices), np.concatenate(triangles)

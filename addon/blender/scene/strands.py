@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.geometry import Indices
+from ...core.geometry import Indices, transform_points
 from ..arrays import read_array, read_positions
 from .instances import Drawable
 
@@ -59,7 +59,7 @@ def _particle_hair(obj: Any, system: Any, most: int | None) -> Strands:
     widths[:, -1] = tip
     to_local = np.array(obj.matrix_world.inverted_safe(), np.float32)
     return Strands(
-        world[exists] @ to_local[:3, :3].T + to_local[:3, 3],
+        transform_points(world[exists], to_local),
         (widths[exists] * settings.radius_scale / 2).astype(np.float32),
         (np.cumsum(counts) - counts)[counts > 0],
     )

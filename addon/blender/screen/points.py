@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.camera.axes import CENTIMETRES_PER_METRE, unreal_to_blender
-from ...core.geometry import BOX_CORNERS, Floats
+from ...core.geometry import BOX_EDGES, Floats, box_corners, transform_points
 from ...core.screen.positions import Targets
 from ...core.screen.shapes import local_bounds, merge_bounds
 from ...formats.screen.points_file import read_points
@@ -18,8 +18,7 @@ from ..scene.members import Role
 from .geometry import Changes, Geometry, GeometryReader
 from .things import Thing, category
 
-_BOX_EDGES = np.argwhere(np.triu(np.abs(BOX_CORNERS[:, None] - BOX_CORNERS).sum(axis=2) == 1))
-_CORNER_NAMES = ["".join("-+"[pick] + axis for pick, axis in zip(c, "xyz", strict=True)) for c in BOX_CORNERS]
+_CORNER_NAMES = [f"{'-+'[x]}x{'-+'[y]}y{'-+'[z]}z" for x, y, z in box_corners(0, 1)]
 
 
 def file_targets(path: Path, settings: ProjectSettings, unit_scale: float) -> Targets:
@@ -86,12 +85,10 @@ class TargetReader:
             bounds = merge_bounds(local_bounds(geometry.parts, to_owner @ placed), owner_of, len(matrices))[
                 solid
             ]
-            corners = _placed(
-                np.where(BOX_CORNERS, bounds[:, None, 3:], bounds[:, None, :3]), matrices[solid]
-            )
+            corners = transform_points(box_corners(bounds[:, :3], bounds[:, 3:]), matrices[solid])
             if self._kind == "corners":
                 names = [f"{self._names[owner]}/{corner}" for owner in solid for corner in _CORNER_NAMES]
-                links = (8 * np.arange(len(solid))[:, None, None] + _BOX_EDGES).reshape(-1, 2)
+                links = (8 * np.arange(len(solid))[:, None, None] + BOX_EDGES).reshape(-1, 2)
                 return Targets(names, corners.reshape(-1, 3), np.repeat(solid, 8), links=links)
             points[centred] = corners.mean(axis=1)[np.searchsorted(solid, centred)]
         rows = solid if self._rendered_only else np.arange(len(points))
@@ -152,7 +149,7 @@ class TargetReader:
         for thing, number, matrix in zip(
             self._thing_of, instances.drawable_of, geometry.matrices, strict=True
         ):
-            clouds[thing].append(_placed(read_positions(instances.drawables[number].data), matrix))
+            clouds[thing].append(transform_points(read_positions(instances.drawables[number].data), matrix))
         counts = [sum(map(len, cloud)) for cloud in clouds]
         return Targets(
             NumberedNames(self._names, counts),
@@ -168,7 +165,7 @@ class TargetReader:
                 posed = obj.evaluated_get(depsgraph)
                 bones = posed.pose.bones
                 ends = np.stack([read_array(bones, "head", 3), read_array(bones, "tail", 3)], axis=1)
-                points.append(_placed(ends, np.array(posed.matrix_world)))
+                points.append(transform_points(ends, np.array(posed.matrix_world)))
                 names += [f"{obj.name}/{bone.name}/{end}" for bone in bones for end in ("head", "tail")]
                 owners += [owner] * (2 * len(bones))
         links = np.arange(len(names)).reshape(-1, 2)
@@ -198,8 +195,3 @@ def _is_instance(drawable: Drawable) -> bool:
     owner = drawable.owner
     is_converted = owner.type in ("CURVE", "FONT", "SURFACE", "META") and not owner.modifiers
     return drawable.is_instanced and not (is_converted and drawable.source.original == owner)
-
-
-def _placed(points: np.ndarray, matrices: Floats) -> Floats:
-    """Points (..., V, 3) under matrices (..., 4, 4)."""
-    return points @ matrices[..., :3, :3].swapaxes(-1, -2) + matrices[..., None, :3, 3]

@@ -10,7 +10,7 @@ import numpy as np
 from ..camera.panorama import Panorama
 from ..camera.projection import Flags
 from ..camera.view import View
-from ..geometry import Floats, Indices
+from ..geometry import Floats, Indices, transform_points
 from .boxes import part_boxes
 from .indicators import Indicators, edge_indicators
 from .shapes import Parts, merge_bounds
@@ -62,7 +62,7 @@ class Targets:
     def moved(self, motion: Floats) -> Targets:
         """After each owner has moved by its world matrix in `motion` (owners, 4, 4)."""
         per_point = motion[self.owner_of]
-        points = np.einsum("nij,nj->ni", per_point[:, :3, :3], self.points) + per_point[:, :3, 3]
+        points = transform_points(self.points, per_point, pairwise=True)
         if self.parts is None:
             return replace(self, points=points)
         parts = replace(self.parts, matrices=per_point[self.row_of] @ self.parts.matrices)
