@@ -16,10 +16,10 @@ from ..formats.impostor.sources import Asset, is_current, sidecar_path
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
 from ..steps import Progress, Steps
-from .folders import claim, part_asset
+from .claims import claim, part_asset
 from .inputs import require_asset
 from .summary import Outcome, require_own_reports, write_reports
-from .workers import BlenderProcess, Message, Worker
+from .workers import BlenderProcess, Message
 
 _SECONDS_PER_WAIT = 0.05
 
@@ -50,15 +50,14 @@ class Batch:
     only_file: bool = False  # the library is one file, so its parts need no prefix
     unsaved_copy: Path | None = None  # is opened in place of that file
     verbose: bool = False
-    own_worker: Worker | None = None  # serves before any is started
 
     def __post_init__(self) -> None:
         self.directory = self.directory.absolute()
         self._began: float | None = None
         self.outcomes: list[Outcome] = []
         self._waiting = deque(self.assets)
-        self._idle: list[Worker] = []
-        self._busy: dict[Worker, _Task] = {}
+        self._idle: list[BlenderProcess] = []
+        self._busy: dict[BlenderProcess, _Task] = {}
         self._suspects: set[Asset] = set()
         self._news = threading.Event()
         self._planned: list[Asset] | None = None
@@ -113,7 +112,7 @@ class Batch:
         return sorted(planned, key=lambda asset: asset.file)
 
     def _run(self) -> Steps[None]:
-        self._idle = [self.own_worker] if self.own_worker else []
+        self._idle = []
         try:
             while self._waiting or self._busy:
                 self._news.clear()
@@ -175,12 +174,12 @@ class Batch:
             return Outcome(asset, "current", path, "up to date")
         return {"name": claimed.name, "directory": str(self.directory), "settings": asdict(self.settings)}
 
-    def _start_worker(self) -> Worker:
+    def _start_worker(self) -> BlenderProcess:
         if self._idle:
             self._idle.pop().close()
         return BlenderProcess(self.command(), self.options.timeout, self._news, verbose=self.verbose)
 
-    def _collect(self, worker: Worker) -> bool:
+    def _collect(self, worker: BlenderProcess) -> bool:
         """False if it had nothing to say."""
         task, reply = self._busy[worker], worker.receive()
         if reply is None:

@@ -16,7 +16,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any
 
 from ..errors import OctaviewError
 
@@ -27,15 +27,6 @@ _SECONDS_TO_START, _SECONDS_TO_DIE = 300, 5
 # A request has "asset" and "open", and either "list" or "name", "directory" and "settings".
 # A reply is {"progress": [stage, done, total]}, or else the last: {"parts"}, {"sidecar"} or {"error"}.
 Message = dict[str, Any]
-
-
-class Worker(Protocol):
-    def send(self, request: Message) -> None: ...
-
-    def receive(self) -> Message | None:
-        """The next reply, if there is one yet. After one with "lost", the worker is of no more use."""
-
-    def close(self) -> None: ...
 
 
 def script_command(blender: str, script: Path) -> list[str]:
@@ -50,14 +41,14 @@ def worker_like_this_blender() -> list[str]:
     return script_command(blender, START_SCRIPT) if blender else [sys.executable, "-P", str(START_SCRIPT)]
 
 
-def hang_message(timeout: int) -> str:
+def _hang_message(timeout: int) -> str:
     return (
         f"Blender hung: it made no progress for {timeout} s, and was stopped. "
         "Check the file in Blender, or raise the timeout if it is only slow."
     )
 
 
-def crash_message(status: int) -> str:
+def _crash_message(status: int) -> str:
     # A wrapper script reports a signal as 128 more than its number.
     name = {code: sign.name for sign in signal.Signals for code in (-sign, 128 + sign)}.get(status)
     if name in ("SIGKILL", "SIGTERM"):
@@ -79,7 +70,9 @@ class BlenderProcess:
         self._temporary = tempfile.mkdtemp(prefix="octaview-")
         environment = {**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._temporary)}
         pipe = subprocess.PIPE
-        self._process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        assert self._process.stdin
+        self._requests = self._process.stdin
         self._listener = threading.Thread(target=self._listen, args=(self._process.stdout,), daemon=True)
         self._listener.start()
         threading.Thread(target=self._listen, args=(self._process.stderr,), daemon=True).start()
@@ -87,10 +80,11 @@ class BlenderProcess:
     def send(self, request: Message) -> None:
         self._heard_at = time.monotonic()
         with suppress(OSError):  # `receive` tells of its death
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-            self._process.stdin.flush()
+            self._requests.write(json.dumps(request).encode() + b"\n")
+            self._requests.flush()
 
     def receive(self) -> Message | None:
+        """The next reply, if there is one yet. After one with "lost", this Blender is of no more use."""
         if not self._replies.empty():
             return self._replies.get()
         status = self._process.poll()
@@ -103,13 +97,13 @@ class BlenderProcess:
                 + "".join(f"\n  {line}" for line in list(self._last_words))
             )
         if status is None:
-            return {"error": hang_message(self._timeout), "lost": "hung"}
-        return {"error": crash_message(status), "lost": "crashed"}
+            return {"error": _hang_message(self._timeout), "lost": "hung"}
+        return {"error": _crash_message(status), "lost": "crashed"}
 
     def close(self) -> None:
         # The end of its input also stops a Blender that the kill misses, behind a wrapper script.
         with suppress(OSError):
-            self._process.stdin.close()
+            self._requests.close()
         self._process.kill()
         self._process.wait()
         self._listener.join(_SECONDS_TO_DIE)  # until then, it still holds its locks

@@ -10,9 +10,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
-from ..batch.folders import file_assets
+from ..batch.claims import file_assets
 from ..batch.inputs import find_files
 from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
 from ..batch.run import Batch
@@ -23,8 +23,8 @@ from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
 from ..settings.presets import bake_settings, preset_files
 from ..steps import finish
+from .batch_progress import BatchPrinter, failure_line
 from .options import add_settings, given_settings
-from .progress import BatchPrinter, failure_line
 
 
 def add_commands(subparsers: argparse._SubParsersAction) -> None:
@@ -40,7 +40,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     )
     parser.add_argument("--preset", metavar="NAME|FILE", help=f"{', '.join(preset_files())}, or a JSON file")
     add_settings(parser, BakeSettings)
-    library: Any = parser.add_argument_group("libraries and farms")
+    library = parser.add_argument_group("libraries and farms")
     add_settings(library, BatchSettings)
     library.add_argument("--verbose", action="store_true", help="show what Blender prints")
     farm = library.add_mutually_exclusive_group()
@@ -100,10 +100,6 @@ def _shard(text: str) -> tuple[int, int]:
 
 
 def _bake(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
-    if not arguments.launcher and not batch.reports:
-        from .in_process import ThisBlender
-
-        batch.own_worker = ThisBlender(batch.directory, batch.options.timeout)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # how a scheduler cancels
     with closing(BatchPrinter(batch, results)) as printer:
         batch.on_outcome = printer.outcome
@@ -129,7 +125,7 @@ def _write_job(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> 
         write_template(
             arguments.job_template, assets, batch.directory, batch.settings, batch.options, program
         )
-        print(f"Wrote a job with {len(assets)} task{'s' * (len(assets) > 1)}.", file=sys.stderr)
+        print(f"Wrote a job with {len(assets)} {'tasks' if len(assets) > 1 else 'task'}.", file=sys.stderr)
         print(arguments.job_template.absolute(), file=results)
     return int(bool(batch.outcomes))
 

@@ -7,10 +7,8 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-from ..errors import OctaviewError
-from ..files.places import source_file
-from ..formats.impostor.sidecar import read_sidecar
 from ..settings.check import CheckSettings
+from ..steps import finish
 from .options import add_settings, given_settings
 from .progress import ProgressPrinter
 
@@ -34,30 +32,15 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(arguments: argparse.Namespace, results: TextIO) -> None:
-    settings = CheckSettings.from_values(given_settings(arguments, CheckSettings))
-    record = read_sidecar(arguments.sidecar).source or {}
-    source = arguments.source or source_file(record, arguments.sidecar.parent / "..")
-    if not source:
-        raise OctaviewError(
-            f"'{arguments.sidecar}' does not say what it was baked from. Name that with --source."
-        )
-
-    import bpy
-
-    from .. import api
-    from ..blender.bake.splitting import isolate_part
-    from ..blender.scene.members import find_objects
-    from ..blender.scene.opening import open_asset
+    from ..api.impostor.checking import check_steps
+    from ..api.impostor.handle import Impostor
+    from ..api.impostor.source_files import open_source
     from ..formats.impostor.report import report_paths
-    from ..steps import finish
 
-    open_asset(source)
-    names, impostor = arguments.objects or record.get("objects"), api.Impostor.open(arguments.sidecar)
-    if record.get("kind") in ("object", "collection") and not arguments.objects:
-        objects: list | None = isolate_part(record["kind"], record["part"])
-    else:
-        objects = find_objects(bpy.context.scene, names) if names else None
-    report = finish(api.check_steps(impostor, objects, settings, arguments.output), ProgressPrinter())
+    settings = CheckSettings.from_values(given_settings(arguments, CheckSettings))
+    objects = open_source(arguments.sidecar, arguments.source, arguments.objects)
+    impostor = Impostor.open(arguments.sidecar)
+    report = finish(check_steps(impostor, objects, settings, arguments.output), ProgressPrinter())
     results.write(report.json().decode())
     if arguments.output:
         print("Wrote {} and {}".format(*report_paths(arguments.output, impostor.name)), file=sys.stderr)

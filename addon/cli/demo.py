@@ -20,17 +20,10 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(arguments: argparse.Namespace, results: TextIO) -> None:
-    from .. import api
-    from ..api.demo_scene import build_scene
-    from ..targets.threejs import VIEWER
+    from ..api.demo import make_demo
 
-    tree, labelled = build_scene()
-    picture = arguments.output / "annotated.png"
-    impostor = api.bake(
-        arguments.output, [tree], name=tree.name, target=["blender", "threejs"], on_progress=ProgressPrinter()
-    )
-    stand_in = api.add_impostor(impostor, [tree], towards=(1, 0, 0))
-    print(api.project([*labelled, stand_in], annotate=picture).text(), file=results)
-    print(f"Annotated picture: {picture.absolute()}", file=results)
-    print(f"Impostor atlas:    {impostor.map_path('albedo')}", file=results)
-    print(f"Viewer:            {impostor.path.parent / 'threejs' / VIEWER}", file=results)
+    demo = make_demo(arguments.output, ProgressPrinter())
+    print(demo.table, file=results)
+    print(f"Annotated picture: {demo.picture}", file=results)
+    print(f"Impostor atlas:    {demo.atlas}", file=results)
+    print(f"Viewer:            {demo.viewer}", file=results)

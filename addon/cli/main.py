@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from typing import TextIO
 
@@ -26,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def run(argv: list[str], results: TextIO, launcher: object = None) -> int:
+def run(argv: list[str], results: TextIO, launcher: Callable[[], Sequence[str]] | None = None) -> int:
     """Outside Blender, `launcher()` gives the command that starts a batch's worker."""
     try:
         with redirect_stdout(results):

@@ -8,7 +8,7 @@ from typing import Any
 from ..settings.declaration import Settings
 
 
-def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> None:
+def add_settings(parser: argparse._ActionsContainer, settings: type[Settings]) -> None:
     for name, setting in settings.declared().items():
         kind = setting.kind
         details: dict[str, Any] = {"choices": setting.choices and list(setting.choices)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -43,7 +43,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     )
     add_settings(project, ProjectSettings)
 
-    drawing: Any = project.add_argument_group("annotation")
+    drawing = project.add_argument_group("annotation")
     drawing.add_argument(
         "--annotate", type=Path, metavar="IMAGE", help="write an annotated PNG; #### stands for the frame"
     )
@@ -55,7 +55,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     )
     add_settings(drawing, AnnotationSettings)
 
-    unreal: Any = project.add_argument_group("Unreal viewport")
+    unreal = project.add_argument_group("Unreal viewport")
     unreal.add_argument(
         "--viewport", type=_size, metavar="WxH", help="give pixels as an Unreal window of this size would"
     )
@@ -68,7 +68,12 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     add_settings(camera, MatrixSettings)
 
 
-def _add_command(subparsers: Any, name: str, summary: str, run: Any) -> argparse.ArgumentParser:
+def _add_command(
+    subparsers: argparse._SubParsersAction,
+    name: str,
+    summary: str,
+    run: Callable[[argparse.Namespace, TextIO], None],
+) -> argparse.ArgumentParser:
     parser = subparsers.add_parser(name, help=summary, description=f"Gives {summary}.")
     parser.add_argument("scene", type=Path, metavar="SCENE", help="a .blend file")
     parser.add_argument(
@@ -105,10 +110,11 @@ def _size(text: str) -> dict[str, int]:
 
 def _open(arguments: argparse.Namespace) -> dict[str, Any]:
     """Open the scene, and give the options that both commands share."""
-    from ..blender.scene.opening import open_blend
+    from ..api.screen.requests import open_scene
 
-    open_blend(arguments.scene, run_scripts=arguments.run_scripts)
-    return {name: getattr(arguments, name) for name in ("camera", "frames", "output", "overwrite", "format")}
+    scene = open_scene(arguments.scene, run_scripts=arguments.run_scripts)
+    shared = ("camera", "frames", "output", "overwrite", "format")
+    return {"scene": scene, **{name: getattr(arguments, name) for name in shared}}
 
 
 def _project(arguments: argparse.Namespace, results: TextIO) -> None:

@@ -8,7 +8,7 @@ import bmesh
 import bpy
 import models
 import numpy as np
-from octaview.api.demo_scene import grow_tree
+from octaview.api.impostor.demo_scene import grow_tree
 
 
 def blended_tree() -> None:

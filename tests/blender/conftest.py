@@ -7,7 +7,7 @@ from atlases import Bake
 from library_assets import SMALL
 from octaview import api
 from octaview.api.impostor.worker import Baker
-from octaview.batch.folders import file_assets
+from octaview.batch.claims import file_assets
 from octaview.batch.run import Batch
 from octaview.settings.batch import BatchSettings
 from octaview.settings.presets import bake_settings
@@ -60,20 +60,26 @@ class Here:
         pass
 
 
+class BatchHere(Batch):
+    """Spares each test a start of Blender."""
+
+    def _start_worker(self):
+        return Here()
+
+
 @pytest.fixture
 def run(tmp_path):
     """Bake a file as the command does."""
 
     def outcomes(path, per="file", **values):
         settings = bake_settings(**{**SMALL, **values}), BatchSettings(per=per)
-        batch = Batch(
+        batch = BatchHere(
             file_assets([path]),
             tmp_path / "out",
             *settings,
             None,
             reports=False,
             only_file=True,
-            own_worker=Here(),
         )
         return finish(batch.steps())
 

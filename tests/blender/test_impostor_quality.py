@@ -5,7 +5,7 @@ import json
 import models
 import pytest
 from octaview import api
-from octaview.api.demo_scene import grow_tree
+from octaview.api.impostor.demo_scene import grow_tree
 from octaview.errors import OctaviewError, UsageError
 
 

@@ -176,12 +176,12 @@ def test_one_impostor_for_each_part(run, kit, per, expected):
     assert [outcome.status for outcome in run(kit, per=per)] == ["current"] * len(expected)
 
 
-def test_inside_blender_the_command_bakes_one_file_without_another(tmp_path, capsys):
+def test_inside_blender_the_command_bakes_in_another_and_leaves_the_open_file(tmp_path, capsys):
     models.link("Oak", models.mesh())
     path = save(tmp_path / "oak.blend")
     start()
     arguments = ["bake", str(path), "-o", str(tmp_path), "--grid", "2", "--size", "16"]
-    assert main.run(arguments, sys.stdout) == 0 and "Oak" in bpy.data.objects
+    assert main.run(arguments, sys.stdout) == 0 and "Oak" not in bpy.data.objects
     assert f"{tmp_path}/oak/oak.octaview.json" in capsys.readouterr().out.splitlines()
 
 

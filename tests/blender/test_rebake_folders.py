@@ -212,6 +212,23 @@ def test_each_unsaved_file_keeps_its_own_tree(tmp_path):
     ]
 
 
+def test_objects_whose_names_differ_only_in_case_get_folders_that_differ_in_more(tmp_path):
+    objects = [models.link(name, models.mesh()) for name in ("Oak", "oak")]
+    assert [api.bake(tmp_path, [obj], **SMALL).name for obj in objects * 2] == ["Oak", "unsaved_oak"] * 2
+
+
+@pytest.mark.parametrize("name", ["oak", "wood_oak", "3_oak", "unsaved_oak", "project_wood_oak"])
+def test_the_open_file_and_a_batch_find_one_folder(tmp_path, run, name):
+    namesake, oak = (models.link(name, models.mesh()) for name in ("Oak", "oak"))
+    file = tmp_path / "project/wood.blend"
+    file.parent.mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(file))
+    api.bake(tmp_path / "out", [namesake], name="Oak", **SMALL)
+    api.bake(tmp_path / "out", [oak], name=name, **SMALL)
+    assert api.bake(tmp_path / "out", [oak], **SMALL).name == name
+    assert [outcome.sidecar.parent.name for outcome in run(file, per="object")] == ["Oak", name]
+
+
 def test_objects_whose_names_become_one_file_name_are_both_kept(tmp_path):
     objects = [models.link(name, models.mesh()) for name in ("a/b", "a:b")]
     assert [api.bake(tmp_path, [obj], **SMALL).name for obj in objects * 2] == ["a_b", "unsaved_a_b"] * 2

@@ -24,7 +24,7 @@ def objects():
 
 
 def session():
-    from octaview.api.demo_scene import grow_tree
+    from octaview.api.impostor.demo_scene import grow_tree
     from octaview.ui.impostor import panels
     from octaview.ui.screen.panels import OCTAVIEW_PT_screen
 

@@ -33,13 +33,14 @@ PRODUCTS = {
         *("formats.screen", "formats.screen_settings", "core.screen"),
     ),
     "impostor": (
-        *("ui.impostor", "cli.bake", "cli.check", "api.impostor", "targets", "batch", "shader"),
+        *("ui.impostor", "cli.bake", "cli.batch_progress", "cli.check"),
+        *("api.impostor", "targets", "batch", "shader"),
         *("blender.bake", "blender.impostor", "formats.impostor", "core.impostor", "core.octahedral"),
         *("settings.bake", "settings.batch", "settings.check", "settings.presets"),
     ),
 }
 # These put the two products together.
-FRONT_DOORS = ("ui", "cli.main", "cli.demo", "api", "api.demo_scene", "core")
+FRONT_DOORS = ("ui", "cli.main", "cli.demo", "api", "api.demo", "core")
 # What a panel needs besides the API: the settings that it shows, and how a job reports.
 FOR_THE_UI = ("ui", "cli.main", "api", "settings", "formats.screen_settings", "errors", "steps")
 WITH_BLENDER = ("ui", "cli", "api", "blender", "batch.workers")

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
-from octaview.batch.folders import claim, file_assets
+from octaview.batch.claims import claim, file_assets
 from octaview.batch.inputs import find_files
 from octaview.batch.job_template import write_template
 from octaview.batch.summary import CONTACT_SHEET, SUMMARY, Outcome, write_reports

@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...blender.bake.extras import ExtrasFinder, find_extras
 from ...blender.bake.filling import Baked, bake_atlas, include_displacement
@@ -20,20 +21,21 @@ from ...blender.bake.tuning import Trial, tune
 from ...blender.gpu.context import look_ahead
 from ...blender.scene.cameras import unit_scale
 from ...blender.scratch import Scratch
+from ...blender.typed import current_layer, current_scene
 from ...core.impostor.atlas import alpha_cutoffs, mip_levels
 from ...core.impostor.proxies import cut_out_card, shell_planes
 from ...files.names import safe_name
 from ...files.png import encode_png
-from ...files.staging import recover
+from ...files.staging import recover, writing
+from ...formats.impostor.folder_names import OpenFile, choose_folder, plainest_name
 from ...formats.impostor.sidecar import Sidecar
-from ...formats.impostor.sources import sidecar_path
+from ...formats.impostor.sources import Asset, sidecar_path
 from ...settings.bake import BakeSettings
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
-from ..provenance import open_file_record
+from ..provenance import made_unsaved, open_file_record
 from .folder import ImpostorFolder
 from .handle import Impostor
-from .naming import own_name
 
 # In texels: a texel that the model touches reaches this far from it, once filtered.
 _CARD_MARGIN = 1.5
@@ -41,7 +43,7 @@ _CARD_MARGIN = 1.5
 
 def bake(
     directory: str | Path,
-    objects: Sequence[Any] | None = None,
+    objects: Sequence[Object] | None = None,
     *,
     name: str | None = None,
     preset: str | Path | None = None,
@@ -54,11 +56,11 @@ def bake(
 
 def bake_steps(
     directory: str | Path,
-    objects: Sequence[Any] | None,
+    objects: Sequence[Object] | None,
     settings: BakeSettings,
     name: str | None = None,
     source: dict[str, Any] | None = None,
-    root: Any = None,
+    root: Object | None = None,
     *,
     by_name: bool = True,
 ) -> Steps[Impostor]:
@@ -66,11 +68,11 @@ def bake_steps(
 
     Objects that were asked for `by_name` are baked even if they are colliders or lower levels of detail.
     """
-    scene, view_layer = bpy.context.scene, bpy.context.view_layer
+    scene, view_layer = current_scene(), current_layer()
     chosen, root = select(view_layer, objects, root)
     directory = Path(directory).absolute()
     recover(directory)
-    name = safe_name(name) if name else own_name(directory, scene, root)
+    name = safe_name(name) if name else _folder_name(directory, scene, root)
     source = source or open_file_record(directory, scene, chosen if root else ())
     if settings.missing_textures:  # so that `check` allows them too
         source = {**source, "missing_textures": True}
@@ -102,12 +104,19 @@ def bake_steps(
     return Impostor(folder.path, folder.sidecar, baked.reason, (*subject.notes, *folder.notes))
 
 
+def _folder_name(directory: Path, scene: Scene, root: Object | None) -> str:
+    asset = Asset(bpy.data.filepath, "", "objects", root.name) if root else Asset(bpy.data.filepath, "")
+    open_file = OpenFile(scene.name, partial(made_unsaved, scene))
+    with writing(directory):
+        return choose_folder(directory, replace(asset, name=plainest_name(asset)), open_file).name
+
+
 def read_subject(
     scratch: Scratch,
-    objects: Sequence[Any],
+    objects: Sequence[Object],
     extras: ExtrasFinder,
     frame: int | None,
-    root: Any = None,
+    root: Object | None = None,
     *,
     allow_missing: bool,
 ) -> Steps[Subject]:

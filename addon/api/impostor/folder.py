@@ -11,6 +11,7 @@ from ...files.json_file import encode_object, read_object
 from ...files.names import SIDECAR_SUFFIX, safe_name
 from ...files.ownership import Standing, fingerprint, holds, refusal, standing
 from ...files.staging import files_in, staged_folder, writing
+from ...formats.impostor.folder_names import earlier_sidecar
 from ...formats.impostor.sidecar import Sidecar, is_untouched_sidecar, read_sidecar
 from ...settings.bake import BakeSettings
 from ...steps import Progress, Steps
@@ -21,15 +22,6 @@ from .handle import Impostor
 
 _REMEDY = "Move it away or delete it, or choose another folder."
 _BESIDE = ".new"
-
-
-def earlier_sidecar(path: Path) -> Sidecar | None:
-    try:
-        return read_sidecar(path) if path.exists() else None
-    except OctaviewError as error:
-        raise OctaviewError(
-            f"{error} It will not be replaced: move its folder away, or choose another."
-        ) from None
 
 
 class ImpostorFolder:

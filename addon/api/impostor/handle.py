@@ -10,6 +10,7 @@ from ...core.impostor.proxies import polygon_area
 from ...errors import OctaviewError
 from ...files.names import SIDECAR_SUFFIX
 from ...formats.impostor.sidecar import Sidecar, read_sidecar
+from ...targets.threejs import VIEWER
 
 
 @dataclass(frozen=True)
@@ -51,3 +52,8 @@ class Impostor:
                 f"The maps of '{self.name}' are not {self.sidecar.size} pixels square. Bake again."
             )
         return images
+
+
+def viewer_path(sidecar: Path) -> Path:
+    """The page that shows an impostor in a browser. It exists once the target `threejs` is written."""
+    return sidecar.parent / "threejs" / VIEWER

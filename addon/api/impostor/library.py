@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ...batch.folders import file_assets, part_asset
+from ...batch.claims import file_assets, part_asset
 from ...batch.inputs import find_files
 from ...batch.run import Batch
 from ...batch.summary import Outcome

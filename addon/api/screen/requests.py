@@ -1,25 +1,33 @@
 """What `project` and `export_camera` share: the scene, the frames, and notes on what may mislead."""
 
-from typing import Any
+from pathlib import Path
 
 import bpy
+from bpy.types import Scene, ViewLayer
 
 from ...blender.scene.notes import script_notes, simulation_notes
+from ...blender.scene.opening import open_blend
+from ...blender.typed import current_layer, current_scene
 from ...errors import UsageError
 from ...formats.screen_settings import checked_frames, parse_frames
 
 Frames = str | int | range | None
 
 
-def scene_and_layer(scene: Any) -> tuple[Any, Any]:
-    if scene is None or scene == bpy.context.scene:
-        context: Any = bpy.context
-        context.view_layer.update()  # objects that a script has just linked are in no view layer until then
-        return context.scene, context.view_layer
+def open_scene(file: Path, *, run_scripts: bool) -> Scene:
+    """Replace the open file with a .blend, and give the scene that it was saved in."""
+    open_blend(file, run_scripts=run_scripts)
+    return current_scene()
+
+
+def scene_and_layer(scene: Scene | None) -> tuple[Scene, ViewLayer]:
+    if scene is None or scene == current_scene():
+        current_layer().update()  # objects that a script has just linked are in no view layer until then
+        return current_scene(), current_layer()
     return scene, scene.view_layers[0]
 
 
-def frames_of(scene: Any, frames: Frames) -> range:
+def frames_of(scene: Scene, frames: Frames) -> range:
     """None is the current frame, and "all" the scene's own range."""
     if frames is None:
         frames = scene.frame_current
@@ -33,7 +41,7 @@ def frames_of(scene: Any, frames: Frames) -> range:
     return checked_frames(frames)
 
 
-def scene_notes(scene: Any) -> list[str]:
+def scene_notes(scene: Scene) -> list[str]:
     notes = [*script_notes("allow them (--run-scripts)"), *simulation_notes(scene)]
     lost = [library.filepath for library in bpy.data.libraries if library.is_missing]
     if lost:

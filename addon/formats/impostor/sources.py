@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -14,7 +13,7 @@ from typing import Any
 
 from ...files.names import SIDECAR_SUFFIX
 from ...files.ownership import is_intact
-from ...files.places import names_file, place_record, relative_path
+from ...files.places import place_record, relative_path
 from ...settings.bake import BakeSettings
 from ..models.finding import ANYWHERE, namesakes
 from .sidecar import Sidecar
@@ -116,21 +115,6 @@ def _recipe(settings: BakeSettings) -> dict[str, Any]:
     return {"settings": json.loads(json.dumps(asdict(settings))), "version": version()}
 
 
-def is_baked_from(sidecar: Sidecar, asset: Asset, directory: Path) -> bool:
-    """Whether this is the asset's own impostor. It stays so when the library moves, with it or without."""
-    record = sidecar.source or {}
-    file = record.get("file")
-    # A bake of the selection records its objects alone.
-    parts = [record["part"]] if "part" in record else record.get("objects") or [""]
-    if not (isinstance(file, str) and isinstance(parts, list) and asset.part in parts):
-        return False
-    if (record.get("kind") == "collection") != (asset.kind == "collection"):
-        return False
-    return names_file(record, asset.file, directory) or (
-        not os.path.lexists(file) and _has_content(record, asset)
-    )
-
-
 def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSettings) -> bool:
     """Whether baking the asset again would give its impostor in `folder` again."""
     record, beside = sidecar.source or {}, Path(asset.file).resolve().parent
@@ -139,7 +123,7 @@ def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSetti
         _for_maps(record) == _for_maps(_recipe(settings))
         and record.get("kind", "file") == asset.kind
         and (asset.kind != "objects" or record.get("objects") == list(asset.objects))
-        and _has_content(record, asset)
+        and has_content(record, asset)
         and isinstance(references, dict)
         and all(digest(beside / name) == recorded for name, recorded in references.items())
         and all((sidecar.qualities or {}).get(target) == settings.quality for target in settings.target)
@@ -159,5 +143,5 @@ def _is_whole(sidecar: Sidecar, folder: Path, targets: list[str]) -> bool:
     return all(is_intact(folder / file) for file in {*sidecar.maps.values(), *files})
 
 
-def _has_content(record: dict[str, Any], asset: Asset) -> bool:
+def has_content(record: dict[str, Any], asset: Asset) -> bool:
     return bool(record.get("sha256")) and record["sha256"] == digest(Path(asset.file))

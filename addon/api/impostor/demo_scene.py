@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..blender import compat
-from ..core.octahedral import frame_basis
+from ...blender import compat
+from ...core.octahedral import frame_basis
 
 _SIDES = 7
 _CARD = np.array([(-0.5, 0), (0.5, 0), (0.5, 1), (-0.5, 1)])
