@@ -4,9 +4,18 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
+from ..core.camera.clip_space import Api, Vectors
+from ..core.camera.viewports import SPLIT_SCREENS, SplitScreen
+from ..core.screen.positions import Coords
 from ..errors import UsageError
 from ..settings.declaration import LAST_FRAME, Settings, setting
+
+PositionFormat = Literal["table", "json", "csv", "coco", "yolo"]
+CameraFormat = Literal["unreal", "opencv", "matrices"]
+PointKind = Literal["origins", "centers", "vertices", "bones", "instances", "corners"]
+DecimalMark = Literal["auto", "point", "comma"]
 
 MOST_FRAMES = 100_000
 
@@ -24,24 +33,23 @@ CAMERA_FORMATS = {
 }
 KINDS_WITH_BOXES = ("origins", "centers", "instances")
 
-# Layout: its players, and what it looks like.
-_SPLIT_SCREENS = {
-    "none": (1, "One player"),
-    "two-horizontal": (2, "One above the other"),
-    "two-vertical": (2, "Side by side"),
-    "three-favor-top": (3, "One above two"),
-    "three-favor-bottom": (3, "Two above one"),
-    "three-vertical": (3, "Three columns"),
-    "three-horizontal": (3, "Three rows"),
-    "four-grid": (4, "Two by two"),
-    "four-vertical": (4, "Four columns"),
-    "four-horizontal": (4, "Four rows"),
+_SPLIT_SCREEN_LOOKS = {
+    "none": "One player",
+    "two-horizontal": "One above the other",
+    "two-vertical": "Side by side",
+    "three-favor-top": "One above two",
+    "three-favor-bottom": "Two above one",
+    "three-vertical": "Three columns",
+    "three-horizontal": "Three rows",
+    "four-grid": "Two by two",
+    "four-vertical": "Four columns",
+    "four-horizontal": "Four rows",
 }
 
 
 @dataclass(frozen=True)
 class ProjectSettings(Settings):
-    points: str = setting(
+    points: PointKind = setting(
         "origins",
         "Points",
         "What to project",
@@ -54,7 +62,7 @@ class ProjectSettings(Settings):
             "corners": "The eight corners of each object's 3D box",
         },
     )
-    group: str = setting(
+    group: Literal["auto", "none", "parents", "collections"] = setting(
         "auto",
         "Group",
         "What makes one row and one box",
@@ -65,7 +73,7 @@ class ProjectSettings(Settings):
             "collections": "Each collection",
         },
     )
-    coords: str = setting(
+    coords: Coords = setting(
         "unreal",
         "Coordinates",
         "Where pixels are counted from",
@@ -82,7 +90,7 @@ class ProjectSettings(Settings):
         "Measure the unhidden share of each object, and whether each point is hidden. "
         "COCO and YOLO do so unasked",
     )
-    renderer: str = setting(
+    renderer: Literal["auto", "raster", "cycles"] = setting(
         "auto",
         "Renderer",
         "What measures visibility",
@@ -95,13 +103,13 @@ class ProjectSettings(Settings):
     indicators: bool = setting(
         False, "Edge Indicators", "Give the position and angle of an arrow for each point that is off screen"
     )
-    points_space: str = setting(
+    points_space: Literal["blender", "unreal"] = setting(
         "blender",
         "Space",
         "The coordinates in a points file",
         choices={"blender": "Blender's axes, in scene units", "unreal": "Unreal's axes, in centimetres"},
     )
-    decimal: str = setting(
+    decimal: DecimalMark = setting(
         "auto",
         "Decimal Mark",
         "The decimal mark in a points file",
@@ -115,7 +123,7 @@ class AnnotationSettings(Settings):
     numbers: bool = setting(True, "Coordinates", "Label points with their coordinates")
     boxes: bool = setting(True, "Boxes", "Draw 2D boxes")
     arrows: bool = setting(True, "Edge Arrows", "Draw an arrow towards each point that is off screen")
-    render: str = setting(
+    render: Literal["preview", "final"] = setting(
         "preview",
         "Render",
         "How the picture under the annotation is rendered",
@@ -128,7 +136,7 @@ class AnnotationSettings(Settings):
 
 @dataclass(frozen=True)
 class UnrealLayout(Settings):
-    aspect: str = setting(
+    aspect: Literal["constrained", "y", "x", "major"] = setting(
         "constrained",
         "Aspect",
         "What Unreal does where the viewport's shape differs from the camera's",
@@ -139,11 +147,11 @@ class UnrealLayout(Settings):
             "major": "Maintain Major Axis FOV",
         },
     )
-    split_screen: str = setting(
+    split_screen: SplitScreen = setting(
         "none",
         "Split Screen",
         "How players share the window",
-        choices={layout: meaning for layout, (_, meaning) in _SPLIT_SCREENS.items()},
+        choices=_SPLIT_SCREEN_LOOKS,
     )
     player: int = setting(1, "Player", "Whose part of a split screen the camera fills", limits=(1, 4))
     viewport_relative: bool = setting(
@@ -152,7 +160,7 @@ class UnrealLayout(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.player > _SPLIT_SCREENS[self.split_screen][0]:
+        if self.player > len(SPLIT_SCREENS[self.split_screen]):
             raise UsageError(
                 f"The split screen '{self.split_screen}' has no player {self.player}. "
                 "Choose another layout or player."
@@ -167,7 +175,7 @@ class UnrealViewport(UnrealLayout):
 
 @dataclass(frozen=True)
 class MatrixSettings(Settings):
-    api: str = setting(
+    api: Api = setting(
         "opengl",
         "API",
         "Whose conventions the matrices follow",
@@ -178,7 +186,7 @@ class MatrixSettings(Settings):
             "unreal": "Reversed depth, for Unreal's axes and centimetres",
         },
     )
-    vectors: str = setting(
+    vectors: Vectors = setting(
         "column",
         "Vectors",
         "Which side of a matrix the vector stands on",

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from octaview import api
 from octaview.blender.scratch import Scratch
 from octaview.blender.screen.lettering import Lettering
-from octaview.blender.screen.live import LiveTargets
+from octaview.blender.screen.live import LivePoints
 from octaview.core import View
 from octaview.errors import OctaviewError
 from octaview.files.png import encode_png
@@ -252,7 +252,7 @@ def test_camera_operators(scene, cube, tmp_path):
 
 
 def test_the_overlays_cache_follows_every_change(scene, cube):
-    live, view = LiveTargets(), View.from_blender(np.eye(4), ortho_scale=40, clip=(-50, 50))
+    live, view = LivePoints(), View.from_blender(np.eye(4), ortho_scale=40, clip=(-50, 50))
 
     def notice(_, depsgraph):
         live.notice(depsgraph)
@@ -282,7 +282,7 @@ def test_the_overlays_cache_follows_every_change(scene, cube):
             change()
             current = boxes(live)
             assert not np.array_equal(current, previous)
-            assert_allclose(current, boxes(LiveTargets()), atol=0.01)
+            assert_allclose(current, boxes(LivePoints()), atol=0.01)
             previous = current
     finally:
         bpy.app.handlers.depsgraph_update_post.remove(notice)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...blender.scene.members import has_geometry, rendered_objects, roles
-from ...blender.screen.things import Thing, all_things, find_heads, named_things
+from ...blender.screen.groups import Grouping, ObjectGroup, all_groups, find_heads, named_groups
 from ...core.screen.positions import Positions
 from ...errors import OctaviewError, listed
 from ...formats.screen_settings import ProjectSettings
@@ -15,7 +15,7 @@ from ...formats.screen_settings import ProjectSettings
 
 @dataclass(frozen=True)
 class Choice:
-    things: Sequence[Thing] = ()
+    groups: Sequence[ObjectGroup] = ()
     is_everything: bool = False
     remark: str = ""  # where the user may not know what was taken
 
@@ -30,17 +30,16 @@ def choose(
     everything: bool,
 ) -> Choice:
     """Without `objects`, the selection; but all that renders for labels, or if no geometry is selected."""
-    group = settings.group
-    if group == "auto":
-        group = "labels" if labels and settings.points != "instances" else "none"
+    automatic: Grouping = "labels" if labels and settings.points != "instances" else "none"
+    grouping = automatic if settings.group == "auto" else settings.group
     if objects is not None:
         heads = find_heads(scene, [objects] if isinstance(objects, str) else objects)
         if not heads:
             raise OctaviewError("Nothing is selected. Select the objects to project.")
-        return Choice(named_things(scene, heads, group))
+        return Choice(named_groups(scene, heads, grouping))
     selected = sorted(() if labels or everything else layer.objects.selected, key=lambda obj: obj.name)
-    things = named_things(scene, selected, group) if selected else []
-    members = {obj for thing in things for obj in thing.members}
+    groups = named_groups(scene, selected, grouping) if selected else []
+    members = {obj for group in groups for obj in group.members}
     if settings.points == "bones":
         is_useful = any(obj.type == "ARMATURE" for obj in members)
     else:
@@ -49,20 +48,20 @@ def choose(
         )
     if is_useful:
         names = listed([f"'{obj.name}'" for obj in selected])
-        return Choice(things, remark=f"Took the saved selection: {names}. --objects names others.")
+        return Choice(groups, remark=f"Took the saved selection: {names}. --objects names others.")
     seen = [obj for obj, role in roles(scene, layer).items() if role == "seen"]
-    return Choice(all_things(scene, seen, group), is_everything=True)
+    return Choice(all_groups(scene, seen, grouping), is_everything=True)
 
 
 def no_box_notes(frames: Sequence[Positions], *, labels: bool) -> list[str]:
     """Why no frame has a label, or else a box, if none has."""
     causes: dict[str, str] = {}
     for positions in frames:
-        seen, names = positions.visibility if labels else None, positions.targets.names
+        seen, names = positions.visibility if labels else None, positions.points.names
         boxes = seen.box if seen else positions.box
-        if (boxes[:, 2:] > boxes[:, :2]).all(axis=1).any() or not positions.targets.categories:
+        if (boxes[:, 2:] > boxes[:, :2]).all(axis=1).any() or not positions.points.categories:
             return []
-        solid = set(positions.targets.row_of.tolist())
+        solid = set(positions.points.row_of.tolist())
         for row, name in enumerate(names):
             if row not in solid:
                 cause = "Without geometry that renders"

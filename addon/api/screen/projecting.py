@@ -19,13 +19,13 @@ from ...blender.scene.opening import require_file
 from ...blender.scene.reader import EvaluatedFrame, SceneReader
 from ...blender.scratch import Scratch
 from ...blender.screen.annotation import Annotator
-from ...blender.screen.geometry import Changes
 from ...blender.screen.pictures import Pictures, require_drawable
-from ...blender.screen.points import TargetReader, file_targets
+from ...blender.screen.points import PointReader, file_points
+from ...blender.screen.shape_reader import Changes
 from ...blender.screen.shots import camera_shot
-from ...blender.screen.visibility.survey import Survey
+from ...blender.screen.visibility.meter import VisibilityMeter
 from ...core.camera.panorama import Panorama
-from ...core.screen.positions import Positions, Targets
+from ...core.screen.positions import NamedPoints, Positions
 from ...errors import OctaviewError, UsageError, listed, nearest_hint
 from ...files.destinations import PNG_TEXT, numbered, results_writer
 from ...files.png import encode_png
@@ -91,7 +91,7 @@ class ProjectJob:
         if self._is_labelling and "visibility" not in settings:
             self._settings = replace(self._settings, visibility=True)
         self._camera = find_camera(self._scene, camera)
-        self._choose_targets(objects, points_file, everything)
+        self._choose_points(objects, points_file, everything)
         self._choose_files(output, annotate, background)
         inputs = [Path(path) for path in (bpy.data.filepath, points_file, *self._backgrounds) if path]
         is_data_set = output and self._is_labelling
@@ -114,12 +114,12 @@ class ProjectJob:
         if self.format == "yolo" and not output:
             datasets.require_single_frame(len(self.frames))
 
-    def _choose_targets(self, objects: Iterable[Any] | None, points_file: File, everything: bool) -> None:
+    def _choose_points(self, objects: Iterable[Any] | None, points_file: File, everything: bool) -> None:
         self._listed, self._choice = None, Choice()
         if points_file:
             if objects is not None or self._settings.points != "origins":
                 raise UsageError("A points file takes the place of objects. Give one or the other.")
-            self._listed = file_targets(Path(points_file), self._settings, unit_scale(self._scene))
+            self._listed = file_points(Path(points_file), self._settings, unit_scale(self._scene))
         else:
             self._choice = choose(
                 self._scene,
@@ -177,7 +177,7 @@ class ProjectJob:
         shown = roles(self._scene, self._layer)
         is_whole = self._choice.is_everything
         # Where only what renders is wanted, no hidden object has to be evaluated.
-        heads = (thing.root for thing in self._choice.things if thing.root)
+        heads = (group.root for group in self._choice.groups if group.root)
         return SceneReader(
             self._scene,
             self._layer,
@@ -190,17 +190,17 @@ class ProjectJob:
 
     def _measure(self, track: Track) -> Steps[None]:
         settings, choice = self._settings, self._choice
-        objects = [obj for thing in choice.things for obj in thing.members]
+        objects = [obj for group in choice.groups for obj in group.members]
         source = self._reader(None if settings.visibility or choice.is_everything else objects)
         by_pixels = self._is_labelling and settings.visibility
 
         def counts(drawable: Drawable) -> bool:
             if drawable.is_matte and (self._is_labelling or choice.is_everything):
                 return False
-            return not by_pixels or survey.shows(drawable)
+            return not by_pixels or meter.shows(drawable)
 
-        reader = TargetReader(
-            choice.things,
+        reader = PointReader(
+            choice.groups,
             settings.points,
             source.roles,
             counts=counts,
@@ -208,25 +208,25 @@ class ProjectJob:
             rendered_only=choice.is_everything,
         )
 
-        def read(evaluated: EvaluatedFrame) -> tuple[Targets, Positions]:
+        def read(evaluated: EvaluatedFrame) -> tuple[NamedPoints, Positions]:
             shot = camera_shot(evaluated.camera, self._scene, self._viewport)
             if self._annotations or settings.visibility:
                 require_drawable(*shot.size)
             changes = Changes().add(evaluated.depsgraph) if evaluated.continues else None
-            targets = self._listed or reader.read(evaluated.depsgraph, changes)
-            if len(targets.points) * len(self.frames) > MOST_ROWS:
+            points = self._listed or reader.read(evaluated.depsgraph, changes)
+            if len(points.xyz) * len(self.frames) > MOST_ROWS:
                 raise OctaviewError(
-                    f"{len(targets.points):,} points over {len(self.frames):,} frames is more than the "
+                    f"{len(points.xyz):,} points over {len(self.frames):,} frames is more than the "
                     f"{MOST_ROWS:,} rows of one run. Ask for fewer frames or objects."
                 )
             track.notes += unkeyed_notes(source, [*objects, evaluated.camera.original], evaluated)
-            return targets, Positions.measure(evaluated.frame, shot, targets, indicators=settings.indicators)
+            return points, Positions.measure(evaluated.frame, shot, points, indicators=settings.indicators)
 
         with Scratch() as scratch:
             measured: Generator[Positions | None, None, None]
             if settings.visibility:
-                survey = Survey(scratch, source, choice.things, settings)
-                measured = survey.each_frame(self.frames, read, track.notes)
+                meter = VisibilityMeter(scratch, source, choice.groups, settings)
+                measured = meter.each_frame(self.frames, read, track.notes)
             else:
                 measured = source.each_frame(self.frames, lambda evaluated: read(evaluated)[1])
             for positions in scratch.enter_context(closing(measured)):
@@ -244,12 +244,12 @@ class ProjectJob:
             if self._is_labelling:
                 causes.append("Fog, shadow catchers, holdouts and what is fully transparent get no label.")
             raise OctaviewError(" ".join(causes))
-        roots = (thing.root for thing in self._choice.things if thing.root)
+        roots = (group.root for group in self._choice.groups if group.root)
         hidden = [obj.name for obj in roots if obj.hide_render and obj.type == "MESH"]
         if hidden and not self._choice.is_everything:
             track.notes.append(f"Disabled in renders, and so without geometry: {listed(hidden)}.")
         if self._settings.points in KINDS_WITH_BOXES and not self._settings.visibility:
-            members = (obj for thing in self._choice.things for obj in thing.members)
+            members = (obj for group in self._choice.groups for obj in group.members)
             track.notes += displacement_notes(members, self._scene.render.engine)
         track.notes[:] = dict.fromkeys([*track.notes, *no_box_notes(track.pixels, labels=self._is_labelling)])
         panoramic = any(isinstance(positions.shot.view, Panorama) for positions in track.pixels)

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ...core.screen.positions import Positions
+from ...core.screen.positions import Coords, Positions
 from ...files.destinations import numbered, require_suffix
 from ...files.ledger import Writer
 from ...files.locks import lock
@@ -34,7 +34,7 @@ _CONTENTS = {
 class Track:
     pixels: list[Positions]
     """Each frame in `unreal` coordinates."""
-    coords: str
+    coords: Coords
     format: str
     image_names: Sequence[str]
     notes: list[str] = field(default_factory=list)

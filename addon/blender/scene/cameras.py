@@ -115,7 +115,7 @@ def _place_camera(camera: Any, view: View) -> None:
 
 def _panorama(camera: Any, matrix: Any, size: tuple[int, int], pixel_aspect: tuple[float, float]) -> Panorama:
     data, (width, height) = camera.data, size
-    frame = Rect(-data.shift_x * width, data.shift_y * height, width, height)
+    lens_rect = Rect(-data.shift_x * width, data.shift_y * height, width, height)
     shape = np.multiply(size, pixel_aspect)
     fitted = {"AUTO": shape.max(), "HORIZONTAL": shape[0], "VERTICAL": shape[1]}[data.sensor_fit]
     millimetres = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
@@ -125,7 +125,10 @@ def _panorama(camera: Any, matrix: Any, size: tuple[int, int], pixel_aspect: tup
     if data.panorama_type == "EQUIRECTANGULAR":
         turn = data.shift_x * (data.longitude_max - data.longitude_min)  # a sideways shift wraps around
         longitude = (data.longitude_min + turn, data.longitude_max + turn)
-        lens, frame = Equirectangular(longitude, (data.latitude_min, data.latitude_max)), frame._replace(x=0)
+        lens, lens_rect = (
+            Equirectangular(longitude, (data.latitude_min, data.latitude_max)),
+            lens_rect._replace(x=0),
+        )
     elif data.panorama_type == "FISHEYE_EQUIDISTANT":
         lens = Fisheye((data.fisheye_fov, data.fisheye_fov), limit)
     elif data.panorama_type == "FISHEYE_EQUISOLID":
@@ -137,7 +140,7 @@ def _panorama(camera: Any, matrix: Any, size: tuple[int, int], pixel_aspect: tup
     else:
         raise _unsupported(camera, "panorama_type")
     eye, axes = blender_pose(matrix)
-    return Panorama(eye, axes, lens, data.clip_start, data.clip_end, frame, Rect(0, 0, width, height))
+    return Panorama(eye, axes, lens, data.clip_start, data.clip_end, lens_rect, Rect(0, 0, width, height))
 
 
 def _unsupported(camera: Any, setting: str) -> OctaviewError:

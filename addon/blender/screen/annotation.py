@@ -9,7 +9,7 @@ from ...core.camera.view import View
 from ...core.camera.viewports import Rect
 from ...core.screen import drawing
 from ...core.screen.painting import Coverage, blend, paint_lines
-from ...core.screen.positions import Positions, caption
+from ...core.screen.positions import Coords, Positions, caption
 from ...formats.screen_settings import AnnotationSettings
 from ..scratch import Scratch
 from .lettering import Lettering
@@ -19,7 +19,7 @@ _PLAIN_SIZE = 720  # pictures with more rows than this get larger text and lines
 
 
 class Annotator:
-    def __init__(self, scratch: Scratch, settings: AnnotationSettings, coords: str) -> None:
+    def __init__(self, scratch: Scratch, settings: AnnotationSettings, coords: Coords) -> None:
         self._scratch, self._settings, self._coords = scratch, settings, coords
         self._letterings: dict[float, Lettering] = {}
 
@@ -53,7 +53,7 @@ class Annotator:
     def _figure(
         self, positions: Positions, area: Rect, scale: float, lettering: Lettering
     ) -> drawing.Drawing:
-        settings, shot, targets = self._settings, positions.shot, positions.targets
+        settings, shot, points = self._settings, positions.shot, positions.points
         zoom = np.tile(np.divide(area[2:], shot.size), 2)
         shown = shot.converted(positions.xy, self._coords)
         boxes = positions.visibility.box if positions.visibility else positions.box
@@ -61,15 +61,15 @@ class Annotator:
             _zoomed(shot.view, zoom),
             area,
             drawing.Style(scale, lettering.measure, _MOST_LABELS, settings.arrows),
-            targets,
+            points,
             boxes * zoom if settings.boxes else np.full_like(boxes, np.nan),
             lambda row: caption(
-                targets.names[row], shown[row], self._coords, names=settings.names, numbers=settings.numbers
+                points.names[row], shown[row], self._coords, names=settings.names, numbers=settings.numbers
             ),
         )
 
 
 def _zoomed(view: View | Panorama, zoom: np.ndarray) -> View | Panorama:
     if isinstance(view, Panorama):
-        view = replace(view, frame=Rect(*zoom * view.frame))
+        view = replace(view, lens_rect=Rect(*zoom * view.lens_rect))
     return replace(view, rect=Rect(*zoom * view.rect))

@@ -1,4 +1,4 @@
-"""The selection's targets as the viewport has them, kept from one redraw to the next."""
+"""The selection's points as the viewport has them, kept from one redraw to the next."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,19 +10,19 @@ from ...core.camera.panorama import Panorama
 from ...core.camera.view import View
 from ...core.camera.viewports import Rect
 from ...core.screen import drawing
-from ...core.screen.positions import Shot, Targets, caption
+from ...core.screen.positions import Coords, NamedPoints, Shot, caption
 from ...core.screen.shapes import ShapeSet
 from ...formats.screen_settings import AnnotationSettings
 from ..arrays import read_matrices
-from .geometry import Changes
-from .points import TargetReader
-from .things import Thing
+from .groups import ObjectGroup
+from .points import PointReader
+from .shape_reader import Changes
 
 _MOST_LABELS = 40
 _MOST_VERTICES_IN_MOTION = 100_000
 
 
-class LiveTargets:
+class LivePoints:
     """Geometry is read again only when it changes. Objects that merely move carry their old arrays along."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class LiveTargets:
         if self._key and self._key[0] == depsgraph.as_pointer():
             self._changes.add(depsgraph, moves=bool(self._instancers))
 
-    def get(self, depsgraph: Any, selected: Any, kind: str, *, draft: bool = False) -> Targets:
+    def get(self, depsgraph: Any, selected: Any, kind: str, *, draft: bool = False) -> NamedPoints:
         """`selected` is a collection of Blender's, which can be read in bulk.
 
         With `draft`, a heavy selection has simplified shapes, whose boxes may be a little small.
@@ -48,18 +48,18 @@ class LiveTargets:
         key = (depsgraph.as_pointer(), kind, uids.tobytes())
         if key != self._key:
             objects = list(selected)
-            self._reader = TargetReader([Thing.of(obj) for obj in objects], kind)
+            self._reader = PointReader([ObjectGroup.of(obj) for obj in objects], kind)
             self._instancers = {obj.session_uid for obj in objects if obj.is_instancer}
             self._cameras = {obj.session_uid for obj in depsgraph.scene.objects if obj.type == "CAMERA"}
             self._read(depsgraph, None, matrices)
             self._key = key
         elif self._is_stale(matrices):
             self._read(depsgraph, self._changes, matrices)
-        targets = self._draft if draft else self._targets
+        points = self._draft if draft else self._points
         moved = (matrices != self._matrices).any(axis=(1, 2))
         if not moved.any():
-            return targets
-        return targets.moved(np.where(moved[:, None, None], matrices @ self._inverses, np.eye(4)))
+            return points
+        return points.moved(np.where(moved[:, None, None], matrices @ self._inverses, np.eye(4)))
 
     def _is_stale(self, matrices: np.ndarray) -> bool:
         # What moved may be inside an instanced collection, whose instancer is not told.
@@ -68,15 +68,15 @@ class LiveTargets:
         return bool(self._changes.reshaped or inside or unflattened)
 
     def _read(self, depsgraph: Any, changes: Changes | None, matrices: np.ndarray) -> None:
-        self._targets = self._draft = self._reader.read(depsgraph, changes)
+        self._points = self._draft = self._reader.read(depsgraph, changes)
         self._changes = Changes()
-        if parts := self._targets.parts:
-            for shape in parts.shapes.shapes:
+        if placed := self._points.placed:
+            for shape in placed.shapes.shapes:
                 _ = shape.triangles  # now, while the evaluated mesh is sure to exist
-            sizes = np.array([len(shape.vertices) for shape in parts.shapes.shapes])
-            if sizes[parts.shape_of].sum() > _MOST_VERTICES_IN_MOTION:
-                drafts = ShapeSet([shape.draft for shape in parts.shapes.shapes])
-                self._draft = replace(self._targets, parts=replace(parts, shapes=drafts))
+            sizes = np.array([len(shape.vertices) for shape in placed.shapes.shapes])
+            if sizes[placed.shape_of].sum() > _MOST_VERTICES_IN_MOTION:
+                drafts = ShapeSet([shape.draft for shape in placed.shapes.shapes])
+                self._draft = replace(self._points, placed=replace(placed, shapes=drafts))
         self._matrices, self._flat = matrices, np.abs(np.linalg.det(matrices)) < 1e-20
         self._inverses = np.linalg.inv(np.where(self._flat[:, None, None], np.eye(4), matrices))
 
@@ -99,21 +99,21 @@ def live_drawing(
     view: View,
     area: Rect,
     shot: Shot,
-    targets: Targets,
+    points: NamedPoints,
     settings: AnnotationSettings,
-    coords: str,
+    coords: Coords,
     scale: float,
     measure: Callable[[str], float],
 ) -> drawing.Drawing:
     """Drawn through the viewport's `view`, and labelled with the pixels of the `shot`."""
-    shown = shot.converted(shot.view.project(targets.points).xy, coords)
+    shown = shot.converted(shot.view.project(points.xyz).xy, coords)
     return drawing.draw(
         view,
         area,
         drawing.Style(scale, measure, _MOST_LABELS, settings.arrows),
-        targets,
-        targets.boxes(view) if settings.boxes else np.full((len(shown), 4), np.nan),
+        points,
+        points.boxes(view) if settings.boxes else np.full((len(shown), 4), np.nan),
         lambda row: caption(
-            targets.names[row], shown[row].tolist(), coords, names=settings.names, numbers=settings.numbers
+            points.names[row], shown[row].tolist(), coords, names=settings.names, numbers=settings.numbers
         ),
     )

@@ -32,7 +32,7 @@ def camera_shot(camera: Any, scene: Any, viewport: UnrealViewport | None = None)
 
 
 def border_rect(scene: Any) -> Rect:
-    """The pixels of the whole frame that are rendered."""
+    """The pixels of the whole image that are rendered."""
     render, (width, height) = scene.render, render_size(scene)
     if not render.use_border:
         return Rect(0, 0, width, height)

@@ -106,7 +106,7 @@ def _polar(directions: Floats) -> tuple[Floats, Floats]:
 class Panorama:
     """A panoramic camera. It has no single view axis, so depth is the distance from the eye.
 
-    The lens fills `frame`, and `rect` is the part of the plane that is rendered.
+    The lens fills `lens_rect`, and `rect` is the part of the plane that is rendered.
     """
 
     eye: Floats
@@ -114,15 +114,17 @@ class Panorama:
     lens: Equirectangular | Fisheye
     near: float
     far: float
-    frame: Rect
+    lens_rect: Rect
     rect: Rect
 
     def cropped(self, rect: Rect) -> Panorama:
         return replace(self, rect=rect)
 
     def viewport_relative(self) -> Panorama:
-        frame = self.frame._replace(x=self.frame.x - self.rect.x, y=self.frame.y - self.rect.y)
-        return replace(self, frame=frame, rect=self.rect._replace(x=0, y=0))
+        lens_rect = self.lens_rect._replace(
+            x=self.lens_rect.x - self.rect.x, y=self.lens_rect.y - self.rect.y
+        )
+        return replace(self, lens_rect=lens_rect, rect=self.rect._replace(x=0, y=0))
 
     def to_view_space(self, points: ArrayLike) -> Floats:
         return (as_vectors(points, 3, "points") - self.eye) @ self.axes.T
@@ -142,5 +144,5 @@ class Panorama:
         return Projection(xy, depth, placed, inside & (depth >= self.near) & (depth <= self.far), placed)
 
     def pixels(self, shares: Floats) -> Floats:
-        x, y, width, height = self.frame
+        x, y, width, height = self.lens_rect
         return shares * (width, -height) + (x + width / 2, y + height / 2)

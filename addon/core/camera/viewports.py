@@ -1,7 +1,20 @@
 """Where Unreal puts the picture: letterboxing and split screens."""
 
 import math
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+SplitScreen = Literal[
+    "none",
+    "two-horizontal",
+    "two-vertical",
+    "three-favor-top",
+    "three-favor-bottom",
+    "three-vertical",
+    "three-horizontal",
+    "four-grid",
+    "four-vertical",
+    "four-horizontal",
+]
 
 
 class Rect(NamedTuple):
@@ -22,7 +35,7 @@ _THIRD = 1 / 3
 _QUARTERS = ((0, 0, 0.5, 0.5), (0.5, 0, 0.5, 0.5), (0, 0.5, 0.5, 0.5), (0.5, 0.5, 0.5, 0.5))
 
 #: Each player's share of the screen as (x, y, width, height), named after Unreal's layouts.
-SPLIT_SCREENS: dict[str, tuple[tuple[float, float, float, float], ...]] = {
+SPLIT_SCREENS: dict[SplitScreen, tuple[tuple[float, float, float, float], ...]] = {
     "none": ((0, 0, 1, 1),),
     "two-horizontal": ((0, 0, 1, 0.5), (0, 0.5, 1, 0.5)),
     "two-vertical": ((0, 0, 0.5, 1), (0.5, 0, 0.5, 1)),
@@ -36,7 +49,7 @@ SPLIT_SCREENS: dict[str, tuple[tuple[float, float, float, float], ...]] = {
 }
 
 
-def split_screen(size: tuple[int, int], layout: str) -> list[Rect]:
+def split_screen(size: tuple[int, int], layout: SplitScreen) -> list[Rect]:
     """Each player's viewport on a screen of (width, height) pixels."""
     if layout not in SPLIT_SCREENS:
         raise ValueError(f"layout must be one of {', '.join(SPLIT_SCREENS)}, not {layout!r}")

@@ -11,7 +11,7 @@ from ..camera.panorama import Panorama
 from ..camera.view import View
 from ..geometry import Floats, Indices
 from .panorama_boxes import panorama_boxes
-from .shapes import Parts, Shape, ShapeSet, grow_bounds
+from .shapes import PlacedShapes, Shape, ShapeSet, grow_bounds
 
 _TRIANGLES_PER_CLIP = 1 << 16
 
@@ -25,47 +25,49 @@ def screen_box(view: View | Panorama, vertices: ArrayLike, triangles: ArrayLike)
     placement[:3, 3] = points[0]  # shapes are single precision, so keep them near their own origin
     shape = Shape(points - points[0], lambda: np.asarray(triangles, dtype=np.intp).reshape(-1, 3))
     first = np.zeros(1, np.intp)
-    box = part_boxes(view, Parts(ShapeSet([shape]), first, placement[None], first))[0]
+    box = shape_boxes(view, PlacedShapes(ShapeSet([shape]), first, placement[None], first))[0]
     return None if np.isnan(box[0]) else box
 
 
-def part_boxes(view: View | Panorama, parts: Parts) -> Floats:
-    """Each part's box (P, 4) in pixels, NaN where none of it is inside the view volume."""
+def shape_boxes(view: View | Panorama, placed: PlacedShapes) -> Floats:
+    """Each shape's box (P, 4) in pixels, NaN where none of it is inside the view volume."""
     if isinstance(view, Panorama):
-        return panorama_boxes(view, parts)
+        return panorama_boxes(view, placed)
     # To (x, y, depth), where x and y are NDC times W.
     lens = np.diag([*view.scale, 1.0])
     if view.perspective:
         lens[:2, 2] = np.negative(view.offset)
-    matrices = parts.relative_to(view.eye, lens @ view.axes)
+    matrices = placed.relative_to(view.eye, lens @ view.axes)
     if not view.perspective:
         matrices[:, :2, 3] -= view.offset
 
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        ndc, straddling = _whole_boxes(view, parts, matrices.astype(np.float32))
-        _add_clipped_boxes(view, parts, matrices, straddling, ndc)
+        ndc, straddling = _whole_boxes(view, placed, matrices.astype(np.float32))
+        _add_clipped_boxes(view, placed, matrices, straddling, ndc)
     x, y, width, height = view.rect
     corners = np.clip(ndc, -1, 1)[:, [0, 3, 2, 1]].reshape(-1, 2, 2)
     return ((corners * (1, -1) + 1) * (width / 2, height / 2) + (x, y)).reshape(-1, 4)
 
 
-def _whole_boxes(view: View, parts: Parts, matrices: np.ndarray) -> tuple[Floats, Indices]:
-    """NDC boxes of the parts that lie wholly inside, and the parts that may lie partly inside."""
-    low, high = np.empty((2, len(parts), 3))
-    for batch, vertices in parts.transformed(matrices, np.arange(len(parts))):
+def _whole_boxes(view: View, placed: PlacedShapes, matrices: np.ndarray) -> tuple[Floats, Indices]:
+    """NDC boxes of the shapes that lie wholly inside, and the shapes that may lie partly inside."""
+    low, high = np.empty((2, len(placed), 3))
+    for batch, vertices in placed.transformed(matrices, np.arange(len(placed))):
         if view.perspective:
             vertices[:, :2] /= vertices[:, 2:]
         low[batch], high[batch] = vertices.min(axis=2), vertices.max(axis=2)
     floor, ceiling = (-1, -1, view.near), (1, 1, view.far)
     inside: Any = ((low >= floor) & (high <= ceiling)).all(axis=1)
     beyond = (high < floor) | (low > ceiling)
-    # Dividing mirrors what is behind the camera, so there only the depth can rule a part out.
+    # Dividing mirrors what is behind the camera, so there only the depth can rule a shape out.
     outside = beyond[:, 2] | (beyond.any(axis=1) & (low[:, 2] >= view.near))
     boxes = np.where(inside[:, None], np.hstack([low[:, :2], high[:, :2]]), np.nan)
     return boxes, np.flatnonzero(~inside & ~outside)
 
 
-def _add_clipped_boxes(view: View, parts: Parts, matrices: Floats, chosen: Indices, ndc: Floats) -> None:
+def _add_clipped_boxes(
+    view: View, placed: PlacedShapes, matrices: Floats, chosen: Indices, ndc: Floats
+) -> None:
     waiting: list[tuple[Floats, Indices]] = []
 
     def clip_waiting() -> None:
@@ -75,7 +77,7 @@ def _add_clipped_boxes(view: View, parts: Parts, matrices: Floats, chosen: Indic
         grow_bounds(ndc, owners, corners.min(axis=1), corners.max(axis=1))
         waiting.clear()
 
-    for batch, vertices in parts.transformed(matrices, chosen):
+    for batch, vertices in placed.transformed(matrices, chosen):
         x, y, depth = vertices.transpose(1, 0, 2)
         w = depth if view.perspective else 1.0
         codes = np.zeros(depth.shape, np.uint8)
@@ -90,7 +92,7 @@ def _add_clipped_boxes(view: View, parts: Parts, matrices: Floats, chosen: Indic
         if not len(near_volume):
             continue
         stride = codes.shape[1]
-        triangles = parts.triangles(batch[near_volume], stride)
+        triangles = placed.triangles(batch[near_volume], stride)
         a, b, c = codes[near_volume].ravel().take(triangles).T
         crossing = triangles[np.flatnonzero(((a | b | c) != 0) & ((a & b & c) == 0))]
         place, vertex = np.divmod(crossing, stride)

@@ -14,7 +14,7 @@ from ..camera.viewports import Rect
 from ..geometry import Floats, Indices
 from .captions import LabelSpace
 from .indicators import edge_indicators
-from .positions import Targets
+from .positions import NamedPoints
 
 #: sRGB. Okabe and Ito's colour-blind-safe hues, lightened to stand out from the dark outline.
 PALETTE = (
@@ -66,17 +66,17 @@ def draw(
     view: View | Panorama,
     area: Rect,
     style: Style,
-    targets: Targets,
+    points: NamedPoints,
     boxes: Floats,
     caption: Callable[[int], Sequence[str]],
 ) -> Drawing:
-    """The targets' markers, boxes (N, 4), links, edge arrows and labels.
+    """The points' markers, boxes (N, 4), links, edge arrows and labels.
 
     Points of one object share a colour. Labels stay inside `area`, and the nearest points get theirs first.
     """
-    points, links = targets.points, targets.links
-    hit = view.project(points)
-    edge = edge_indicators(view, points, margin=min(_ARROW_MARGIN * style.scale, min(view.rect[2:]) / 4))
+    xyz, links = points.xyz, points.links
+    hit = view.project(xyz)
+    edge = edge_indicators(view, xyz, margin=min(_ARROW_MARGIN * style.scale, min(view.rect[2:]) / 4))
     marked = hit.in_front & _within(hit.xy, view.rect)
     boxed = ~np.isnan(boxes[:, 0])
     pointed = ~marked & np.isfinite(edge.xy[:, 0]) & style.arrows
@@ -84,7 +84,7 @@ def draw(
     marker = _MARKER * style.scale * (1 if marked.sum() <= _CROWD else 0.4)
     heading = np.exp(1j * np.radians(edge.angle[pointed]))
     arrows = heading[:, None, None] * (_ARROW @ (1, 1j)) * style.scale
-    link_lines, link_rows = _link_lines(view, points, links)
+    link_lines, link_rows = _link_lines(view, xyz, links)
     figures = [
         (boxes[boxed][:, _BOX_EDGES], np.flatnonzero(boxed)),
         (link_lines[:, None], link_rows),
@@ -99,7 +99,7 @@ def draw(
     anchors[pointed] = edge.xy[pointed] + np.stack([heading.real, heading.imag], axis=-1) * -14 * style.scale
     rows = np.flatnonzero(_within(anchors, area))
     rows = rows[np.lexsort((np.abs(hit.depth[rows]), ~marked[rows]))[: style.most_labels]]
-    colours = PALETTE[targets.owner_of % len(PALETTE)]
+    colours = PALETTE[points.owner_of % len(PALETTE)]
     labels, leaders, led_rows = _labels(area, style, rows, anchors, colours, caption)
     figures.append((leaders[:, None], led_rows))
     return Drawing(
@@ -126,7 +126,7 @@ def _link_lines(view: View | Panorama, points: Floats, links: Indices) -> tuple[
         shares = np.linspace(0, 1, _LINK_PIECES + 1)[:, None]
         path = view.project(ends[:, :1] + shares * (ends[:, 1:] - ends[:, :1])).xy
         lines = np.stack([path[:, :-1], path[:, 1:]], axis=2).reshape(-1, 2, 2)
-        kept: Any = np.abs(lines[:, 1, 0] - lines[:, 0, 0]) < view.frame.width / 2
+        kept: Any = np.abs(lines[:, 1, 0] - lines[:, 0, 0]) < view.lens_rect.width / 2
         return lines[kept], np.repeat(links[:, 0], _LINK_PIECES)[kept]
     ahead = view.to_view_space(ends)[..., 2:] - view.near
     kept = (ahead > 0).any(axis=(1, 2))

@@ -1,4 +1,4 @@
-"""Edge-of-screen indicators for targets that are off screen or behind the camera."""
+"""Edge-of-screen indicators for points that are off screen or behind the camera."""
 
 from typing import NamedTuple
 

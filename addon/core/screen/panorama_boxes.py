@@ -8,22 +8,22 @@ import numpy as np
 
 from ..camera.panorama import Panorama
 from ..geometry import Floats, Indices
-from .shapes import Parts, grow_bounds
+from .shapes import PlacedShapes, grow_bounds
 
 _BOX_TOLERANCE = 0.2  # pixels
 _MOST_SPLITS = 48
 
 
-def panorama_boxes(camera: Panorama, parts: Parts) -> Floats:
-    """Each part's box (P, 4). Straight edges bend here, so the vertices alone do not give it."""
-    boxes = np.full((len(parts), 4), np.nan)
-    matrices = parts.relative_to(camera.eye.tolist(), camera.axes)
+def panorama_boxes(camera: Panorama, placed: PlacedShapes) -> Floats:
+    """Each shape's box (P, 4). Straight edges bend here, so the vertices alone do not give it."""
+    boxes = np.full((len(placed), 4), np.nan)
+    matrices = placed.relative_to(camera.eye.tolist(), camera.axes)
     with np.errstate(invalid="ignore", divide="ignore"):
-        for batch, vertices in parts.transformed(matrices, np.arange(len(parts))):
+        for batch, vertices in placed.transformed(matrices, np.arange(len(placed))):
             stride = vertices.shape[2]
             points = vertices.transpose(0, 2, 1).reshape(-1, 3)
             _include(camera, boxes, points, np.repeat(batch, stride))
-            triangles = parts.triangles(batch, stride)
+            triangles = placed.triangles(batch, stride)
             _refine(camera, boxes, points[triangles], batch[triangles[:, 0] // stride])
     return boxes
 
@@ -34,7 +34,7 @@ def _include(camera: Panorama, boxes: Floats, points: Floats, owners: Indices) -
 
 
 def _refine(camera: Panorama, boxes: Floats, triangles: Floats, owners: Indices) -> None:
-    """Keep halving the triangles that could still widen their part's box."""
+    """Keep halving the triangles that could still widen their shape's box."""
     corners = np.array(camera.rect.corners)
     for _ in range(_MOST_SPLITS):
         distances = np.linalg.norm(triangles, axis=2)
@@ -46,7 +46,7 @@ def _refine(camera: Panorama, boxes: Floats, triangles: Floats, owners: Indices)
         )
         radius[radius >= math.pi / 2] = math.pi  # so wide a cone no longer holds the whole triangle
         centre, reach = camera.lens.cover(axis, radius)
-        centre, reach = camera.pixels(centre), np.abs(reach) * camera.frame[2:]
+        centre, reach = camera.pixels(centre), np.abs(reach) * camera.lens_rect[2:]
         low, high = np.maximum(centre - reach, corners[:2]), np.minimum(centre + reach, corners[2:])
         known = boxes[owners]
         settled = ((low >= known[:, :2] - _BOX_TOLERANCE) & (high <= known[:, 2:] + _BOX_TOLERANCE)).all(
@@ -54,7 +54,7 @@ def _refine(camera: Panorama, boxes: Floats, triangles: Floats, owners: Indices)
         )
         in_range = distances.max(axis=1) >= camera.near
         in_range &= distances.min(axis=1) * np.cos(radius) <= camera.far
-        large = radius > _BOX_TOLERANCE / max(camera.frame[2:])
+        large = radius > _BOX_TOLERANCE / max(camera.lens_rect[2:])
         open_ = np.flatnonzero((low <= high).all(axis=1) & ~settled & in_range & large)
         if not len(open_):
             return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from ..camera.panorama import Panorama
 from ..camera.projection import Flags
 from ..camera.view import View
 from ..geometry import Floats, Indices, transform_points
-from .boxes import part_boxes
+from .boxes import shape_boxes
 from .indicators import Indicators, edge_indicators
-from .shapes import Parts, merge_bounds
+from .shapes import PlacedShapes, merge_bounds
+
+Coords = Literal["unreal", "blender", "opencv", "ndc"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,7 @@ class Shot:
     in_unreal: bool = False
     """Whether the image is an Unreal viewport, and not the camera's own render."""
 
-    def converted(self, xy: Floats, coords: str) -> Floats:
+    def converted(self, xy: Floats, coords: Coords) -> Floats:
         """Pixels (..., 2) from the top-left, in `unreal`, `blender`, `opencv` or `ndc` coordinates."""
         if coords == "ndc":
             # Of the image, except that Unreal's letterbox is no part of clip space.
@@ -38,35 +41,35 @@ class Shot:
 
 
 @dataclass(frozen=True, eq=False)
-class Targets:
-    """N named world points. Each belongs to an object, and may stand for some of its geometry."""
+class NamedPoints:
+    """N named world points. Each belongs to an object, and may stand for some of its shapes."""
 
     names: Sequence[str]
-    points: Floats
+    xyz: Floats
     owner_of: Indices
     """(N,) each point's object, by its place among the chosen ones. -1 for none."""
     categories: Sequence[str] = ()
     """Each point's class in a labelled data set, where the points have geometry."""
-    parts: Parts | None = None
+    placed: PlacedShapes | None = None
     row_of: Indices = field(default_factory=lambda: np.empty(0, np.intp))
-    """(P,) the point that each part belongs to."""
+    """(P,) the point that each placed shape belongs to."""
     links: Indices = field(default_factory=lambda: np.empty((0, 2), np.intp))
     """Pairs of points that a drawing joins: bones, and the edges of 3D boxes."""
 
     def boxes(self, view: View | Panorama) -> Floats:
         """(N, 4) around each point's geometry, NaN where none is inside the view volume."""
-        if self.parts is None:
-            return np.full((len(self.points), 4), np.nan)
-        return merge_bounds(part_boxes(view, self.parts), self.row_of, len(self.points))
+        if self.placed is None:
+            return np.full((len(self.xyz), 4), np.nan)
+        return merge_bounds(shape_boxes(view, self.placed), self.row_of, len(self.xyz))
 
-    def moved(self, motion: Floats) -> Targets:
+    def moved(self, motion: Floats) -> NamedPoints:
         """After each owner has moved by its world matrix in `motion` (owners, 4, 4)."""
         per_point = motion[self.owner_of]
-        points = transform_points(self.points, per_point, pairwise=True)
-        if self.parts is None:
-            return replace(self, points=points)
-        parts = replace(self.parts, matrices=per_point[self.row_of] @ self.parts.matrices)
-        return replace(self, points=points, parts=parts)
+        xyz = transform_points(self.xyz, per_point, pairwise=True)
+        if self.placed is None:
+            return replace(self, xyz=xyz)
+        placed = replace(self.placed, matrices=per_point[self.row_of] @ self.placed.matrices)
+        return replace(self, xyz=xyz, placed=placed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +84,11 @@ class Visibility:
 
 @dataclass(frozen=True, eq=False)
 class Positions:
-    """The targets of one frame in its image. Missing values are NaN."""
+    """The points of one frame in its image. Missing values are NaN."""
 
     frame: int
     shot: Shot
-    targets: Targets
+    points: NamedPoints
     xy: Floats
     depth: Floats
     in_front: Flags
@@ -95,26 +98,26 @@ class Positions:
     indicators: Indicators | None = None
 
     @classmethod
-    def measure(cls, frame: int, shot: Shot, targets: Targets, *, indicators: bool = False) -> Positions:
+    def measure(cls, frame: int, shot: Shot, points: NamedPoints, *, indicators: bool = False) -> Positions:
         """In `unreal` coordinates. The geometry is not kept."""
-        hit = shot.view.project(targets.points)
+        hit = shot.view.project(points.xyz)
         # Blender's matrices are single precision: within their rounding, a point is in the camera's plane.
-        level = np.abs(hit.depth) <= 3e-7 * np.abs(targets.points - shot.view.eye).sum(axis=1)
+        level = np.abs(hit.depth) <= 3e-7 * np.abs(points.xyz - shot.view.eye).sum(axis=1)
         if isinstance(shot.view, View) and shot.view.perspective:
             hit.xy[level], hit.depth[level], hit.in_front[level] = np.nan, 0, False
         return cls(
             frame,
             shot,
-            replace(targets, parts=None),
+            replace(points, placed=None),
             hit.xy,
             hit.depth,
             hit.in_front,
             hit.on_screen,
-            targets.boxes(shot.view),
-            indicators=edge_indicators(shot.view, targets.points) if indicators else None,
+            points.boxes(shot.view),
+            indicators=edge_indicators(shot.view, points.xyz) if indicators else None,
         )
 
-    def converted(self, coords: str) -> Positions:
+    def converted(self, coords: Coords) -> Positions:
         """From `unreal` to other coordinates. Arrow angles stay clockwise as seen in the picture."""
 
         def box(corners: Floats) -> Floats:
@@ -130,7 +133,7 @@ class Positions:
         )
 
 
-def caption(name: str, xy: Sequence[float], coords: str, *, names: bool, numbers: bool) -> list[str]:
+def caption(name: str, xy: Sequence[float], coords: Coords, *, names: bool, numbers: bool) -> list[str]:
     """The lines of a label, from a position that is already in `coords`."""
     lines = [name if len(name) <= 40 else f"{name[:19]}…{name[-20:]}"] if names else []
     if numbers:

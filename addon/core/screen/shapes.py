@@ -1,4 +1,4 @@
-"""Scene geometry as arrays: shapes that are stored once, and the parts that place them."""
+"""Scene geometry as arrays: shapes that are stored once, and the places where they stand."""
 
 from __future__ import annotations
 
@@ -76,23 +76,23 @@ class ShapeSet:
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
-    """Shapes placed in the world: part i is `shapes[shape_of[i]]` under `matrices[i]` (4, 4)."""
+class PlacedShapes:
+    """Shapes placed in the world: number i is `shapes[shape_of[i]]` under `matrices[i]` (4, 4)."""
 
     shapes: ShapeSet
     shape_of: Indices
     matrices: Floats
     sources: Indices
-    """Where each part came from, in the numbering of whoever read the scene."""
+    """Where each came from, in the numbering of whoever read the scene."""
 
-    def only(self, chosen: NDArray[np.bool_]) -> Parts:
-        return Parts(self.shapes, self.shape_of[chosen], self.matrices[chosen], self.sources[chosen])
+    def only(self, chosen: NDArray[np.bool_]) -> PlacedShapes:
+        return PlacedShapes(self.shapes, self.shape_of[chosen], self.matrices[chosen], self.sources[chosen])
 
     def __len__(self) -> int:
         return len(self.shape_of)
 
     def transformed(self, matrices: np.ndarray, chosen: Indices) -> Iterator[tuple[Indices, np.ndarray]]:
-        """Batches of the chosen parts (K,) with their vertices (K, 3, V) under `matrices` (P, 3, 4)."""
+        """Batches of the chosen shapes (K,) with their vertices (K, 3, V) under `matrices` (P, 3, 4)."""
         stack_of = self.shapes.stack_of[self.shape_of[chosen]]
         for number in np.unique(stack_of):
             stack, members = self.shapes.stacks[number], chosen[stack_of == number]
@@ -111,7 +111,7 @@ class Parts:
         return np.concatenate(lists) + starts[:, None]
 
     def relative_to(self, eye: Sequence[float], linear: Floats) -> Floats:
-        """Matrices (P, 3, 4) from each part's own space to `linear @ (point - eye)`."""
+        """Matrices (P, 3, 4) from each shape's own space to `linear @ (point - eye)`."""
         placed = self.matrices[:, :3].copy()
         placed[:, :, 3] -= eye
         return linear @ placed
@@ -135,9 +135,9 @@ def merge_bounds(bounds: Floats, groups: Indices, count: int) -> Floats:
     return merged
 
 
-def local_bounds(parts: Parts, matrices: Floats) -> Floats:
-    """Each part's minima and maxima (P, 6) under `matrices` (P, 3, 4)."""
-    bounds = np.empty((len(parts), 6))
-    for batch, vertices in parts.transformed(matrices, np.arange(len(parts))):
+def local_bounds(placed: PlacedShapes, matrices: Floats) -> Floats:
+    """Each shape's minima and maxima (P, 6) under `matrices` (P, 3, 4)."""
+    bounds = np.empty((len(placed), 6))
+    for batch, vertices in placed.transformed(matrices, np.arange(len(placed))):
         bounds[batch] = np.hstack([np.fmin.reduce(vertices, axis=2), np.fmax.reduce(vertices, axis=2)])
     return bounds

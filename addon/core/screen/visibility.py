@@ -1,6 +1,6 @@
-"""Visibility from depth pictures: what shows of a body is where it alone is as near as the whole scene.
+"""Visibility from depth pictures: a silhouette shows where it alone is as near as the whole scene.
 
-A body is the geometry that a point stands for. Depth pictures hold inf where there is nothing.
+A silhouette is the picture of the geometry that a point stands for. Empty pixels have the depth inf.
 """
 
 from collections.abc import Callable, Generator, Iterator
@@ -13,21 +13,24 @@ from ..camera.viewports import Rect
 from ..geometry import Floats, Indices
 from .positions import Positions, Visibility
 
-#: The depths (height, width) in a rectangle of the image: of these bodies alone, or of the whole scene.
+#: The depths (height, width) in a rectangle of the image: of these silhouettes alone, or of the whole scene.
 DepthPicture = Callable[[Indices | None, Rect], np.ndarray]
 
-_CELL = 4  # pixels
+_TILE = 4  # pixels
 _SAME_DEPTH = 1e-5
 # A point on a surface may be this many pixels' widths behind the pixel centres around it, in a crease.
 _CREASE = 2.0
 
 
 def measure_visibility(
-    positions: Positions, body_boxes: Floats, body_of: Indices | None, depths: DepthPicture
+    positions: Positions, silhouette_boxes: Floats, silhouette_of: Indices | None, depths: DepthPicture
 ) -> Generator[None, None, Visibility]:
-    """Yields between pictures. `body_of` gives each point's body, or -1. None: point i stands for body i."""
+    """Yields between pictures.
+
+    `silhouette_of` gives each point's silhouette, or -1. With None, point i stands for silhouette i.
+    """
     view, count = positions.shot.view, len(positions.xy)
-    own = np.arange(count) if body_of is None else body_of
+    own = np.arange(count) if silhouette_of is None else silhouette_of
     rows = np.flatnonzero(positions.on_screen)
     limits = np.array(view.rect.corners, np.intp)
     # The four pixel centres around each point.
@@ -35,50 +38,62 @@ def measure_visibility(
         [(0, 0), (1, 0), (0, 1), (1, 1)]
     )
     spots = spots.clip(limits[:2], limits[2:] - 1)
-    bodies = np.flatnonzero(~np.isnan(body_boxes[:, 0]))
-    windows: Indices = np.zeros((len(body_boxes), 4), np.intp)
-    windows[bodies] = np.hstack([np.floor(body_boxes[bodies, :2]), np.ceil(body_boxes[bodies, 2:])])
+    silhouettes = np.flatnonzero(~np.isnan(silhouette_boxes[:, 0]))
+    windows: Indices = np.zeros((len(silhouette_boxes), 4), np.intp)
+    windows[silhouettes] = np.hstack(
+        [np.floor(silhouette_boxes[silhouettes, :2]), np.ceil(silhouette_boxes[silhouettes, 2:])]
+    )
     windows = windows.clip(np.tile(limits[:2], 2), np.tile(limits[2:], 2))
-    bodies = bodies[(windows[bodies, 2:] > windows[bodies, :2]).all(axis=1)]
+    silhouettes = silhouettes[(windows[silhouettes, 2:] > windows[silhouettes, :2]).all(axis=1)]
 
-    share, boxes = np.full(len(body_boxes), np.nan), np.full((len(body_boxes), 4), np.nan)
+    share, boxes = np.full(len(silhouette_boxes), np.nan), np.full((len(silhouette_boxes), 4), np.nan)
     hidden = np.zeros(count, bool)
-    if len(rows) or len(bodies):
-        area = _around(np.vstack([windows[bodies], np.hstack([spots[:, 0], spots[:, 3] + 1])]))
+    if len(rows) or len(silhouettes):
+        area = _around(np.vstack([windows[silhouettes], np.hstack([spots[:, 0], spots[:, 3] + 1])]))
         scene = depths(None, area)
         x, y = (spots - area[:2]).transpose(2, 0, 1)
         covered = scene[y, x] < (positions.depth[rows] - _slack(view, positions.depth[rows]))[:, None]
-        for group in apart(windows, bodies):
+        for group in apart(windows, silhouettes):
             yield
-            part = _around(windows[group])
-            alone, everything = depths(group, part), scene[_slices(np.array(part.corners), area)]
+            around_group = _around(windows[group])
+            alone, everything = (
+                depths(group, around_group),
+                scene[_slices(np.array(around_group.corners), area)],
+            )
             present = np.isfinite(alone)
             # Glass shows and hides nothing, so it is nearer than the whole scene.
             shown = present & (alone <= everything + _SAME_DEPTH * np.abs(everything))
-            for body in group.tolist():
-                window = _slices(windows[body], part)
-                share[body], boxes[body] = _showing(shown[window], present[window], windows[body])
-            # A body does not hide its own point, which usually lies inside it.
+            for silhouette in group.tolist():
+                window = _slices(windows[silhouette], around_group)
+                share[silhouette], boxes[silhouette] = _showing(
+                    shown[window], present[window], windows[silhouette]
+                )
+            # A silhouette does not hide its own point, which usually lies inside it.
             mine = np.flatnonzero(np.isin(own[rows], group))
             reach = windows[own[rows[mine]], None]
             inside = ((spots[mine] >= reach[..., :2]) & (spots[mine] < reach[..., 2:])).all(axis=2)
-            x, y = np.where(inside[..., None], spots[mine] - part[:2], 0).transpose(2, 0, 1)
+            x, y = np.where(inside[..., None], spots[mine] - around_group[:2], 0).transpose(2, 0, 1)
             covered[mine] &= ~(inside & shown[y, x])
         hidden[rows] = covered.all(axis=1)
-    if body_of is not None:
+    if silhouette_of is not None:
         return Visibility(np.full(count, np.nan), np.full((count, 4), np.nan), hidden)
-    low, high = np.maximum(boxes[:, :2], body_boxes[:, :2]), np.minimum(boxes[:, 2:], body_boxes[:, 2:])
+    low, high = (
+        np.maximum(boxes[:, :2], silhouette_boxes[:, :2]),
+        np.minimum(boxes[:, 2:], silhouette_boxes[:, 2:]),
+    )
     return Visibility(share, np.hstack([low, high]), hidden)
 
 
-def apart(windows: Indices, bodies: Indices) -> Iterator[Indices]:
-    """Groups of bodies whose windows (left, top, right, bottom) do not meet, and so can share a picture."""
-    cells = np.hstack([windows[:, :2] // _CELL, -(-windows[:, 2:] // _CELL)])
-    waiting = bodies[np.argsort(-np.prod(cells[bodies, 2:] - cells[bodies, :2], axis=1), kind="stable")]
+def apart(windows: Indices, silhouettes: Indices) -> Iterator[Indices]:
+    """Groups of silhouettes that can share a picture: their windows (left, top, right, bottom) are apart."""
+    tiles = np.hstack([windows[:, :2] // _TILE, -(-windows[:, 2:] // _TILE)])
+    waiting = silhouettes[
+        np.argsort(-np.prod(tiles[silhouettes, 2:] - tiles[silhouettes, :2], axis=1), kind="stable")
+    ]
     while len(waiting):
-        taken = np.zeros(cells[waiting, :1:-1].max(axis=0), np.uint64)  # a bit for each of 64 groups
+        taken = np.zeros(tiles[waiting, :1:-1].max(axis=0), np.uint64)  # a bit for each of 64 groups
         groups = np.full(len(waiting), -1)
-        for index, (left, top, right, bottom) in enumerate(cells[waiting].tolist()):
+        for index, (left, top, right, bottom) in enumerate(tiles[waiting].tolist()):
             place = taken[top:bottom, left:right]
             used = int(np.bitwise_or.reduce(place, axis=None))
             free = ~used & (used + 1)
@@ -100,7 +115,7 @@ def _slices(window: Indices, area: Rect) -> tuple[slice, slice]:
 
 
 def _showing(shown: np.ndarray, present: np.ndarray, window: Indices) -> tuple[float, Floats | float]:
-    """The share of a body that shows, and the box around that."""
+    """The share of a silhouette that shows, and the box around that."""
     whole, showing = np.count_nonzero(present), np.count_nonzero(shown)
     if not showing:
         return 0.0 if whole else np.nan, np.nan
@@ -113,7 +128,7 @@ def _showing(shown: np.ndarray, present: np.ndarray, window: Indices) -> tuple[f
 
 def _slack(view: View | Panorama, depth: Floats) -> Floats:
     if isinstance(view, Panorama):
-        pixel = depth * np.pi / view.frame.height
+        pixel = depth * np.pi / view.lens_rect.height
     else:
         pixel = (depth if view.perspective else 1.0) / np.abs(view.focal).min()
     return _CREASE * pixel + _SAME_DEPTH * np.abs(depth)

@@ -13,7 +13,7 @@ from ...errors import UsageError
 
 def class_names(frames: Sequence[Positions], known: Sequence[str] = ()) -> list[str]:
     """The known classes in their order, so that their numbers hold, and then new ones by name."""
-    found = {category for positions in frames for category in positions.targets.categories}
+    found = {category for positions in frames for category in positions.points.categories}
     return [*known, *sorted(found.difference(known))]
 
 
@@ -36,11 +36,11 @@ def as_coco(frames: Sequence[Positions], classes: Sequence[str], image_names: Se
         for row, box in _labelled(positions):
             annotation = {
                 "image_id": image,
-                "category_id": numbers[positions.targets.categories[row]],
+                "category_id": numbers[positions.points.categories[row]],
                 "bbox": [round(value, 3) for value in box],
                 "area": round(box[2] * box[3], 3),
                 "iscrowd": 0,
-                "name": positions.targets.names[row],
+                "name": positions.points.names[row],
             }
             if positions.visibility:
                 annotation["visible"] = round(float(positions.visibility.share[row]), 6)
@@ -64,7 +64,7 @@ def as_yolo(positions: Positions, classes: Sequence[str]) -> str:
     numbers = {name: number for number, name in enumerate(classes)}
     across, down = positions.shot.size
     return "".join(
-        f"{numbers[positions.targets.categories[row]]} {(x + width / 2) / across:.6f} "
+        f"{numbers[positions.points.categories[row]]} {(x + width / 2) / across:.6f} "
         f"{(y + height / 2) / down:.6f} {width / across:.6f} {height / down:.6f}\n"
         for row, (x, y, width, height) in _labelled(positions)
     )

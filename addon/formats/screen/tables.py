@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.screen.positions import Positions, caption
+from ...core.screen.positions import Coords, Positions, caption
 
 _CORNERS = ("min_x", "min_y", "max_x", "max_y")
 # Values of several numbers, which CSV spreads over a column each.
@@ -27,12 +27,12 @@ def _listed(values: np.ndarray, digits: int) -> list[Any]:
     return listed
 
 
-def columns(positions: Positions, coords: str) -> dict[str, list[Any]]:
+def columns(positions: Positions, coords: Coords) -> dict[str, list[Any]]:
     """The fields of a frame's rows, by their names in JSON."""
     digits = 8 if coords == "ndc" else 4
     seen, edge = positions.visibility, positions.indicators
     fields: dict[str, list[Any]] = {
-        "name": list(positions.targets.names),
+        "name": list(positions.points.names),
         "x": _listed(positions.xy[:, 0], digits),
         "y": _listed(positions.xy[:, 1], digits),
         "depth": _listed(positions.depth, 6),
@@ -50,12 +50,12 @@ def columns(positions: Positions, coords: str) -> dict[str, list[Any]]:
     return fields
 
 
-def as_rows(positions: Positions, coords: str) -> list[dict[str, Any]]:
+def as_rows(positions: Positions, coords: Coords) -> list[dict[str, Any]]:
     fields = columns(positions, coords)
     return [dict(zip(fields, values, strict=True)) for values in zip(*fields.values(), strict=True)]
 
 
-def as_json(frames: Sequence[Positions], coords: str) -> str:
+def as_json(frames: Sequence[Positions], coords: Coords) -> str:
     """One line for each point, so that the file can be read and compared."""
     blocks = []
     for positions in frames:
@@ -74,7 +74,7 @@ def _as_text(name: str) -> str:
     return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) or name.startswith(("\t", "\r")) else name
 
 
-def as_csv(frames: Sequence[Positions], coords: str) -> str:
+def as_csv(frames: Sequence[Positions], coords: Coords) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     for positions in frames:
@@ -110,7 +110,7 @@ def _width(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-def _table_lines(positions: Positions, coords: str) -> Iterator[str]:
+def _table_lines(positions: Positions, coords: Coords) -> Iterator[str]:
     width, height = positions.shot.size
     camera = _cell(positions.shot.camera, 0)
     yield f"Frame {positions.frame}, camera {camera}, {width} x {height}, {coords} coordinates"
@@ -130,16 +130,16 @@ def _table_lines(positions: Positions, coords: str) -> Iterator[str]:
         yield "  ".join(row).rstrip()
 
 
-def as_table(frames: Sequence[Positions], coords: str) -> str:
+def as_table(frames: Sequence[Positions], coords: Coords) -> str:
     return "\n".join("\n".join(_table_lines(positions, coords)) + "\n" for positions in frames)
 
 
-def summary(positions: Positions, coords: str, most: int) -> tuple[str, list[tuple[str, ...]]]:
+def summary(positions: Positions, coords: Coords, most: int) -> tuple[str, list[tuple[str, ...]]]:
     """A heading and the first rows, short enough for a side panel."""
     rows, seen = [], positions.visibility
     for row in range(min(most, len(positions.xy))):
         cells = caption(
-            positions.targets.names[row], positions.xy[row].tolist(), coords, names=True, numbers=True
+            positions.points.names[row], positions.xy[row].tolist(), coords, names=True, numbers=True
         )
         if seen and np.isfinite(seen.share[row]):
             cells.append(f"{seen.share[row]:.0%}")

@@ -12,12 +12,12 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ...blender.scene.cameras import unit_scale
-from ...blender.screen.live import LiveTargets, live_drawing, region_view
-from ...blender.screen.points import file_targets
+from ...blender.screen.live import LivePoints, live_drawing, region_view
+from ...blender.screen.points import file_points
 from ...blender.screen.shots import camera_shot
 from ...core.camera.viewports import Rect
 from ...core.screen import drawing
-from ...core.screen.positions import Shot, Targets
+from ...core.screen.positions import NamedPoints, Shot
 from ...errors import OctaviewError
 from ...formats.screen_settings import AnnotationSettings, ProjectSettings
 from ..properties import values_of
@@ -27,7 +27,7 @@ _FONT = 0
 _VIEWPORT_COLOUR = (1.0, 1.0, 1.0)
 _SECONDS_TO_SETTLE = 0.2
 _drawn_at: dict[int, float] = {}
-_live = LiveTargets()
+_live = LivePoints()
 _handles: list[Any] = []
 _problems: dict[int, str] = {}
 
@@ -51,20 +51,20 @@ def figure(context: Any) -> drawing.Drawing:
         view,
         _uncovered(context),
         shot,
-        _targets(context, depsgraph),
+        _points(context, depsgraph),
         AnnotationSettings(**values_of(panel, AnnotationSettings)),
         panel.coords,
         scale,
         lambda text: blf.dimensions(_FONT, text)[0],
     )
-    return _framed(result, view.rect) if _shows_unreal_frame(context, shot) else result
+    return _outlined(result, view.rect) if _shows_unreal_viewport(context, shot) else result
 
 
-def _shows_unreal_frame(context: Any, shot: Shot) -> bool:
+def _shows_unreal_viewport(context: Any, shot: Shot) -> bool:
     return shot.in_unreal and context.region_data.view_perspective == "CAMERA"
 
 
-def _framed(result: drawing.Drawing, rect: Rect) -> drawing.Drawing:
+def _outlined(result: drawing.Drawing, rect: Rect) -> drawing.Drawing:
     return result._replace(
         segments=np.concatenate([drawing.outline(rect), result.segments]),
         colours=np.concatenate([[_VIEWPORT_COLOUR] * 4, result.colours]),
@@ -105,7 +105,7 @@ def _settle() -> float | None:
     return None
 
 
-def _targets(context: Any, depsgraph: Any) -> Targets:
+def _points(context: Any, depsgraph: Any) -> NamedPoints:
     panel = context.scene.octaview_screen
     if panel.source == "SELECTION":
         selected = context.view_layer.objects.selected
@@ -114,19 +114,17 @@ def _targets(context: Any, depsgraph: Any) -> Targets:
     if path is None:
         raise OctaviewError("No points file is chosen.")
     settings = ProjectSettings(points_space=panel.points_space, decimal=panel.decimal)
-    found = _file_targets(
-        path, path.exists() and path.stat().st_mtime_ns, settings, unit_scale(context.scene)
-    )
+    found = _file_points(path, path.exists() and path.stat().st_mtime_ns, settings, unit_scale(context.scene))
     if isinstance(found, str):
         raise OctaviewError(found)
     return found
 
 
 @lru_cache(maxsize=1)
-def _file_targets(path: Path, _changed: int, settings: ProjectSettings, scale: float) -> Targets | str:
+def _file_points(path: Path, _changed: int, settings: ProjectSettings, scale: float) -> NamedPoints | str:
     """A failure is kept too, or a large, broken file would be read at every redraw."""
     try:
-        return file_targets(path, settings, scale)
+        return file_points(path, settings, scale)
     except (OctaviewError, OSError) as error:
         return str(error)
 

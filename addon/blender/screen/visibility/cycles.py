@@ -50,21 +50,23 @@ class CyclesDepths:
         shot: Shot,
         instances: Instances,
         outlines: Outlines,
-        body_of_entry: dict[int, int],
+        silhouette_of_entry: dict[int, int],
     ) -> None:
-        """`body_of_entry` has the bodies that are on screen, by their entries in the depsgraph's list."""
+        """`silhouette_of_entry` has those on screen, by their entries in the depsgraph's list."""
         self._shot = shot
         self._shots.aim(evaluated, shot)
         instances = instances.without(
             {drawable for drawable in instances.drawables if drawable.kind == "volume"}
         )
-        bodies = np.array([body_of_entry.get(entry, -1) for entry in instances.entries.tolist()], np.intp)
+        silhouettes = np.array(
+            [silhouette_of_entry.get(entry, -1) for entry in instances.entries.tolist()], np.intp
+        )
         # An instance cannot be rendered apart from the others of its owner.
-        bodies_of = defaultdict(set)
+        silhouettes_of = defaultdict(set)
         for drawable, rows in instances.rows.items():
-            bodies_of[drawable.owner].update(bodies[rows].tolist())
-        split = {owner for owner, own in bodies_of.items() if len(own) > 1}
-        separate = sum(len(bodies_of[owner]) for owner in split)
+            silhouettes_of[drawable.owner].update(silhouettes[rows].tolist())
+        split = {owner for owner, own in silhouettes_of.items() if len(own) > 1}
+        separate = sum(len(silhouettes_of[owner]) for owner in split)
         if separate > _MOST_SEPARATE_INSTANCES:
             raise OctaviewError(
                 f"Visibility needs Cycles, as {self._reason}, and then takes {_MOST_SEPARATE_INSTANCES:,} "
@@ -77,8 +79,8 @@ class CyclesDepths:
             obj.is_holdout = obj.is_shadow_catcher = False
         self._everything = list(dict.fromkeys(objects))
         self._members: dict[int, dict[Any, None]] = defaultdict(dict)
-        for body, obj in zip(bodies.tolist(), objects, strict=True):
-            self._members[body][obj] = None
+        for silhouette, obj in zip(silhouettes.tolist(), objects, strict=True):
+            self._members[silhouette][obj] = None
         self._outlines = {outline for drawable in instances.rows for outline in outlines.of(drawable)}
 
     def depths(self, group: Indices | None, area: Rect) -> np.ndarray:

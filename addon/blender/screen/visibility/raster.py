@@ -51,9 +51,9 @@ class RasterDepths:
         self._shaders: dict[tuple[str, int], Any] = {}
         self._cutters: dict[Material, _Cutter] = {}
 
-    def load(self, occluders: list[Occluder], view: View, bodies: Indices, entries: Indices) -> None:
-        """Take a frame, in which body `bodies[i]` has the depsgraph's entry `entries[i]`."""
-        self._view, self._bodies, self._entries = view, bodies, entries
+    def load(self, occluders: list[Occluder], view: View, silhouettes: Indices, entries: Indices) -> None:
+        """Take a frame, in which the depsgraph's entry `entries[i]` belongs to `silhouettes[i]`."""
+        self._view, self._silhouettes, self._entries = view, silhouettes, entries
         self._earlier, self._cutters = self._cutters, {}
         self._hiding, self._showing = [], []
         for occluder in occluders:
@@ -73,7 +73,7 @@ class RasterDepths:
     def depths(self, group: Indices | None, area: Rect) -> np.ndarray:
         chosen: Indices = np.arange(len(self._entry_of))
         if group is not None:
-            chosen = np.flatnonzero(np.isin(self._entry_of, self._entries[np.isin(self._bodies, group)]))
+            chosen = np.flatnonzero(np.isin(self._entry_of, self._entries[np.isin(self._silhouettes, group)]))
         # Always the whole picture, so that a surface gets the same depths every time.
         view, (width, height) = self._view, self._view.size
         near, far = view.near, min(view.far, _FARTHEST)

@@ -9,7 +9,7 @@ import bmesh
 import numpy as np
 
 from ...core.geometry import BOX_TRIANGLES, Indices
-from ...core.screen.shapes import Parts, Shape, ShapeSet
+from ...core.screen.shapes import PlacedShapes, Shape, ShapeSet
 from ..arrays import read_array, read_matrices, read_positions
 from ..scene.drawings import drawing_mesh
 from ..scene.instances import Drawable, Instances, read_instances
@@ -21,10 +21,10 @@ _MOST_VIEWPORT_HAIRS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Geometry:
+class InstanceShapes:
     instances: Instances  # its own matrices are those of an earlier frame
     matrices: np.ndarray  # for each row of `instances`
-    parts: Parts
+    placed: PlacedShapes
     row_of: Indices  # of each part. A point cloud is one row, with a part for each point.
 
 
@@ -52,7 +52,7 @@ class _Known(NamedTuple):
     spheres: np.ndarray | None
 
 
-class GeometryReader:
+class ShapeReader:
     """Reads the same objects again and again, and keeps what has not changed.
 
     Triangles are read when first used, which has to be while their mesh is still the evaluated one.
@@ -66,7 +66,7 @@ class GeometryReader:
         self._shapes = ShapeSet([])
         self._listing: list[Any] = []
 
-    def read(self, depsgraph: Any, changes: Changes | None = None) -> Geometry:
+    def read(self, depsgraph: Any, changes: Changes | None = None) -> InstanceShapes:
         """`changes` are those since the last call, where that was on the same depsgraph."""
         count = len(depsgraph.object_instances)
         listing = _listing(depsgraph, count)
@@ -85,8 +85,8 @@ class GeometryReader:
         matrices, ends = row_matrices[row_of], np.cumsum(counts)
         for row, spheres in self._clouds.items():
             matrices[ends[row] - len(spheres) : ends[row]] = row_matrices[row] @ spheres
-        parts = Parts(self._shapes, self._shape_of[row_of], matrices, entries[row_of])
-        return Geometry(self._instances, row_matrices, parts, row_of)
+        placed = PlacedShapes(self._shapes, self._shape_of[row_of], matrices, entries[row_of])
+        return InstanceShapes(self._instances, row_matrices, placed, row_of)
 
     def _survey(self, depsgraph: Any, unchanged: dict[int, _Known]) -> None:
         instances = read_instances(depsgraph, self._roles, with_looks=self._with_looks)

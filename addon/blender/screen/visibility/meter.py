@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.camera.view import View
 from ....core.geometry import Floats, Indices
-from ....core.screen.positions import Positions, Targets
+from ....core.screen.positions import NamedPoints, Positions
 from ....core.screen.shapes import merge_bounds
 from ....core.screen.visibility import DepthPicture, measure_visibility
 from ....errors import OctaviewError
@@ -20,13 +20,13 @@ from ...scene.instances import Drawable, Instances, read_instances
 from ...scene.materials import FrameMaterials
 from ...scene.reader import EvaluatedFrame, SceneReader
 from ...scratch import Scratch
-from ..points import TargetReader
-from ..things import Thing
+from ..groups import ObjectGroup
+from ..points import PointReader
 from .cycles import CyclesDepths
 from .occluders import Occluder, Outline, Outlines, read_occluders
 from .raster import RasterDepths
 
-Read = Callable[[EvaluatedFrame], tuple[Targets, Positions]]
+Read = Callable[[EvaluatedFrame], tuple[NamedPoints, Positions]]
 
 _SECONDS_PER_RUN = 0.3  # the meshes of that many frames wait at a time
 # Of a box's size: how far smoothed hair may stray from its control points.
@@ -34,27 +34,27 @@ _HAIR_SLACK = 0.25
 
 
 @dataclass(eq=False)
-class Bodies:
-    """What a frame's points stand for. Body `numbers[i]` has the depsgraph's entry `entries[i]`."""
+class Silhouettes:
+    """The geometry that a frame's points stand for. The depsgraph's entry `entries[i]` is in `numbers[i]`."""
 
     boxes: Floats
-    body_of: Indices | None
+    silhouette_of: Indices | None
     numbers: Indices
     entries: Indices
 
 
-class Survey:
+class VisibilityMeter:
     def __init__(
-        self, scratch: Scratch, reader: SceneReader, things: Sequence[Thing], settings: ProjectSettings
+        self, scratch: Scratch, reader: SceneReader, groups: Sequence[ObjectGroup], settings: ProjectSettings
     ) -> None:
         self._scratch, self._reader, self._renderer = scratch, reader, settings.renderer
-        self._thing_count = len(things)
+        self._group_count = len(groups)
         self._steady: dict[Any, Outline] = {}
         self._raster: RasterDepths | None = None
         self._cycles: CyclesDepths | None = None
         # Why Cycles is used, once it is.
         self._reason = "it was asked for" if settings.renderer == "cycles" else ""
-        rigs = {o: n for n, thing in enumerate(things) for o in thing.members if settings.points == "bones"}
+        rigs = {o: n for n, group in enumerate(groups) for o in group.members if settings.points == "bones"}
         worn = ((obj, obj.find_armature() or obj.parent) for obj in reader.roles if rigs)
         self._skins = {obj: rigs[rig] for obj, rig in worn if rig in rigs}
 
@@ -86,76 +86,80 @@ class Survey:
     def _with_raster(
         self, scratch: Scratch, frames: range, first: int, read: Read
     ) -> Iterator[Positions | None]:
-        def look(evaluated: EvaluatedFrame) -> tuple[Positions, View, Bodies, list[Occluder]]:
-            positions, bodies, instances = self._look(scratch, evaluated, read)
+        def look(evaluated: EvaluatedFrame) -> tuple[Positions, View, Silhouettes, list[Occluder]]:
+            positions, silhouettes, instances = self._look(scratch, evaluated, read)
             if not isinstance(positions.shot.view, View):
                 raise Unsupported("the camera is panoramic")
-            return positions, positions.shot.view, bodies, read_occluders(instances, self._outlines)
+            return positions, positions.shot.view, silhouettes, read_occluders(instances, self._outlines)
 
-        for positions, view, bodies, occluders in self._reader.some_frames(
+        for positions, view, silhouettes, occluders in self._reader.some_frames(
             frames, look, _SECONDS_PER_RUN, first
         ):
             if self._raster is None:
                 self._raster = RasterDepths()
                 self._scratch.callback(self._raster.close)
-            self._raster.load(occluders, view, bodies.numbers, bodies.entries)
-            yield (yield from _measured(positions, bodies, self._raster.depths))
+            self._raster.load(occluders, view, silhouettes.numbers, silhouettes.entries)
+            yield (yield from _measured(positions, silhouettes, self._raster.depths))
 
     def _with_cycles(
         self, scratch: Scratch, frames: range, first: int, read: Read
     ) -> Iterator[Positions | None]:
         cycles = self._cycles = self._cycles or CyclesDepths(self._scratch, self._reader, self._reason)
 
-        def look(evaluated: EvaluatedFrame) -> tuple[Positions, Bodies]:
-            positions, bodies, instances = self._look(scratch, evaluated, read)
-            on_screen = ~np.isnan(bodies.boxes[bodies.numbers, 0])
-            body_of = zip(bodies.entries[on_screen].tolist(), bodies.numbers[on_screen].tolist(), strict=True)
-            cycles.load(evaluated, positions.shot, instances, self._outlines, dict(body_of))
-            return positions, bodies
+        def look(evaluated: EvaluatedFrame) -> tuple[Positions, Silhouettes]:
+            positions, silhouettes, instances = self._look(scratch, evaluated, read)
+            on_screen = ~np.isnan(silhouettes.boxes[silhouettes.numbers, 0])
+            silhouette_of = zip(
+                silhouettes.entries[on_screen].tolist(), silhouettes.numbers[on_screen].tolist(), strict=True
+            )
+            cycles.load(evaluated, positions.shot, instances, self._outlines, dict(silhouette_of))
+            return positions, silhouettes
 
         cycles.rehearse(frames[first])
-        positions, bodies = self._reader.at(frames[first], look)
-        yield (yield from _measured(positions, bodies, cycles.depths))
+        positions, silhouettes = self._reader.at(frames[first], look)
+        yield (yield from _measured(positions, silhouettes, cycles.depths))
 
     def _look(
         self, scratch: Scratch, evaluated: EvaluatedFrame, read: Read
-    ) -> tuple[Positions, Bodies, Instances]:
+    ) -> tuple[Positions, Silhouettes, Instances]:
         self._outlines = Outlines(FrameMaterials(scratch, self._reader.engine), self._steady)
-        targets, positions = read(evaluated)
-        bodies = self._bodies(evaluated.depsgraph, targets, positions)
+        points, positions = read(evaluated)
+        silhouettes = self._silhouettes(evaluated.depsgraph, points, positions)
         instances = read_instances(evaluated.depsgraph, self._reader.roles, with_looks=True)
-        return positions, self._widened(bodies, instances, positions), instances
+        return positions, self._widened(silhouettes, instances, positions), instances
 
-    def _bodies(self, depsgraph: Any, targets: Targets, positions: Positions) -> Bodies:
-        if targets.parts is not None:
-            return Bodies(positions.box, None, targets.row_of, targets.parts.sources)
+    def _silhouettes(self, depsgraph: Any, points: NamedPoints, positions: Positions) -> Silhouettes:
+        if points.placed is not None:
+            return Silhouettes(positions.box, None, points.row_of, points.placed.sources)
         none = np.empty(0, np.intp)
         if not self._skins:
-            return Bodies(np.empty((0, 4)), np.full(len(targets.points), -1), none, none)
+            return Silhouettes(np.empty((0, 4)), np.full(len(points.xyz), -1), none, none)
         # A bone lies inside its skin, which therefore does not hide it.
-        skins = TargetReader([Thing.of(skin) for skin in self._skins], "origins").read(depsgraph)
-        assert skins.parts is not None
+        skins = PointReader([ObjectGroup.of(skin) for skin in self._skins], "origins").read(depsgraph)
+        assert skins.placed is not None
         rig_of = np.array(list(self._skins.values()))
-        boxes = merge_bounds(skins.boxes(positions.shot.view), rig_of, self._thing_count)
-        return Bodies(boxes, targets.owner_of, rig_of[skins.row_of], skins.parts.sources)
+        boxes = merge_bounds(skins.boxes(positions.shot.view), rig_of, self._group_count)
+        return Silhouettes(boxes, points.owner_of, rig_of[skins.row_of], skins.placed.sources)
 
-    def _widened(self, bodies: Bodies, instances: Instances, positions: Positions) -> Bodies:
+    def _widened(self, silhouettes: Silhouettes, instances: Instances, positions: Positions) -> Silhouettes:
         """Hair and displaced surfaces are drawn outside the box of their geometry."""
-        boxes, picture = bodies.boxes.copy(), np.array(positions.shot.view.rect.corners, float)
+        boxes, picture = silhouettes.boxes.copy(), np.array(positions.shot.view.rect.corners, float)
 
-        def bodies_with(test: Callable[[Drawable], bool]) -> Indices:
+        def silhouettes_with(test: Callable[[Drawable], bool]) -> Indices:
             entries = instances.without({d for d in instances.drawables if not test(d)}).entries
-            return np.unique(bodies.numbers[np.isin(bodies.entries, entries)])
+            return np.unique(silhouettes.numbers[np.isin(silhouettes.entries, entries)])
 
-        hairy = bodies_with(lambda drawable: drawable.kind in ("curves", "particle hair"))
+        hairy = silhouettes_with(lambda drawable: drawable.kind in ("curves", "particle hair"))
         slack = 1 + _HAIR_SLACK * (boxes[hairy, 2:] - boxes[hairy, :2])
         boxes[hairy] += np.hstack([-slack, slack])
         boxes[
-            bodies_with(lambda d: any(o.showing.displacement is not None for o in self._outlines.of(d)))
+            silhouettes_with(lambda d: any(o.showing.displacement is not None for o in self._outlines.of(d)))
         ] = picture
-        return replace(bodies, boxes=boxes)
+        return replace(silhouettes, boxes=boxes)
 
 
-def _measured(positions: Positions, bodies: Bodies, depths: DepthPicture) -> Generator[None, None, Positions]:
-    seen = yield from measure_visibility(positions, bodies.boxes, bodies.body_of, depths)
+def _measured(
+    positions: Positions, silhouettes: Silhouettes, depths: DepthPicture
+) -> Generator[None, None, Positions]:
+    seen = yield from measure_visibility(positions, silhouettes.boxes, silhouettes.silhouette_of, depths)
     return replace(positions, visibility=seen)

@@ -2,23 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import bpy
 
 from ..scene.members import base_name, object_finder, scene_objects
 
+#: As the `group` setting. "labels" is what its "auto" means for COCO and YOLO.
+Grouping = Literal["none", "parents", "collections", "labels"]
+
 _CATEGORY = "category"
 
 
-class Thing(NamedTuple):
+class ObjectGroup(NamedTuple):
     name: str
     category: str
     root: Any  # the object whose origin and axes it has; None for a collection
     members: Sequence[Any]
 
     @classmethod
-    def of(cls, head: Any, members: Sequence[Any] | None = None) -> "Thing":
+    def of(cls, head: Any, members: Sequence[Any] | None = None) -> "ObjectGroup":
         """`head` is an object or a collection."""
         root = head if isinstance(head, bpy.types.Object) else None
         return cls(head.name, category(head), root, [head] if members is None else members)
@@ -40,19 +43,19 @@ def find_heads(scene: Any, wanted: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys(h if isinstance(h, bpy.types.Collection) else find(h) for h in heads))
 
 
-def named_things(scene: Any, heads: Sequence[Any], group: str) -> list[Thing]:
-    """For chosen objects and collections, in order. `group` is as the setting, with "labels" for auto."""
+def named_groups(scene: Any, heads: Sequence[Any], grouping: Grouping) -> list[ObjectGroup]:
+    """For chosen objects and collections, in order."""
     homes = _Homes(scene)
-    if group == "collections":
+    if grouping == "collections":
         heads = [homes.innermost(head) or head for head in heads]
     chosen = set(heads)
 
     def head_of(obj: Any) -> Any:
-        line = [*(_lineage(obj) if group in ("parents", "labels") else [obj]), *homes.around(obj)]
+        line = [*(_lineage(obj) if grouping in ("parents", "labels") else [obj]), *homes.around(obj)]
         named = [each for each in line if each in chosen]
-        if not named or group not in ("parents", "labels"):
+        if not named or grouping not in ("parents", "labels"):
             return next(iter(named), None)
-        if group == "parents":
+        if grouping == "parents":
             return next((each for each in reversed(named) if isinstance(each, bpy.types.Object)), named[0])
         # Selecting a whole car must not take it apart, and its driver is not part of it.
         classed = next((each for each in line if _CATEGORY in each), None)
@@ -61,22 +64,22 @@ def named_things(scene: Any, heads: Sequence[Any], group: str) -> list[Thing]:
 
     members = _gathered(scene_objects(scene), head_of)
     order = [*(head for head in heads if head in members or not _is_absorbed(head, head_of)), *members]
-    return [Thing.of(head, members.get(head, [])) for head in dict.fromkeys(order)]
+    return [ObjectGroup.of(head, members.get(head, [])) for head in dict.fromkeys(order)]
 
 
-def all_things(scene: Any, objects: Iterable[Any], group: str) -> list[Thing]:
+def all_groups(scene: Any, objects: Iterable[Any], grouping: Grouping) -> list[ObjectGroup]:
     """For all that renders, by name."""
     homes = _Homes(scene)
 
     def head_of(obj: Any) -> Any:
-        if group == "labels":
+        if grouping == "labels":
             return next((each for each in (*_lineage(obj), *homes.around(obj)) if _CATEGORY in each), obj)
-        if group == "parents":
+        if grouping == "parents":
             return _lineage(obj)[-1]
-        return (group == "collections" and homes.innermost(obj)) or obj
+        return (grouping == "collections" and homes.innermost(obj)) or obj
 
-    things = [Thing.of(head, members) for head, members in _gathered(objects, head_of).items()]
-    return sorted(things, key=lambda thing: thing.name)
+    groups = [ObjectGroup.of(head, members) for head, members in _gathered(objects, head_of).items()]
+    return sorted(groups, key=lambda group: group.name)
 
 
 def _is_absorbed(head: Any, head_of: Any) -> bool:

@@ -138,7 +138,7 @@ def test_the_selection_or_else_what_renders():
     link("Lamp", bpy.data.lights.new("Lamp", "POINT"))
     instancer("Copy")
     animate(late, "hide_render", {2: False, 1: True})
-    names = [list(frame.targets.names) for frame in api.project(frames="1-2").frames]
+    names = [list(frame.points.names) for frame in api.project(frames="1-2").frames]
     assert names == [["Copy", "Cube"], ["Copy", "Cube", "Late"]]
     cube.select_set(True)
     assert [row["name"] for row in api.project().rows()] == ["Cube"]
@@ -170,7 +170,7 @@ def test_centers_corners_and_vertices():
     for kind, points in (("centers", [corners.mean(axis=0)]), ("corners", corners), ("vertices", vertices)):
         positions = api.project([cone], points=kind).frames[0]
         assert_allclose(positions.xy, [pixel(*point) for point in points], atol=0.01)
-    assert positions.targets.names[-1] == list(positions.targets.names)[-1] == "Cone/32"
+    assert positions.points.names[-1] == list(positions.points.names)[-1] == "Cone/32"
 
 
 @pytest.mark.parametrize("hidden", [False, True])
@@ -198,7 +198,7 @@ def test_instances():
     assert [row["name"] for row in track.rows()] == ["A/Leaf.001/0", "B/Leaf.001/0"]
     assert_allclose(track.frames[0].xy, [pixel(-2, 0, 0), pixel(0, 0, 0)], atol=0.01)
     assert_allclose(track.frames[0].box[1], (663.7, 243.7, 1256.3, 836.3), atol=0.01)
-    assert list(track.frames[0].targets.categories) == ["Leaf", "Leaf"]
+    assert list(track.frames[0].points.categories) == ["Leaf", "Leaf"]
     with pytest.raises(OctaviewError, match="instances"):
         api.project(["Plain"], points="instances")
 
