@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ..atlas.maps import ALBEDO
 from ..errors import OctaviewError
 from ..files.ownership import BLANK_SEAL
 from ..formats.impostor.sidecar import Sidecar, read_sidecar
@@ -48,21 +49,16 @@ def _failure(entry: dict[str, Any], cause: str) -> str:
 
 def _card(entry: dict[str, Any], sidecar: Sidecar) -> str:
     links = {kind: quote(f"{entry['name']}/{name}") for kind, name in sidecar.maps.items()}
-    column, row = _front_frame(sidecar)
-    frames = f"{sidecar.views} views" if sidecar.views else f"{sidecar.grid}&times;{sidecar.grid}"
+    layout = sidecar.atlas_layout
+    row, column = layout.row_and_column(layout.front_cell)
+    cells = layout.cells_in_words("&times;")
     maps = " ".join(f'<a href="{link}">{escape(kind)}</a>' for kind, link in links.items())
     return (
-        f'<figure><a class="frame" href="{links["albedo"]}">'
-        f'<img src="{links["albedo"]}" alt="" loading="lazy" '
+        f'<figure><a class="frame" href="{links[ALBEDO.name]}">'
+        f'<img src="{links[ALBEDO.name]}" alt="" loading="lazy" '
         f'style="--grid:{sidecar.grid};--column:{column};--row:{row}"></a>'
         f"<figcaption><b>{escape(entry['name'])}</b>"
         f'<span title="{escape(entry["file"])}">{_source(entry)}</span>'
-        f'<span title="{escape(entry["message"])}">{sidecar.layout}, {frames}, {sidecar.size} px</span>'
+        f'<span title="{escape(entry["message"])}">{sidecar.layout}, {cells}, {sidecar.size} px</span>'
         f"<span>{maps}</span></figcaption></figure>"
     )
-
-
-def _front_frame(sidecar: Sidecar) -> tuple[int, int]:
-    """The column and row of a view from the front, a little above the horizon."""
-    last, lift = sidecar.grid - 1, sidecar.grid // 12
-    return {"hemi": (last - lift, lift), "full": (last // 2, last - lift)}.get(sidecar.layout, (0, 0))

@@ -1,14 +1,17 @@
 """The octahedral grid of view directions, indexed as Unreal's Impostor Baker indexes it.
 
-A direction points from the impostor's centre to the viewer, in Blender's axes. Frame (i, j) is column i of
-row j, from the top-left. `layout` is "hemi" or "full".
+A direction points from the impostor's centre to the viewer, in Blender's axes. Cell (i, j) is column i of
+row j, from the top-left. The public names say "frame" for a cell, as the manual does. `layout` is "hemi" or
+"full".
 """
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..atlas.layout import Layout
 
-def encode(directions: ArrayLike, layout: str) -> np.ndarray:
+
+def encode(directions: ArrayLike, layout: Layout) -> np.ndarray:
     """Directions (..., 3) of any length to the square [-1, 1]², (..., 2)."""
     x, y, z = np.moveaxis(np.asarray(directions, float) * (1, -1, 1), -1, 0)
     if _is_hemi(layout):
@@ -22,7 +25,7 @@ def encode(directions: ArrayLike, layout: str) -> np.ndarray:
     return np.stack(_fold(x, y, z < 0), axis=-1)
 
 
-def decode(square: ArrayLike, layout: str) -> np.ndarray:
+def decode(square: ArrayLike, layout: Layout) -> np.ndarray:
     """Points (..., 2) of the square [-1, 1]² to unit directions (..., 3)."""
     x, y = np.moveaxis(np.asarray(square, float), -1, 0)
     if _is_hemi(layout):
@@ -34,8 +37,8 @@ def decode(square: ArrayLike, layout: str) -> np.ndarray:
     return directions / np.linalg.norm(directions, axis=-1, keepdims=True)
 
 
-def frame_directions(layout: str, grid: int) -> np.ndarray:
-    """The direction of every frame, as [j, i, xyz]."""
+def frame_directions(layout: Layout, grid: int) -> np.ndarray:
+    """The direction of every cell, as [j, i, xyz]."""
     steps = 2 * np.arange(grid) / (grid - 1) - 1
     return decode(np.stack(np.meshgrid(steps, steps), axis=-1), layout)
 
@@ -48,28 +51,22 @@ def frame_basis(directions: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     return right, np.cross(np.asarray(directions), right)
 
 
-def nearest_frame(directions: ArrayLike, layout: str, grid: int) -> np.ndarray:
-    """(i, j) of the nearest frame, (..., 2)."""
+def nearest_frame(directions: ArrayLike, layout: Layout, grid: int) -> np.ndarray:
+    """(i, j) of the nearest cell, (..., 2)."""
     return np.floor(_grid_position(directions, layout, grid) + 0.5).astype(int)
 
 
-def three_frames(directions: ArrayLike, layout: str, grid: int) -> tuple[np.ndarray, np.ndarray]:
-    """(i, j) of the frames around a direction, (..., 3, 2), and their barycentric weights, (..., 3)."""
+def three_frames(directions: ArrayLike, layout: Layout, grid: int) -> tuple[np.ndarray, np.ndarray]:
+    """(i, j) of the cells around a direction, (..., 3, 2), and their barycentric weights, (..., 3)."""
     position = _grid_position(directions, layout, grid)
     corner = np.minimum(np.floor(position), grid - 2)
     f, g = np.moveaxis(position - corner, -1, 0)
     side = np.stack([f > g, f <= g], axis=-1)
-    frames = np.stack([corner, corner + side, corner + 1], axis=-2).astype(int)
-    return frames, np.stack([1 - np.maximum(f, g), np.abs(f - g), np.minimum(f, g)], axis=-1)
+    cells = np.stack([corner, corner + side, corner + 1], axis=-2).astype(int)
+    return cells, np.stack([1 - np.maximum(f, g), np.abs(f - g), np.minimum(f, g)], axis=-1)
 
 
-def square_of_frames(directions: ArrayLike, layout: str, grid: int) -> np.ndarray:
-    """(i, j) of the four frames around a direction, (..., 4, 2)."""
-    first = three_frames(directions, layout, grid)[0][..., :1, :]
-    return first + np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
-
-
-def _grid_position(directions: ArrayLike, layout: str, grid: int) -> np.ndarray:
+def _grid_position(directions: ArrayLike, layout: Layout, grid: int) -> np.ndarray:
     return np.clip((encode(directions, layout) + 1) / 2, 0, 1) * (grid - 1)
 
 
@@ -80,7 +77,7 @@ def _fold(x: np.ndarray, y: np.ndarray, below: np.ndarray) -> tuple[np.ndarray, 
     return np.where(below, folded_x, x), np.where(below, folded_y, y)
 
 
-def _is_hemi(layout: str) -> bool:
+def _is_hemi(layout: Layout) -> bool:
     if layout not in ("hemi", "full"):
         raise ValueError(f"layout must be 'hemi' or 'full', not {layout!r}")
     return layout == "hemi"

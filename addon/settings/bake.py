@@ -2,32 +2,37 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
+from typing import Literal
 
+from ..atlas.layout import LAYOUTS, SMALLEST_CELL, AtlasLayout, Layout
+from ..atlas.maps import ALPHAS, EXTRA_MAPS, MAPS, Alpha, baked_maps
+from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ..errors import UsageError
 from .declaration import LAST_FRAME, Settings, setting
 
-SMALLEST_FRAME = 8
+RendererChoice = Literal["auto", "raster", "cycles"]
+Target = Literal["blender", "godot", "threejs", "unreal", "unity", "godot_imposter"]
+ExtraKind = Literal["colliders", "lods", "ground"]
+
 LARGEST_SIZE = 16384
-QUALITIES = {
-    "nearest": "One frame. The cheapest, and it pops as the view turns",
-    "blend": "Three frames with parallax, as most engines draw impostors",
-    "best": "Four frames, a depth search and sharpening. The most faithful",
+TARGETS: dict[Target, str] = {
+    "blender": "A .blend file with the impostor object",
+    "godot": "A Godot 4 scene, with its material, shader and import settings",
+    "threejs": "A three.js module, and a viewer page that works offline",
+    "unreal": "Textures, a card and an editor script for Unreal Engine 5",
+    "unity": "A URP shader, and an editor script that builds the prefab",
+    "godot_imposter": "Atlases and a scene for the shader of the Godot Imposter add-on",
 }
 
 
 @dataclass(frozen=True)
 class BakeSettings(Settings):
-    layout: str = setting(
+    layout: Layout = setting(
         "hemi",
         "Layout",
         "Which directions the impostor can be seen from",
-        choices={
-            "hemi": "From the horizon and above, for things that stand on the ground",
-            "full": "From every side",
-            "ring": "From all around at one elevation, for billboards and sprite sheets",
-        },
+        choices={name: kind.help for name, kind in LAYOUTS.items()},
     )
     grid: int = setting(16, "Grid", "Frames along each side of a hemi or full atlas", limits=(2, 64))
     size: int = setting(2048, "Size", "Width and height of the atlas, in pixels", limits=(16, LARGEST_SIZE))
@@ -39,7 +44,7 @@ class BakeSettings(Settings):
         limits=(-90, 90),
     )
     samples: int = setting(16, "Samples", "Samples for each pixel of the atlas", limits=(1, 1024))
-    renderer: str = setting(
+    renderer: RendererChoice = setting(
         "auto",
         "Renderer",
         "What draws the frames",
@@ -49,40 +54,30 @@ class BakeSettings(Settings):
             "cycles": "Any material, with no need for a GPU",
         },
     )
-    alpha: str = setting(
+    alpha: Alpha = setting(
         "coverage",
         "Alpha",
         "What the albedo's alpha holds",
-        choices={
-            "coverage": "The covered share of each pixel",
-            "distance": "The distance to the outline, which stays smooth when magnified",
-        },
+        choices=ALPHAS,
     )
     maps: tuple[str, ...] = setting(
         (),
         "Extra Maps",
         "Maps to bake besides albedo, normal, ORM and emission",
-        choices={
-            "occlusion": "Ambient occlusion of the whole asset, in the red channel of ORM",
-            "translucency": "The colour that passes through leaves",
-            "depth": "Height in 16 bits",
-            "lit": "The asset under the scene's lights, for unlit shaders",
-        },
+        choices={name: MAPS[name].help for name in EXTRA_MAPS},
     )
-    target: tuple[str, ...] = setting(
+    target: tuple[Target, ...] = setting(
         (),
         "Targets",
         "Where the impostor is to be used. Each gets a folder that works when copied into a project",
-        choices={
-            "blender": "A .blend file with the impostor object",
-            "godot": "A Godot 4 scene, with its material, shader and import settings",
-            "threejs": "A three.js module, and a viewer page that works offline",
-            "unreal": "Textures, a card and an editor script for Unreal Engine 5",
-            "unity": "A URP shader, and an editor script that builds the prefab",
-            "godot_imposter": "Atlases and a scene for the shader of the Godot Imposter add-on",
-        },
+        choices=TARGETS,
     )
-    quality: str = setting("best", "Quality", "How the impostor is drawn", choices=QUALITIES)
+    quality: Quality = setting(
+        DEFAULT_QUALITY,
+        "Quality",
+        "How the impostor is drawn",
+        choices={name: level.help for name, level in QUALITIES.items()},
+    )
     auto: bool = setting(
         False, "Find Best Grid", "Try several grids and sizes, measure each, and keep the best"
     )
@@ -104,7 +99,7 @@ class BakeSettings(Settings):
         "The frame of the animation to bake, in place of the current one",
         limits=(-LAST_FRAME, LAST_FRAME),
     )
-    keep: tuple[str, ...] = setting(
+    keep: tuple[ExtraKind, ...] = setting(
         (),
         "Also Bake",
         "What is otherwise left out where it stands beside a model",
@@ -122,24 +117,28 @@ class BakeSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.size < SMALLEST_FRAME * self.frames_across:
+        layout = self.atlas_layout
+        if self.size < layout.smallest_size:
             raise UsageError(
-                f"A size of {self.size} is too small for {self.frames_across} frames across: each needs "
-                f"{SMALLEST_FRAME} pixels. Use a size of {SMALLEST_FRAME * self.frames_across} or more, "
-                "or fewer frames."
+                f"A size of {self.size} is too small for {layout.grid} frames across: each needs "
+                f"{SMALLEST_CELL} pixels. Use a size of {layout.smallest_size} or more, or fewer frames."
             )
-        if self.layout == "ring" and "godot_imposter" in self.target:
+        if not all(can_show(target, layout) for target in self.target):
             raise UsageError(
                 "The Godot Imposter shader has no ring layout. Use the target 'godot', or hemi or full."
             )
-        if self.auto and self.layout == "ring":
+        if self.auto and not layout.is_octahedral:
             raise UsageError("'auto' chooses a grid, which a ring has not got. Use the hemi or full layout.")
 
     def megabytes(self, size: int | None = None, *, emission: bool = False) -> float:
-        """Texture memory at four bytes a texel, with mip levels."""
-        maps = 3 + emission + len({"translucency", "lit"} & set(self.maps)) + ("depth" in self.maps) / 2
-        return maps * 4 * (size or self.size) ** 2 * 4 / 3 / 2**20
+        """Texture memory with mip levels, which add a third. `size` stands in for the setting."""
+        texel_bytes = sum(each.texel_bytes for each in baked_maps(self.maps, emits=emission))
+        return texel_bytes * (size or self.size) ** 2 * 4 / 3 / 2**20
 
     @property
-    def frames_across(self) -> int:
-        return math.isqrt(self.views - 1) + 1 if self.layout == "ring" else self.grid
+    def atlas_layout(self) -> AtlasLayout:
+        return AtlasLayout.from_settings(self.layout, self.grid, self.size, self.views, self.elevation)
+
+
+def can_show(target: Target, layout: AtlasLayout) -> bool:
+    return layout.is_octahedral or target != "godot_imposter"

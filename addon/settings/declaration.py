@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 from ..errors import UsageError, nearest_hint
 
 S = TypeVar("S", bound="Settings")
+T = TypeVar("T")
+Choice = TypeVar("Choice", bound=str)
 LAST_FRAME = 1_048_574  # Blender's own limit, in both directions
 
 
@@ -66,15 +68,16 @@ class Setting:
 
 
 def setting(
-    default: Any,
+    default: T,
     label: str,
     help: str,
     *,
     limits: tuple[float, float] | None = None,
-    choices: Mapping[str, str] | None = None,
-) -> Any:
+    choices: Mapping[Choice, str] | None = None,
+) -> T:
     """Declare a field of a Settings dataclass."""
-    declaration = Setting(default, label, help, limits, choices)
+    meanings = {str(choice): meaning for choice, meaning in choices.items()} if choices else None
+    declaration = Setting(default, label, help, limits, meanings)
     return dataclasses.field(default=default, metadata={"setting": declaration})
 
 

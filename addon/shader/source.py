@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from ..atlas.layout import LAYOUTS
 from ..formats.impostor.sidecar import Sidecar
-
-LOOKUPS = ("albedo", "normal", "orm", "emission", "translucency")
-COLOUR_MAPS = ("albedo", "emission", "translucency", "lit")
 
 
 @cache
@@ -28,7 +26,7 @@ def with_lookups(lookups: str) -> str:
 
 def constants(sidecar: Sidecar) -> dict[str, float]:
     return {
-        "OV_LAYOUT": float(("hemi", "full", "ring").index(sidecar.layout)),
+        "OV_LAYOUT": float(LAYOUTS[sidecar.layout].number),
         "OV_GRID": float(sidecar.grid),
         "OV_SIZE": float(sidecar.size),
         "OV_VIEWS": float(sidecar.views or 1),

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ..files.first_release import is_untouched_blend, is_untouched_png
 from ..files.names import SIDECAR_SUFFIX, safe_name
 from ..files.ownership import as_text, fingerprint, holds
 from ..formats.impostor.sidecar import Sidecar
-from ..settings.bake import QUALITIES
 from ..shader import source as shader
 from . import godot, unity, write_target
 from .package import Package
@@ -38,7 +38,7 @@ _BAKED_IN = re.compile(
 @dataclass
 class Record:
     written: dict[str, str] = field(default_factory=dict)
-    qualities: dict[str, str] = field(default_factory=dict)
+    qualities: dict[str, Quality] = field(default_factory=dict)
     outdated: set[str] = field(default_factory=set)  # would show new maps with the old bake's values
 
 
@@ -64,12 +64,12 @@ def recovered_record(path: Path, sidecar: Sidecar) -> Record:
     return record
 
 
-def _best_match(path: Path, sidecar: Sidecar, target: str, texts: list[Path]) -> tuple[str, list[Path]]:
+def _best_match(path: Path, sidecar: Sidecar, target: str, texts: list[Path]) -> tuple[Quality, list[Path]]:
     """The quality that the target was exported with, and the files that are as that export left them."""
     settings = (sidecar.source or {}).get("settings")
     named = settings.get("quality") if isinstance(settings, dict) else None
-    likely = named if named in list(QUALITIES) else "best"
-    matches: dict[str, list[Path]] = {}
+    likely = next((quality for quality in QUALITIES if quality == named), DEFAULT_QUALITY)
+    matches: dict[Quality, list[Path]] = {}
     # Godot's is in the material alone, where another one may well be the user's choice.
     for quality in [likely] if target.startswith("godot") else dict.fromkeys([likely, *QUALITIES]):
         matches[quality] = list(_untouched(path, sidecar, target, quality, texts)) if texts else []
@@ -78,7 +78,9 @@ def _best_match(path: Path, sidecar: Sidecar, target: str, texts: list[Path]) ->
     return max(matches.items(), key=lambda match: len(match[1]))
 
 
-def _untouched(path: Path, sidecar: Sidecar, target: str, quality: str, texts: list[Path]) -> Iterator[Path]:
+def _untouched(
+    path: Path, sidecar: Sidecar, target: str, quality: Quality, texts: list[Path]
+) -> Iterator[Path]:
     with TemporaryDirectory(prefix="octaview-") as temporary:
         maps, blank = Path(temporary), np.zeros((sidecar.size, sidecar.size, 4), np.uint8)
         for file in sidecar.maps.values():

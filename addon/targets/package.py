@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from ..atlas.maps import SAMPLED_MAPS
+from ..atlas.quality import QUALITIES, Quality
 from ..formats.impostor.sidecar import Sidecar
-from ..settings.bake import QUALITIES
 from ..shader import source as shader
 
 _MIP_LEVELS = 8
@@ -21,7 +22,7 @@ _MIP_LEVELS = 8
 class Package:
     name: str  # safe as a file name, but otherwise the user's own text
     sidecar: Sidecar  # as it is shipped, with every default filled in
-    quality: str
+    quality: Quality
     maps: Path  # the folder that holds the baked maps
     folder: Path  # the target's own
     pixels: Callable[[str], np.ndarray]  # a map by its kind: (size, size, 4) of uint8
@@ -34,12 +35,12 @@ class Package:
 
     @property
     def quality_number(self) -> int:
-        return list(QUALITIES).index(self.quality)
+        return QUALITIES[self.quality].number
 
     @property
     def sampled_maps(self) -> dict[str, str]:
         """File names by kind, of the maps that the shader reads."""
-        return {kind: file for kind, file in self.sidecar.maps.items() if kind in shader.LOOKUPS}
+        return {kind: file for kind, file in self.sidecar.maps.items() if kind in SAMPLED_MAPS}
 
     def copy_maps(self) -> None:
         for file in self.sampled_maps.values():
@@ -67,7 +68,7 @@ class Package:
         """The wrapper's five functions. `read(kind)` is GLSL for that map's vec4 at `uv` and `lod`."""
         values = {
             kind: read(kind) if every_map or kind in self.sidecar.maps else "vec4(0.0, 0.0, 0.0, 0.0)"
-            for kind in shader.LOOKUPS
+            for kind in SAMPLED_MAPS
         }
         return "".join(
             f"OvTexel ov_{kind}(vec2 uv, float lod) {{\n  vec4 value = {value};\n  OvTexel texel;\n"

@@ -11,7 +11,7 @@ from octaview.blender import compat
 from octaview.blender.bake.measuring import ImpostorCamera
 from octaview.blender.renders import Renders
 from octaview.blender.scratch import Scratch
-from octaview.core.impostor.inspection import between_frames, square_views
+from octaview.core.impostor.inspection import between_cells, square_views
 from octaview.core.impostor.scores import Score
 from octaview.steps import finish
 
@@ -231,7 +231,7 @@ def test_the_nodes_and_the_shader_source_agree(tmp_path, scene, quality, setting
     baked = api.bake(tmp_path, **{**SMALL, **settings})
     sidecar, images = baked.sidecar, baked.read_maps("albedo", "normal")
     camera = ImpostorCamera(sidecar, images, np.zeros(3))
-    views = square_views(np.zeros(3), sidecar.radius, 64, between_frames(sidecar.layout, 4, 13, 25))
+    views = square_views(np.zeros(3), sidecar.radius, 64, between_cells(sidecar.atlas_layout, 4))
     score = Score.of(
         finish(camera.pictures(views, quality)), finish(camera.pictures_of_nodes("", views, quality))
     )

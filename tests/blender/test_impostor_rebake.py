@@ -209,7 +209,7 @@ def test_what_is_added_during_a_check_without_opengl_stays(tmp_path, monkeypatch
     def no_opengl(*_):
         raise Unsupported("no OpenGL")
 
-    monkeypatch.setattr(measuring, "Preview", no_opengl)
+    monkeypatch.setattr(measuring, "ShaderRenderer", no_opengl)
     baked = api.bake(tmp_path, [models.add()], grid=2, size=32)
     before = data_blocks()
     steps = quality.check_steps(baked, None, CheckSettings(pixels=16, directions=4))

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
-from octaview.core.impostor.atlas import alpha_cutoffs, mip_levels
-from octaview.core.impostor.dilation import DISTANCE_SPREAD, distance_alpha, nearest_covered
+from octaview.atlas.layout import AtlasLayout
+from octaview.atlas.maps import DISTANCE_SPREAD
+from octaview.core.impostor.cutoffs import alpha_cutoffs
+from octaview.core.impostor.dilation import distance_alpha, nearest_covered
 from octaview.core.impostor.hull import Hull
 from octaview.core.impostor.lattice import Lattice
 
@@ -30,8 +32,9 @@ def test_distance_alpha_is_the_distance_to_a_disc():
     assert not distance_alpha(np.zeros((8, 8))).any()
 
 
-def test_mip_levels_stop_at_frames_of_eight_texels():
-    assert [mip_levels(2048, 16), mip_levels(2048, 12), mip_levels(16, 2)] == [5, 5, 1]
+def test_mip_levels_stop_at_cells_of_eight_texels():
+    layouts = [AtlasLayout("hemi", grid, size) for grid, size in ((16, 2048), (12, 2048), (2, 16))]
+    assert [layout.mip_levels for layout in layouts] == [5, 5, 1]
 
 
 def test_alpha_cutoffs_of_a_solid_shape_are_a_half():

@@ -24,6 +24,7 @@ FLOORS = [
     ["settings"],
     ["files"],
     ["core"],
+    ["atlas"],
     ["errors", "steps"],
 ]
 FLOOR_OF = {room: floor for floor, rooms in enumerate(FLOORS) for room in rooms}
@@ -37,12 +38,14 @@ PRODUCTS = {
         *("api.impostor", "targets", "batch", "shader"),
         *("blender.bake", "blender.impostor", "formats.impostor", "core.impostor", "core.octahedral"),
         *("settings.bake", "settings.batch", "settings.check", "settings.presets"),
+        # Not the table of maps: the materials, which both products compile, are worked out map by map.
+        *("atlas.layout", "atlas.quality"),
     ),
 }
 # These put the two products together.
 FRONT_DOORS = ("ui", "cli.main", "cli.demo", "api", "api.demo", "core")
 # What a panel needs besides the API: the settings that it shows, and how a job reports.
-FOR_THE_UI = ("ui", "cli.main", "api", "settings", "formats.screen_settings", "errors", "steps")
+FOR_THE_UI = ("ui", "cli.main", "api", "settings", "atlas", "formats.screen_settings", "errors", "steps")
 WITH_BLENDER = ("ui", "cli", "api", "blender", "batch.workers")
 SHIPPED_WITH_BLENDER = {
     *("bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "imbuf"),
@@ -107,8 +110,13 @@ def test_panels_and_commands_reach_blender_through_the_api():
     assert offences(lambda a, b: not (is_in(a, "cli") and is_in(b, "blender"))) == []
 
 
-def test_the_core_imports_nothing_else_of_ours():
-    assert offences(lambda a, b: not is_in(a, "core") or is_in(b, "core")) == []
+def test_the_core_imports_nothing_else_of_ours_but_the_atlas_tables():
+    assert offences(lambda a, b: not is_in(a, "core") or is_in(b, "core", "atlas")) == []
+
+
+def test_the_atlas_tables_import_the_standard_library_alone():
+    assert offences(lambda a, b: not is_in(a, "atlas") or is_in(b, "atlas")) == []
+    assert not any(imports(module)[1] for module in MODULES if is_in(module, "atlas"))
 
 
 @pytest.mark.parametrize("floor", [room for room in FLOOR_OF if room not in ("errors", "steps")])

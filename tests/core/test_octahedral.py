@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from octaview.atlas.layout import AtlasLayout
 from octaview.core import octahedral
-from octaview.core.impostor.framing import frame_span, ring_directions
+from octaview.core.impostor.directions import ring_directions
 
 LAYOUTS = ["hemi", "full"]
 
@@ -77,8 +78,9 @@ def test_an_unknown_layout_is_refused():
 
 
 @pytest.mark.parametrize(("grid", "size"), [(12, 2048), (16, 2048), (2, 17), (6, 51)])
-def test_a_texel_belongs_to_the_frame_that_holds_its_centre(grid, size):
-    owners = [frame for frame in range(grid) for _ in range(size)[frame_span(frame, grid, size)]]
+def test_a_texel_belongs_to_the_cell_that_holds_its_centre(grid, size):
+    layout = AtlasLayout("hemi", grid, size)
+    owners = [cell for cell in range(grid) for _ in range(size)[layout.window(cell)[1]]]
     assert owners == [(2 * texel + 1) * grid // (2 * size) for texel in range(size)]
 
 

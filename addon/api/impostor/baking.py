@@ -11,8 +11,10 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...atlas.maps import COVERAGE, DEPTH, OCCLUSION, map_file
+from ...blender.bake.displacement import include_displacement
 from ...blender.bake.extras import ExtrasFinder, find_extras
-from ...blender.bake.filling import Baked, bake_atlas, include_displacement
+from ...blender.bake.filling import Baked, bake_atlas
 from ...blender.bake.missing import require_libraries, require_textures
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import require_bakeable, select
@@ -22,7 +24,7 @@ from ...blender.gpu.context import look_ahead
 from ...blender.scene.cameras import unit_scale
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer, current_scene
-from ...core.impostor.atlas import alpha_cutoffs, mip_levels
+from ...core.impostor.cutoffs import alpha_cutoffs
 from ...core.impostor.proxies import cut_out_card, shell_planes
 from ...files.names import safe_name
 from ...files.png import encode_png
@@ -132,41 +134,38 @@ def read_subject(
 def _write_maps(
     folder: Path, name: str, baked: Baked, settings: BakeSettings, subject: Subject
 ) -> Steps[Sidecar]:
-    framing = baked.framing
+    framing, layout = baked.framing, baked.framing.layout
     covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / settings.size**2
-    images, emission_strength = baked.atlas.finish(baked.tiles, distance_field=settings.alpha == "distance")
-    if "depth" not in settings.maps:
-        del images["depth"]
-    maps = {kind: f"{name}_{kind}.png" for kind in images}
+    images, emission_strength = baked.atlas.finish(baked.cells, settings.alpha)
+    if DEPTH.name not in settings.maps:
+        del images[DEPTH.name]
+    maps = {kind: map_file(name, kind) for kind in images}
     with ThreadPoolExecutor() as pool:
         jobs = [
             pool.submit(lambda k: (folder / maps[k]).write_bytes(encode_png(images[k])), kind)
             for kind in maps
         ]
-        cutoffs = alpha_cutoffs(
-            images["albedo"][..., 3], covered_share, mip_levels(settings.size, framing.grid)
-        )
+        cutoffs = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered_share, layout.mip_levels)
         while pending := wait(jobs, timeout=0.1).not_done:
             yield Progress("Writing", len(jobs) - len(pending), len(jobs))
     for job in jobs:
         job.result()
-    directions = -np.array([tile.view.forward for tile in baked.tiles])
+    directions = -np.array([cell.view.forward for cell in baked.cells])
     margin = _CARD_MARGIN * framing.texel
-    is_ring = settings.layout == "ring"
     return Sidecar(
         layout=settings.layout,
-        grid=framing.grid,
+        grid=layout.grid,
         size=settings.size,
         pivot=subject.pivot.tolist(),
         center=(framing.hull.center + subject.origin - subject.pivot).tolist(),
         radius=framing.radius,
         maps=maps,
-        views=settings.views if is_ring else None,
-        elevation=settings.elevation if is_ring else None,
+        views=None if layout.is_octahedral else layout.views,
+        elevation=None if layout.is_octahedral else layout.elevation,
         alpha=settings.alpha,
         alpha_cutoffs=cutoffs,
         emission_strength=emission_strength or None,
-        occlusion="occlusion" in settings.maps or None,
+        occlusion=OCCLUSION.name in settings.maps or None,
         card=cut_out_card(framing.hull, directions, framing.radius, margin).round(4).tolist(),
         shell=_rounded(shell_planes(framing.hull, margin)),
         samples=settings.samples,

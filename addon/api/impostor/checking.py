@@ -9,10 +9,12 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.extras import named_extras
 from ...blender.bake.measuring import ImpostorCamera, subject_pictures
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import select
+from ...blender.bake.shader_pictures import MEASURED_MAPS
 from ...blender.bake.subject import Subject
 from ...blender.scratch import Scratch
 from ...core.impostor import inspection
@@ -21,7 +23,6 @@ from ...core.impostor.scores import Picture, Score
 from ...errors import OctaviewError
 from ...formats.impostor.report import Report, Shots, report_paths, write_report
 from ...formats.impostor.sidecar import Sidecar
-from ...settings.bake import QUALITIES
 from ...settings.check import CheckSettings
 from ...steps import Progress, Steps, finish
 from .baking import read_subject
@@ -56,12 +57,12 @@ def check_steps(
 ) -> Steps[Report]:
     sidecar = impostor.sidecar
     paths = report_paths(Path(output), impostor.name) if output else None
-    elevation = sidecar.elevation or 0.0
-    directions = inspection.between_frames(sidecar.layout, settings.directions, sidecar.views or 1, elevation)
+    layout = sidecar.atlas_layout
+    directions = inspection.between_cells(layout, settings.directions)
     paths_of_views = [
         (directions, None),
-        (inspection.turntable(sidecar.layout, _TURNTABLE_VIEWS, elevation), None),
-        *inspection.orbits(sidecar.layout, elevation),
+        (inspection.turntable(layout, _TURNTABLE_VIEWS), None),
+        *inspection.orbits(layout),
     ]
     with Scratch() as scratch:
         subject, center, camera = yield from _set_up(scratch, impostor, objects)
@@ -87,10 +88,10 @@ def check_steps(
     return report
 
 
-def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: str) -> Steps[Score]:
+def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: Quality) -> Steps[Score]:
     """A quick look at one quality level."""
     sidecar = impostor.sidecar
-    directions = inspection.between_frames(sidecar.layout, 8, sidecar.views or 1, sidecar.elevation or 0.0)
+    directions = inspection.between_cells(sidecar.atlas_layout, 8)
     with Scratch() as scratch:
         subject, center, camera = yield from _set_up(scratch, impostor, objects)
         views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
@@ -107,7 +108,7 @@ def _set_up(
 ) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
     sidecar = impostor.sidecar
     chosen = select(bpy.context.view_layer, objects).objects
-    images = impostor.read_maps("albedo", "normal")
+    images = impostor.read_maps(*MEASURED_MAPS)
     record = sidecar.source or {}
     frame, extras = record.get("frame"), partial(named_extras, names=record.get("left_out") or ())
     subject = yield from read_subject(
@@ -123,7 +124,7 @@ def _set_up(
 
 def _center(subject: Subject, sidecar: Sidecar) -> np.ndarray:
     """Where the impostor stands, in the subject's space. It follows a source that has only been moved."""
-    radius = Framing(subject.hull, sidecar.grid, sidecar.size).radius
+    radius = Framing(subject.hull, sidecar.atlas_layout).radius
     if abs(radius - sidecar.radius) < 1e-4 * radius:
         return subject.hull.center
     center = np.add(sidecar.pivot, sidecar.center) - subject.origin

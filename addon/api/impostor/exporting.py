@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...atlas.quality import DEFAULT_QUALITY, Quality
 from ...errors import OctaviewError, UsageError
 from ...files.ownership import is_intact
 from ...files.staging import recover
-from ...settings.bake import BakeSettings
+from ...settings.bake import BakeSettings, Target
 from ...steps import Steps, finish
 from .folder import ImpostorFolder
 from .handle import Impostor
 
 
-def export(impostor: Impostor | str | Path, *target: str, quality: str = "best") -> Impostor:
+def export(impostor: Impostor | str | Path, *target: Target, quality: Quality = DEFAULT_QUALITY) -> Impostor:
     """Write the folders of some targets for an impostor that is baked already."""
     return finish(export_steps(Impostor.open(impostor), target, quality))
 
 
-def export_steps(impostor: Impostor, targets: Sequence[str], quality: str) -> Steps[Impostor]:
+def export_steps(impostor: Impostor, targets: Sequence[Target], quality: Quality) -> Steps[Impostor]:
     recover(impostor.path.parents[1])
     impostor = Impostor.open(impostor.path)  # it may have been baked again since it was opened
     settings = BakeSettings(layout=impostor.sidecar.layout, target=tuple(targets), quality=quality)

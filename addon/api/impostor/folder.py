@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from ...atlas.maps import ALBEDO, baked_maps, map_file
+from ...atlas.quality import Quality
 from ...errors import OctaviewError
 from ...files import godot_text
 from ...files.json_file import encode_object, read_object
@@ -13,7 +15,7 @@ from ...files.ownership import Standing, fingerprint, holds, refusal, standing
 from ...files.staging import files_in, staged_folder, writing
 from ...formats.impostor.folder_names import earlier_sidecar
 from ...formats.impostor.sidecar import Sidecar, is_untouched_sidecar, read_sidecar
-from ...settings.bake import BakeSettings
+from ...settings.bake import BakeSettings, can_show
 from ...steps import Progress, Steps
 from ...targets import Role, role_of, write_target
 from ...targets.first_release import Record, recovered_record
@@ -35,24 +37,25 @@ class ImpostorFolder:
         self._folder, self._earlier = path.parent, earlier_sidecar(path)
         with writing(self._folder):
             self._record = recovered_record(path, self._earlier) if self._earlier else Record()
-        self._qualities: dict[str, str] = {}  # of the targets to write
+        self._qualities: dict[str, Quality] = {}  # of the targets to write
         self._is_bake = False
 
     def baking(self, settings: BakeSettings) -> AbstractContextManager[Path]:
         """Gives the folder for the new maps. What stands in the way is refused here, before any work."""
         present = self._earlier.present_targets(self._folder) if self._earlier else []
-        if settings.layout == "ring" and "godot_imposter" in present:
-            raise OctaviewError(
-                f"'{self._folder / 'godot_imposter'}' cannot show a ring. Delete it, or bake elsewhere."
-            )
+        for target in present:
+            if not can_show(target, settings.atlas_layout):
+                raise OctaviewError(
+                    f"'{self._folder / target}' cannot show a ring. Delete it, or bake elsewhere."
+                )
         self._is_bake = True
         self._qualities = {target: self._record.qualities.get(target, settings.quality) for target in present}
         self._qualities.update(dict.fromkeys(settings.target, settings.quality))
         self._require_own_sidecar()
-        kinds = ("albedo", "normal", "orm", "emission", *set(settings.maps) - {"occlusion"})
+        maps = [map_file(self.name, each.name) for each in baked_maps(settings.maps, emits=True)]
         in_targets = [file for file in self._superseded() if "/" in file]
         with writing(self._folder):
-            for file in (*(f"{self.name}_{kind}.png" for kind in kinds), *in_targets):
+            for file in (*maps, *in_targets):
                 if self._role(file) is Role.GENERATED and (found := self._standing(file)).is_theirs:
                     raise refusal(self._folder / file, found, _REMEDY)
         return staged_folder(self._folder, self.path.name, self._settle)
@@ -85,7 +88,7 @@ class ImpostorFolder:
         if earlier.checksum and earlier.checksum != earlier.own_checksum():
             remedy = 'Undo the change, delete its line "checksum" to give it up, or choose another folder.'
             raise refusal(self.path, Standing.CHANGED, remedy)
-        is_recorded = earlier.maps["albedo"] in (earlier.written or {})
+        is_recorded = earlier.maps[ALBEDO.name] in (earlier.written or {})
         if not is_recorded and not is_untouched_sidecar(earlier):
             found = Standing.CHANGED if earlier.source else Standing.FOREIGN
             raise refusal(self.path, found, "Move its folder away, or choose another.")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Vector
 
+from ...atlas.quality import DEFAULT_QUALITY, Quality
 from ...blender.bake.selection import select
 from ...blender.impostor.applied_transforms import follow_applied_transform
 from ...blender.impostor.bounces import raise_bounces, restore_bounces
@@ -37,7 +38,7 @@ def add_impostor(
     impostor: Impostor | str | Path,
     sources: Sequence[Any] = (),
     *,
-    quality: str = "best",
+    quality: Quality = DEFAULT_QUALITY,
     towards: Sequence[float] = (0, 0, 0),
 ) -> Any:
     """Add an impostor object where its source stood, or one width from there `towards` a direction.
@@ -52,7 +53,7 @@ def add_impostor(
 def place(
     impostor: Impostor,
     sources: Sequence[Any],
-    quality: str,
+    quality: Quality,
     towards: Sequence[float] | None,
     *,
     replaces: str | None = None,
@@ -83,7 +84,7 @@ def place(
         str(impostor.path),
         sidecar.center,
         sidecar.radius,
-        sidecar.size / sidecar.grid,
+        sidecar.atlas_layout.cell_texels,
         known,
         bpy.data.filepath,
         sidecar.pivot,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.geometry import transform_points
-from ...core.impostor.framing import sphere_directions
+from ...core.impostor.directions import sphere_directions
 from ..materials.mixing import with_rim
 from ..materials.surface import Material
 from ..scene.meshes import PlacedMesh

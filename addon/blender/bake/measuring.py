@@ -1,6 +1,6 @@
 """Pictures of a source and of its impostor from the same views."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,27 +9,30 @@ from tempfile import TemporaryDirectory
 import bpy
 import numpy as np
 
+from ...atlas.maps import ALBEDO, NORMAL, REQUIRED_MAPS
+from ...atlas.quality import Quality
 from ...core.camera.view import View
-from ...core.impostor.atlas import Layers
+from ...core.impostor.layers import Layers
 from ...core.impostor.scores import Picture
 from ...files.png import encode_png
 from ...formats.impostor.sidecar import Sidecar
+from ...settings.bake import RendererChoice
 from ...steps import Steps
 from .. import colour_space
 from ..gpu.errors import Unsupported
 from ..impostor.building import build_mesh
 from ..scratch import Scratch
 from .rendering import for_each, prepared_renderer
-from .shader_pictures import Preview
+from .shader_pictures import MEASURED_MAPS, ShaderRenderer
 from .subject import Subject, capture
 
 _NODE_SAMPLES = 16
 
 
 def subject_pictures(
-    stage: str, subject: Subject, views: Sequence[View], samples: int, choice: str = "auto"
+    stage: str, subject: Subject, views: Sequence[View], samples: int, choice: RendererChoice = "auto"
 ) -> Steps[list[Picture]]:
-    renderer, _ = yield from prepared_renderer(subject, views, ["albedo", "normal", "orm"], samples, choice)
+    renderer, _ = yield from prepared_renderer(subject, views, REQUIRED_MAPS, samples, choice)
     with closing(renderer):
         return (yield from _pictures(stage, renderer.render(views), views, colour_space.to_rec709()))
 
@@ -38,21 +41,25 @@ class ImpostorCamera:
     """Takes pictures of an impostor whose centre is at `center` in the views' space."""
 
     def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
-        maps = {name: f"{name}.png" for name in ("albedo", "normal")}
+        maps = {name: f"{name}.png" for name in MEASURED_MAPS}
         self._sidecar = replace(sidecar, maps=maps, occlusion=False)
         self._images, self._center = images, center
         try:
-            self._preview: Preview | None = Preview(sidecar, images, center)
+            self._shader_renderer: ShaderRenderer | None = ShaderRenderer(sidecar, images, center)
         except Unsupported:
-            self._preview = None
+            self._shader_renderer = None
 
-    def pictures(self, views: Sequence[View], quality: str, samples: int = 5) -> Steps[list[Picture]]:
+    def pictures(self, views: Sequence[View], quality: Quality, samples: int = 5) -> Steps[list[Picture]]:
         stage = f"Measuring {quality}"
-        if self._preview:
-            return (yield from _pictures(stage, self._preview.render(views, quality, samples), views, None))
+        if self._shader_renderer:
+            return (
+                yield from _pictures(
+                    stage, self._shader_renderer.render(views, quality, samples), views, None
+                )
+            )
         return (yield from self.pictures_of_nodes(stage, views, quality))
 
-    def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: str) -> Steps[list[Picture]]:
+    def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: Quality) -> Steps[list[Picture]]:
         """The impostor object itself, rendered by Cycles."""
         with TemporaryDirectory(prefix="octaview-") as folder, Scratch() as scratch:
             for name, file in self._sidecar.maps.items():
@@ -70,15 +77,18 @@ class ImpostorCamera:
 
 
 def _pictures(
-    stage: str, results: Iterator[Layers | None], views: Sequence[View], to_rec709: np.ndarray | None
+    stage: str,
+    results: Generator[Layers | None, None, None],
+    views: Sequence[View],
+    to_rec709: np.ndarray | None,
 ) -> Steps[list[Picture]]:
     pictures = []
 
     def keep(_: View, layers: Layers) -> None:
-        albedo = layers["albedo"]
+        albedo = layers[ALBEDO.name]
         if to_rec709 is not None:
             albedo[..., :3] = albedo[..., :3] @ to_rec709.T
-        pictures.append(Picture.from_layers(albedo, layers["normal"]))
+        pictures.append(Picture.from_layers(albedo, layers[NORMAL.name]))
 
     yield from for_each(stage, results, views, keep)
     return pictures

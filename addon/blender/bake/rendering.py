@@ -1,12 +1,14 @@
 """The two renderers behind one interface, and the choice between them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 from ...core.camera.view import View
-from ...core.impostor.atlas import Layers
+from ...core.impostor.layers import Layers, coverage_in, height_in
+from ...core.impostor.occlusion import DepthPicture
 from ...errors import OctaviewError
+from ...settings.bake import RendererChoice
 from ...steps import Progress, Steps
 from ..gpu.errors import Unsupported
 from .cycles.renderer import CyclesRenderer
@@ -14,20 +16,23 @@ from .raster.cost import cycles_is_faster
 from .raster.renderer import RasterRenderer
 from .subject import Subject
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 
 class Renderer(Protocol):
     name: str
 
     def prepare(self) -> Steps[None]: ...
 
-    def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
+    def render(self, views: Sequence[View]) -> Generator[Layers | None, None, None]:
         """The layers of each view in turn. A None in between is a chance to pause."""
 
     def close(self) -> None: ...
 
 
 def prepared_renderer(
-    subject: Subject, views: Sequence[View], layers: Sequence[str], samples: int, choice: str
+    subject: Subject, views: Sequence[View], layers: Sequence[str], samples: int, choice: RendererChoice
 ) -> Steps[tuple[Renderer, str]]:
     """A renderer for views like these, which the caller closes, and why `auto` took Cycles if it did."""
     reason = ""
@@ -53,8 +58,13 @@ def _prepared(renderer: Renderer) -> Steps[Renderer]:
     return renderer
 
 
-def for_each(stage: str, results: Any, items: Sequence[Any], use: Callable[[Any, Any], None]) -> Steps[None]:
-    """Hand each item and its result from a generator to `use`."""
+def for_each(
+    stage: str,
+    results: Generator[Result | None, None, None],
+    items: Sequence[Item],
+    use: Callable[[Item, Result], None],
+) -> Steps[None]:
+    """Hand each item and its result to `use`. A None among the results is only a chance to pause."""
     done = 0
     with closing(results):
         for result in results:
@@ -62,3 +72,14 @@ def for_each(stage: str, results: Any, items: Sequence[Any], use: Callable[[Any,
                 use(items[done], result)
                 done += 1
             yield Progress(stage, done, len(items))
+
+
+def depth_pictures(stage: str, renderer: Renderer, views: Sequence[View]) -> Steps[list[DepthPicture]]:
+    pictures: list[DepthPicture] = []
+
+    def keep(view: View, layers: Layers) -> None:
+        pictures.append(DepthPicture(view, coverage_in(layers).copy(), height_in(layers)))
+
+    if views:
+        yield from for_each(stage, renderer.render(views), views, keep)
+    return pictures

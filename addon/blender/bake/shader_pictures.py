@@ -1,24 +1,26 @@
 """Draw an impostor with the shader source itself. It is how quality is measured quickly."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import gpu
 import numpy as np
 
+from ...atlas.maps import ALBEDO, NORMAL, SAMPLED_MAPS, alpha_gain
+from ...atlas.quality import QUALITIES, Quality
 from ...core.camera.view import View
-from ...core.impostor.atlas import Layers
-from ...core.impostor.dilation import DISTANCE_SPREAD
 from ...core.impostor.lattice import Lattice
+from ...core.impostor.layers import Layers
 from ...formats.impostor.sidecar import Sidecar
-from ...settings.bake import QUALITIES
 from ...shader import source as shader
 from ..gpu import context
 from ..gpu.drawing import bind, compiled, numbered_batch
 from ..gpu.tables import shared_buffer, upload
 from .raster.shaders import glsl
 
+# The maps that decide a score. The shader reads black for the others.
+MEASURED_MAPS = (ALBEDO.name, NORMAL.name)
 # Filtered as Cycles filters: before sRGB is decoded, and with no mip levels.
 _LOOKUPS = """
 vec4 filtered(sampler2D map, vec2 uv) {
@@ -37,11 +39,12 @@ OvTexel ov_albedo(vec2 uv, float lod) {
 OvTexel ov_normal(vec2 uv, float lod) { vec4 c = filtered(normal_map, uv); return as_texel(c.rgb, c.a); }
 """ + "".join(
     f"OvTexel ov_{name}(vec2 uv, float lod) {{ return as_texel(vec3(0.0), 0.0); }}\n"
-    for name in shader.LOOKUPS[2:]
+    for name in SAMPLED_MAPS
+    if name not in MEASURED_MAPS
 )
 
 
-class Preview:
+class ShaderRenderer:
     """`center` is the impostor's, in the space of the views. Raises Unsupported where there is no GL."""
 
     def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
@@ -50,13 +53,13 @@ class Preview:
         self._constants = shader.constants(sidecar)
         layout = self._constants.pop("OV_LAYOUT")
         self._programs = {quality: _program(quality, layout, list(self._constants)) for quality in QUALITIES}
-        self._maps = {f"{name}_map": _texture(images[name]) for name in ("albedo", "normal")}
+        self._maps = {f"{name}_map": _texture(images[name]) for name in MEASURED_MAPS}
 
-    def render(self, views: Sequence[View], quality: str, samples: int) -> Iterator[Layers]:
+    def render(self, views: Sequence[View], quality: Quality, samples: int) -> Generator[Layers, None, None]:
         sidecar = self._sidecar
         program, batch = self._programs[quality], numbered_batch(3)
         positions = upload(np.pad(Lattice.of(samples).positions, ((0, 0), (0, 2))))
-        gain = 2.0 * DISTANCE_SPREAD if sidecar.alpha == "distance" else 1.0
+        gain = alpha_gain(sidecar.alpha)
         size = tuple(np.max([view.size for view in views], axis=0).tolist())
         targets = [gpu.types.GPUTexture(size, format="RGBA32F") for _ in range(2)]
         for view in views:
@@ -79,7 +82,7 @@ class Preview:
                 batch.draw(program)
                 for slot, layer in enumerate(layers):
                     framebuffer.read_color(0, 0, *view.size, 4, slot, "FLOAT", data=shared_buffer(layer))
-            yield {"albedo": layers[0], "normal": layers[1]}
+            yield dict(zip(MEASURED_MAPS, layers, strict=True))
 
 
 def _texture(pixels: np.ndarray) -> Any:
@@ -88,7 +91,7 @@ def _texture(pixels: np.ndarray) -> Any:
     )
 
 
-def _program(quality: str, layout: float, uniforms: list[str]) -> Any:
+def _program(quality: Quality, layout: float, uniforms: list[str]) -> Any:
     info: Any = gpu.types.GPUShaderCreateInfo()
     for slot, name in enumerate(("albedo_map", "normal_map", "positions")):
         info.sampler(slot, "FLOAT_2D", name)
@@ -103,7 +106,9 @@ def _program(quality: str, layout: float, uniforms: list[str]) -> Any:
     info.fragment_out(0, "VEC4", "out_albedo")
     info.fragment_out(1, "VEC4", "out_normal")
     info.vertex_source(glsl("shading_vertex"))
-    call = f"#define SAMPLE ov_{quality}(position, towards, {'towards, ' * (quality == 'nearest')}0.0)\n"
+    level = QUALITIES[quality]
+    viewer = "towards, " if level.takes_viewer else ""
+    call = f"#define SAMPLE {level.function}(position, towards, {viewer}0.0)\n"
     main = Path(__file__).with_suffix(".glsl").read_text(encoding="utf-8")
     info.fragment_source(shader.defines({"OV_LAYOUT": layout}) + call + shader.with_lookups(_LOOKUPS) + main)
     return compiled(info)

@@ -1,27 +1,27 @@
-"""Choose the grid and the size by baking a few frames of each candidate and measuring it."""
+"""Choose the grid and the size by baking a few cells of each candidate and measuring it."""
 
 import math
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from ...core.impostor.inspection import between_frames, square_views
+from ...atlas.layout import SMALLEST_CELL
+from ...core.impostor.directions import cells_around
+from ...core.impostor.inspection import between_cells, square_views
 from ...core.impostor.scores import Score
-from ...core.octahedral import square_of_frames
 from ...errors import UsageError
 from ...formats.impostor.sidecar import Sidecar
-from ...settings.bake import LARGEST_SIZE, SMALLEST_FRAME, BakeSettings
+from ...settings.bake import LARGEST_SIZE, BakeSettings
 from ...steps import Steps
 from .filling import bake_atlas
 from .measuring import ImpostorCamera, subject_pictures
 from .subject import Subject
 
 _GRIDS = (4, 6, 8, 12, 16, 20, 24, 32)
-# Texels of a frame for each pixel on screen: as many as are worth having, and a thrifty choice.
+# Texels of a cell for each pixel on screen: as many as are worth having, and a thrifty choice.
 _DENSITIES = (1.5, 1.0)
-# A frame with fewer texels than this for each pixel loses to a coarser grid.
+# A cell with fewer texels than this for each pixel loses to a coarser grid.
 _BLURRIEST = 0.45
+_MOST_TRIALS = 7
 _DIRECTIONS = 12
 # A smaller atlas wins where it has at most this many times the wrong pixels of the best.
 _AS_GOOD = 1.05
@@ -39,7 +39,7 @@ def candidates(settings: BakeSettings, *, emission: bool) -> list[tuple[int, int
     if settings.memory:
         limit = min(int(math.sqrt(settings.memory / settings.megabytes(1, emission=emission))), LARGEST_SIZE)
     limit -= limit % 16
-    if limit < _GRIDS[0] * SMALLEST_FRAME:
+    if limit < _GRIDS[0] * SMALLEST_CELL:
         raise UsageError("That leaves no room for an atlas. Raise the memory budget or the size.")
     pairs = {
         (grid, min(limit, 16 * math.ceil(grid * settings.on_screen * density / 16)))
@@ -47,24 +47,23 @@ def candidates(settings: BakeSettings, *, emission: bool) -> list[tuple[int, int
         for density in _DENSITIES
     }
     usable = [
-        (g, size)
-        for g, size in sorted(pairs)
-        if size >= g * max(_BLURRIEST * settings.on_screen, SMALLEST_FRAME)
+        (grid, size)
+        for grid, size in sorted(pairs)
+        if size >= grid * max(_BLURRIEST * settings.on_screen, SMALLEST_CELL)
     ]
-    return usable[-7:] or [(_GRIDS[0], limit)]
+    return usable[-_MOST_TRIALS:] or [(_GRIDS[0], limit)]
 
 
 def tune(subject: Subject, settings: BakeSettings) -> Steps[tuple[BakeSettings, list[Trial]]]:
     pairs = candidates(settings, emission=subject.emits)
-    directions, center = between_frames(settings.layout, _DIRECTIONS), subject.hull.center
+    directions, center = between_cells(settings.atlas_layout, _DIRECTIONS), subject.hull.center
     views = square_views(center, 1.04 * subject.hull.radius, settings.on_screen, directions)
     sources = yield from subject_pictures("Rendering the source", subject, views, 32, settings.renderer)
     trials = []
     for grid, size in pairs:
         trial = replace(settings, grid=grid, size=size, maps=())
-        frames = np.unique(square_of_frames(directions, settings.layout, grid) @ (1, grid)).tolist()
-        baked = yield from bake_atlas(subject, trial, frames)
-        images, _ = baked.atlas.finish(baked.tiles, distance_field=False)
+        baked = yield from bake_atlas(subject, trial, cells_around(trial.atlas_layout, directions))
+        images, _ = baked.atlas.finish(baked.cells, "coverage")
         sidecar = Sidecar(settings.layout, grid, size, [0, 0, 0], center.tolist(), baked.framing.radius, {})
         pictures = yield from ImpostorCamera(sidecar, images, center).pictures(views, settings.quality)
         trials.append(Trial(grid, size, round(Score.of(sources, pictures).wrong_pixels, 5)))

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ...atlas.maps import SAMPLED_MAPS
 from .. import colour_space
 from ..materials.graph import Link, Op, Value, is_triple, links_below
 from ..materials.surface import Material, is_cut_out
@@ -19,8 +20,6 @@ from . import formulas
 from .errors import Unsupported
 from .tables import UNIFORM_ROWS, curve_table, ramp_table
 from .textures import DETAILS, Lookup, image_problem
-
-LAYERS = ("albedo", "normal", "orm", "emission", "translucency")
 
 _SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamma", "TexImage")
 
@@ -50,7 +49,7 @@ class Program:
         if self.opacity_parameters > UNIFORM_ROWS:
             raise Unsupported(f"material '{material.name}' has too many ramps behind its alpha")
 
-        results = {f"surface.{name} =": surface.layer(name) for name in LAYERS}
+        results = {f"surface.{name} =": surface.layer(name) for name in SAMPLED_MAPS}
         self._begin(in_opacity=False, sharp=_sharply_used(list(results.values())))
         self.surface = self._body(results)
 

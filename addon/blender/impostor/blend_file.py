@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 
+from ...atlas.quality import Quality
 from ...errors import OctaviewError
 from ...formats.impostor.sidecar import Sidecar
 from ..scratch import Scratch
@@ -11,7 +12,7 @@ from .bounces import ENOUGH_TRANSPARENT_BOUNCES
 from .building import build_mesh
 
 
-def write_blend(path: Path, name: str, folder: Path, sidecar: Sidecar, quality: str) -> None:
+def write_blend(path: Path, name: str, folder: Path, sidecar: Sidecar, quality: Quality) -> None:
     """A file with one scene, in which the impostor stands where its source stood."""
     with Scratch() as scratch:
         mesh = build_mesh(f"{name} impostor", folder, sidecar, quality, scratch)

@@ -5,15 +5,16 @@ from typing import Any
 
 import bpy
 
+from ...atlas.maps import SAMPLED_MAPS
+from ...atlas.quality import Quality
 from ...formats.impostor.sidecar import Sidecar
-from ...shader import source as shader
 from ..scratch import Scratch
 from .map_images import load_map
 from .material import Look, Shading
 from .shell import shape_shell
 
 
-def build_mesh(name: str, folder: Path, sidecar: Sidecar, quality: str, scratch: Scratch) -> Any:
+def build_mesh(name: str, folder: Path, sidecar: Sidecar, quality: Quality, scratch: Scratch) -> Any:
     """A mesh in bake space, with its material and packed images."""
     shading = load_shading(name, folder, sidecar, scratch)
     mesh = scratch.own(bpy.data.meshes.new(name))
@@ -26,7 +27,7 @@ def load_shading(name: str, folder: Path, sidecar: Sidecar, scratch: Scratch) ->
     images = {
         kind: load_map(folder / file, kind, scratch)
         for kind, file in sidecar.maps.items()
-        if kind in shader.LOOKUPS
+        if kind in SAMPLED_MAPS
     }
     for image in images.values():
         image.pack()

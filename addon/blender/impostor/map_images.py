@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...atlas.maps import COLOUR_MAPS
 from ...errors import OctaviewError
-from ...shader import source as shader
 from ..arrays import read_pixels
 from ..scratch import Scratch
 
@@ -17,7 +17,7 @@ def load_map(path: Path, kind: str, scratch: Scratch) -> Any:
         image = scratch.own(bpy.data.images.load(str(path)))
     except RuntimeError as error:
         raise OctaviewError(f"The map '{path}' is missing. Bake again.") from error
-    image.colorspace_settings.name = "sRGB" if kind in shader.COLOUR_MAPS else "Non-Color"
+    image.colorspace_settings.name = "sRGB" if kind in COLOUR_MAPS else "Non-Color"
     image.alpha_mode = "CHANNEL_PACKED"
     if not image.size[0]:
         raise OctaviewError(f"The map '{path}' is damaged. Bake again.")

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.impostor.dilation import DISTANCE_SPREAD
+from ...atlas.maps import COVERAGE, EMISSION, SAMPLED_MAPS, TRANSLUCENCY, alpha_gain
+from ...atlas.quality import CHEAPEST_QUALITY, QUALITIES, Quality
 from ...formats.impostor.sidecar import Sidecar
 from ...shader import source as shader
 from .. import compat
@@ -22,16 +23,16 @@ TO_BAKE_SPACE = "to_bake_space"
 class Look(NamedTuple):
     """What decides which nodes a material has."""
 
-    quality: str
+    quality: Quality
     emission: bool
     translucency: bool
     occlusion: bool
     follows_applied: bool = True  # the first release's materials do not
 
     @classmethod
-    def of(cls, sidecar: Sidecar, quality: str) -> "Look":
+    def of(cls, sidecar: Sidecar, quality: Quality) -> "Look":
         maps = sidecar.maps
-        return cls(quality, "emission" in maps, "translucency" in maps, bool(sidecar.occlusion))
+        return cls(quality, EMISSION.name in maps, TRANSLUCENCY.name in maps, bool(sidecar.occlusion))
 
 
 class Shading:
@@ -39,7 +40,7 @@ class Shading:
 
     def __init__(self, name: str, sidecar: Sidecar, images: Mapping[str, Any], scratch: Scratch) -> None:
         self.name, self.sidecar, self.images, self._scratch = name, sidecar, images, scratch
-        lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in shader.LOOKUPS}
+        lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in SAMPLED_MAPS}
         self.groups = NodeGroups(name, shader.constants(sidecar), lookups, scratch)
 
     def new_material(self, look: Look, scratch: Scratch) -> Any:
@@ -82,8 +83,8 @@ def _lookup(kind: str, image: Any, sidecar: Sidecar) -> Lookup:
             return {"rgb": (0.0, 0.0, 0.0), "a": 0.0}
         upwards = wire.vector("MULTIPLY_ADD", uv, (1.0, -1.0, 0.0), (0.0, 1.0, 0.0))
         colour, alpha = wire("ShaderNodeTexImage", upwards, image=image, extension="EXTEND").outputs
-        if kind == "albedo" and sidecar.alpha == "distance":
-            alpha = wire.math("MULTIPLY_ADD", alpha, 2.0 * DISTANCE_SPREAD, 0.5 - DISTANCE_SPREAD)
+        if kind == COVERAGE.map and (gain := alpha_gain(sidecar.alpha)) != 1:
+            alpha = wire.math("MULTIPLY_ADD", alpha, gain, 0.5 - gain / 2)
             alpha = wire.math("MINIMUM", wire.math("MAXIMUM", alpha, 0.0), 1.0)
         return {
             "rgb": wire.out("ShaderNodeCombineXYZ", *wire("ShaderNodeSeparateColor", colour).outputs),
@@ -110,7 +111,7 @@ class _Material:
         view = wire.vector("SCALE", towards, flip)
         shaded = self._shader(self._sample(quality, position, view))
         cheaper = shaded
-        if quality == "best":
+        if indirect := QUALITIES[quality].for_indirect_rays:
             sharp = wire.math(
                 "MAXIMUM",
                 path["Is Camera Ray"],
@@ -118,7 +119,7 @@ class _Material:
             )
             sharp = wire.math("GREATER_THAN", sharp, shadow)
             cheaper = wire.out(
-                "ShaderNodeMixShader", sharp, self._shader(self._sample("blend", position, view)), shaded
+                "ShaderNodeMixShader", sharp, self._shader(self._sample(indirect, position, view)), shaded
             )
 
         # A ray meets the shell once, from outside, and so leaves its own impostor unhindered. EEVEE draws
@@ -157,9 +158,10 @@ class _Material:
         local = self._across_applied(self._transformed(vector, "VECTOR", space, "OBJECT"), "VECTOR")
         return self._wire.vector("NORMALIZE", local)
 
-    def _sample(self, quality: str, position: Any, view: Any) -> dict[str, Any]:
-        viewer = [self._viewer(position, view)] if quality == "nearest" else []
-        return self._groups.call(self._wire, f"ov_{quality}", position, view, *viewer)
+    def _sample(self, quality: Quality, position: Any, view: Any) -> dict[str, Any]:
+        level = QUALITIES[quality]
+        viewer = [self._viewer(position, view)] if level.takes_viewer else []
+        return self._groups.call(self._wire, level.function, position, view, *viewer)
 
     def _viewer(self, position: Any, view: Any) -> Any:
         """From the centre to the camera for a ray that comes from there. Other rays keep their direction."""
@@ -204,7 +206,9 @@ class _Material:
         wire, camera = self._wire, self._wire("ShaderNodeCameraData").outputs
         in_camera_space = wire.vector("SCALE", camera["View Vector"], camera["View Distance"])
         fixed = self._transformed(in_camera_space, "POINT", "CAMERA", "WORLD")
-        sampled = self._groups.call(wire, "ov_nearest", self._unit_point(fixed, "WORLD"), view, view)
+        sampled = self._groups.call(
+            wire, QUALITIES[CHEAPEST_QUALITY].function, self._unit_point(fixed, "WORLD"), view, view
+        )
         face = self._geometry["True Normal"]
         normal = self._world_normal(sampled["normal"])
         rise = wire.vector("DOT_PRODUCT", wire.vector("SUBTRACT", fixed, self._geometry["Position"]), normal)

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
+from ...atlas.quality import QUALITIES, Quality
 from ...formats.impostor.sidecar import Sidecar
-from ...settings.bake import QUALITIES
 from ..scratch import Scratch
 from .applied_transforms import follow_applied_transform
 from .building import load_shading
@@ -17,11 +17,11 @@ from .record import Record, forget
 from .shell import is_reshaped, shape_shell
 from .user_edits import discard, fingerprint, keep_unused, replace_blocks, seal
 
-_SAMPLERS = [f"ov_{quality}" for quality in QUALITIES]
+_SAMPLERS = [level.function for level in QUALITIES.values()]
 
 
 def update_meshes(
-    earlier: Mapping[Any, Record], name: str, folder: Path, sidecar: Sidecar, quality: str
+    earlier: Mapping[Any, Record], name: str, folder: Path, sidecar: Sidecar, quality: Quality
 ) -> list[str]:
     """Meshes and materials stay the data-blocks that they are. Gives what to tell the user."""
     look, notes = Look.of(sidecar, quality), []
@@ -131,7 +131,7 @@ def _gives_bake_space(node: Any) -> bool:
 def _look_of(tree: Any) -> Look | None:
     """None for a material that is not built on ours."""
     functions = set(map(_function, tree.nodes))
-    qualities = [quality for quality in QUALITIES if f"ov_{quality}" in functions]
+    qualities = [quality for quality, level in QUALITIES.items() if level.function in functions]
     used = {link.from_socket.name for link in tree.links if _function(link.from_node)}
     splits = [link.to_node for link in tree.links if link.from_socket.name == "result orm"]
     occlusion = any(output.is_linked for node in splits for output in node.outputs[:1])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 
+from ...atlas.maps import ORM
 from .graph import (
     Link,
     Op,
@@ -43,9 +44,9 @@ class Surface:
 
     def layer(self, name: str) -> Value:
         """The three values of one of the atlas's layers."""
-        return (
-            combine(self.occlusion, self.roughness, self.metallic) if name == "orm" else getattr(self, name)
-        )
+        if name == ORM.name:
+            return combine(*(getattr(self, channel) for channel in ORM.channels))
+        return getattr(self, name)
 
     def values(self) -> list[Value]:
         return [getattr(self, field.name) for field in fields(self)]

@@ -1,9 +1,9 @@
-"""Distances within one frame: they fill its empty texels, and give distance-field alpha."""
+"""Distances within one cell: they fill its empty texels, and give distance-field alpha."""
 
 import numpy as np
 
-# Texels from the edge at which distance-field alpha reaches 0 and 1.
-DISTANCE_SPREAD = 8
+from ...atlas.maps import DISTANCE_SPREAD
+
 _EXACT_REACH = 10
 _FAR = 1 << 14
 

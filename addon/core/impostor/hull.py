@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_CELLS = 128
+_VOXELS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +21,16 @@ class Hull:
         """points: (n, 3). The sphere is close to the smallest one, and holds every point."""
         columns = np.ascontiguousarray(points.T, np.float32)
         low, high = columns.min(1), columns.max(1)
-        cell = np.maximum((high - low) / _CELLS, np.float32(1e-30))
-        occupied = np.zeros((_CELLS,) * 3, bool)
-        index = ((columns - low[:, None]) / cell[:, None]).astype(np.int16)
-        occupied[tuple(np.minimum(index, _CELLS - 1))] = True
-        outer = low + (_outermost(occupied) + 0.5) * cell
+        voxel = np.maximum((high - low) / _VOXELS, np.float32(1e-30))
+        occupied = np.zeros((_VOXELS,) * 3, bool)
+        index = ((columns - low[:, None]) / voxel[:, None]).astype(np.int16)
+        occupied[tuple(np.minimum(index, _VOXELS - 1))] = True
+        outer = low + (_outermost(occupied) + 0.5) * voxel
         centers = ((low + high.astype(float)) / 2, _sphere_center(outer))
         radii = [_farthest(columns, center) for center in centers]
         # The box's centre is exact for symmetric models, so it wins a near tie.
         best = int(radii[1] < 0.995 * radii[0])
-        return cls(outer, cell / 2.0, centers[best], radii[best])
+        return cls(outer, voxel / 2.0, centers[best], radii[best])
 
     def extent(self, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The least and the greatest reach from the centre along each of the axes (k, 3)."""
@@ -40,14 +40,14 @@ class Hull:
 
 
 def _outermost(occupied: np.ndarray) -> np.ndarray:
-    """A corner of the convex hull is the first or the last occupied cell of its line, along every axis."""
-    cells = np.argwhere(occupied)
+    """A corner of the convex hull is the first or the last occupied voxel of its line, along every axis."""
+    voxels = np.argwhere(occupied)
     for axis in range(3):
-        line = np.delete(cells, axis, axis=1) @ (_CELLS, 1)
-        order = np.lexsort((cells[:, axis], line))
+        line = np.delete(voxels, axis, axis=1) @ (_VOXELS, 1)
+        order = np.lexsort((voxels[:, axis], line))
         changes = np.diff(line[order], prepend=-1, append=-1) != 0
-        cells = cells[order[changes[:-1] | changes[1:]]]
-    return cells
+        voxels = voxels[order[changes[:-1] | changes[1:]]]
+    return voxels
 
 
 def _sphere_center(points: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from ..octahedral import frame_basis
-from .framing import sphere_directions
+from .directions import sphere_directions
 from .hull import Hull
 
 CARD_CORNERS = 8
@@ -16,7 +16,7 @@ _CARD_VIEWS = 300
 def cut_out_card(hull: Hull, directions: np.ndarray, radius: float, margin: float) -> np.ndarray:
     """Corners (n, 2), anticlockwise, of a card that holds the hull from those directions and between them.
 
-    x is right and y is up, both from -1 to 1 across a frame. `margin` is in the hull's units.
+    x is right and y is up, both from -1 to 1 across a cell. `margin` is in the hull's units.
     """
     between = sphere_directions(_CARD_VIEWS)
     low, high = directions[:, 2].min(), directions[:, 2].max()

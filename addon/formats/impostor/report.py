@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...atlas.quality import DEFAULT_QUALITY, Quality
 from ...core.impostor.scores import Picture, Score, popping, wrong_mask
 from ...files.destinations import require_suffix
 from ...files.json_file import encode_object
@@ -24,7 +25,9 @@ _WORST_SHOWN = 6
 
 
 class Shots(NamedTuple):
-    between: list[Picture]
+    """The pictures of a source, or of an impostor at one quality level."""
+
+    between: list[Picture]  # from directions between the cells
     turntable: list[Picture]
     orbits: list[list[Picture]]
 
@@ -36,19 +39,19 @@ class Report:
     overdraw_saved: float
     directions: np.ndarray
     source: Shots
-    shots: Mapping[str, Shots]  # by quality level
+    shots: Mapping[Quality, Shots]
 
     @cached_property
     def levels(self) -> dict[str, dict[str, float]]:
         """wrong_pixels, iou, normal_error and popping, by quality level."""
-        levels = {}
+        levels: dict[str, dict[str, float]] = {}
         for quality, shots in self.shots.items():
             jump = max(map(popping, self.source.orbits, shots.orbits))
             figures = {**asdict(Score.of(self.source.between, shots.between)), "popping": jump}
             levels[quality] = {name: round(value, 4) for name, value in figures.items()}
         return levels
 
-    def wrong_by_direction(self, quality: str) -> list[float]:
+    def wrong_by_direction(self, quality: Quality) -> list[float]:
         pairs = zip(self.source.between, self.shots[quality].between, strict=True)
         return [round(Score.of([source], [impostor]).wrong_pixels, 4) for source, impostor in pairs]
 
@@ -70,13 +73,9 @@ class Report:
 
     def html(self) -> bytes:
         sidecar = self.sidecar
-        frames = (
-            f"{sidecar.views} views"
-            if sidecar.layout == "ring"
-            else f"{sidecar.grid} x {sidecar.grid} frames"
-        )
+        cells = sidecar.atlas_layout.cells_in_words(" x ", " frames")
         facts = [
-            f"{sidecar.layout}, {frames} in {sidecar.size} pixels",
+            f"{sidecar.layout}, {cells} in {sidecar.size} pixels",
             f"the card saves {self.overdraw_saved:.0%} of overdraw",
         ]
         if sidecar.switch_distance and sidecar.screen_size:
@@ -87,7 +86,7 @@ class Report:
             f"<tr><th>{quality}<td>{f['wrong_pixels']:.1%}<td>{f['iou']:.3f}<td>{f['normal_error']:.1f}&deg;<td>{f['popping']:.3f}"
             for quality, f in self.levels.items()
         )
-        turning = {"source": self.source, **self.shots}
+        turning = [("source", self.source), *self.shots.items()]
         page = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
             mark=f"{_MARK}. {BLANK_SEAL}",
             name=escape(self.name),
@@ -98,12 +97,15 @@ class Report:
             steps=len(self.source.turntable),
             turntables="".join(
                 _figure(f'<div class="turntable">{_image(_strip(shots.turntable))}</div>', name)
-                for name, shots in turning.items()
+                for name, shots in turning
             ),
             spheres="".join(_figure(self._error_map(quality), quality) for quality in self.shots),
             worst_error=f"{self._worst_error:.0%}",
             comparisons="".join(
-                map(self._comparison, np.argsort(self.wrong_by_direction("best"))[::-1][:_WORST_SHOWN])
+                map(
+                    self._comparison,
+                    np.argsort(self.wrong_by_direction(DEFAULT_QUALITY))[::-1][:_WORST_SHOWN],
+                )
             ),
         )
         return sealed(page.encode(errors="replace"))
@@ -112,9 +114,9 @@ class Report:
     def _worst_error(self) -> float:
         return max(0.01, *(max(self.wrong_by_direction(quality)) for quality in self.shots))
 
-    def _error_map(self, quality: str) -> str:
+    def _error_map(self, quality: Quality) -> str:
         """The view sphere from above, with equal areas."""
-        full = self.sidecar.layout == "full" or self.directions[:, 2].min() < 0
+        full = self.sidecar.atlas_layout.is_whole_sphere or self.directions[:, 2].min() < 0
         scale = 100 / (2 if full else 2**0.5)
         marks = [f'<circle r="{scale * 2**0.5:.1f}" class="horizon"/>']
         for (x, y, z), wrong in zip(self.directions, self.wrong_by_direction(quality), strict=True):
@@ -129,13 +131,14 @@ class Report:
 
     def _comparison(self, index: int) -> str:
         source = self.source.between[index]
-        cells = [_figure(_image(source.colour), f"source, {_bearing(*self.directions[index])}")]
-        cells += [
+        figures = [_figure(_image(source.colour), f"source, {_bearing(*self.directions[index])}")]
+        figures += [
             _figure(_image(shots.between[index].colour), quality) for quality, shots in self.shots.items()
         ]
         marked = source.colour // np.array([1, 1, 1, 4], np.uint8)
-        marked[wrong_mask(source, self.shots["best"].between[index])] = (255, 40, 40, 255)
-        return f'<div class="row">{"".join(cells)}{_figure(_image(marked), "wrong in best")}</div>'
+        marked[wrong_mask(source, self.shots[DEFAULT_QUALITY].between[index])] = (255, 40, 40, 255)
+        figures.append(_figure(_image(marked), f"wrong in {DEFAULT_QUALITY}"))
+        return f'<div class="row">{"".join(figures)}</div>'
 
 
 def _bearing(x: float, y: float, z: float) -> str:

@@ -9,20 +9,26 @@ from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ...atlas.layout import AtlasLayout, Layout
+from ...atlas.maps import EMISSION, REQUIRED_MAPS, Alpha
+from ...atlas.quality import QUALITIES, Quality
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.json_file import encode_object, read_object
 from ...files.ownership import fingerprint
-from ...settings.bake import QUALITIES, BakeSettings
+from ...settings.bake import TARGETS, BakeSettings, Target
 
 FORMAT = 1
 # The keys that say where an impostor came from and what we wrote, and not how it is drawn.
 BOOKKEEPING = ("targets", "qualities", "trials", "source", "written", "checksum")
-_SQUARE: list[list[float]] = [[1.0, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]]
+# What a sidecar that leaves them out is drawn with.
+DEFAULT_CUTOFF = 0.5
+DEFAULT_EMISSION_STRENGTH = 1.0
+SQUARE_CARD: list[list[float]] = [[1.0, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]]
 
 
 @dataclass(frozen=True)
 class Sidecar:
-    layout: str
+    layout: Layout
     grid: int
     size: int
     pivot: list[float]
@@ -31,8 +37,8 @@ class Sidecar:
     maps: dict[str, str]
     views: int | None = None
     elevation: float | None = None
-    alpha: str = "coverage"
-    alpha_cutoffs: list[float] = field(default_factory=lambda: [0.5])
+    alpha: Alpha = "coverage"
+    alpha_cutoffs: list[float] = field(default_factory=lambda: [DEFAULT_CUTOFF])
     emission_strength: float | None = None
     unit_scale: float = 1.0  # metres in one unit
     occlusion: bool | None = None  # whether ORM holds the whole asset's
@@ -41,7 +47,7 @@ class Sidecar:
     switch_distance: float | None = None
     screen_size: float | None = None
     targets: dict[str, list[str]] | None = None
-    qualities: dict[str, str] | None = None  # by target
+    qualities: dict[str, Quality] | None = None  # by target
     trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
     samples: int | None = None
     renderer: str | None = None
@@ -49,17 +55,21 @@ class Sidecar:
     written: dict[str, str] | None = None  # the fingerprint of each file, as we wrote it
     checksum: str | None = None  # and that of the sidecar's own values
 
+    @property
+    def atlas_layout(self) -> AtlasLayout:
+        return AtlasLayout(self.layout, self.grid, self.size, self.views or 1, self.elevation or 0.0)
+
     def completed(self) -> Sidecar:
         """With the default of each optional key that drawing it needs."""
         from ...core.impostor.switching import switch_distance, switch_screen_size
 
-        frame_texels = self.size / self.grid
+        layout = self.atlas_layout
         defaults: dict[str, Any] = {
-            "card": _SQUARE,
-            "elevation": 0.0 if self.layout == "ring" else None,
-            "emission_strength": 1.0 if "emission" in self.maps else None,
-            "switch_distance": float(f"{switch_distance(self.radius, frame_texels):.4g}"),
-            "screen_size": round(switch_screen_size(frame_texels), 4),
+            "card": SQUARE_CARD,
+            "elevation": None if layout.is_octahedral else layout.elevation,
+            "emission_strength": DEFAULT_EMISSION_STRENGTH if EMISSION.name in self.maps else None,
+            "switch_distance": float(f"{switch_distance(self.radius, layout.cell_texels):.4g}"),
+            "screen_size": round(switch_screen_size(layout.cell_texels), 4),
         }
         return replace(self, **{key: value for key, value in defaults.items() if getattr(self, key) is None})
 
@@ -69,7 +79,7 @@ class Sidecar:
         return replace(self.completed(), **left_out)
 
     def own_checksum(self) -> str:
-        """Layout, the order of keys and the spelling of numbers do not count."""
+        """White space, the order of keys and the spelling of numbers do not count."""
         values = {
             key.name: getattr(self, key.name)
             for key in fields(self)
@@ -84,15 +94,15 @@ class Sidecar:
         """What we wrote beside the sidecar."""
         return [*self.maps.values(), *(file for files in (self.targets or {}).values() for file in files)]
 
-    def present_targets(self, folder: Path) -> list[str]:
+    def present_targets(self, folder: Path) -> list[Target]:
         """Those that the impostor in that folder still has. Deleting a target's folder drops it."""
-        known = BakeSettings.declared()["target"].choices or ()
-        listed = {target: (self.targets or {}).get(target, ()) for target in known}
+        listed = {target: (self.targets or {}).get(target, ()) for target in TARGETS}
         return [target for target, files in listed.items() if any((folder / file).exists() for file in files)]
 
     @property
     def texel(self) -> float:
-        return 2 * self.radius * self.grid / self.size
+        """Its width, in bake space."""
+        return self.atlas_layout.texel_width(self.radius)
 
     def encode(self) -> bytes:
         return encode_object({"format": FORMAT, **{k: v for k, v in asdict(self).items() if v is not None}})
@@ -169,7 +179,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         "the names of files in its folder, by map, with albedo, normal and orm among them",
         lambda value: (
             isinstance(value, dict)
-            and {"albedo", "normal", "orm"} <= set(value)
+            and set(REQUIRED_MAPS) <= set(value)
             and all(map(_is_inside_folder, value.values()))
         ),
     ),
@@ -193,14 +203,16 @@ def _checked(values: dict[str, Any]) -> Sidecar:
     for key in fields(Sidecar):
         if key.default is MISSING and key.default_factory is MISSING and key.name not in values:
             raise UsageError(f"'{key.name}' is missing.")
-    if values["layout"] == "ring" and values.get("views", math.inf) > values["grid"] ** 2:
+    sidecar = Sidecar(**values)
+    layout = sidecar.atlas_layout
+    if not layout.is_octahedral and (sidecar.views is None or sidecar.views > layout.capacity):
         raise UsageError("a ring needs 'views', at most the square of 'grid'.")
-    if values["layout"] != "ring" and values["grid"] < 2:
+    if layout.is_octahedral and layout.grid < 2:
         raise UsageError("'grid' must be 2 or more.")
-    return Sidecar(**values)
+    return sidecar
 
 
 def is_untouched_sidecar(sidecar: Sidecar) -> bool:
-    """It has all that a bake wrote, and what follows from its other values still does."""
+    """Whether it has every key that a bake writes, and its switch distance and screen size are unedited."""
     derived = replace(sidecar, switch_distance=None, screen_size=None).completed()
     return bool(sidecar.source and sidecar.shell) and derived == sidecar

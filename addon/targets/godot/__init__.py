@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
 from ...files.png import encode_png
 from ...shader import source as shader
 from ..package import Package, engine_source, resource
@@ -26,7 +27,7 @@ def write(package: Package) -> None:
     package.copy_maps()
     package.write_licence()
     # The material names every map, so that one which the user has edited serves any later bake.
-    maps = {kind: f"{name}_{kind}.png" for kind in shader.LOOKUPS} | package.sampled_maps
+    maps = {kind: f"{name}_{kind}.png" for kind in SAMPLED_MAPS} | package.sampled_maps
     for kind, file in maps.items():
         write_import_settings(package, file)
         if kind not in package.sampled_maps:
@@ -68,7 +69,7 @@ def constants(package: Package) -> dict[str, float | list[float]]:
 
 def samplers(kinds: Iterable[str]) -> str:
     return "".join(
-        f"uniform sampler2D {kind}_map : {'source_color, ' * (kind in shader.COLOUR_MAPS)}"
+        f"uniform sampler2D {kind}_map : {'source_color, ' * (kind in COLOUR_MAPS)}"
         "hint_default_black, filter_linear_mipmap, repeat_disable;\n"
         for kind in kinds
     )

@@ -5,8 +5,8 @@ from base64 import b64encode
 from dataclasses import replace
 from html import escape
 
+from ...atlas.maps import SAMPLED_MAPS
 from ...files.names import SIDECAR_SUFFIX
-from ...shader import source as shader
 from ..package import Package, engine_source, resource
 
 VIEWER = "viewer.html"
@@ -23,7 +23,7 @@ def write(package: Package) -> None:
     # The module serves any sidecar, so which maps there are is left to the preprocessor.
     reads = package.lookups(lambda kind: f"OV_READ_{kind.upper()}", every_map=True)
     sampling = resource(
-        __name__, "sampling.js", source=json.dumps(engine_source(reads)), kinds=json.dumps(shader.LOOKUPS)
+        __name__, "sampling.js", source=json.dumps(engine_source(reads)), kinds=json.dumps(SAMPLED_MAPS)
     )
     package.write("octaview-sampling.js", sampling)
     package.write("octaview.js", resource(__name__, "octaview.js"))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
 from ...shader import source as shader
 from .. import hlsl
 from ..package import Package, resource
@@ -31,7 +32,7 @@ def template_values(package: Package) -> dict[str, Any]:
     identity = _earlier_identity(package) or bake
     # A JSON string in ASCII is also a C# one.
     rows = (
-        f'("{_property(kind)}", {json.dumps(file)}, {json.dumps(kind in shader.COLOUR_MAPS)}),'
+        f'("{_property(kind)}", {json.dumps(file)}, {json.dumps(kind in COLOUR_MAPS)}),'
         for kind, file in maps.items()
     )
     return {
@@ -40,7 +41,7 @@ def template_values(package: Package) -> dict[str, Any]:
         "shader_name": f"Octaview/Impostor {identity}",
         "name": json.dumps(package.name),
         "menu_name": json.dumps(f"{hlsl.plain_name(package.name)} ({identity[:4]})"),
-        "properties": map_properties(shader.LOOKUPS),
+        "properties": map_properties(SAMPLED_MAPS),
         "maps": "\n            ".join(rows),
         "size": sidecar.size,
         "center": _floats(*center),

@@ -5,9 +5,9 @@ import shutil
 from textwrap import indent
 from typing import Any
 
+from ...atlas.maps import COLOUR_MAPS
 from ...core.camera.axes import CENTIMETRES_PER_METRE, blender_to_unreal
 from ...files.png import encode_png
-from ...shader import source as shader
 from .. import hlsl
 from ..package import Package, resource
 
@@ -29,8 +29,7 @@ def write(package: Package) -> None:
         "name": name,
         "card": card,
         "textures": {
-            kind.title(): {"asset": asset, "srgb": kind in shader.COLOUR_MAPS}
-            for kind, asset in textures.items()
+            kind.title(): {"asset": asset, "srgb": kind in COLOUR_MAPS} for kind, asset in textures.items()
         },
         "center": center,
         "radius": radius,
@@ -39,7 +38,7 @@ def write(package: Package) -> None:
         "screen_size": sidecar.screen_size,
     }
     _write_json(package, "impostor.json", description)
-    if sidecar.layout != "ring":
+    if sidecar.atlas_layout.is_octahedral:
         _write_json(package, "other_materials.json", _other_materials(package, textures, center, radius))
     package.write("import_impostor.py", resource(__name__, "import_impostor.py.in"))
     package.write_licence()
@@ -102,7 +101,7 @@ def _card_mesh(package: Package, name: str, radius: float) -> str:
 def _other_materials(
     package: Package, textures: dict[str, str], center: list[float], radius: float
 ) -> dict[str, Any]:
-    grid, is_full = package.sidecar.grid, package.sidecar.layout == "full"
+    grid, is_full = package.sidecar.grid, package.sidecar.atlas_layout.is_whole_sphere
     maps = {"BaseColor": textures["albedo"], "Normal": textures["normal"]}
     layout = "Full Sphere" if is_full else "Upper Hemisphere"
     values: dict[str, Any] = {

@@ -73,7 +73,7 @@ class BakeOperator(StepsOperator):
         last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path("albedo"))
         last.blend, last.notes = bpy.data.filepath, "\n".join(notes)
         last.recipe = json.dumps({"settings": asdict(settings), "place": place, **describe(objects)})
-        last.radius, last.frame_texels = sidecar.radius, sidecar.size / sidecar.grid
+        last.radius, last.frame_texels = sidecar.radius, sidecar.atlas_layout.cell_texels
         facts = {
             "Baked With": str(sidecar.renderer).title(),
             "Atlas": f"{sidecar.grid} x {sidecar.grid}, {sidecar.size} px",

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ...api.impostor.placing import distance_for
+from ...atlas.layout import LAYOUTS
 from ...errors import OctaviewError
 from ...targets.threejs import VIEWER
 from ..layout import SidePanel, big_button, fields
@@ -59,8 +60,9 @@ class OCTAVIEW_PT_impostor(_Panel):
         layout.popover("OCTAVIEW_PT_presets", icon="PRESET", text="")
 
     def fill(self, layout: Any, panel: Any) -> None:
-        frames = ("views", "elevation") if panel.layout == "ring" else () if panel.auto else ("grid",)
-        fields(layout, panel, "layout", *frames, "size", "preview")
+        grid = [] if panel.auto else ["grid"]
+        cells = grid if LAYOUTS[panel.layout].is_octahedral else ["views", "elevation"]
+        fields(layout, panel, "layout", *cells, "size", "preview")
         self._forecast(layout.box(), panel)
         if not draw_progress(layout, BakeOperator):
             big_button(layout, "octaview.bake", icon="RENDER_STILL").place = panel.place
@@ -82,7 +84,7 @@ class OCTAVIEW_PT_impostor(_Panel):
         facts = {
             "Each Frame": "Found by trial"
             if settings.auto
-            else f"{settings.size / settings.frames_across:.0f} px",
+            else f"{settings.atlas_layout.cell_texels:.0f} px",
             "Memory": f"{'Up to ' * settings.auto}{megabytes:.3g} MB"
             if megabytes < 1000
             else f"{megabytes / 1024:.1f} GB",

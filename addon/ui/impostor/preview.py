@@ -7,9 +7,10 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
+from ...atlas.layout import AtlasLayout
 from ...blender.bake.forecast import Forecast, forecast
 from ...blender.bake.selection import with_members
-from ...core.impostor.framing import layout_directions
+from ...core.impostor.directions import cell_directions
 from ..running import is_busy
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 65).repeat(2)[1:-1]
@@ -42,7 +43,9 @@ def _draw() -> None:
         return
     flat = np.column_stack([np.cos(_CIRCLE), np.sin(_CIRCLE), 0 * _CIRCLE])
     circles = np.concatenate([np.roll(flat, turn, axis=1) for turn in range(3)])
-    directions = layout_directions(panel.layout, panel.grid, panel.views, panel.elevation)
+    directions = cell_directions(
+        AtlasLayout.from_settings(panel.layout, panel.grid, panel.size, panel.views, panel.elevation)
+    )
     # Short spokes, because not every GPU draws points of a chosen size.
     spokes = (directions[:, None] * np.array([[1.0], [1.07]])).reshape(-1, 3)
     shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")

@@ -1,14 +1,15 @@
 """The maps, and the lit picture, from Cycles."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ....atlas.maps import ALBEDO, HEIGHT, NORMAL, ORM
 from ....core.camera.view import View
-from ....core.impostor.atlas import Layers
+from ....core.impostor.layers import Layers
 from ....errors import OctaviewError
 from ....steps import Progress, Steps
 from ... import compat
@@ -56,7 +57,7 @@ class CyclesRenderer:
     def close(self) -> None:
         self._undo.close()
 
-    def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
+    def render(self, views: Sequence[View]) -> Generator[Layers | None, None, None]:
         scene = self._subject_scene.scene
         for view in views:
             far = view.far * self._subject_scene.scale
@@ -66,18 +67,18 @@ class CyclesRenderer:
             channels = self._subject_scene.render(view)
             layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}
             coverage = channels["Combined.A"][..., None]
-            layers["albedo"][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
-            layers["orm"][..., :3] += coverage * np.array(
-                [PLAIN.occlusion, PLAIN.roughness, PLAIN.metallic], np.float32
+            layers[ALBEDO.name][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
+            layers[ORM.name][..., :3] += coverage * np.array(
+                [getattr(PLAIN, channel) for channel in ORM.channels], np.float32
             )
-            layers["normal"] += colour_pass(channels, "Normal", "XYZ")
-            layers["normal"][..., 3] = 1 - channels["Mist.Z"]
+            layers[NORMAL.name] += colour_pass(channels, "Normal", "XYZ")
+            layers[HEIGHT.map][..., HEIGHT.index] = 1 - channels["Mist.Z"]
             yield layers
 
 
 def render_lit(
     subject: Subject, samples: int, views: Sequence[View], *, allow_missing: bool
-) -> Iterator[np.ndarray]:
+) -> Generator[np.ndarray, None, None]:
     """Each view under the scene's lights and world, or under a white sky where it has neither."""
     like, view_layer = subject.reader.scene, subject.reader.view_layer
     with Scratch() as scratch:

@@ -1,14 +1,14 @@
 """Draw orthographic views of a subject, page by page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 import gpu
 import numpy as np
 
 from ....core.camera.view import View
-from ....core.impostor.atlas import Layers
 from ....core.impostor.lattice import GROUP_SIZE, Lattice
+from ....core.impostor.layers import Layers
 from ....steps import Steps
 from ...gpu import context
 from ...gpu.drawing import bind, numbered_batch
@@ -62,7 +62,7 @@ class RasterRenderer:
         """GPU objects go with their last reference, which a traceback might otherwise hold."""
         vars(self).clear()
 
-    def render(self, views: Sequence[View]) -> Iterator[Layers | None]:
+    def render(self, views: Sequence[View]) -> Generator[Layers | None, None, None]:
         pages, side = paginate(views, self._lattice, whole_groups=self.uses_scanlines)
         page = gpu.types.GPUTexture((side, side), format="RGBA32F")
         depth = gpu.types.GPUTexture((side, side), format="DEPTH_COMPONENT32F")

@@ -8,6 +8,7 @@ from typing import Any
 import gpu
 import numpy as np
 
+from ....atlas.maps import COVERAGE, HEIGHT
 from ....core.impostor.lattice import Lattice
 from ...gpu.drawing import compiled
 from ...gpu.program import Program, node_functions
@@ -97,7 +98,7 @@ class Shaders:
         _uniform_rows(info, "offsets", "few_parameters")
         row = "g_material * parameters_each + (index)"
         are_few = self._model.parameters.size <= 4 * UNIFORM_ROWS
-        fourth = {"albedo": "coverage_height.x", "normal": "coverage_height.y"}
+        fourth = {COVERAGE.map: "coverage_height.x", HEIGHT.map: "coverage_height.y"}
         for slot, name in enumerate(layers):
             info.fragment_out(slot, "VEC4", f"out_{name}")
         defines = {
