@@ -2,10 +2,11 @@
 
 from .impostor.baking import bake, bake_steps
 from .impostor.checking import check, check_steps
+from .impostor.distance_swap import swap, unswap
 from .impostor.exporting import export
 from .impostor.handle import Impostor
 from .impostor.library import bake_library
-from .impostor.placing import add_impostor, swap, unswap
+from .impostor.placing import add_impostor
 from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
 from .screen.projecting import ProjectJob, project
 from .screen.track import Track

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError, nearest_hint
+from ..errors import OctaviewError, UsageError, nearest_hint
 from ..files.json_file import encode_object, read_object
 from ..files.ledger import Writer
 from ..files.names import safe_name
@@ -72,3 +72,13 @@ def bake_settings(preset: str | Path | None = None, **overrides: Any) -> BakeSet
     except UsageError as error:
         raise UsageError(f"In the preset '{path}': {error}") from None
     return BakeSettings.from_values({**values, **overrides})
+
+
+def remove_preset(name: str) -> None:
+    """Delete one of the user's own."""
+    if is_built_in(name) or name not in preset_files():
+        raise OctaviewError(f"'{name}' is no preset of your own.")
+    path = preset_files()[name]
+    if not read_object(path).keys() & BakeSettings.declared().keys():
+        raise OctaviewError(f"'{path}' holds no bake settings, so it is not deleted.")
+    path.unlink()

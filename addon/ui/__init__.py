@@ -1,16 +1,14 @@
 """Operators and panels: they turn input into settings, call the API and show the result."""
 
-from typing import Any
-
 import bpy
 
 from ..cli.main import main
-from . import impostor, running, screen
+from . import impostor, jobs, running, screen
 from .impostor import library
 
-# In reverse order, `running` cancels its jobs while their operators still exist.
-_MODULES = (screen, impostor, library, running)
-_commands: list[Any] = []
+# In reverse order, jobs are cancelled while their operators still exist.
+_MODULES = (screen, impostor, library, running, jobs)
+_commands: list[object] = []
 
 
 def register() -> None:

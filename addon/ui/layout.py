@@ -1,34 +1,52 @@
 """What the panels have in common."""
 
-from typing import Any
+from typing import Generic, TypeVar
 
-import bpy
+from bpy.types import Context, Operator, OperatorProperties, Panel, PropertyGroup, Scene, UILayout, bpy_struct
+
+from .context import scene_of
+
+Group = TypeVar("Group", bound=PropertyGroup)
 
 
-class SidePanel(bpy.types.Panel):
-    """Subclasses name the scene's property group in `settings`, and give `fill`."""
+class SidePanel(Panel, Generic[Group]):
+    """Subclasses give `settings`, which finds their property group in a scene, and `fill`."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Octaview"
-    settings = ""
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
         layout.use_property_split, layout.use_property_decorate = True, False
-        self.fill(layout, getattr(context.scene, self.settings))
+        self.fill(layout, self.settings(scene_of(context)))
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def settings(self, scene: Scene) -> Group:
+        raise NotImplementedError
+
+    def fill(self, layout: UILayout, panel: Group) -> None:
         raise NotImplementedError
 
 
-def fields(layout: Any, owner: Any, *names: str) -> None:
+def layout_of(drawer: Panel | Operator) -> UILayout:
+    assert drawer.layout
+    return drawer.layout
+
+
+def fields(layout: UILayout, owner: bpy_struct, *names: str) -> None:
     column = layout.column()
     for name in names:
         column.prop(owner, name)
 
 
-def big_button(layout: Any, operator: str, **details: Any) -> Any:
+def big_row(layout: UILayout) -> UILayout:
+    """For a panel's main button."""
     row = layout.row()
     row.scale_y = 1.4
-    return row.operator(operator, **details)
+    return row
+
+
+def pass_arguments(button: OperatorProperties | None, **arguments: object) -> None:
+    """Set what a button calls its operator with."""
+    for name, value in arguments.items():
+        setattr(button, name, value)

@@ -1,9 +1,11 @@
 """Blender properties from declared settings."""
 
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 from bpy import props
+from bpy.types import bpy_struct
 
 from ..settings.declaration import Setting, Settings
 
@@ -18,7 +20,7 @@ _TITLES = {
 }
 
 
-def properties_for(settings: type[Settings], *options: str) -> dict[str, Any]:
+def properties_for(settings: type[Settings], *options: str) -> dict[str, object]:
     """Annotations for a PropertyGroup or an Operator. A property cannot be left out, except by a script."""
     return {
         name: _property(setting, set(options))
@@ -27,11 +29,11 @@ def properties_for(settings: type[Settings], *options: str) -> dict[str, Any]:
     }
 
 
-def values_of(owner: Any, settings: type[Settings]) -> dict[str, Any]:
+def values_of(owner: bpy_struct, settings: type[Settings]) -> dict[str, Any]:
     return {name: getattr(owner, name) for name in settings.declared() if hasattr(owner, name)}
 
 
-def assign(owner: Any, settings: Settings) -> None:
+def assign(owner: bpy_struct, settings: Settings) -> None:
     for name in values_of(owner, type(settings)):
         value = getattr(settings, name)
         setattr(owner, name, set(value) if isinstance(value, tuple) else value)
@@ -41,7 +43,7 @@ def title(choice: str) -> str:
     return _TITLES.get(choice, choice.title())
 
 
-def _property(setting: Setting, options: set[str]) -> Any:
+def _property(setting: Setting, options: set[str]) -> object:
     details: dict[str, Any] = {
         "name": setting.label,
         "description": setting.help,
@@ -61,7 +63,7 @@ def _property(setting: Setting, options: set[str]) -> Any:
     # Blender would clamp a script's value silently, so an operator leaves the limits to our own check.
     if setting.limits and "HIDDEN" not in options:
         details["min"], details["max"] = setting.limits
-    makers: dict[type, Any] = {
+    makers: dict[type, Callable[..., object]] = {
         bool: props.BoolProperty,
         int: props.IntProperty,
         float: props.FloatProperty,

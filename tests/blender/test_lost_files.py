@@ -258,7 +258,9 @@ def test_an_unsaved_copy_has_the_textures_and_caches_of_its_file(tmp_path, scene
     fallen = card.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
     height = np.mean([vertex.co.z for vertex in fallen])
     settings = bake_settings(layout="ring", views=1, size=16)
-    (outcome,) = finish(open_file_steps([("object", "card")], tmp_path / "out", settings, BatchSettings()))
+    (outcome,) = finish(
+        open_file_steps([("object", "card")], tmp_path / "out", settings, BatchSettings())
+    ).outcomes
     baked = Bake(outcome.sidecar)
     assert height < -0.5 and baked.center[2] == pytest.approx(height, abs=0.01) and colour(baked) == GREEN
 

@@ -35,7 +35,7 @@ def grey_png(path, width, height):
 
 def test_the_button_shows_its_result(cube, capfd):
     assert bpy.ops.octaview.project() == {"FINISHED"}
-    assert state.last.rows == [("Cube", "80.0, 45.0")]
+    assert state.last.table.rows == [("Cube", "80.0, 45.0")]
     assert "55.31 20.31 104.69 69.69" in capfd.readouterr().out
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.extras import named_extras
@@ -17,6 +17,8 @@ from ...blender.bake.selection import select
 from ...blender.bake.shader_pictures import MEASURED_MAPS
 from ...blender.bake.subject import Subject
 from ...blender.scratch import Scratch
+from ...blender.typed import current_layer
+from ...core.camera.view import View
 from ...core.impostor import inspection
 from ...core.impostor.framing import Framing
 from ...core.impostor.scores import Picture, Score
@@ -35,7 +37,7 @@ _TURNTABLE_VIEWS = 24
 
 def check(
     sidecar: str | Path,
-    objects: Sequence[Any] | None = None,
+    objects: Sequence[Object] | None = None,
     *,
     output: str | Path | None = None,
     on_progress: Callable[[Progress], None] | None = None,
@@ -51,7 +53,7 @@ def check(
 
 def check_steps(
     impostor: Impostor,
-    objects: Sequence[Any] | None,
+    objects: Sequence[Object] | None,
     settings: CheckSettings,
     output: str | Path | None = None,
 ) -> Steps[Report]:
@@ -88,7 +90,19 @@ def check_steps(
     return report
 
 
-def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: Quality) -> Steps[Score]:
+class PublishedReport(NamedTuple):
+    page: Path
+    wrong_pixels: float  # their share, at the best quality level
+
+
+def publish_report_steps(impostor: Impostor, objects: Sequence[Object]) -> Steps[PublishedReport]:
+    """Check with the default settings, and write the report into the impostor's folder."""
+    folder = impostor.path.parent
+    report = yield from check_steps(impostor, objects, CheckSettings(), folder)
+    return PublishedReport(report_paths(folder, report.name)[1], report.levels["best"]["wrong_pixels"])
+
+
+def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Quality) -> Steps[Score]:
     """A quick look at one quality level."""
     sidecar = impostor.sidecar
     directions = inspection.between_cells(sidecar.atlas_layout, 8)
@@ -99,15 +113,15 @@ def score_steps(impostor: Impostor, objects: Sequence[Any] | None, quality: Qual
     return Score.of(sources, (yield from camera.pictures(views, quality)))
 
 
-def _source_pictures(stage: str, subject: Subject, views: list[Any]) -> Steps[list[Picture]]:
+def _source_pictures(stage: str, subject: Subject, views: list[View]) -> Steps[list[Picture]]:
     return with_neutral_images(subject, subject_pictures(stage, subject, views, _SOURCE_SAMPLES))
 
 
 def _set_up(
-    scratch: Scratch, impostor: Impostor, objects: Sequence[Any] | None
+    scratch: Scratch, impostor: Impostor, objects: Sequence[Object] | None
 ) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
     sidecar = impostor.sidecar
-    chosen = select(bpy.context.view_layer, objects).objects
+    chosen = select(current_layer(), objects).objects
     images = impostor.read_maps(*MEASURED_MAPS)
     record = sidecar.source or {}
     frame, extras = record.get("frame"), partial(named_extras, names=record.get("left_out") or ())

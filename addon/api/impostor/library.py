@@ -4,16 +4,17 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
+from bpy.types import Collection
 
 from ...batch.claims import file_assets, part_asset
 from ...batch.inputs import find_files
 from ...batch.run import Batch
-from ...batch.summary import Outcome
+from ...batch.summary import CONTACT_SHEET, Outcome, tally
 from ...batch.workers import worker_like_this_blender
-from ...blender.bake.splitting import FilePart
+from ...blender.bake.splitting import FilePart, contents, list_parts, parts_of, without_extras
 from ...blender.scene.importing.dependencies import point_cache_folder
 from ...blender.silence import quiet
 from ...errors import OctaviewError
@@ -21,6 +22,25 @@ from ...settings.bake import BakeSettings
 from ...settings.batch import BatchSettings
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
+
+
+class LibraryRun(NamedTuple):
+    """What came of a run into a folder."""
+
+    directory: Path
+    outcomes: list[Outcome]
+
+    @property
+    def tally(self) -> str:
+        return tally(self.outcomes)
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status == "failed"]
+
+    @property
+    def contact_sheet(self) -> Path:
+        return self.directory / CONTACT_SHEET
 
 
 def bake_library(
@@ -36,22 +56,37 @@ def bake_library(
         **{name: settings.pop(name) for name in BatchSettings.declared() & settings.keys()}
     )
     paths = [Path(inputs)] if isinstance(inputs, (str, Path)) else list(map(Path, inputs))
-    return finish(
-        files_steps(paths, Path(directory), bake_settings(preset, **settings), options), on_progress
-    )
+    steps = files_steps(paths, Path(directory), bake_settings(preset, **settings), options)
+    return finish(steps, on_progress).outcomes
 
 
 def files_steps(
     inputs: Sequence[Path], directory: Path, settings: BakeSettings, options: BatchSettings
-) -> Steps[list[Outcome]]:
+) -> Steps[LibraryRun]:
     assets = file_assets(find_files(inputs))
     batch = Batch(assets, directory, settings, options, worker_like_this_blender, only_file=len(assets) == 1)
-    return (yield from batch.steps())
+    return LibraryRun(directory, (yield from batch.steps()))
+
+
+def marked_assets_steps(directory: Path, settings: BakeSettings, options: BatchSettings) -> Steps[LibraryRun]:
+    return open_file_steps(list_parts("asset"), directory, settings, options)
+
+
+def collection_steps(
+    collection: Collection, directory: Path, settings: BakeSettings, options: BatchSettings, *, as_one: bool
+) -> Steps[LibraryRun]:
+    """An impostor of each object and collection in it, or with `as_one` of all together."""
+    if as_one and collection.is_embedded_data:
+        raise OctaviewError("The scene's own collection cannot be baked as one. Choose a collection.")
+    parts = parts_of([collection] if as_one else without_extras(contents(collection), settings.keep))
+    if not parts:
+        raise OctaviewError(f"'{collection.name}' has no geometry that renders. Choose another collection.")
+    return open_file_steps(parts, directory, settings, options)
 
 
 def open_file_steps(
     parts: Sequence[FilePart], directory: Path, settings: BakeSettings, options: BatchSettings
-) -> Steps[list[Outcome]]:
+) -> Steps[LibraryRun]:
     """Parts of the open file, as they are now."""
     if not bpy.data.filepath:
         raise OctaviewError("Save the file first: its path is how a rerun knows its impostors.")
@@ -61,7 +96,7 @@ def open_file_steps(
         # Without a window, Blender does not notice changes.
         copy = _save_copy(Path(folder)) if bpy.data.is_dirty or bpy.app.background else None
         batch = Batch(assets, directory, settings, options, worker_like_this_blender, unsaved_copy=copy)
-        return (yield from batch.steps())
+        return LibraryRun(directory, (yield from batch.steps()))
 
 
 def _save_copy(folder: Path) -> Path:

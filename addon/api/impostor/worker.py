@@ -8,14 +8,16 @@ import threading
 import time
 import traceback
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import bpy
+from bpy.types import Object
 
 from ...batch.workers import MARK, Message
 from ...blender.bake.splitting import isolate_part, list_parts
 from ...blender.scene.members import find_objects
 from ...blender.scene.opening import open_asset
+from ...blender.typed import current_scene
 from ...errors import OctaviewError
 from ...formats.impostor.sources import Asset, digest, reference_digests, source_record
 from ...settings.bake import BakeSettings
@@ -100,12 +102,12 @@ def serve() -> NoReturn:
         reply(finish(baker.answer(requests.get()), report))
 
 
-def _objects_of(asset: Asset) -> tuple[list[Any] | None, list[str] | None]:
+def _objects_of(asset: Asset) -> tuple[list[Object] | None, list[str] | None]:
     """What to bake, and the names by which the file knows it."""
     if asset.kind == "file":
         return None, None
     if asset.kind == "objects":
-        return find_objects(bpy.context.scene, asset.objects), list(asset.objects)
+        return find_objects(current_scene(), asset.objects), list(asset.objects)
     in_file = set(bpy.data.objects)
     objects = isolate_part(asset.kind, asset.part)
     return objects, [obj.name for obj in objects if obj in in_file]

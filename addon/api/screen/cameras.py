@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Camera, Object, Scene
 
 from ...blender.scene.cameras import camera_view, find_camera, set_camera, unit_scale
 from ...blender.scene.notes import unkeyed_notes
 from ...blender.scene.reader import EvaluatedFrame, SceneReader
 from ...blender.screen.shots import camera_shot, flat_view, unreal_camera
+from ...blender.typed import expect, present
 from ...core.camera.view import View
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.destinations import require_suffix, results_writer
@@ -43,8 +45,8 @@ def export_camera(format: str = "unreal", **options: Any) -> CameraTrack:
 def export_camera_steps(
     format: str,
     *,
-    scene: Any = None,
-    camera: Any = None,
+    scene: Scene | None = None,
+    camera: Object | str | None = None,
     frames: Frames = None,
     output: str | PathLike[str] | None = None,
     overwrite: bool = False,
@@ -80,7 +82,7 @@ def export_camera_steps(
 
 
 class _CameraReader:
-    def __init__(self, scene: Any, format: str, matrices: MatrixSettings) -> None:
+    def __init__(self, scene: Scene, format: str, matrices: MatrixSettings) -> None:
         self._scene, self._format, self._matrices = scene, format, matrices
         self._rotation: Sequence[float] | None = None
 
@@ -96,7 +98,7 @@ class _CameraReader:
         if self._format == "unreal":
             in_unreal = unreal_camera(name, view, scale, self._rotation)
             self._rotation = in_unreal.rotation
-            return head | values.unreal_values(in_unreal, camera.data.lens)
+            return head | values.unreal_values(in_unreal, expect(camera.data, Camera).lens)
         if self._format == "matrices":
             api = self._matrices.api
             view = view.to_unreal_world(unit_scale=scale) if api == "unreal" else view
@@ -117,9 +119,9 @@ def camera_from_unreal(
     size: Sequence[int] | None = None,
     ortho_width: float | None = None,
     off_center: Sequence[float] = (0, 0),
-    scene: Any = None,
+    scene: Scene | None = None,
     name: str = "Unreal Camera",
-) -> Any:
+) -> Object:
     """Add the active camera that shows what an Unreal camera with a constrained aspect ratio does.
 
     `location` and `rotation` (pitch, yaw, roll) may be the text that Unreal's Copy gives.
@@ -146,6 +148,12 @@ def camera_from_unreal(
     scene.collection.objects.link(camera)
     scene.camera = camera
     return camera
+
+
+def transform_on_clipboard() -> dict[str, Sequence[float]]:
+    """The "location", the "rotation" or both, as Unreal's Copy has put them there."""
+    location, rotation = parse_transform(present(bpy.context.window_manager).clipboard)
+    return {name: value for name, value in (("location", location), ("rotation", rotation)) if value}
 
 
 def _pasted(value: str | Sequence[float], kind: str) -> Sequence[float]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.screen.positions import Coords, Positions
 from ...files.destinations import numbered, require_suffix
@@ -15,11 +15,10 @@ from ...files.ledger import Writer
 from ...files.locks import lock
 from ...files.ownership import sealed
 from ...files.staging import lock_path, staging_in, writing
-from ...formats.screen import datasets
-from ...formats.screen import tables as positions
+from ...formats.screen import datasets, tables
 from ...formats.screen.classes_file import CLASSES_FILE, ClassesFile
 
-_WRITERS = {"table": positions.as_table, "json": positions.as_json, "csv": positions.as_csv}
+_WRITERS = {"table": tables.as_table, "json": tables.as_json, "csv": tables.as_csv}
 # What each format's file holds, and the suffixes that say so.
 _CONTENTS = {
     "table": ("a table", ".txt", ".table"),
@@ -28,6 +27,14 @@ _CONTENTS = {
     "coco": ("COCO's JSON", ".json", ".coco"),
     "yolo": ("YOLO labels", ".txt", ".yolo"),
 }
+
+
+class ShortTable(NamedTuple):
+    """The first rows of one frame, for a side panel."""
+
+    heading: str
+    rows: list[tuple[str, ...]]
+    points: int  # in the whole frame
 
 
 @dataclass(eq=False)
@@ -47,7 +54,13 @@ class Track:
 
     def rows(self, index: int = 0) -> list[dict[str, Any]]:
         """The `objects` that JSON has for one of the frames."""
-        return positions.as_rows(self.frames[index], self.coords)
+        return tables.as_rows(self.frames[index], self.coords)
+
+    def short_table(self, frame: int, most_rows: int) -> ShortTable:
+        """Of the frame that is nearest to this one."""
+        nearest = min(self.pixels, key=lambda each: abs(each.frame - frame))
+        heading, rows = tables.summary(nearest.converted(self.coords), self.coords, most_rows)
+        return ShortTable(heading, rows, len(nearest.xy))
 
     def text(self, format: str | None = None) -> str:
         format = format or self.format

@@ -1,4 +1,4 @@
-"""The "Impostor" and "Export" parts of the side panel, their operators and the viewport preview."""
+"""The "Impostor" and "Export" sections of the side panel, their operators and the viewport preview."""
 
 import bpy
 

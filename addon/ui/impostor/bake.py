@@ -1,97 +1,60 @@
 """Bake the selection, or bake the last impostor again."""
 
 import json
-from dataclasses import asdict, replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import bpy
 from bpy import props
+from bpy.types import Context, Operator, SpaceView3D
 
-from ... import api
-from ...api.impostor import placing
-from ...api.impostor.checking import score_steps
-from ...blender.bake.selection import select
-from ...blender.compat import path_options
-from ...core.impostor.scores import Score
+from ...api.impostor.last_bake import Placement
+from ...api.impostor.scene_baking import SceneBake, adopt, output_folder, rebake_steps, scene_bake_steps
+from ...api.path_fields import path_property
 from ...settings.bake import BakeSettings
 from ...settings.presets import bake_settings
 from ...steps import Steps
+from ..context import has_selection, scene_of, selection
 from ..properties import properties_for, values_of
 from ..running import StepsOperator
-from . import state
-from .last import describe, objects_of, rebake_place
-
-_FOR_SCRIPTS: Any = {"SKIP_SAVE", "HIDDEN"}
+from .state import PLACES, bake_panel, forget_icons, panel_values
 
 
-class _Result(NamedTuple):
-    impostor: api.Impostor
-    objects: list[Any]  # the root first
-    settings: BakeSettings
-    place: str
-    score: Score | None
-    replaces: str | None  # for a rebake, the sidecar's path as it was stored
-
-
-def has_last_bake(operator: Any, context: Any) -> bool:
-    if not context.scene.octaview_bake.last.sidecar:
+def has_last_bake(operator: type[Operator], context: Context) -> bool:
+    """For a `poll`."""
+    has_one = bool(bake_panel(scene_of(context)).last.sidecar)
+    if not has_one:
         operator.poll_message_set("Nothing has been baked in this scene. Bake an impostor first")
-    return bool(context.scene.octaview_bake.last.sidecar)
+    return has_one
 
 
-class BakeOperator(StepsOperator):
+class BakeOperator(StepsOperator[SceneBake]):
     bl_options = {"UNDO"}
 
-    def bake(
-        self,
-        folder: Path,
-        objects: list[Any],
-        settings: BakeSettings,
-        place: str,
-        name: str | None = None,
-        root: Any = None,
-        replaces: str | None = None,
-    ) -> Steps[_Result]:
-        root = select(bpy.context.view_layer, objects, root).root
-        impostor = yield from api.bake_steps(folder, objects, settings, name, root=root, by_name=False)
-        score = None if place == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
-        return _Result(impostor, list(dict.fromkeys([root, *objects])), settings, place, score, replaces)
-
-    def show(self, context: Any, result: _Result) -> None:
-        impostor, objects, settings, place, score, replaces = result
-        sidecar, last = impostor.sidecar, context.scene.octaview_bake.last
-        viewport = context.space_data if getattr(context.space_data, "type", "") == "VIEW_3D" else None
-        right = viewport.region_3d.view_matrix[0] if viewport else (1, 0)
-        towards = {"BESIDE": (right[0], right[1], 0), "IN_PLACE": (0, 0, 0)}.get(place)
-        changes = placing.place(
-            impostor, objects, settings.quality, towards, replaces=replaces, in_place=place == "IN_PLACE"
-        )
-        if towards and viewport and viewport.shading.type == "SOLID":  # which would show only its grey shell
-            viewport.shading.type = "MATERIAL"
-        notes = [*impostor.notes, *changes.notes]
-        last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path("albedo"))
-        last.blend, last.notes = bpy.data.filepath, "\n".join(notes)
-        last.recipe = json.dumps({"settings": asdict(settings), "place": place, **describe(objects)})
-        last.radius, last.frame_texels = sidecar.radius, sidecar.atlas_layout.cell_texels
-        facts = {
-            "Baked With": str(sidecar.renderer).title(),
-            "Atlas": f"{sidecar.grid} x {sidecar.grid}, {sidecar.size} px",
-        }
-        if score:
-            facts.update({"Wrong Pixels": f"{score.wrong_pixels:.1%}", "Outline Match": f"{score.iou:.1%}"})
-        facts.update(
-            {
-                "Card Saves": f"{impostor.overdraw_saved:.0%} overdraw",
-                "Screen Size": f"{sidecar.screen_size:.3f} in Unreal",
-            }
-        )
-        last.summary = json.dumps(facts)
-        state.forget_icons()
+    def show(self, context: Context, result: SceneBake) -> None:
+        impostor, last = result.impostor, bake_panel(scene_of(context)).last
+        viewport = context.space_data if isinstance(context.space_data, SpaceView3D) else None
+        right = viewport.region_3d.view_matrix[0] if viewport and viewport.region_3d else (1, 0)
+        notes = adopt(result, last, beside=(right[0], right[1], 0))
+        if result.placement != "NONE" and viewport and viewport.shading.type == "SOLID":
+            viewport.shading.type = "MATERIAL"  # solid shading would show only its grey shell
+        last.notes, last.summary = "\n".join(notes), json.dumps(_facts(result))
+        forget_icons()
         summary = replace(impostor, notes=()).summary
         self.report({"INFO"}, f"'{impostor.name}' {summary}, in {impostor.path.parent}")
-        for note in notes:  # last, so that the status bar shows them
-            self.report({"WARNING"}, note)
+        self.report_notes(notes)  # last, so that the status bar shows them
+
+
+def _facts(baked: SceneBake) -> dict[str, str]:
+    sidecar, score = baked.impostor.sidecar, baked.score
+    facts = {
+        "Baked With": str(sidecar.renderer).title(),
+        "Atlas": f"{sidecar.grid} x {sidecar.grid}, {sidecar.size} px",
+    }
+    if score:
+        facts["Wrong Pixels"], facts["Outline Match"] = f"{score.wrong_pixels:.1%}", f"{score.iou:.1%}"
+    facts["Card Saves"] = f"{baked.impostor.overdraw_saved:.0%} overdraw"
+    facts["Screen Size"] = f"{sidecar.screen_size:.3f} in Unreal"
+    return facts
 
 
 class OCTAVIEW_OT_bake(BakeOperator):
@@ -101,29 +64,31 @@ class OCTAVIEW_OT_bake(BakeOperator):
     bl_label = "Bake Impostor"
     # What a script leaves out comes from the preset if it names one, and otherwise from the panel.
     __annotations__ = {
-        **properties_for(BakeSettings, *_FOR_SCRIPTS),
-        "directory": props.StringProperty(
-            name="Folder", subtype="DIR_PATH", options=_FOR_SCRIPTS | path_options()
-        ),
-        "preset": props.StringProperty(name="Preset", options=_FOR_SCRIPTS),
-        "place": props.EnumProperty(name="Add", items=state.PLACES, options=_FOR_SCRIPTS),
+        **properties_for(BakeSettings, "SKIP_SAVE", "HIDDEN"),
+        "directory": path_property("Folder", subtype="DIR_PATH", for_scripts=True),
+        "preset": props.StringProperty(name="Preset", options={"SKIP_SAVE", "HIDDEN"}),
+        "place": props.EnumProperty(name="Add", items=PLACES, options={"SKIP_SAVE", "HIDDEN"}),
     }
+    if TYPE_CHECKING:
+        directory: str
+        preset: str
+        place: Placement
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        if not context.view_layer.objects.selected:
+    def poll(cls, context: Context) -> bool:
+        if not has_selection(context):
             cls.poll_message_set("Nothing is selected. Select the objects to bake")
-        return bool(context.view_layer.objects.selected)
+        return has_selection(context)
 
-    def steps(self: Any, context: Any) -> Steps[_Result]:
-        panel, own = context.scene.octaview_bake, self.properties
+    def steps(self, context: Context) -> Steps[SceneBake]:
+        panel, own = bake_panel(scene_of(context)), self.properties
         given = {
             name: value for name, value in values_of(own, BakeSettings).items() if own.is_property_set(name)
         }
-        values = given if own.preset else {**state.panel_values(panel), **given}
-        folder = state.output_folder(own.directory or panel.directory)
-        objects = list(context.view_layer.objects.selected)
-        return self.bake(folder, objects, bake_settings(own.preset or None, **values), own.place)
+        values = given if self.preset else {**panel_values(panel), **given}
+        folder = output_folder(self.directory or panel.directory)
+        objects = selection(context)
+        return scene_bake_steps(folder, objects, bake_settings(self.preset or None, **values), self.place)
 
 
 class OCTAVIEW_OT_rebake(BakeOperator):
@@ -133,15 +98,12 @@ class OCTAVIEW_OT_rebake(BakeOperator):
     bl_label = "Rebake"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return has_last_bake(cls, context)
 
-    def steps(self, context: Any) -> Steps[_Result]:
-        last = context.scene.octaview_bake.last
-        recipe, (directory, name) = json.loads(last.recipe), rebake_place(last)
-        settings = BakeSettings.from_values(recipe["settings"])
-        objects = objects_of(context.scene)
-        return self.bake(directory, objects, settings, recipe["place"], name, objects[0], last.sidecar)
+    def steps(self, context: Context) -> Steps[SceneBake]:
+        scene = scene_of(context)
+        return rebake_steps(scene, bake_panel(scene).last)
 
 
 CLASSES = (OCTAVIEW_OT_bake, OCTAVIEW_OT_rebake)

@@ -1,35 +1,28 @@
-"""The "Library" part of the Impostor panel: bake a collection, the marked assets or a folder."""
+"""The "Library" section of the Impostor panel: bake a collection, the marked assets or a folder."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 import bpy
 from bpy import props
+from bpy.types import Collection, Context, Scene, UILayout
 
-from ...api.impostor.library import files_steps, open_file_steps
-from ...batch.summary import CONTACT_SHEET, Outcome, tally
-from ...blender.bake.splitting import contents, list_parts, parts_of, without_extras
-from ...blender.compat import path_options
+from ...api.impostor.library import LibraryRun, collection_steps, files_steps, marked_assets_steps
+from ...api.impostor.scene_baking import output_folder
+from ...api.path_fields import field_path, path_property
 from ...errors import OctaviewError
 from ...settings.batch import BatchSettings
 from ...steps import Steps
-from ..layout import SidePanel, big_button, fields
+from ..context import scene_of
+from ..handlers import Handlers, add_handlers, remove_handlers
+from ..jobs import draw_progress
+from ..layout import SidePanel, big_row, fields, pass_arguments
 from ..properties import properties_for, values_of
-from ..running import StepsOperator, draw_progress
-from ..screen.state import file_path
-from .state import output_folder, panel_settings
+from ..running import StepsOperator
+from .state import bake_panel, panel_settings
 
 _MOST_FAILURES_SHOWN = 5
-
-
-@dataclass
-class _LastRun:
-    folder: Path | None = None
-    outcomes: list[Outcome] = field(default_factory=list)
-
-
-_last = _LastRun()
+_SCENE_PROPERTY = "octaview_library"
+_last_run: LibraryRun | None = None
 
 
 class OctaviewLibrarySettings(bpy.types.PropertyGroup):
@@ -58,99 +51,91 @@ class OctaviewLibrarySettings(bpy.types.PropertyGroup):
             description="Bake the collection whole, instead of each object and collection in it on its own",
             options=set(),
         ),
-        "library": props.StringProperty(
-            name="Models", description="The folder to search", subtype="DIR_PATH", options=path_options()
-        ),
+        "library": path_property("Models", "The folder to search", "DIR_PATH"),
     }
+    if TYPE_CHECKING:  # Blender would take these for properties
+        source: Literal["COLLECTION", "ASSETS", "FOLDER"]
+        collection: Collection | None
+        as_one: bool
+        library: str
 
 
-class OCTAVIEW_OT_bake_library(StepsOperator):
+def _library_panel(scene: Scene) -> OctaviewLibrarySettings:
+    return getattr(scene, _SCENE_PROPERTY)
+
+
+class OCTAVIEW_OT_bake_library(StepsOperator[LibraryRun]):
     """Bake an impostor for each asset, with the settings above. One that fails does not stop the others"""
 
     bl_idname = "octaview.bake_library"
     bl_label = "Bake Library"
     cancelled = "Cancelled. The impostors that were finished stay"
-    __annotations__ = {
-        "directory": props.StringProperty(
-            name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE", "HIDDEN", *path_options()}
-        )
-    }
+    __annotations__ = {"directory": path_property("Folder", subtype="DIR_PATH", for_scripts=True)}
+    if TYPE_CHECKING:
+        directory: str
 
-    def steps(self: Any, context: Any) -> Steps[list[Outcome]]:
-        bake, panel = context.scene.octaview_bake, context.scene.octaview_library
-        settings = panel_settings(context.scene)
+    def steps(self, context: Context) -> Steps[LibraryRun]:
+        scene = scene_of(context)
+        panel, settings = _library_panel(scene), panel_settings(scene)
         options = BatchSettings.from_values(values_of(panel, BatchSettings))
-        folder = _last.folder = output_folder(self.directory or bake.directory)
-        _last.outcomes = []
+        folder = output_folder(self.directory or bake_panel(scene).directory)
+        _keep_run(None)
         if panel.source == "FOLDER":
-            if not (library := file_path(panel.library)):
+            if not (library := field_path(panel.library)):
                 raise OctaviewError("No folder of models is chosen. Choose one.")
             return files_steps([library], folder, settings, options)
         if panel.source == "ASSETS":
-            return open_file_steps(list_parts("asset"), folder, settings, options)
+            return marked_assets_steps(folder, settings, options)
         collection = panel.collection or context.collection
-        if panel.as_one and collection.is_embedded_data:
-            raise OctaviewError("The scene's own collection cannot be baked as one. Choose a collection.")
-        if not (
-            parts := parts_of(
-                [collection] if panel.as_one else without_extras(contents(collection), settings.keep)
-            )
-        ):
-            raise OctaviewError(
-                f"'{collection.name}' has no geometry that renders. Choose another collection."
-            )
-        return open_file_steps(parts, folder, settings, options)
+        assert collection
+        return collection_steps(collection, folder, settings, options, as_one=panel.as_one)
 
-    def show(self, context: Any, result: list[Outcome]) -> None:
-        _last.outcomes = result
-        failures = _failures()
-        for failure in failures:
-            self.report({"WARNING"}, f"{failure.asset.label}: {failure.message}")
-        self.report({"WARNING" if failures else "INFO"}, f"{tally(result)}, in {_last.folder}")
+    def show(self, context: Context, result: LibraryRun) -> None:
+        _keep_run(result)
+        self.report_notes(f"{failure.asset.label}: {failure.message}" for failure in result.failures)
+        self.report({"WARNING" if result.failures else "INFO"}, f"{result.tally}, in {result.directory}")
 
 
-class OCTAVIEW_PT_library(SidePanel):
+class OCTAVIEW_PT_library(SidePanel[OctaviewLibrarySettings]):
     bl_parent_id = "OCTAVIEW_PT_impostor"
     bl_label = "Library"
     bl_options = {"DEFAULT_CLOSED"}
-    settings = "octaview_library"
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def settings(self, scene: Scene) -> OctaviewLibrarySettings:
+        return _library_panel(scene)
+
+    def fill(self, layout: UILayout, panel: OctaviewLibrarySettings) -> None:
         own = {"COLLECTION": ("collection", "as_one"), "FOLDER": ("library", "per")}.get(panel.source, ())
         fields(layout, panel, "source", *own, "jobs", "timeout", "force")
         if not draw_progress(layout, OCTAVIEW_OT_bake_library):
-            big_button(layout, OCTAVIEW_OT_bake_library.bl_idname, icon="RENDER_ANIMATION")
-        if _last.folder and _last.outcomes:
+            big_row(layout).operator(OCTAVIEW_OT_bake_library.bl_idname, icon="RENDER_ANIMATION")
+        if _last_run and _last_run.outcomes:
             column = layout.column(align=True)
-            column.label(text=tally(_last.outcomes))
-            for failure in _failures()[:_MOST_FAILURES_SHOWN]:
+            column.label(text=_last_run.tally)
+            for failure in _last_run.failures[:_MOST_FAILURES_SHOWN]:
                 column.label(text=failure.asset.short_label, icon="ERROR", translate=False)
             sheet = layout.operator("wm.path_open", text="Open Contact Sheet", icon="URL")
-            sheet.filepath = str(_last.folder / CONTACT_SHEET)
+            pass_arguments(sheet, filepath=str(_last_run.contact_sheet))
 
 
-def _failures() -> list[Outcome]:
-    return [outcome for outcome in _last.outcomes if outcome.status == "failed"]
-
-
-@bpy.app.handlers.persistent
-def _forget(*_: Any) -> None:
-    _last.outcomes = []
+def _keep_run(run: LibraryRun | None) -> None:
+    global _last_run
+    _last_run = run
 
 
 _CLASSES = (OctaviewLibrarySettings, OCTAVIEW_OT_bake_library, OCTAVIEW_PT_library)
+_HANDLERS: Handlers = {"load_pre": lambda *_: _keep_run(None)}
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    scene: Any = bpy.types.Scene
-    scene.octaview_library = props.PointerProperty(type=OctaviewLibrarySettings)
-    bpy.app.handlers.load_pre.append(_forget)
+    setattr(Scene, _SCENE_PROPERTY, props.PointerProperty(type=OctaviewLibrarySettings))
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_forget)
-    delattr(bpy.types.Scene, "octaview_library")
+    remove_handlers(_HANDLERS)
+    delattr(Scene, _SCENE_PROPERTY)
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -1,29 +1,29 @@
-"""The panels."""
+"""The "Impostor" and "Export" panels."""
 
 import json
 import textwrap
-from pathlib import PureWindowsPath
-from typing import Any
 
 import bpy
+from bpy.types import Context, Scene, UILayout
 
-from ...api.impostor.placing import distance_for
-from ...atlas.layout import LAYOUTS
+from ...api.impostor.distance_swap import distance_for
+from ...api.impostor.forecasting import cell_settings, estimate
+from ...api.impostor.handle import viewer_path
+from ...api.impostor.last_bake import albedo_of, sidecar_of
 from ...errors import OctaviewError
-from ...targets.threejs import VIEWER
-from ..layout import SidePanel, big_button, fields
-from ..running import draw_progress
-from . import state
+from ..context import layer_of, scene_of, system_preferences
+from ..jobs import draw_progress
+from ..layout import SidePanel, big_row, fields, layout_of, pass_arguments
 from .bake import BakeOperator
-from .last import sidecar_of
-from .preview import selection_forecast
 from .result import OCTAVIEW_OT_check, OCTAVIEW_OT_export
+from .state import OctaviewBakeSettings, atlas_icon, bake_panel, panel_settings
 
 _PIXELS_PER_LETTER = 7
 
 
-class _Panel(SidePanel):
-    settings = "octaview_bake"
+class _Panel(SidePanel[OctaviewBakeSettings]):
+    def settings(self, scene: Scene) -> OctaviewBakeSettings:
+        return bake_panel(scene)
 
 
 class _Section(_Panel):
@@ -31,7 +31,7 @@ class _Section(_Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
 
-def _facts(layout: Any, facts: dict[str, str]) -> None:
+def _facts(layout: UILayout, facts: dict[str, str]) -> None:
     column = layout.column(align=True)
     for name, value in facts.items():
         row = column.split(factor=0.4)
@@ -41,11 +41,12 @@ def _facts(layout: Any, facts: dict[str, str]) -> None:
         row.label(text=value, translate=False)
 
 
-def _paragraph(layout: Any, text: str, indent: int = 0) -> None:
-    context: Any = bpy.context
+def _paragraph(layout: UILayout, text: str, indent: int = 0) -> None:
+    region = bpy.context.region
+    assert region
     column = layout.column(align=True)
     column.scale_y = 0.8
-    letters = context.region.width / (context.preferences.system.ui_scale * _PIXELS_PER_LETTER) - 4 - indent
+    letters = region.width / (system_preferences().ui_scale * _PIXELS_PER_LETTER) - 4 - indent
     for line in textwrap.wrap(text, max(int(letters), 12)):
         column.label(text=line, translate=False)
 
@@ -54,43 +55,31 @@ class OCTAVIEW_PT_impostor(_Panel):
     bl_label = "Impostor"
     bl_order = 1
 
-    def draw_header_preset(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw_header_preset(self, context: Context) -> None:
+        layout = layout_of(self)
         layout.emboss = "NONE"
         layout.popover("OCTAVIEW_PT_presets", icon="PRESET", text="")
 
-    def fill(self, layout: Any, panel: Any) -> None:
-        grid = [] if panel.auto else ["grid"]
-        cells = grid if LAYOUTS[panel.layout].is_octahedral else ["views", "elevation"]
-        fields(layout, panel, "layout", *cells, "size", "preview")
-        self._forecast(layout.box(), panel)
+    def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
+        fields(layout, panel, "layout", *cell_settings(panel), "size", "preview")
+        self._forecast(layout.box())
         if not draw_progress(layout, BakeOperator):
-            big_button(layout, "octaview.bake", icon="RENDER_STILL").place = panel.place
+            pass_arguments(big_row(layout).operator("octaview.bake", icon="RENDER_STILL"), place=panel.place)
 
-    def _forecast(self, layout: Any, panel: Any) -> None:
+    def _forecast(self, layout: UILayout) -> None:
         try:
-            settings = state.panel_settings(panel.id_data)
+            settings = panel_settings(scene_of(bpy.context))
         except OctaviewError as error:
             layout.alert = True
             _paragraph(layout, str(error))
             return
-        expected = selection_forecast(bpy.context)
-        megabytes = (
-            settings.memory
-            if settings.auto and settings.memory
-            else settings.megabytes(emission=expected.emits)
-        )
-        automatic = "cycles" if expected.needs_cycles else "raster"
-        facts = {
-            "Each Frame": "Found by trial"
-            if settings.auto
-            else f"{settings.atlas_layout.cell_texels:.0f} px",
-            "Memory": f"{'Up to ' * settings.auto}{megabytes:.3g} MB"
-            if megabytes < 1000
-            else f"{megabytes / 1024:.1f} GB",
-            "Renderer": (automatic if settings.renderer == "auto" else settings.renderer).title(),
-        }
-        _facts(layout, facts)
+        expected = estimate(layer_of(bpy.context), settings)
+        cell = "Found by trial" if settings.auto else f"{settings.atlas_layout.cell_texels:.0f} px"
+        if expected.megabytes >= 1000:
+            memory = f"{expected.megabytes / 1024:.1f} GB"
+        else:
+            memory = f"Up to {expected.megabytes:.3g} MB" if settings.auto else f"{expected.megabytes:.3g} MB"
+        _facts(layout, {"Each Frame": cell, "Memory": memory, "Renderer": expected.renderer.title()})
         if expected.needs_cycles and settings.renderer != "cycles":
             layout.alert = settings.renderer == "raster"
             _paragraph(layout, f"It needs Cycles: {expected.needs_cycles}.")
@@ -98,18 +87,18 @@ class OCTAVIEW_PT_impostor(_Panel):
 
 class OCTAVIEW_PT_impostor_result(_Section):
     bl_label = "Last Bake"
-    bl_options: set[Any] = set()
+    bl_options = set()
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(context.scene.octaview_bake.last.sidecar)
+    def poll(cls, context: Context) -> bool:
+        return bool(bake_panel(scene_of(context)).last.sidecar)
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
         last, folder = panel.last, sidecar_of(panel.last).parent
         layout.label(text=folder.name, icon="IMAGE_DATA", translate=False)
-        layout.template_icon(state.atlas_icon(str(folder / PureWindowsPath(last.albedo).name)), scale=6)
+        layout.template_icon(atlas_icon(str(albedo_of(last))), scale=6)
         try:
-            distance = f"{distance_for(last.radius, last.frame_texels, panel.id_data):.3g} units"
+            distance = f"{distance_for(last.radius, last.frame_texels, scene_of(bpy.context)):.3g} units"
         except OctaviewError:
             distance = "No usable camera"
         _facts(layout, {**json.loads(last.summary), "Switch At": distance})
@@ -119,7 +108,9 @@ class OCTAVIEW_PT_impostor_result(_Section):
             _paragraph(row, note, indent=6)
         if not draw_progress(layout, OCTAVIEW_OT_check):
             row = layout.row(align=True)
-            row.operator("wm.path_open", text="Folder", icon="FILE_FOLDER").filepath = str(folder)
+            pass_arguments(
+                row.operator("wm.path_open", text="Folder", icon="FILE_FOLDER"), filepath=str(folder)
+            )
             row.operator("octaview.check", text="Report", icon="VIEWZOOM")
             layout.operator("octaview.rebake", icon="FILE_REFRESH")
 
@@ -127,7 +118,7 @@ class OCTAVIEW_PT_impostor_result(_Section):
 class OCTAVIEW_PT_impostor_swap(_Section):
     bl_label = "Swap by Distance"
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
         fields(layout, panel, "swap_distance")
         column = layout.column(align=True)
         column.operator("octaview.swap", icon="VIEW_CAMERA")
@@ -137,7 +128,7 @@ class OCTAVIEW_PT_impostor_swap(_Section):
 class OCTAVIEW_PT_impostor_advanced(_Section):
     bl_label = "Advanced"
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
         fields(layout, panel, "place", "samples", "renderer", "alpha", "maps", "keep", "missing_textures")
         fields(layout, panel, "use_frame", *(("frame",) if panel.use_frame else ()))
         fields(layout, panel, "auto", *(("memory", "on_screen") if panel.auto else ()))
@@ -148,13 +139,15 @@ class OCTAVIEW_PT_export(_Panel):
     bl_order = 2
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
         fields(layout, panel, "directory", "quality", "target")
         if not draw_progress(layout, OCTAVIEW_OT_export):
             layout.operator("octaview.export", icon="EXPORT")
-        viewer = sidecar_of(panel.last).parent / "threejs" / VIEWER
+        viewer = viewer_path(sidecar_of(panel.last))
         if panel.last.sidecar and viewer.exists():
-            layout.operator("wm.url_open", text="Open Viewer", icon="URL").url = viewer.as_uri()
+            pass_arguments(
+                layout.operator("wm.url_open", text="Open Viewer", icon="URL"), url=viewer.as_uri()
+            )
 
 
 CLASSES = (

@@ -1,32 +1,35 @@
 """Choose, save and remove presets."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy import props
+from bpy.types import Context, Event, Scene
 
 from ...errors import OctaviewError
-from ...files.json_file import read_object
 from ...settings import presets
-from ...settings.bake import BakeSettings
+from ..context import scene_of, window_manager
+from ..layout import layout_of, pass_arguments
+from ..operators import ReportingOperator, Status
 from ..properties import title
-from .state import panel_settings, set_panel
+from .state import bake_panel, panel_settings, set_panel
 
 _PACKAGE = __name__.removesuffix(".ui.impostor.presets")
 
 
-class _PresetOperator(bpy.types.Operator):
-    def act(self, scene: Any, name: str) -> None:
+class _PresetOperator(ReportingOperator):
+    if TYPE_CHECKING:  # Blender would take this for a property
+        preset: str
+
+    def act(self, scene: Scene, name: str) -> None:
         raise NotImplementedError
 
-    def execute(self: Any, context: Any) -> set[Any]:
+    def run(self, context: Context) -> None:
         try:
-            self.act(context.scene, self.preset)
-        except (OctaviewError, OSError) as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+            self.act(scene_of(context), self.preset)
+        except OSError as error:
+            raise OctaviewError(str(error)) from error
 
 
 class OCTAVIEW_OT_use_preset(_PresetOperator):
@@ -37,8 +40,8 @@ class OCTAVIEW_OT_use_preset(_PresetOperator):
     bl_options = {"UNDO", "INTERNAL"}
     __annotations__ = {"preset": props.StringProperty(name="Preset")}
 
-    def act(self, scene: Any, name: str) -> None:
-        set_panel(scene.octaview_bake, presets.bake_settings(name))
+    def act(self, scene: Scene, name: str) -> None:
+        set_panel(bake_panel(scene), presets.bake_settings(name))
 
 
 class OCTAVIEW_OT_save_preset(_PresetOperator):
@@ -50,10 +53,10 @@ class OCTAVIEW_OT_save_preset(_PresetOperator):
         "preset": props.StringProperty(name="Name", description="One of your own with this name is replaced")
     }
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        return context.window_manager.invoke_props_dialog(self)
+    def invoke(self, context: Context, event: Event) -> Status:
+        return window_manager().invoke_props_dialog(self)
 
-    def act(self, scene: Any, name: str) -> None:
+    def act(self, scene: Scene, name: str) -> None:
         self.report({"INFO"}, f"Saved {presets.save_preset(name, panel_settings(scene))}")
 
 
@@ -65,16 +68,11 @@ class OCTAVIEW_OT_remove_preset(_PresetOperator):
     bl_options = {"INTERNAL"}
     __annotations__ = {"preset": props.StringProperty(name="Preset")}
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        return context.window_manager.invoke_confirm(self, event)
+    def invoke(self, context: Context, event: Event) -> Status:
+        return window_manager().invoke_confirm(self, event)
 
-    def act(self, scene: Any, name: str) -> None:
-        if presets.is_built_in(name) or name not in presets.preset_files():
-            raise OctaviewError(f"'{name}' is no preset of your own.")
-        path = presets.preset_files()[name]
-        if not read_object(path).keys() & BakeSettings.declared().keys():
-            raise OctaviewError(f"'{path}' holds no bake settings, so it is not deleted.")
-        path.unlink()
+    def act(self, scene: Scene, name: str) -> None:
+        presets.remove_preset(name)
 
 
 class OCTAVIEW_PT_presets(bpy.types.Panel):
@@ -82,17 +80,16 @@ class OCTAVIEW_PT_presets(bpy.types.Panel):
     bl_region_type = "HEADER"
     bl_label = "Presets"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
         column = layout.column(align=True)
         column.emboss = "PULLDOWN_MENU"
         for name in presets.preset_files():
             row, own = column.row(align=True), not presets.is_built_in(name)
-            row.operator(
-                "octaview.use_preset", text=name if own else title(name), translate=False
-            ).preset = name
+            use = row.operator("octaview.use_preset", text=name if own else title(name), translate=False)
+            pass_arguments(use, preset=name)
             if own:
-                row.operator("octaview.remove_preset", text="", icon="REMOVE").preset = name
+                pass_arguments(row.operator("octaview.remove_preset", text="", icon="REMOVE"), preset=name)
         layout.operator("octaview.save_preset", text="Save Current...", icon="ADD")
 
 

@@ -1,70 +1,52 @@
-"""The forecast for the selection, and its bounds and view directions drawn in the viewport."""
-
-from typing import Any
+"""The selection's bounds and view directions, drawn in the viewport."""
 
 import bpy
 import gpu
-import numpy as np
+from bpy.types import SpaceView3D
 from gpu_extras.batch import batch_for_shader
 
-from ...atlas.layout import AtlasLayout
-from ...blender.bake.forecast import Forecast, forecast
-from ...blender.bake.selection import with_members
-from ...core.impostor.directions import cell_directions
-from ..running import is_busy
+from ...api.impostor.forecasting import forget_forecast, preview_lines
+from ..context import layer_of, scene_of, system_preferences
+from ..handlers import Handlers, add_handlers, remove_handlers
+from ..jobs import is_busy
+from .state import bake_panel
 
-_CIRCLE = np.linspace(0, 2 * np.pi, 65).repeat(2)[1:-1]
 _COLOUR = (1.0, 0.65, 0.1, 1.0)
-_FORGETTING = ("depsgraph_update_post", "frame_change_post", "load_post", "undo_post", "redo_post")
-_known: dict[tuple[int, ...], Forecast] = {}
-_draw_handlers: list[Any] = []
-
-
-def selection_forecast(context: Any) -> Forecast:
-    selected = list(context.view_layer.objects.selected)
-    key = tuple(obj.session_uid for obj in selected)
-    if key not in _known:
-        _known.clear()
-        _known[key] = forecast(context.view_layer.depsgraph, with_members(context.view_layer, selected))
-    return _known[key]
-
-
-@bpy.app.handlers.persistent
-def _forget(*_: Any) -> None:
-    if not is_busy():  # a Cycles bake has its own nodes in the materials
-        _known.clear()
+_draw_handlers: list[object] = []
 
 
 def _draw() -> None:
-    context: Any = bpy.context
-    panel = context.scene.octaview_bake
-    hull = selection_forecast(context).hull if panel.preview else None
-    if hull is None:
+    panel = bake_panel(scene_of(bpy.context))
+    if not panel.preview:
         return
-    flat = np.column_stack([np.cos(_CIRCLE), np.sin(_CIRCLE), 0 * _CIRCLE])
-    circles = np.concatenate([np.roll(flat, turn, axis=1) for turn in range(3)])
-    directions = cell_directions(
-        AtlasLayout.from_settings(panel.layout, panel.grid, panel.size, panel.views, panel.elevation)
-    )
-    # Short spokes, because not every GPU draws points of a chosen size.
-    spokes = (directions[:, None] * np.array([[1.0], [1.07]])).reshape(-1, 3)
-    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    lines = preview_lines(layer_of(bpy.context), panel)
+    if lines is None:
+        return
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     gpu.state.blend_set("ALPHA")
-    for points, width in ((circles, 1.0), (spokes, 2.5)):
+    for points, width in ((lines.bounds, 1.0), (lines.spokes, 2.5)):
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", width * context.preferences.system.pixel_size)
+        shader.uniform_float("lineWidth", width * system_preferences().pixel_size)
         shader.uniform_float("color", _COLOUR)
-        batch_for_shader(shader, "LINES", {"pos": (hull.center + hull.radius * points).tolist()}).draw(shader)
+        batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)
     gpu.state.blend_set("NONE")
 
 
+def _after_change(*_: object) -> None:
+    if not is_busy():  # a Cycles bake has its own nodes in the materials
+        forget_forecast()
+
+
+_HANDLERS: Handlers = dict.fromkeys(
+    ("depsgraph_update_post", "frame_change_post", "load_post", "undo_post", "redo_post"), _after_change
+)
+
+
 def register() -> None:
-    _draw_handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
-    for name in _FORGETTING:
-        getattr(bpy.app.handlers, name).append(_forget)
+    _draw_handlers.append(SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
-    for name in _FORGETTING:
-        getattr(bpy.app.handlers, name).remove(_forget)
-    bpy.types.SpaceView3D.draw_handler_remove(_draw_handlers.pop(), "WINDOW")
+    remove_handlers(_HANDLERS)
+    SpaceView3D.draw_handler_remove(_draw_handlers.pop(), "WINDOW")

@@ -1,68 +1,65 @@
 """What can be done with a baked impostor: check it, export it, and swap distant objects for it."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context
 
-from ... import api
+from ...api.impostor.checking import PublishedReport, publish_report_steps
+from ...api.impostor.distance_swap import swap_with_notes, unswap
 from ...api.impostor.exporting import export_steps
-from ...api.impostor.placing import swap_with_notes
-from ...errors import OctaviewError
-from ...formats.impostor.report import Report, report_paths
-from ...settings.check import CheckSettings
+from ...api.impostor.handle import Impostor
+from ...api.impostor.last_bake import objects_of, sidecar_of
 from ...steps import Steps
+from ..context import has_selection, scene_of, selection
+from ..operators import ReportingOperator
 from ..running import StepsOperator
 from .bake import has_last_bake
-from .last import objects_of, sidecar_of
+from .state import bake_panel
 
 
-class _OnLastBake(StepsOperator):
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return has_last_bake(cls, context)
-
-
-class OCTAVIEW_OT_check(_OnLastBake):
+class OCTAVIEW_OT_check(StepsOperator[PublishedReport]):
     """Compare the last impostor with its source from many directions, and open the report"""
 
     bl_idname = "octaview.check"
     bl_label = "Quality Report"
 
-    def steps(self, context: Any) -> Steps[Report]:
-        impostor = api.Impostor.open(sidecar_of(context.scene.octaview_bake.last))
-        return api.check_steps(impostor, objects_of(context.scene), CheckSettings(), impostor.path.parent)
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return has_last_bake(cls, context)
 
-    def show(self, context: Any, result: Report) -> None:
-        page = report_paths(sidecar_of(context.scene.octaview_bake.last).parent, result.name)[1]
-        self.report({"INFO"}, f"{result.levels['best']['wrong_pixels']:.1%} wrong pixels at best. See {page}")
+    def steps(self, context: Context) -> Steps[PublishedReport]:
+        scene = scene_of(context)
+        last = bake_panel(scene).last
+        return publish_report_steps(Impostor.open(sidecar_of(last)), objects_of(scene, last))
+
+    def show(self, context: Context, result: PublishedReport) -> None:
+        self.report({"INFO"}, f"{result.wrong_pixels:.1%} wrong pixels at best. See {result.page}")
         if self.options.is_invoke:
-            bpy.ops.wm.url_open(url=page.as_uri())
+            bpy.ops.wm.url_open(url=result.page.as_uri())
 
 
-class OCTAVIEW_OT_export(_OnLastBake):
+class OCTAVIEW_OT_export(StepsOperator[Impostor]):
     """Write the chosen targets for the last impostor, without baking it again"""
 
     bl_idname = "octaview.export"
     bl_label = "Export Last Bake"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        if not context.scene.octaview_bake.target:
+    def poll(cls, context: Context) -> bool:
+        if not bake_panel(scene_of(context)).target:
             cls.poll_message_set("No target is chosen. Choose one or more above")
             return False
-        return super().poll(context)
+        return has_last_bake(cls, context)
 
-    def steps(self, context: Any) -> Steps[api.Impostor]:
-        panel = context.scene.octaview_bake
-        return export_steps(api.Impostor.open(sidecar_of(panel.last)), list(panel.target), panel.quality)
+    def steps(self, context: Context) -> Steps[Impostor]:
+        panel = bake_panel(scene_of(context))
+        return export_steps(Impostor.open(sidecar_of(panel.last)), list(panel.target), panel.quality)
 
-    def show(self, context: Any, result: api.Impostor) -> None:
+    def show(self, context: Context, result: Impostor) -> None:
         self.report({"INFO"}, f"Exported to {result.path.parent}")
-        for note in result.notes:
-            self.report({"WARNING"}, note)
+        self.report_notes(result.notes)
 
 
-class OCTAVIEW_OT_swap(bpy.types.Operator):
+class OCTAVIEW_OT_swap(ReportingOperator):
     """Show impostors in place of the selected objects, their linked duplicates and their Geometry Nodes \
 scatters, beyond a distance from the active camera"""
 
@@ -71,12 +68,12 @@ scatters, beyond a distance from the active camera"""
     bl_options = {"UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         for problem, applies in (
-            ("The scene has no active camera to measure from. Add one", not context.scene.camera),
+            ("The scene has no active camera to measure from. Add one", not scene_of(context).camera),
             (
                 "Nothing is selected. Select a baked object, or a scatter of it",
-                not context.view_layer.objects.selected,
+                not has_selection(context),
             ),
             ("Leave Edit Mode first", context.mode.startswith("EDIT")),
         ):
@@ -85,30 +82,23 @@ scatters, beyond a distance from the active camera"""
                 return False
         return True
 
-    def execute(self, context: Any) -> set[Any]:
-        try:
-            changed, notes = swap_with_notes(
-                list(context.view_layer.objects.selected), context.scene.octaview_bake.swap_distance or None
-            )
-        except OctaviewError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+    def run(self, context: Context) -> None:
+        changed, notes = swap_with_notes(
+            selection(context), bake_panel(scene_of(context)).swap_distance or None
+        )
         self.report({"INFO"}, f"Objects that now swap by distance: {len(changed)}")
-        for note in notes:
-            self.report({"WARNING"}, note)
-        return {"FINISHED"}
+        self.report_notes(notes)
 
 
-class OCTAVIEW_OT_unswap(bpy.types.Operator):
+class OCTAVIEW_OT_unswap(ReportingOperator):
     """Show the full objects again at any distance, in the whole scene"""
 
     bl_idname = "octaview.unswap"
     bl_label = "Restore All"
     bl_options = {"UNDO"}
 
-    def execute(self, context: Any) -> set[Any]:
-        self.report({"INFO"}, f"Objects restored: {len(api.unswap())}")
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        self.report({"INFO"}, f"Objects restored: {len(unswap())}")
 
 
 CLASSES = (OCTAVIEW_OT_check, OCTAVIEW_OT_export, OCTAVIEW_OT_swap, OCTAVIEW_OT_unswap)

@@ -1,38 +1,46 @@
 """The panel's settings and its last bake, which are saved with the scene."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
 import bpy.utils.previews
 from bpy import props
+from bpy.types import Scene
 
-from ...blender.compat import path_options
-from ...blender.impostor.moved_projects import DEFAULT_FOLDER
-from ...settings.bake import BakeSettings
+from ...api.impostor.last_bake import Placement
+from ...api.path_fields import path_property
+from ...settings.bake import BakeSettings, Layout, Quality, Target
 from ..properties import assign, properties_for, values_of
-from ..screen.state import file_path
 
 PLACES = [
     ("NONE", "Nowhere", "Only write the files", 0),
     ("BESIDE", "Beside the Source", "Add the impostor to the scene, next to what was baked", 1),
     ("IN_PLACE", "At the Source", "Add the impostor to the scene, exactly where what was baked stands", 2),
 ]
-_previews: list[Any] = []
+_SCENE_PROPERTY = "octaview_bake"
+_previews: list[bpy.utils.previews.ImagePreviewCollection] = []
 
 
 class OctaviewLastBake(bpy.types.PropertyGroup):
+    """The API's LastBake, and what the panel says of it."""
+
     __annotations__ = {
-        "sidecar": props.StringProperty(),
-        "albedo": props.StringProperty(),
-        "blend": props.StringProperty(),  # where this file was then, for `locations.follow`
-        "notes": props.StringProperty(),  # a sentence on each line
-        "recipe": props.StringProperty(),  # JSON: the settings, and the names of the objects
-        "summary": props.StringProperty(),  # JSON: what the panel says of it, by label
-        "radius": props.FloatProperty(),
-        "frame_texels": props.FloatProperty(),
+        **{
+            name: props.StringProperty()
+            for name in ("sidecar", "albedo", "blend", "notes", "recipe", "summary")
+        },
+        **{name: props.FloatProperty() for name in ("radius", "frame_texels")},
     }
+    if TYPE_CHECKING:  # Blender would take these for properties
+        sidecar: str
+        albedo: str
+        blend: str
+        notes: str  # a sentence on each line
+        recipe: str
+        summary: str  # JSON: values by their label
+        radius: float
+        frame_texels: float
 
 
 class OctaviewBakeSettings(bpy.types.PropertyGroup):
@@ -44,12 +52,11 @@ class OctaviewBakeSettings(bpy.types.PropertyGroup):
             description="Bake a chosen frame of the animation, in place of the current one",
             options=set(),
         ),
-        "directory": props.StringProperty(
-            name="Folder",
-            description="Where each impostor gets a folder. Leave empty for 'impostors' beside the .blend "
+        "directory": path_property(
+            "Folder",
+            "Where each impostor gets a folder. Leave empty for 'impostors' beside the .blend "
             "file, or in your home folder while that is unsaved",
-            subtype="DIR_PATH",
-            options=path_options(),
+            "DIR_PATH",
         ),
         "place": props.EnumProperty(
             name="Add",
@@ -73,27 +80,42 @@ class OctaviewBakeSettings(bpy.types.PropertyGroup):
         ),
         "last": props.PointerProperty(type=OctaviewLastBake),
     }
+    if TYPE_CHECKING:
+        layout: Layout
+        grid: int
+        size: int
+        views: int
+        elevation: float
+        auto: bool
+        quality: Quality
+        target: set[Target]
+        frame: int
+        use_frame: bool
+        directory: str
+        place: Placement
+        preview: bool
+        swap_distance: float
+        last: OctaviewLastBake
 
 
 CLASSES = (OctaviewLastBake, OctaviewBakeSettings)
 
 
-def panel_values(panel: Any) -> dict[str, Any]:
+def bake_panel(scene: Scene) -> OctaviewBakeSettings:
+    return getattr(scene, _SCENE_PROPERTY)
+
+
+def panel_values(panel: OctaviewBakeSettings) -> dict[str, object]:
     return {**values_of(panel, BakeSettings), "frame": panel.frame if panel.use_frame else None}
 
 
-def panel_settings(scene: Any) -> BakeSettings:
-    return BakeSettings.from_values(panel_values(scene.octaview_bake))
+def panel_settings(scene: Scene) -> BakeSettings:
+    return BakeSettings.from_values(panel_values(bake_panel(scene)))
 
 
-def set_panel(panel: Any, settings: BakeSettings) -> None:
+def set_panel(panel: OctaviewBakeSettings, settings: BakeSettings) -> None:
     panel.use_frame = settings.frame is not None
     assign(panel, settings if panel.use_frame else replace(settings, frame=panel.frame))
-
-
-def output_folder(text: str) -> Path:
-    home = Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()
-    return file_path(text) or home / DEFAULT_FOLDER
 
 
 def atlas_icon(path: str) -> int:
@@ -106,11 +128,10 @@ def forget_icons() -> None:
 
 
 def register() -> None:
-    scene: Any = bpy.types.Scene
-    scene.octaview_bake = props.PointerProperty(type=OctaviewBakeSettings)
+    setattr(Scene, _SCENE_PROPERTY, props.PointerProperty(type=OctaviewBakeSettings))
     _previews.append(bpy.utils.previews.new())
 
 
 def unregister() -> None:
     bpy.utils.previews.remove(_previews.pop())
-    delattr(bpy.types.Scene, "octaview_bake")
+    delattr(Scene, _SCENE_PROPERTY)

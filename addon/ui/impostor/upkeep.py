@@ -1,73 +1,48 @@
-"""Handlers that keep the impostors in a file right while the user works on it."""
-
-from dataclasses import replace
-from typing import Any
+"""The handlers that call on the API's upkeep of the impostors in the open file."""
 
 import bpy
+from bpy.types import Depsgraph, Scene
 
-from ...api.impostor.placing import follow_applied_transforms, release_needed_objects
-from ...blender.impostor.bounces import raise_bounces
-from ...blender.impostor.moved_projects import adopter
-from ...blender.impostor.record import records
-from ..running import is_busy
-from .last import note_names
+from ...api.impostor import upkeep
+from ...api.impostor.last_bake import note_names
+from ..handlers import Handlers, add_handlers, cancel_timer, remove_handlers
+from ..jobs import is_busy
+from .state import bake_panel
 
 _SECONDS_TO_SETTLE = 1.0
 
 
-@bpy.app.handlers.persistent
-def _after_edit(scene: Any, depsgraph: Any) -> None:
+def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
     if is_busy() or scene != bpy.context.scene:
         return
-    if depsgraph.id_type_updated("MESH"):
-        changed = (update.id.original for update in depsgraph.updates)
-        follow_applied_transforms([block for block in changed if isinstance(block, bpy.types.Mesh)])
-    if any(map(depsgraph.id_type_updated, ("COLLECTION", "PARTICLE"))):
-        raise_bounces(scene)
+    upkeep.follow_edit(scene, depsgraph)
     # Finding who uses what reads the whole file, so it waits until the edits pause.
     if bpy.context.mode == "OBJECT" and depsgraph.id_type_updated("OBJECT"):
-        _cancel_timer()
+        cancel_timer(_after_pause)
         bpy.app.timers.register(_after_pause, first_interval=_SECONDS_TO_SETTLE)
 
 
 def _after_pause() -> None:
     if not (is_busy() or bpy.app.is_job_running("RENDER")):
-        release_needed_objects()
+        upkeep.release_needed_objects()
 
 
-def _cancel_timer() -> None:
-    if bpy.app.timers.is_registered(_after_pause):
-        bpy.app.timers.unregister(_after_pause)
-
-
-@bpy.app.handlers.persistent
-def _before_render(scene: Any, *_: Any) -> None:
-    raise_bounces(scene)
+def _before_render(scene: Scene, *_: object) -> None:
+    upkeep.prepare_render(scene)
     _after_pause()
 
 
-@bpy.app.handlers.persistent
-def _before_save(path: str, *_: Any) -> None:
+def _before_save(path: str, *_: object) -> None:
     _after_pause()
-    for mesh, record in records().items():
-        if not (record.blend or mesh.library) and (blend := adopter(record.sidecar, path)):
-            replace(record, blend=blend).store(mesh)
-    scene: Any
+    upkeep.prepare_save(path, {scene: bake_panel(scene).last for scene in bpy.data.scenes})
+
+
+def _after_load(*_: object) -> None:
     for scene in bpy.data.scenes:
-        last = scene.octaview_bake.last
-        if last.sidecar and not (last.blend or scene.library):
-            last.blend = adopter(last.sidecar, path)
-        note_names(scene)
-        raise_bounces(scene)
+        note_names(scene, bake_panel(scene).last)
 
 
-@bpy.app.handlers.persistent
-def _after_load(*_: Any) -> None:
-    for scene in bpy.data.scenes:
-        note_names(scene)
-
-
-_HANDLERS = {
+_HANDLERS: Handlers = {
     "depsgraph_update_post": _after_edit,
     "render_init": _before_render,
     "save_pre": _before_save,
@@ -76,11 +51,9 @@ _HANDLERS = {
 
 
 def register() -> None:
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
-    _cancel_timer()
-    for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).remove(handler)
+    cancel_timer(_after_pause)
+    remove_handlers(_HANDLERS)

@@ -1,4 +1,4 @@
-"""The "Screen positions" part of the side panel, its operators and the viewport overlay."""
+"""The "Screen positions" section of the side panel, its operators and the viewport overlay."""
 
 import bpy
 

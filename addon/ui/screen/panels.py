@@ -1,16 +1,21 @@
-"""The panels."""
+"""The "Screen positions" panel and its sections."""
 
-from typing import Any
+import bpy
+from bpy.types import Context, Scene, UILayout
 
-from ..layout import SidePanel, big_button, fields
-from ..running import draw_progress
+from ...api.screen.track import ShortTable
+from ..context import scene_of
+from ..jobs import draw_progress
+from ..layout import SidePanel, big_row, fields, layout_of, pass_arguments
 from . import overlay, state
 from .cameras import OCTAVIEW_OT_export_camera
 from .project import OCTAVIEW_OT_project
+from .state import OctaviewScreenSettings, screen_panel
 
 
-class _Panel(SidePanel):
-    settings = "octaview_screen"
+class _Panel(SidePanel[OctaviewScreenSettings]):
+    def settings(self, scene: Scene) -> OctaviewScreenSettings:
+        return screen_panel(scene)
 
 
 class _Section(_Panel):
@@ -21,52 +26,50 @@ class _Section(_Panel):
 class OCTAVIEW_PT_screen(_Panel):
     bl_label = "Screen positions"
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
         layout.row().prop(panel, "source", expand=True)
         from_file = panel.source == "FILE"
         fields(
             layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points", "group"))
         )
         fields(layout, panel, "coords", "span", *(("first", "last") if panel.span == "CUSTOM" else ()))
-        fields(layout, panel, "visibility", *["renderer"] * panel.visibility, "overlay")
-        if panel.overlay and overlay.problem(panel.id_data):
-            layout.label(text=overlay.problem(panel.id_data), icon="ERROR", translate=False)
+        fields(layout, panel, "visibility", *(("renderer",) if panel.visibility else ()), "overlay")
+        if panel.overlay and (problem := overlay.problem(scene_of(bpy.context))):
+            layout.label(text=problem, icon="ERROR", translate=False)
         if not draw_progress(layout, OCTAVIEW_OT_project):
-            big_button(
-                layout,
-                "octaview.project",
-                text=f"Project {layout.enum_item_name(panel, 'source', panel.source)}",
-                icon="TRACKER",
-            )
-        if state.last.heading:
-            _draw_result(layout.box().column(align=True))
+            source = layout.enum_item_name(panel, "source", panel.source)
+            big_row(layout).operator("octaview.project", text=f"Project {source}", icon="TRACKER")
+        if state.last.table:
+            _draw_table(layout.box().column(align=True), state.last.table)
 
 
-def _draw_result(layout: Any) -> None:
-    layout.label(text=state.last.heading, translate=False)
-    for name, *values in state.last.rows:
+def _draw_table(layout: UILayout, table: ShortTable) -> None:
+    layout.label(text=table.heading, translate=False)
+    for name, *values in table.rows:
         row = layout.split(factor=0.36)
         row.label(text=name, translate=False)
         row.label(text="  ".join(values), translate=False)
-    if state.last.more:
-        layout.label(text=f"and {state.last.more:,} more: see Export")
+    if more := table.points - len(table.rows):
+        layout.label(text=f"and {more:,} more: see Export")
 
 
 class OCTAVIEW_PT_screen_export(_Section):
     bl_label = "Export"
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
         fields(layout, panel, "format", "indicators")
         row = layout.row(align=True)
-        row.operator("octaview.project", text="Copy", icon="COPYDOWN").clipboard = True
-        row.operator("octaview.project", text="Text", icon="TEXT").text_block = "Screen positions"
+        pass_arguments(row.operator("octaview.project", text="Copy", icon="COPYDOWN"), clipboard=True)
+        pass_arguments(
+            row.operator("octaview.project", text="Text", icon="TEXT"), text_block="Screen positions"
+        )
         row.operator("octaview.save_positions", text="Save", icon="EXPORT")
 
 
 class OCTAVIEW_PT_screen_drawing(_Section):
     bl_label = "Annotation"
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
         fields(layout, panel, "names", "numbers", "boxes", "arrows")
         fields(layout, panel, "background", *(() if panel.background else ("render",)))
         layout.operator("octaview.save_annotation", icon="RENDER_STILL")
@@ -74,32 +77,36 @@ class OCTAVIEW_PT_screen_drawing(_Section):
             opener = layout.operator(
                 "wm.path_open", text=f"Open {state.last.picture.name}", icon="IMAGE_DATA"
             )
-            opener.filepath = str(state.last.picture)
+            pass_arguments(opener, filepath=str(state.last.picture))
 
 
 class OCTAVIEW_PT_screen_viewport(_Section):
     bl_label = "Unreal Viewport"
 
-    def draw_header(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.prop(context.scene.octaview_screen, "use_viewport", text="")
+    def draw_header(self, context: Context) -> None:
+        layout = layout_of(self)
+        layout.prop(screen_panel(scene_of(context)), "use_viewport", text="")
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
         layout.active = panel.use_viewport
         viewport = panel.viewport
         shared = viewport.split_screen != "none" or viewport.player > 1
-        fields(layout, viewport, "width", "height", "aspect", "split_screen", *["player"] * shared)
+        fields(
+            layout, viewport, "width", "height", "aspect", "split_screen", *(("player",) if shared else ())
+        )
         fields(layout, viewport, "viewport_relative")
 
 
 class OCTAVIEW_PT_screen_camera(_Section):
     bl_label = "Unreal Camera"
 
-    def fill(self, layout: Any, panel: Any) -> None:
+    def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
         layout.label(text="Copy to Unreal")
         row = layout.row(align=True)
         for value in ("location", "rotation"):
-            row.operator("octaview.copy_for_unreal", text=value.title(), icon="COPYDOWN").value = value
+            pass_arguments(
+                row.operator("octaview.copy_for_unreal", text=value.title(), icon="COPYDOWN"), value=value
+            )
         if not draw_progress(layout, OCTAVIEW_OT_export_camera):
             layout.operator("octaview.save_camera", icon="EXPORT")
         layout.separator()

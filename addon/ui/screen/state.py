@@ -1,40 +1,40 @@
 """The panel's settings, which are saved with the scene, and its last result, which is not."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
 from bpy import props
+from bpy.types import Scene
 
-from ...blender import compat
-from ...errors import OctaviewError
+from ...api.path_fields import path_property
+from ...api.screen.track import ShortTable
 from ...formats.screen_settings import POSITION_FORMATS, AnnotationSettings, ProjectSettings, UnrealViewport
+from ..context import viewports
+from ..handlers import Handlers, add_handlers, remove_handlers
 from ..properties import properties_for, values_of
 
+_SCENE_PROPERTY = "octaview_screen"
 
-def format_property(formats: Mapping[str, str], **details: Any) -> Any:
+
+def format_property(formats: Mapping[str, str], **details: Any) -> object:
     titles = {"table": "Table", "unreal": "Unreal", "opencv": "OpenCV", "matrices": "Matrices"}
     items = [(name, titles.get(name, name.upper()), meaning) for name, meaning in formats.items()]
     return props.EnumProperty(name="Format", items=items, **details)
 
 
-def path_property(name: str, description: str = "") -> Any:
-    return props.StringProperty(
-        name=name, description=description, subtype="FILE_PATH", options=compat.path_options()
-    )
-
-
-def redraw(_: Any, context: Any) -> None:
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+def redraw(_group: object = None, _context: object = None) -> None:
+    for area in viewports():
+        area.tag_redraw()
 
 
 class OctaviewUnrealViewport(bpy.types.PropertyGroup):
     __annotations__ = properties_for(UnrealViewport)
+    if TYPE_CHECKING:  # Blender would take these for properties
+        split_screen: str
+        player: int
 
 
 class OctaviewUnrealCamera(bpy.types.PropertyGroup):
@@ -58,6 +58,13 @@ class OctaviewUnrealCamera(bpy.types.PropertyGroup):
             name="Ortho Width", description="In centimetres. 0 for a perspective camera", min=0, options=set()
         ),
     }
+    if TYPE_CHECKING:
+        location: Sequence[float]
+        pitch: float
+        yaw: float
+        roll: float
+        fov: float
+        ortho_width: float
 
 
 class OctaviewScreenSettings(bpy.types.PropertyGroup):
@@ -104,6 +111,19 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
         "viewport": props.PointerProperty(type=OctaviewUnrealViewport),
         "unreal_camera": props.PointerProperty(type=OctaviewUnrealCamera),
     }
+    if TYPE_CHECKING:
+        visibility: bool
+        source: Literal["SELECTION", "FILE", "SCENE"]
+        points_file: str
+        span: Literal["CURRENT", "SCENE", "CUSTOM"]
+        first: int
+        last: int
+        format: str
+        background: str
+        overlay: bool
+        use_viewport: bool
+        viewport: OctaviewUnrealViewport
+        unreal_camera: OctaviewUnrealCamera
 
 
 CLASSES = (OctaviewUnrealViewport, OctaviewUnrealCamera, OctaviewScreenSettings)
@@ -111,43 +131,37 @@ CLASSES = (OctaviewUnrealViewport, OctaviewUnrealCamera, OctaviewScreenSettings)
 
 @dataclass
 class LastResult:
-    heading: str = ""
-    rows: list[tuple[str, ...]] = field(default_factory=list)
-    more: int = 0
+    table: ShortTable | None = None
     picture: Path | None = None
 
 
 last = LastResult()
 
 
-def panel_viewport(panel: Any) -> UnrealViewport | None:
+def screen_panel(scene: Scene) -> OctaviewScreenSettings:
+    return getattr(scene, _SCENE_PROPERTY)
+
+
+def panel_viewport(panel: OctaviewScreenSettings) -> UnrealViewport | None:
     return UnrealViewport(**values_of(panel.viewport, UnrealViewport)) if panel.use_viewport else None
 
 
-def panel_frames(panel: Any) -> str | None:
+def panel_frames(panel: OctaviewScreenSettings) -> str | None:
     return {"CURRENT": None, "SCENE": "all", "CUSTOM": f"{panel.first}-{panel.last}"}[panel.span]
 
 
-def file_path(text: str) -> Path | None:
-    """A path as Blender's fields hold it."""
-    if text.startswith("//") and not bpy.data.filepath:
-        raise OctaviewError(
-            f"'{text}' is relative to the .blend file. Save that first, or give a whole path."
-        )
-    return Path(bpy.path.abspath(text)).expanduser() if text else None
+def _forget(*_: object) -> None:
+    last.table = last.picture = None
 
 
-@bpy.app.handlers.persistent
-def _forget(*_: Any) -> None:
-    vars(last).update(vars(LastResult()))
+_HANDLERS: Handlers = {"load_post": _forget}
 
 
 def register() -> None:
-    scene: Any = bpy.types.Scene
-    scene.octaview_screen = props.PointerProperty(type=OctaviewScreenSettings)
-    bpy.app.handlers.load_post.append(_forget)
+    setattr(Scene, _SCENE_PROPERTY, props.PointerProperty(type=OctaviewScreenSettings))
+    add_handlers(_HANDLERS)
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_post.remove(_forget)
-    delattr(bpy.types.Scene, "octaview_screen")
+    remove_handlers(_HANDLERS)
+    delattr(Scene, _SCENE_PROPERTY)

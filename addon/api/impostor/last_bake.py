@@ -1,35 +1,53 @@
 """The scene's last bake: where its files are now, and which objects it was made from."""
 
 import json
-import uuid
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict
+from pathlib import Path, PureWindowsPath
+from typing import Literal, Protocol
 
 import bpy
+from bpy.types import Object, Scene
 
 from ...blender.impostor.moved_projects import baked_from, follow
 from ...blender.impostor.record import kind
 from ...errors import OctaviewError, nearest_hint
 from ...formats.impostor.sidecar import read_sidecar
+from ...settings.bake import BakeSettings
+from ..provenance import session_mark
+from .handle import Impostor
 
-# A session_uid outlasts renaming and undo, but means nothing to another process.
-_PROCESS = uuid.uuid4().hex
+Placement = Literal["NONE", "BESIDE", "IN_PLACE"]  # where in the scene an impostor is added
 
 
-def sidecar_of(last: Any) -> Path:
+class LastBake(Protocol):
+    """What a scene stores of it."""
+
+    sidecar: str
+    albedo: str
+    blend: str  # where the open file was then, for following a moved project
+    recipe: str  # JSON: the settings, the placement, and what identifies the objects
+    radius: float
+    frame_texels: float  # across one cell
+
+
+def sidecar_of(last: LastBake) -> Path:
     """To read. After Save As it is still the other project's, until the next bake."""
     moved = follow(last.sidecar, last.blend)
     return moved if moved.exists() and not _is_anothers(moved, last) else Path(last.sidecar)
 
 
-def rebake_place(last: Any) -> tuple[Path, str | None]:
+def albedo_of(last: LastBake) -> Path:
+    return sidecar_of(last).parent / PureWindowsPath(last.albedo).name
+
+
+def rebake_place(last: LastBake) -> tuple[Path, str | None]:
     """The directory and the name to bake to. There is no name where another file's impostor has taken it."""
     moved = follow(last.sidecar, last.blend)
     return moved.parent.parent, None if _is_anothers(moved, last) else moved.parent.name
 
 
-def _is_anothers(sidecar: Path, last: Any) -> bool:
+def _is_anothers(sidecar: Path, last: LastBake) -> bool:
     """Save As can put a file into a project that has an impostor of the same name."""
     owner = Path(baked_from(sidecar))
     if sidecar == Path(last.sidecar) or not owner.is_file() or owner == Path(bpy.data.filepath):
@@ -39,19 +57,39 @@ def _is_anothers(sidecar: Path, last: Any) -> bool:
     return not (is_copy or owner.parent == ours.parent)
 
 
-def describe(objects: Sequence[Any]) -> dict[str, Any]:
+def remember(
+    last: LastBake,
+    impostor: Impostor,
+    objects: Sequence[Object],
+    settings: BakeSettings,
+    placement: Placement,
+) -> None:
+    """`objects` has the root first."""
+    sidecar = impostor.sidecar
+    last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path("albedo"))
+    last.blend = bpy.data.filepath
+    last.recipe = json.dumps({"settings": asdict(settings), "place": placement, **_describe(objects)})
+    last.radius, last.frame_texels = sidecar.radius, sidecar.atlas_layout.cell_texels
+
+
+def recipe_of(last: LastBake) -> tuple[BakeSettings, Placement]:
+    recipe = json.loads(last.recipe)
+    return BakeSettings.from_values(recipe["settings"]), recipe["place"]
+
+
+def _describe(objects: Sequence[Object]) -> dict[str, object]:
     """For the recipe. Not pointers, which would keep a deleted object in the file."""
     return {
         "objects": [obj.name for obj in objects],
-        "traits": [[_uid(obj), kind(obj), obj.data and obj.data.name] for obj in objects],
+        "traits": [[session_mark(obj), kind(obj), obj.data and obj.data.name] for obj in objects],
     }
 
 
-def objects_of(scene: Any) -> list[Any]:
+def objects_of(scene: Scene, last: LastBake) -> list[Object]:
     """The root first."""
-    recipe = json.loads(scene.octaview_bake.last.recipe)
+    recipe = json.loads(last.recipe)
     present = sorted(scene.objects, key=lambda obj: bool(obj.library))
-    by_uid = {_uid(obj): obj for obj in present}
+    by_uid = {session_mark(obj): obj for obj in present}
     by_name = {(obj.name, sort): obj for obj in present[::-1] for sort in (kind(obj), None)}
     # The first release stored only names.
     names, found = recipe["objects"], []
@@ -67,16 +105,11 @@ def objects_of(scene: Any) -> list[Any]:
     return list(dict.fromkeys(found))
 
 
-def note_names(scene: Any) -> None:
+def note_names(scene: Scene, last: LastBake) -> None:
     """Before saving, for the names that have changed; after loading, for those that will."""
-    last = scene.octaview_bake.last
     if last.recipe and not scene.library:
         try:
-            objects = objects_of(scene)
+            objects = objects_of(scene, last)
         except OctaviewError:
             return  # Rebake says what is missing
-        last.recipe = json.dumps({**json.loads(last.recipe), **describe(objects)})
-
-
-def _uid(obj: Any) -> str:
-    return f"{_PROCESS}-{obj.session_uid}"
+        last.recipe = json.dumps({**json.loads(last.recipe), **_describe(objects)})

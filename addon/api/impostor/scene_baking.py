@@ -1,0 +1,74 @@
+"""Bake objects of the open scene, measure the impostor, and put it into that scene."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...blender.bake.selection import select
+from ...blender.impostor.moved_projects import DEFAULT_FOLDER
+from ...blender.typed import current_layer, present
+from ...core.impostor.scores import Score
+from ...settings.bake import BakeSettings
+from ...steps import Steps
+from ..path_fields import field_path
+from .baking import bake_steps
+from .checking import score_steps
+from .handle import Impostor
+from .last_bake import LastBake, Placement, objects_of, rebake_place, recipe_of, remember
+from .placing import place
+
+
+class SceneBake(NamedTuple):
+    """An impostor whose files are written, and which the scene does not know of yet."""
+
+    impostor: Impostor
+    objects: list[Object]  # the root first
+    settings: BakeSettings
+    placement: Placement
+    score: Score | None  # only of one that is to be added
+    replaces: str | None = None  # for a rebake, the sidecar's path as it was stored
+
+
+def output_folder(field: str) -> Path:
+    """An empty field means a folder beside the .blend file, or in the home folder while that is unsaved."""
+    home = Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()
+    return field_path(field) or home / DEFAULT_FOLDER
+
+
+def scene_bake_steps(
+    directory: Path,
+    objects: Sequence[Object],
+    settings: BakeSettings,
+    placement: Placement,
+    name: str | None = None,
+    root: Object | None = None,
+) -> Steps[SceneBake]:
+    root = present(select(current_layer(), objects, root).root)
+    impostor = yield from bake_steps(directory, objects, settings, name, root=root, by_name=False)
+    score = None if placement == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
+    return SceneBake(impostor, list(dict.fromkeys([root, *objects])), settings, placement, score)
+
+
+def rebake_steps(scene: Scene, last: LastBake) -> Steps[SceneBake]:
+    directory, name = rebake_place(last)
+    settings, placement = recipe_of(last)
+    objects, replaces = objects_of(scene, last), last.sidecar
+    baked = yield from scene_bake_steps(directory, objects, settings, placement, name, objects[0])
+    return baked._replace(replaces=replaces)
+
+
+def adopt(baked: SceneBake, last: LastBake, beside: Sequence[float]) -> list[str]:
+    """Add or update the impostor's objects, and make it the last bake. Gives the notes for the user.
+
+    `beside` is the direction from the source in which the placement "BESIDE" lies.
+    """
+    impostor, objects, settings, placement, _, replaces = baked
+    towards = {"BESIDE": beside, "IN_PLACE": (0, 0, 0), "NONE": None}[placement]
+    changes = place(
+        impostor, objects, settings.quality, towards, replaces=replaces, in_place=placement == "IN_PLACE"
+    )
+    remember(last, impostor, objects, settings, placement)
+    return [*impostor.notes, *changes.notes]
