@@ -1,21 +1,19 @@
 """The one source of impostor sampling, which engines compile and Blender's node groups are built from."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 
-from ..atlas.layout import LAYOUTS
-from ..formats.impostor.sidecar import Sidecar
+from ..atlas.maps import SAMPLED_MAPS
+
+BLACK = "vec4(0.0, 0.0, 0.0, 0.0)"
+# From the name of a map, to GLSL for its vec4 at `uv` and `lod`.
+MapReader = Callable[[str], str]
 
 
 @cache
 def source() -> str:
     return Path(__file__).with_name("impostor.glsl").read_text(encoding="utf-8")
-
-
-def card_source() -> str:
-    return Path(__file__).with_name("card.glsl").read_text(encoding="utf-8")
 
 
 def with_lookups(lookups: str) -> str:
@@ -24,22 +22,16 @@ def with_lookups(lookups: str) -> str:
     return f"{source()[:start]}{lookups}\n{source()[start:]}"
 
 
-def constants(sidecar: Sidecar) -> dict[str, float]:
-    return {
-        "OV_LAYOUT": float(LAYOUTS[sidecar.layout].number),
-        "OV_GRID": float(sidecar.grid),
-        "OV_SIZE": float(sidecar.size),
-        "OV_VIEWS": float(sidecar.views or 1),
-        "OV_ELEVATION": math.radians(sidecar.elevation or 0),
-    }
+def lookup_functions(read: MapReader, maps: Collection[str]) -> str:
+    """A function for each map that the shader samples. Those that are not among `maps` give black."""
+    return "".join(
+        f"OvTexel ov_{name}(vec2 uv, float lod) {{\n  vec4 value = {read(name) if name in maps else BLACK};\n"
+        "  OvTexel texel;\n  texel.rgb = value.rgb;\n  texel.a = value.a;\n  return texel;\n}\n\n"
+        for name in SAMPLED_MAPS
+    )
 
 
-def defines(values: Mapping[str, float | Sequence[float]]) -> str:
-    return "".join(f"#define {name} {literal(value)}\n" for name, value in values.items())
-
-
-def literal(value: float | Sequence[float]) -> str:
-    """A float or a vector, as GLSL."""
-    if isinstance(value, Sequence):
-        return f"vec{len(value)}({', '.join(f'{float(part):.7}' for part in value)})"
-    return f"({float(value):.7})"
+def engine_source(read: MapReader, maps: Collection[str]) -> str:
+    """The sampling and the card, as GLSL without its constants."""
+    card = Path(__file__).with_name("card.glsl").read_text(encoding="utf-8")
+    return with_lookups(lookup_functions(read, maps)) + card

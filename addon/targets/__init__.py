@@ -6,7 +6,7 @@ A module has `write`, and lists its files by what a new export does once the use
 from enum import Enum, auto
 from importlib import import_module
 
-from ..settings.bake import BakeSettings
+from ..settings.bake import TARGETS, Target
 from .package import Package
 
 
@@ -16,7 +16,7 @@ class Role(Enum):
     GENERATED = auto()  # has to match the maps, so a change to it stops the export
 
 
-def write_target(target: str, package: Package) -> None:
+def write_target(target: Target, package: Package) -> None:
     package.folder.mkdir()
     import_module(f".{target}", __name__).write(package)
 
@@ -24,7 +24,7 @@ def write_target(target: str, package: Package) -> None:
 def role_of(file: str, name: str) -> Role:
     """Of a file in the folder of the impostor with that name."""
     target, _, file = file.partition("/")
-    if target not in (BakeSettings.declared()["target"].choices or ()) or not file:
+    if target not in TARGETS or not file:
         return Role.GENERATED
     if file == "LICENSE.txt" or file.endswith(".import"):
         return Role.EDITABLE

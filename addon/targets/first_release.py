@@ -13,7 +13,9 @@ from ..files.first_release import is_untouched_blend, is_untouched_png
 from ..files.names import SIDECAR_SUFFIX, safe_name
 from ..files.ownership import as_text, fingerprint, holds
 from ..formats.impostor.sidecar import Sidecar
-from ..shader import source as shader
+from ..settings.bake import Target
+from ..shader.constants import defines
+from ..shader.source import lookup_functions
 from . import godot, unity, write_target
 from .package import Package
 
@@ -37,8 +39,10 @@ _BAKED_IN = re.compile(
 
 @dataclass
 class Record:
+    """What we wrote into an impostor's folder, as a sidecar of today records it."""
+
     written: dict[str, str] = field(default_factory=dict)
-    qualities: dict[str, Quality] = field(default_factory=dict)
+    qualities: dict[Target, Quality] = field(default_factory=dict)
     outdated: set[str] = field(default_factory=set)  # would show new maps with the old bake's values
 
 
@@ -64,7 +68,9 @@ def recovered_record(path: Path, sidecar: Sidecar) -> Record:
     return record
 
 
-def _best_match(path: Path, sidecar: Sidecar, target: str, texts: list[Path]) -> tuple[Quality, list[Path]]:
+def _best_match(
+    path: Path, sidecar: Sidecar, target: Target, texts: list[Path]
+) -> tuple[Quality, list[Path]]:
     """The quality that the target was exported with, and the files that are as that export left them."""
     settings = (sidecar.source or {}).get("settings")
     named = settings.get("quality") if isinstance(settings, dict) else None
@@ -79,7 +85,7 @@ def _best_match(path: Path, sidecar: Sidecar, target: str, texts: list[Path]) ->
 
 
 def _untouched(
-    path: Path, sidecar: Sidecar, target: str, quality: Quality, texts: list[Path]
+    path: Path, sidecar: Sidecar, target: Target, quality: Quality, texts: list[Path]
 ) -> Iterator[Path]:
     with TemporaryDirectory(prefix="octaview-") as temporary:
         maps, blank = Path(temporary), np.zeros((sidecar.size, sidecar.size, 4), np.uint8)
@@ -111,8 +117,8 @@ def _template_of(path: Path, package: Package) -> str:
 def _in_godot(package: Package) -> list[str]:
     sidecar, maps = package.sidecar, package.sampled_maps
     return [
-        godot.samplers(maps).replace("hint_default_black, ", "") + shader.defines(godot.constants(package)),
-        package.lookups(godot.read_map),
+        godot.samplers(maps).replace("hint_default_black, ", "") + defines(godot.constants(package)),
+        lookup_functions(godot.read_map, maps),
         godot.texture_resources(maps),
         godot.texture_parameters(maps),
         f"/quality = {package.quality_number}\n",
@@ -136,7 +142,7 @@ def _in_unity(package: Package) -> list[str]:
         *(form.format(**values) for form in forms),
         unity.map_properties(package.sampled_maps),
         f"Float) = {package.sidecar.emission_strength or 0:f}\n",
-        f'"_QUALITY_{package.quality.upper()}"',
+        f'"{unity.quality_keyword(package.quality)}"',
     ]
 
 

@@ -10,7 +10,7 @@ import pytest
 from hlsl_engines.pictures import HERE, NORMALS, ORM, Shot, Stage, compile_hlsl, load_texture
 from hlsl_engines.unreal_editor import Editor, Object, StaticMesh, material_hlsl
 from octaview.launcher.provision import debian_blender
-from octaview.targets.hlsl import plain_name
+from octaview.targets.names import plain_name
 from PIL import Image
 
 NAME = "나무 'oak' #1 $size {x} &amp; %s"

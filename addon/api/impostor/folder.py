@@ -15,7 +15,7 @@ from ...files.ownership import Standing, fingerprint, holds, refusal, standing
 from ...files.staging import files_in, staged_folder, writing
 from ...formats.impostor.folder_names import earlier_sidecar
 from ...formats.impostor.sidecar import Sidecar, is_untouched_sidecar, read_sidecar
-from ...settings.bake import BakeSettings, can_show
+from ...settings.bake import BakeSettings, Target, can_show
 from ...steps import Progress, Steps
 from ...targets import Role, role_of, write_target
 from ...targets.first_release import Record, recovered_record
@@ -37,7 +37,7 @@ class ImpostorFolder:
         self._folder, self._earlier = path.parent, earlier_sidecar(path)
         with writing(self._folder):
             self._record = recovered_record(path, self._earlier) if self._earlier else Record()
-        self._qualities: dict[str, Quality] = {}  # of the targets to write
+        self._qualities: dict[Target, Quality] = {}  # of the targets to write
         self._is_bake = False
 
     def baking(self, settings: BakeSettings) -> AbstractContextManager[Path]:

@@ -13,7 +13,8 @@ from ...core.camera.view import View
 from ...core.impostor.lattice import Lattice
 from ...core.impostor.layers import Layers
 from ...formats.impostor.sidecar import Sidecar
-from ...shader import source as shader
+from ...shader.constants import defines, sampling_constants
+from ...shader.source import with_lookups
 from ..gpu import context
 from ..gpu.drawing import bind, compiled, numbered_batch
 from ..gpu.tables import shared_buffer, upload
@@ -50,7 +51,7 @@ class ShaderRenderer:
     def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
         context.require_context()
         self._sidecar, self._center = sidecar, center
-        self._constants = shader.constants(sidecar)
+        self._constants = sampling_constants(sidecar)
         layout = self._constants.pop("OV_LAYOUT")
         self._programs = {quality: _program(quality, layout, list(self._constants)) for quality in QUALITIES}
         self._maps = {f"{name}_map": _texture(images[name]) for name in MEASURED_MAPS}
@@ -110,5 +111,5 @@ def _program(quality: Quality, layout: float, uniforms: list[str]) -> Any:
     viewer = "towards, " if level.takes_viewer else ""
     call = f"#define SAMPLE {level.function}(position, towards, {viewer}0.0)\n"
     main = Path(__file__).with_suffix(".glsl").read_text(encoding="utf-8")
-    info.fragment_source(shader.defines({"OV_LAYOUT": layout}) + call + shader.with_lookups(_LOOKUPS) + main)
+    info.fragment_source(defines({"OV_LAYOUT": layout}) + call + with_lookups(_LOOKUPS) + main)
     return compiled(info)

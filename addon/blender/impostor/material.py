@@ -9,7 +9,7 @@ import bpy
 from ...atlas.maps import COVERAGE, EMISSION, SAMPLED_MAPS, TRANSLUCENCY, alpha_gain
 from ...atlas.quality import CHEAPEST_QUALITY, QUALITIES, Quality
 from ...formats.impostor.sidecar import Sidecar
-from ...shader import source as shader
+from ...shader.constants import sampling_constants
 from .. import compat
 from ..scratch import Scratch
 from .applied_transforms import OFFSET_ATTRIBUTE, ROW_ATTRIBUTES
@@ -41,7 +41,7 @@ class Shading:
     def __init__(self, name: str, sidecar: Sidecar, images: Mapping[str, Any], scratch: Scratch) -> None:
         self.name, self.sidecar, self.images, self._scratch = name, sidecar, images, scratch
         lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in SAMPLED_MAPS}
-        self.groups = NodeGroups(name, shader.constants(sidecar), lookups, scratch)
+        self.groups = NodeGroups(name, sampling_constants(sidecar), lookups, scratch)
 
     def new_material(self, look: Look, scratch: Scratch) -> Any:
         material = scratch.own(bpy.data.materials.new(self.name))
@@ -187,7 +187,7 @@ class _Material:
             inputs.update(
                 {
                     "Emission Color": surface["emission"],
-                    "Emission Strength": sidecar.completed().emission_strength,
+                    "Emission Strength": sidecar.emission_factor,
                 }
             )
         lit = wire.out("ShaderNodeBsdfPrincipled", inputs={**inputs, "Alpha": surface["alpha"]})

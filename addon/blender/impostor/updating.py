@@ -116,9 +116,7 @@ def _repoint(tree: Any, groups: set[Any], images: set[Any], shading: Shading, st
         if link.from_socket.name == "result emission" and link.to_socket.name == "Emission Color":
             socket = taker.inputs["Emission Strength"]
             share = socket.default_value / strength if strength else 1.0
-            socket.default_value = (1.0 if abs(share - 1) < 1e-5 else share) * (
-                sidecar.emission_strength or 1
-            )
+            socket.default_value = (1.0 if abs(share - 1) < 1e-5 else share) * sidecar.emission_factor
 
 
 def _gives_bake_space(node: Any) -> bool:
@@ -156,7 +154,7 @@ def _restyle(material: Any, shading: Shading, look: Look) -> list[str]:
         if link.from_socket.name == "result alpha" and link.to_node.type == "BSDF_PRINCIPLED":
             colour, strength = (link.to_node.inputs[f"Emission {name}"] for name in ("Color", "Strength"))
             if not (colour.is_linked or strength.default_value):
-                strength.default_value = shading.sidecar.emission_strength or 1.0
+                strength.default_value = shading.sidecar.emission_factor
                 tree.links.new(link.from_node.outputs["result emission"], colour)
     if (
         has.quality == look.quality

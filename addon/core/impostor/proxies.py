@@ -4,11 +4,11 @@ import itertools
 
 import numpy as np
 
+from ...atlas.card import CARD_CORNERS
 from ..octahedral import frame_basis
 from .directions import sphere_directions
 from .hull import Hull
 
-CARD_CORNERS = 8
 _CARD_SIDES_TRIED = 16
 _CARD_VIEWS = 300
 

@@ -9,6 +9,7 @@ from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ...atlas.card import CARD_CORNERS, SQUARE_CARD
 from ...atlas.layout import AtlasLayout, Layout
 from ...atlas.maps import EMISSION, REQUIRED_MAPS, Alpha
 from ...atlas.quality import QUALITIES, Quality
@@ -23,7 +24,6 @@ BOOKKEEPING = ("targets", "qualities", "trials", "source", "written", "checksum"
 # What a sidecar that leaves them out is drawn with.
 DEFAULT_CUTOFF = 0.5
 DEFAULT_EMISSION_STRENGTH = 1.0
-SQUARE_CARD: list[list[float]] = [[1.0, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]]
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class Sidecar:
     shell: list[list[float]] | None = None
     switch_distance: float | None = None
     screen_size: float | None = None
-    targets: dict[str, list[str]] | None = None
-    qualities: dict[str, Quality] | None = None  # by target
+    targets: dict[Target, list[str]] | None = None
+    qualities: dict[Target, Quality] | None = None
     trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
     samples: int | None = None
     renderer: str | None = None
@@ -100,6 +100,11 @@ class Sidecar:
         return [target for target, files in listed.items() if any((folder / file).exists() for file in files)]
 
     @property
+    def emission_factor(self) -> float:
+        """What the emission map is multiplied by."""
+        return self.emission_strength or DEFAULT_EMISSION_STRENGTH
+
+    @property
     def texel(self) -> float:
         """Its width, in bake space."""
         return self.atlas_layout.texel_width(self.radius)
@@ -119,20 +124,20 @@ def read_sidecar(path: Path) -> Sidecar:
         raise OctaviewError(f"In the sidecar '{path}': {error}") from None
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and math.isfinite(value)
+def _is_number(value: object) -> bool:
+    return isinstance(value, (int, float)) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def _is_numbers(value: Any) -> bool:
+def _is_numbers(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(map(_is_number, value))
 
 
-def _is_rows(value: Any, width: int) -> bool:
+def _is_rows(value: object, width: int) -> bool:
     rows = value if isinstance(value, list) else []
     return 3 <= len(rows) <= 64 and all(_is_numbers(row) and len(row) == width for row in rows)
 
 
-def _is_inside_folder(name: Any) -> bool:
+def _is_inside_folder(name: object) -> bool:
     if not isinstance(name, str) or not name or "\\" in name or ":" in name:
         return False
     return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts
@@ -152,7 +157,10 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "screen_size": _POSITIVE,
     "unit_scale": _POSITIVE,
     "occlusion": ("true or false", lambda value: isinstance(value, bool)),
-    "card": ("8 pairs of numbers", lambda value: _is_rows(value, 2) and len(value) == 8),
+    "card": (
+        f"{CARD_CORNERS} pairs of numbers",
+        lambda value: _is_rows(value, 2) and len(value) == CARD_CORNERS,
+    ),
     "shell": ("3 to 64 planes of four numbers", lambda value: _is_rows(value, 4)),
     "targets": (
         "lists of files in its folder, by target",

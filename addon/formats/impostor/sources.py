@@ -14,7 +14,7 @@ from typing import Any
 from ...files.names import SIDECAR_SUFFIX
 from ...files.ownership import is_intact
 from ...files.places import place_record, relative_path
-from ...settings.bake import BakeSettings
+from ...settings.bake import BakeSettings, Target
 from ..models.finding import ANYWHERE, namesakes
 from .sidecar import Sidecar
 
@@ -137,7 +137,7 @@ def _for_maps(recipe: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     return recipe.get("version"), {**settings, "target": None, "quality": None}
 
 
-def _is_whole(sidecar: Sidecar, folder: Path, targets: list[str]) -> bool:
+def _is_whole(sidecar: Sidecar, folder: Path, targets: list[Target]) -> bool:
     """What the user has changed counts as there, as long as a picture is still one."""
     files = [file for target in targets for file in (sidecar.targets or {}).get(target, ())]
     return all(is_intact(folder / file) for file in {*sidecar.maps.values(), *files})

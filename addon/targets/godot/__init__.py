@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
+from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS, map_file
+from ...atlas.quality import DEFAULT_QUALITY, QUALITIES
 from ...files.png import encode_png
-from ...shader import source as shader
-from ..package import Package, engine_source, resource
+from ...shader.constants import Constants, defines, engine_constants, sphere_constants
+from ...shader.source import engine_source
+from ..package import Package
+from ..templates import template
 
 EDITABLE = (
     "{name}.tscn",
@@ -27,22 +30,24 @@ def write(package: Package) -> None:
     package.copy_maps()
     package.write_licence()
     # The material names every map, so that one which the user has edited serves any later bake.
-    maps = {kind: f"{name}_{kind}.png" for kind in SAMPLED_MAPS} | package.sampled_maps
+    maps = {kind: map_file(name, kind) for kind in SAMPLED_MAPS} | package.sampled_maps
     for kind, file in maps.items():
         write_import_settings(package, file)
         if kind not in package.sampled_maps:
             (package.folder / file).write_bytes(encode_png(np.zeros((4, 4, 3), np.uint8)))
 
-    strength = float(f"{sidecar.emission_strength or 1:.6g}")
-    defines = shader.defines({**constants(package), "OV_EMISSION_STRENGTH": strength})
-    source = engine_source(package.lookups(read_map))
-    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + defines + source)
+    strength = float(f"{sidecar.emission_factor:.6g}")
+    baked_in = defines({**constants(package), "OV_EMISSION_STRENGTH": strength})
+    source = engine_source(read_map, sidecar.maps)
+    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + baked_in + source)
     values = {
         "name": name,
         "node": node_name(name),
         "textures": texture_resources(maps),
         "parameters": texture_parameters(maps),
         "quality": package.quality_number,
+        "quality_names": ", ".join(f'"{quality.title()}"' for quality in QUALITIES),
+        "default_quality": QUALITIES[DEFAULT_QUALITY].number,
         "emission_strength": strength,
         "corner": ", ".join(f"{part - sidecar.radius:.6g}" for part in to_godot(sidecar.center)),
         "width": f"{2 * sidecar.radius:.6g}",
@@ -50,7 +55,7 @@ def write(package: Package) -> None:
     }
     # The far scene gives the distance too. Godot then leaves it out when it saves the LOD scene, so that it
     # follows later bakes unless the user has set another.
-    for ending, template in (
+    for ending, file in (
         (".gdshader", "impostor.gdshader"),
         (".tres", "material.tres"),
         ("_card.tres", "card.tres"),
@@ -59,17 +64,17 @@ def write(package: Package) -> None:
         ("_far.tscn", "far.tscn"),
         ("_lod.tscn", "lod.tscn"),
     ):
-        package.write(name + ending, resource(__name__, template, **values))
+        package.write(name + ending, template(__name__, file, **values))
 
 
-def constants(package: Package) -> dict[str, float | list[float]]:
+def constants(package: Package) -> Constants:
     sidecar = package.sidecar
-    return {**package.constants(), "OV_CENTER": to_godot(sidecar.center), "OV_RADIUS": sidecar.radius}
+    return {**engine_constants(sidecar), **sphere_constants(to_godot(sidecar.center), sidecar.radius)}
 
 
 def samplers(kinds: Iterable[str]) -> str:
     return "".join(
-        f"uniform sampler2D {kind}_map : {'source_color, ' * (kind in COLOUR_MAPS)}"
+        f"uniform sampler2D {kind}_map : {'source_color, ' if kind in COLOUR_MAPS else ''}"
         "hint_default_black, filter_linear_mipmap, repeat_disable;\n"
         for kind in kinds
     )
@@ -84,7 +89,7 @@ def texture_parameters(files: dict[str, str]) -> str:
 
 
 def write_import_settings(package: Package, file: str) -> None:
-    package.write(f"{file}.import", resource(__name__, "texture.import"))
+    package.write(f"{file}.import", template(__name__, "texture.import"))
 
 
 def texture_resources(files: dict[str, str]) -> str:

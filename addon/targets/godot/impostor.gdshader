@@ -11,7 +11,7 @@ render_mode skip_vertex_transform, cull_disabled;
 // What depends on the bake. A new one replaces that file, and leaves your changes to this one.
 #include "./$name.gdshaderinc"
 
-uniform int quality : hint_enum("Nearest", "Blend", "Best") = 2;
+uniform int quality : hint_enum($quality_names) = $default_quality;
 uniform float emission_strength = 1.0;
 // The emission_strength that gives the baked glow, also after a new bake.
 uniform float emission_as_baked = OV_EMISSION_STRENGTH;

@@ -3,7 +3,8 @@
 from ...atlas.maps import map_file
 from ...files.png import encode_png
 from ..godot import node_name, texture_resources, to_godot, write_import_settings
-from ..package import Package, resource
+from ..package import Package
+from ..templates import template
 from .conversion import converted_maps
 
 EDITABLE = ("{name}.tscn",)
@@ -27,6 +28,6 @@ def write(package: Package) -> None:
         "radius": sidecar.radius,
         "center": ", ".join(map(str, to_godot(sidecar.center))),
     }
-    package.write(f"{package.name}.tscn", resource(__name__, "impostor.tscn", **values))
+    package.write(f"{package.name}.tscn", template(__name__, "impostor.tscn", **values))
     # It gives a scene that the user has edited the values of the latest bake.
-    package.write(f"{package.name}_bake.gd", resource(__name__, "bake.gd", **values))
+    package.write(f"{package.name}_bake.gd", template(__name__, "bake.gd", **values))

@@ -5,9 +5,16 @@ from base64 import b64encode
 from dataclasses import replace
 from html import escape
 
-from ...atlas.maps import SAMPLED_MAPS
+from ...atlas.card import CARD_TRIANGLES, SQUARE_CARD
+from ...atlas.layout import LAYOUTS, AtlasLayout
+from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
+from ...atlas.quality import QUALITIES
 from ...files.names import SIDECAR_SUFFIX
-from ..package import Package, engine_source, resource
+from ...formats.impostor.sidecar import DEFAULT_CUTOFF, DEFAULT_EMISSION_STRENGTH
+from ...shader.constants import MOST_MIP_LEVELS
+from ...shader.source import engine_source
+from ..package import Package
+from ..templates import template
 
 VIEWER = "viewer.html"
 EDITABLE = ("octaview.js", "octaview-sampling.js")
@@ -19,23 +26,46 @@ def write(package: Package) -> None:
     package.copy_maps()
     package.write_licence()
     (package.folder / (package.name + SIDECAR_SUFFIX)).write_bytes(sidecar.encode())
-
-    # The module serves any sidecar, so which maps there are is left to the preprocessor.
-    reads = package.lookups(lambda kind: f"OV_READ_{kind.upper()}", every_map=True)
-    sampling = resource(
-        __name__, "sampling.js", source=json.dumps(engine_source(reads)), kinds=json.dumps(SAMPLED_MAPS)
-    )
+    sampling = sampling_module()
     package.write("octaview-sampling.js", sampling)
-    package.write("octaview.js", resource(__name__, "octaview.js"))
+    package.write("octaview.js", template(__name__, "octaview.js"))
+    script = f"{sampling}\nconst data = {viewer_data(package)};\n{template(__name__, 'viewer.js')}"
+    options = "".join(f"<option>{quality}" for quality in QUALITIES)
+    page = template(__name__, VIEWER, name=escape(package.name), script=script, quality_options=options)
+    package.write(VIEWER, page)
 
-    # A page opened from disk may neither import modules nor read images, so everything goes inside it.
+
+def sampling_module() -> str:
+    """It serves any sidecar, so which maps there are is left to the preprocessor."""
+    values = {
+        "source": engine_source(lambda name: f"OV_READ_{name.upper()}", SAMPLED_MAPS),
+        "kinds": SAMPLED_MAPS,
+        "linear_maps": [name for name in SAMPLED_MAPS if name not in COLOUR_MAPS],
+        "qualities": sorted(QUALITIES, key=lambda name: QUALITIES[name].number),
+        "layouts": sorted(LAYOUTS, key=lambda name: LAYOUTS[name].number),
+        "most_mip_levels": MOST_MIP_LEVELS,
+        "card_triangles": [corner for triangle in CARD_TRIANGLES for corner in triangle],
+        "square_card": [list(map(round, corner)) for corner in SQUARE_CARD],
+    }
+    defaults = {
+        "cutoff": DEFAULT_CUTOFF,
+        "emission_strength": DEFAULT_EMISSION_STRENGTH,
+        "views": AtlasLayout.views,
+        "elevation": AtlasLayout.elevation,
+    }
+    return template(
+        __name__,
+        "sampling.js",
+        **{key: json.dumps(value) for key, value in values.items()},
+        **{f"default_{key}": f"{value:g}" for key, value in defaults.items()},
+    )
+
+
+def viewer_data(package: Package) -> str:
+    """As JSON. A page opened from disk may neither import modules nor read images, so all goes inside it."""
     images = {
-        kind: b64encode((package.maps / file).read_bytes()).decode() for kind, file in sidecar.maps.items()
+        name: b64encode((package.maps / file).read_bytes()).decode()
+        for name, file in package.sampled_maps.items()
     }
-    data = {
-        "sidecar": json.loads(replace(sidecar, maps={}).encode()),
-        "images": images,
-        "quality": package.quality,
-    }
-    script = f"{sampling}\nconst data = {json.dumps(data)};\n{resource(__name__, 'viewer.js')}"
-    package.write(VIEWER, resource(__name__, VIEWER, name=escape(package.name), script=script))
+    sidecar = json.loads(replace(package.sidecar, maps={}).encode())
+    return json.dumps({"sidecar": sidecar, "images": images, "quality": package.quality})

@@ -2,28 +2,28 @@
 
 const SOURCE = $source;
 export const KINDS = $kinds;
-export const QUALITIES = ["nearest", "blend", "best"];
+export const QUALITIES = $qualities;
 
 /** The shader code for a parsed sidecar. It reads the uniform `<kind>Atlas` of each of the `kinds` given. */
 export function samplingFor(sidecar, kinds) {
   const number = (value) => "(" + value.toExponential(7) + ")";
   const vector = (values) => "vec" + values.length + "(" + values.map(number) + ")";
-  const cutoffs = (sidecar.alpha_cutoffs ?? [0.5]).slice(0, 8);
+  const cutoffs = (sidecar.alpha_cutoffs ?? [$default_cutoff]).slice(0, $most_mip_levels);
   const padded = [...cutoffs, 0, 0, 0, 0, 0, 0, 0];
-  const card = sidecar.card ?? [[1, -1], [1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1]];
+  const card = sidecar.card ?? $square_card;
   const [x, y, z] = sidecar.center;
   const defines = {
-    LAYOUT: number(["hemi", "full", "ring"].indexOf(sidecar.layout)),
+    LAYOUT: number($layouts.indexOf(sidecar.layout)),
     GRID: number(sidecar.grid),
     SIZE: number(sidecar.size),
-    VIEWS: number(sidecar.views ?? 1),
-    ELEVATION: number(((sidecar.elevation ?? 0) * Math.PI) / 180),
+    VIEWS: number(sidecar.views ?? $default_views),
+    ELEVATION: number(((sidecar.elevation ?? $default_elevation) * Math.PI) / 180),
     LAST_MIP: number(cutoffs.length - 1),
     CUTOFFS_LOW: vector(padded.slice(0, 4)),
     CUTOFFS_HIGH: vector(padded.slice(4, 8)),
     CENTER: vector([x, z, -y]),
     RADIUS: number(sidecar.radius),
-    EMISSION_STRENGTH: number(sidecar.emission_strength ?? 1),
+    EMISSION_STRENGTH: number(sidecar.emission_strength ?? $default_emission_strength),
   };
   card.forEach((corner, index) => (defines["CORNER_" + index] = vector(corner)));
   for (const kind of KINDS) {
@@ -41,7 +41,7 @@ export function samplingFor(sidecar, kinds) {
   ].join("\n");
 }
 
-export const CARD_TRIANGLES = [0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 5, 0, 5, 6, 0, 6, 7];
-export const isColour = (kind) => !["normal", "orm"].includes(kind);
+export const CARD_TRIANGLES = $card_triangles;
+export const isColour = (kind) => !$linear_maps.includes(kind);
 // A browser would otherwise multiply the colours by alpha, which in the normal map is a height.
 export const decode = (blob) => createImageBitmap(blob, { premultiplyAlpha: "none", colorSpaceConversion: "none" });

@@ -4,7 +4,7 @@ Shader "$shader_name"
     Properties
     {
         $properties
-        [KeywordEnum(Nearest, Blend, Best)] _Quality("Quality", Float) = $quality
+        [KeywordEnum($quality_names)] _Quality("Quality", Float) = $quality
         _EmissionStrength("Emission Strength", Float) = 1
     }
 
@@ -26,7 +26,7 @@ Shader "$shader_name"
         #pragma vertex CardVertex
         #pragma multi_compile_instancing
         #pragma multi_compile _ LOD_FADE_CROSSFADE
-        #pragma shader_feature_local _QUALITY_NEAREST _QUALITY_BLEND _QUALITY_BEST
+        #pragma shader_feature_local $quality_keywords
         ENDHLSL
 
         // The two passes whose modes end in Only are drawn by the deferred renderer as well.

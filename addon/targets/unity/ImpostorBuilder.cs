@@ -13,7 +13,7 @@ namespace Octaview.Impostor$identity
     // ImpostorBake.cs has the bake's values. A new bake replaces that file, and leaves your changes to this one.
     static partial class ImpostorBuilder
     {
-        static readonly string[] QualityKeywords = { "_QUALITY_NEAREST", "_QUALITY_BLEND", "_QUALITY_BEST" };
+        static readonly string[] QualityKeywords = { $quality_keyword_strings };
 
         static Shader ImpostorShader => Require(Shader.Find(ShaderName), "find Impostor.shader");
         static string PrefabPath => InFolder(Name + " Impostor.prefab");

@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import Any
 
-from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
-from ...shader import source as shader
-from .. import hlsl
-from ..package import Package, resource
+from ...atlas.card import CARD_TRIANGLES
+from ...atlas.maps import ALBEDO, COLOUR_MAPS, EMISSION, SAMPLED_MAPS
+from ...atlas.quality import QUALITIES, Quality
+from ...shader import hlsl
+from ...shader.constants import defines, literal, sphere_constants
+from ..names import digest, plain_name
+from ..package import Package
+from ..templates import template
 
 EDITABLE = ("Impostor.shader", "ImpostorPasses.hlsl", "ImpostorBuilder.cs")
 STANDALONE = ()
@@ -20,14 +23,14 @@ def write(package: Package) -> None:
     package.write("ImpostorSampling.hlsl", _sampling(package))
     values = template_values(package)
     for file in (*EDITABLE, "ImpostorBake.cs"):
-        package.write(file, resource(__name__, file, **values))
+        package.write(file, template(__name__, file, **values))
 
 
-def template_values(package: Package) -> dict[str, Any]:
+def template_values(package: Package) -> dict[str, object]:
     sidecar, maps = package.sidecar, package.sampled_maps
     center, radius = _sphere(package)
-    albedo = (package.maps / maps["albedo"]).read_bytes()
-    bake = hlsl.digest(repr((package.name, package.quality, sidecar)).encode() + albedo)
+    albedo = (package.maps / maps[ALBEDO.name]).read_bytes()
+    bake = digest(repr((package.name, package.quality, sidecar)).encode() + albedo)
     # Shader and class names are global in a project. They are those of the first bake, as are edited files.
     identity = _earlier_identity(package) or bake
     # A JSON string in ASCII is also a C# one.
@@ -35,12 +38,13 @@ def template_values(package: Package) -> dict[str, Any]:
         f'("{_property(kind)}", {json.dumps(file)}, {json.dumps(kind in COLOUR_MAPS)}),'
         for kind, file in maps.items()
     )
+    keywords = [quality_keyword(quality) for quality in QUALITIES]
     return {
         "bake": bake,
         "identity": identity,
         "shader_name": f"Octaview/Impostor {identity}",
         "name": json.dumps(package.name),
-        "menu_name": json.dumps(f"{hlsl.plain_name(package.name)} ({identity[:4]})"),
+        "menu_name": json.dumps(f"{plain_name(package.name)} ({identity[:4]})"),
         "properties": map_properties(SAMPLED_MAPS),
         "maps": "\n            ".join(rows),
         "size": sidecar.size,
@@ -48,9 +52,16 @@ def template_values(package: Package) -> dict[str, Any]:
         "radius": _floats(radius),
         "screen_size": _floats(sidecar.screen_size or 0),
         "quality": package.quality_number,
+        "quality_names": ", ".join(quality.title() for quality in QUALITIES),
+        "quality_keywords": " ".join(keywords),
+        "quality_keyword_strings": ", ".join(map(json.dumps, keywords)),
         "corners": ", ".join(f"new Vector2({_floats(*corner)})" for corner in package.card),
-        "triangles": ", ".join(str(index) for triangle in hlsl.CARD_TRIANGLES for index in triangle),
+        "triangles": ", ".join(str(index) for triangle in CARD_TRIANGLES for index in triangle),
     }
+
+
+def quality_keyword(quality: Quality) -> str:
+    return f"_QUALITY_{quality.upper()}"
 
 
 def map_properties(kinds: Iterable[str]) -> str:
@@ -92,15 +103,14 @@ def _sampling(package: Package) -> str:
         value = f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, vec2(uv.x, 1.0 - uv.y), lod)"
         # The bake's strength goes here, so that the material's own outlasts a bake.
         strength = package.sidecar.emission_strength
-        return f"{value} * {shader.literal(strength)}" if kind == "emission" and strength else value
+        return f"{value} * {literal(strength)}" if kind == EMISSION.name and strength else value
 
-    center, radius = _sphere(package)
-    types, functions = hlsl.source(package, read)
+    types, functions = hlsl.types_and_functions(package.sidecar, read)
     names = map(_property, package.sampled_maps)
     return "\n".join(
         [
             "// Written by Octaview. MIT licence: see LICENSE.txt.\n",
-            hlsl.translate(shader.defines({"OV_CENTER": center, "OV_RADIUS": radius})) + types,
+            hlsl.translate(defines(sphere_constants(*_sphere(package)))) + types,
             "".join(f"TEXTURE2D({name});\nSAMPLER(sampler{name});\n" for name in names),
             functions,
         ]

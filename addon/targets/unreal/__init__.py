@@ -3,20 +3,23 @@
 import json
 import shutil
 from textwrap import indent
-from typing import Any
 
-from ...atlas.maps import COLOUR_MAPS
+from ...atlas.card import CARD_TRIANGLES
+from ...atlas.maps import ALBEDO, COLOUR_MAPS, NORMAL
 from ...core.camera.axes import CENTIMETRES_PER_METRE, blender_to_unreal
 from ...files.png import encode_png
-from .. import hlsl
-from ..package import Package, resource
+from ...shader import hlsl
+from ...shader.source import BLACK
+from ..names import plain_name
+from ..package import Package
+from ..templates import template
 
 EDITABLE = ("import_impostor.py",)
 STANDALONE = ("other_materials.json",)
 
 
 def write(package: Package) -> None:
-    name, sidecar = hlsl.plain_name(package.name), package.sidecar
+    name, sidecar = plain_name(package.name), package.sidecar
     # Unreal's importers name an asset after its file.
     textures = {kind: f"T_{name}_{kind.title()}" for kind in package.sampled_maps}
     card = f"SM_{name}_Impostor"
@@ -40,18 +43,18 @@ def write(package: Package) -> None:
     _write_json(package, "impostor.json", description)
     if sidecar.atlas_layout.is_octahedral:
         _write_json(package, "other_materials.json", _other_materials(package, textures, center, radius))
-    package.write("import_impostor.py", resource(__name__, "import_impostor.py.in"))
+    package.write("import_impostor.py", template(__name__, "import_impostor.py.in"))
     package.write_licence()
 
 
-def _write_json(package: Package, file: str, values: dict[str, Any]) -> None:
+def _write_json(package: Package, file: str, values: dict[str, object]) -> None:
     package.write(file, json.dumps(values, indent=2, ensure_ascii=False) + "\n")
 
 
 def _write_textures(package: Package, textures: dict[str, str]) -> None:
     for kind, file in package.sampled_maps.items():
         path = package.folder / f"{textures[kind]}.png"
-        if kind == "normal":
+        if kind == NORMAL.name:
             pixels = package.pixels(kind).copy()
             pixels[..., 1] = 255 - pixels[..., 1]  # Unreal's Y is Blender's -Y
             path.write_bytes(encode_png(pixels))
@@ -65,7 +68,9 @@ def _write_custom_nodes(package: Package) -> None:
     def read(kind: str) -> str:
         value = f"{kind}_map.SampleLevel({kind}_sampler, uv, lod)"
         return (
-            f"{value} * vec4(1.0, -1.0, 1.0, 1.0) + vec4(0.0, 1.0, 0.0, 0.0)" if kind == "normal" else value
+            f"{value} * vec4(1.0, -1.0, 1.0, 1.0) + vec4(0.0, 1.0, 0.0, 0.0)"
+            if kind == NORMAL.name
+            else value
         )
 
     kinds = package.sampled_maps
@@ -75,12 +80,12 @@ def _write_custom_nodes(package: Package) -> None:
     )
     # The vertex shader is given no maps.
     for node, types_and_functions, own_members in (
-        ("card", hlsl.source(package, lambda kind: "vec4(0.0, 0.0, 0.0, 0.0)"), ""),
-        ("surface", hlsl.source(package, read), members),
+        ("card", hlsl.types_and_functions(package.sidecar, lambda kind: BLACK), ""),
+        ("surface", hlsl.types_and_functions(package.sidecar, read), members),
     ):
         types, functions = types_and_functions
-        start = resource(__name__, "start.hlsl", types=types, members=indent(own_members + functions, "  "))
-        package.write(f"{node}.hlsl", start + resource(__name__, f"{node}.hlsl", bindings=bindings))
+        start = template(__name__, "start.hlsl", types=types, members=indent(own_members + functions, "  "))
+        package.write(f"{node}.hlsl", start + template(__name__, f"{node}.hlsl", bindings=bindings))
 
 
 def _card_mesh(package: Package, name: str, radius: float) -> str:
@@ -91,20 +96,20 @@ def _card_mesh(package: Package, name: str, radius: float) -> str:
         f"o {name}",
         *(f"v {x * radius:.6f} {y * radius:.6f} 0" for x, y in corners),
         # V only keeps the triangles from being degenerate in UV.
-        *(f"vt {index} {(index / 7) ** 2:.6f}" for index in range(len(corners))),
+        *(f"vt {index} {(index / (len(corners) - 1)) ** 2:.6f}" for index in range(len(corners))),
         "vn 0 0 1",
-        *("f " + " ".join(f"{i + 1}/{i + 1}/1" for i in triangle) for triangle in hlsl.CARD_TRIANGLES),
+        *("f " + " ".join(f"{i + 1}/{i + 1}/1" for i in triangle) for triangle in CARD_TRIANGLES),
     ]
     return "\n".join(lines) + "\n"
 
 
 def _other_materials(
     package: Package, textures: dict[str, str], center: list[float], radius: float
-) -> dict[str, Any]:
+) -> dict[str, object]:
     grid, is_full = package.sidecar.grid, package.sidecar.atlas_layout.is_whole_sphere
-    maps = {"BaseColor": textures["albedo"], "Normal": textures["normal"]}
+    maps = {"BaseColor": textures[ALBEDO.name], "Normal": textures[NORMAL.name]}
     layout = "Full Sphere" if is_full else "Upper Hemisphere"
-    values: dict[str, Any] = {
+    values: dict[str, object] = {
         "Impostor Baker": {
             "layout": layout,
             "parameters": {"FramesXY": grid, "Default Mesh Size": 2 * radius, "Pivot Offset": center, **maps},
@@ -118,6 +123,6 @@ def _other_materials(
         values["Nearest-frame actor"] = {
             "plane width": 2 * radius,
             "plane location": center,
-            "parameters": {"FramesX": grid, "FramesY": grid, "AtlasTexture": textures["albedo"]},
+            "parameters": {"FramesX": grid, "FramesY": grid, "AtlasTexture": textures[ALBEDO.name]},
         }
     return values

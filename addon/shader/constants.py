@@ -1,0 +1,57 @@
+"""The OV_ constants that the shader source expects, from a sidecar.
+
+three.js loads any sidecar at run time, so targets/threejs/sampling.js has to work them out again. Its tables
+and defaults are filled in from here, and a test holds its results to these.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from ..atlas.card import SQUARE_CARD
+from ..atlas.layout import LAYOUTS
+from ..formats.impostor.sidecar import Sidecar
+
+Constants = Mapping[str, float | Sequence[float]]  # a sequence is a vector
+
+MOST_MIP_LEVELS = 8  # their alpha tests fill two vec4
+
+
+def sampling_constants(sidecar: Sidecar) -> dict[str, float]:
+    """For impostor.glsl."""
+    layout = sidecar.atlas_layout
+    return {
+        "OV_LAYOUT": float(LAYOUTS[layout.name].number),
+        "OV_GRID": float(layout.grid),
+        "OV_SIZE": float(layout.size),
+        "OV_VIEWS": float(layout.views),
+        "OV_ELEVATION": math.radians(layout.elevation),
+    }
+
+
+def engine_constants(sidecar: Sidecar) -> Constants:
+    """For impostor.glsl and card.glsl together."""
+    cutoffs = sidecar.alpha_cutoffs[:MOST_MIP_LEVELS]
+    padded = cutoffs + [0.0] * (MOST_MIP_LEVELS - len(cutoffs))
+    return {
+        **sampling_constants(sidecar),
+        "OV_LAST_MIP": len(cutoffs) - 1.0,
+        "OV_CUTOFFS_LOW": padded[:4],
+        "OV_CUTOFFS_HIGH": padded[4:],
+        **{f"OV_CORNER_{index}": corner for index, corner in enumerate(sidecar.card or SQUARE_CARD)},
+    }
+
+
+def sphere_constants(center: Sequence[float], radius: float) -> Constants:
+    """For an engine's wrapper: the bounding sphere, in that engine's axes and units."""
+    return {"OV_CENTER": center, "OV_RADIUS": radius}
+
+
+def defines(constants: Constants) -> str:
+    return "".join(f"#define {name} {literal(value)}\n" for name, value in constants.items())
+
+
+def literal(value: float | Sequence[float]) -> str:
+    """A float or a vector, as GLSL."""
+    if isinstance(value, Sequence):
+        return f"vec{len(value)}({', '.join(f'{float(part):.7}' for part in value)})"
+    return f"({float(value):.7})"
