@@ -25,7 +25,9 @@ def contact_sheet(directory: Path, entries: Sequence[dict[str, Any]]) -> str:
             cards.append(_card(entry, read_sidecar(directory / entry["sidecar"])))
         except OctaviewError as error:
             failures.append(_failure(entry, str(error)))
-    title = f"{len(cards)} impostor{'s' * (len(cards) != 1)}" + f", {len(failures)} failed" * bool(failures)
+    title = "1 impostor" if len(cards) == 1 else f"{len(cards)} impostors"
+    if failures:
+        title += f", {len(failures)} failed"
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     lines = [
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8">',

@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 from ..files.ledger import Writer
 from ..files.locks import lock
@@ -18,14 +18,15 @@ from ..formats.impostor.sources import Asset, sidecar_path
 from .contact_sheet import contact_sheet
 
 SUMMARY, CONTACT_SHEET = "octaview-summary.json", "octaview-contact-sheet.html"
-STATUSES = ("baked", "current", "failed")
+Status = Literal["baked", "current", "failed"]
+STATUSES: tuple[Status, ...] = get_args(Status)
 _WRITER = Writer("Move it away or delete it, or choose another folder.")
 
 
 @dataclass(frozen=True)
 class Outcome:
     asset: Asset
-    status: str  # one of STATUSES
+    status: Status
     sidecar: Path | None = None
     message: str = ""  # how it was baked, or why it was not
     seconds: float = 0.0
@@ -56,7 +57,9 @@ def write_reports(directory: Path, outcomes: Sequence[Outcome], whole_files: Col
             if stands and _key(entry) not in keys:
                 entries.append(entry)
         entries.sort(key=_key)
-        counts = {status: sum(entry["status"] == status for entry in entries) for status in STATUSES}
+        counts: dict[str, int] = {
+            status: sum(entry["status"] == status for entry in entries) for status in STATUSES
+        }
         summary = {"octaview_summary": 1, "seal": BLANK_SEAL, **counts, "assets": entries}
         text = json.dumps(summary, indent=1, ensure_ascii=False) + "\n"
         files = {

@@ -3,6 +3,9 @@
 from typing import Any
 
 import numpy as np
+from bpy.types import Image
+
+from .typed import untyped
 
 # An attribute's type: its field, and how many numbers that holds.
 _ATTRIBUTE_FIELDS = {
@@ -45,3 +48,13 @@ def read_pixels(image: Any) -> np.ndarray:
     pixels = np.empty((image.size[1], image.size[0], image.channels), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     return pixels
+
+
+def write_array(collection: object, name: str, values: np.ndarray) -> None:
+    """One property of every member, from (members, width)."""
+    untyped(collection).foreach_set(name, values.ravel())
+
+
+def write_pixels(image: Image, pixels: np.ndarray) -> None:
+    """From (height, width, channels) of float32, bottom row first."""
+    untyped(image.pixels).foreach_set(pixels.ravel())

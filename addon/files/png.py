@@ -18,19 +18,19 @@ def encode_png(pixels: np.ndarray, text: Mapping[str, str] | None = None) -> byt
     rows = rows.reshape(height, -1).view(np.uint8)
     # After the Up filter, run-length matching packs as tightly as a full search, in far less time.
     deflate = zlib.compressobj(strategy=zlib.Z_RLE)
-    parts = []
+    compressed = []
     for top in range(0, height, _ROWS_AT_ONCE):
         band = rows[top : top + _ROWS_AT_ONCE]
         filtered = np.empty((len(band), 1 + rows.shape[1]), np.uint8)
         filtered[:, 0] = _FILTER_UP
         filtered[0, 1:] = band[0] - rows[top - 1] if top else band[0]
         np.subtract(band[1:], band[:-1], out=filtered[1:, 1:])
-        parts.append(deflate.compress(filtered.data))
-    parts.append(deflate.flush())
+        compressed.append(deflate.compress(filtered.data))
+    compressed.append(deflate.flush())
     header = struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOUR_TYPES[channels])
     chunks = [(b"IHDR", header)]
     chunks += [(b"tEXt", f"{key}\0{value}".encode("latin-1")) for key, value in (text or {}).items()]
-    chunks += [(b"IDAT", b"".join(parts)), (b"IEND", b"")]
+    chunks += [(b"IDAT", b"".join(compressed)), (b"IEND", b"")]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
         for kind, data in chunks

@@ -1,23 +1,37 @@
 """A generated tree in a small scene."""
 
-from typing import Any
+from collections.abc import Callable
 
 import bmesh
 import bpy
 import numpy as np
+from bpy.types import (
+    Camera,
+    Light,
+    Material,
+    Mesh,
+    Node,
+    Object,
+    ShaderNodeMath,
+    ShaderNodeTexImage,
+    SunLight,
+    World,
+)
 from mathutils import Vector
 
 from ...blender import compat
+from ...blender.arrays import write_array, write_pixels
+from ...blender.typed import current_scene, expect, present, untyped
 from ...core.octahedral import frame_basis
 
 _SIDES = 7
 _CARD = np.array([(-0.5, 0), (0.5, 0), (0.5, 1), (-0.5, 1)])
 
 
-def build_scene() -> tuple[Any, list[Any]]:
+def build_scene() -> tuple[Object, list[Object]]:
     """Replace the open file. Gives the tree, and the objects worth labelling."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    scene: Any = bpy.context.scene
+    scene = current_scene()
     tree = grow_tree()
     tree.location.x = -4.2
     rock = _shape("Rock", bmesh.ops.create_icosphere, (0.3, 0.3, 0.32), subdivisions=2, radius=0.7)
@@ -27,23 +41,24 @@ def build_scene() -> tuple[Any, list[Any]]:
     _shape("Ground", bmesh.ops.create_circle, (0.2, 0.27, 0.1), cap_ends=True, segments=64, radius=11)
 
     sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
-    sun.data.energy, sun.rotation_euler = 3.5, (0.8, 0.3, 0.6)
+    expect(sun.data, SunLight).energy, sun.rotation_euler = 3.5, (0.8, 0.3, 0.6)
     scene.world = bpy.data.worlds.new("Sky")
     compat.set_uses_nodes(scene.world)
-    _node(scene.world, "BACKGROUND").inputs["Color"].default_value = (0.45, 0.6, 0.85, 1)
+    _set_input(_node(scene.world, "BACKGROUND"), "Color", (0.45, 0.6, 0.85, 1))
     scene.camera = _add("Camera", bpy.data.cameras.new("Camera"))
     scene.camera.location = (2, -27, 6)
     scene.camera.rotation_euler = (
         (Vector((0, 0, 2.4)) - scene.camera.location).to_track_quat("-Z", "Y").to_euler()
     )
     scene.render.resolution_x, scene.render.resolution_y = 960, 540
-    scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
-    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.transparent_max_bounces = 16, False, 64
-    scene.cycles.max_bounces = 2
+    untyped(scene.render).engine, untyped(scene.view_settings).view_transform = "CYCLES", "Standard"
+    cycles = untyped(scene).cycles
+    cycles.samples, cycles.use_denoising = 16, False
+    cycles.max_bounces, cycles.transparent_max_bounces = 2, 64
     return tree, [tree, rock, crate]
 
 
-def grow_tree(seed: int = 4) -> Any:
+def grow_tree(seed: int = 4) -> Object:
     random = np.random.default_rng(seed)
     limbs, twigs = [], []
 
@@ -53,7 +68,7 @@ def grow_tree(seed: int = 4) -> Any:
         if depth >= 3:
             twigs.extend([end] * 4)
         turn = random.random()
-        for child in range(3 * (depth < 4)):
+        for child in range(3 if depth < 4 else 0):
             right, up = frame_basis(direction)
             angle = 2 * np.pi * (turn + child / 3)
             lean = (np.cos(angle) * right + np.sin(angle) * up) * random.uniform(0.45, 1.0)
@@ -72,14 +87,15 @@ def grow_tree(seed: int = 4) -> Any:
 
     bark = np.concatenate(limbs)
     quads = np.concatenate([bark, cards])
-    mesh: Any = bpy.data.meshes.new("Tree")
+    mesh = bpy.data.meshes.new("Tree")
     mesh.from_pydata(quads.reshape(-1, 3).tolist(), [], np.arange(4 * len(quads)).reshape(-1, 4).tolist())
-    mesh.uv_layers.new().uv.foreach_set(
-        "vector", np.tile(_CARD + np.array([0.5, 0]), (len(quads), 1)).ravel()
-    )
+    uvs = np.tile(_CARD + np.array([0.5, 0]), (len(quads), 1))
+    write_array(present(mesh.uv_layers.new()).uv, "vector", uvs)
     mesh.materials.append(_paint("Bark", (0.16, 0.09, 0.05)))
     mesh.materials.append(_foliage())
-    mesh.polygons.foreach_set("material_index", [0] * len(bark) + [1] * len(cards))
+    write_array(
+        mesh.polygons, "material_index", np.repeat(np.array([0, 1], np.int32), [len(bark), len(cards)])
+    )
     return _add("Tree", mesh)
 
 
@@ -96,7 +112,7 @@ def _limb(start: np.ndarray, end: np.ndarray, start_radius: float, end_radius: f
     return np.stack([low[:-1], low[1:], high[1:], high[:-1]], axis=1)
 
 
-def _foliage() -> Any:
+def _foliage() -> Material:
     """A sprig of seven leaves, cut out by its alpha."""
     size = 256
     y, x = np.indices((size, size)) / size
@@ -109,38 +125,42 @@ def _foliage() -> Any:
         leaf = np.abs(across) < 0.34 * along * (1 - along)
         shade = (0.75 + 0.35 * along[leaf] + 0.8 * across[leaf])[:, None]
         pixels[leaf] = np.hstack([shade * (0.3 + 0.025 * index, 0.56, 0.14), np.ones_like(shade)])
-    image: Any = bpy.data.images.new("Sprig", size, size, alpha=True)
-    image.pixels.foreach_set(pixels.ravel())
+    image = bpy.data.images.new("Sprig", size, size, alpha=True)
+    write_pixels(image, pixels)
     image.pack()
 
     material = _paint("Leaves", (0.1, 0.3, 0.03))
-    nodes, links, shader = (
-        material.node_tree.nodes,
-        material.node_tree.links,
-        _node(material, "BSDF_PRINCIPLED"),
-    )
-    texture, clip = nodes.new("ShaderNodeTexImage"), nodes.new("ShaderNodeMath")
-    texture.image, clip.operation = image, "GREATER_THAN"
-    links.new(texture.outputs["Color"], shader.inputs["Base Color"])
-    links.new(texture.outputs["Alpha"], clip.inputs[0])
-    links.new(clip.outputs[0], shader.inputs["Alpha"])
+    tree, shader = present(material.node_tree), _node(material, "BSDF_PRINCIPLED")
+    texture, clip = present(tree.nodes.new("ShaderNodeTexImage")), present(tree.nodes.new("ShaderNodeMath"))
+    expect(texture, ShaderNodeTexImage).image = image
+    expect(clip, ShaderNodeMath).operation = "GREATER_THAN"
+    tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
+    tree.links.new(texture.outputs["Alpha"], clip.inputs[0])
+    tree.links.new(clip.outputs[0], shader.inputs["Alpha"])
     return material
 
 
-def _paint(name: str, colour: tuple[float, float, float]) -> Any:
-    material: Any = bpy.data.materials.new(name)
+def _paint(name: str, colour: tuple[float, float, float]) -> Material:
+    material = bpy.data.materials.new(name)
     compat.set_uses_nodes(material)
-    inputs = _node(material, "BSDF_PRINCIPLED").inputs
-    material.diffuse_color = inputs["Base Color"].default_value = (*colour, 1)
-    inputs["Roughness"].default_value = 0.8
+    shader = _node(material, "BSDF_PRINCIPLED")
+    untyped(material).diffuse_color = (*colour, 1)
+    _set_input(shader, "Base Color", (*colour, 1))
+    _set_input(shader, "Roughness", 0.8)
     return material
 
 
-def _node(owner: Any, kind: str) -> Any:
-    return next(node for node in owner.node_tree.nodes if node.type == kind)
+def _set_input(node: Node, name: str, value: float | tuple[float, ...]) -> None:
+    untyped(node.inputs[name]).default_value = value
 
 
-def _shape(name: str, create: Any, colour: tuple[float, float, float], **arguments: Any) -> Any:
+def _node(owner: Material | World, kind: str) -> Node:
+    return next(node for node in present(owner.node_tree).nodes if node.type == kind)
+
+
+def _shape(
+    name: str, create: Callable[..., object], colour: tuple[float, float, float], **arguments: float
+) -> Object:
     mesh, shape = bpy.data.meshes.new(name), bmesh.new()
     create(shape, **arguments)
     shape.to_mesh(mesh)
@@ -149,8 +169,7 @@ def _shape(name: str, create: Any, colour: tuple[float, float, float], **argumen
     return _add(name, mesh)
 
 
-def _add(name: str, data: Any) -> Any:
-    obj, scene = bpy.data.objects.new(name, data), bpy.context.scene
-    assert scene
-    scene.collection.objects.link(obj)
+def _add(name: str, data: Mesh | Light | Camera) -> Object:
+    obj = bpy.data.objects.new(name, data)
+    current_scene().collection.objects.link(obj)
     return obj

@@ -22,14 +22,14 @@ from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.destinations import require_suffix, results_writer
 from ...formats.screen import camera_values as values
 from ...formats.screen.unreal_text import parse_transform
-from ...formats.screen_settings import CAMERA_FORMATS, MatrixSettings
+from ...formats.screen_settings import CAMERA_FORMATS, CameraFormat, MatrixSettings
 from ...steps import Progress, Steps, finish
 from .requests import Frames, frames_of, scene_and_layer, scene_notes
 
 
 @dataclass(frozen=True)
 class CameraTrack:
-    format: str
+    format: CameraFormat
     frames: list[dict[str, Any]]
     notes: list[str]
 
@@ -37,13 +37,13 @@ class CameraTrack:
         return values.as_json(self.format, self.frames)
 
 
-def export_camera(format: str = "unreal", **options: Any) -> CameraTrack:
+def export_camera(format: CameraFormat = "unreal", **options: Any) -> CameraTrack:
     """The camera's values in each frame. `export_camera_steps` lists the options."""
     return finish(export_camera_steps(format, **options))
 
 
 def export_camera_steps(
-    format: str,
+    format: CameraFormat,
     *,
     scene: Scene | None = None,
     camera: Object | str | None = None,
@@ -82,7 +82,7 @@ def export_camera_steps(
 
 
 class _CameraReader:
-    def __init__(self, scene: Scene, format: str, matrices: MatrixSettings) -> None:
+    def __init__(self, scene: Scene, format: CameraFormat, matrices: MatrixSettings) -> None:
         self._scene, self._format, self._matrices = scene, format, matrices
         self._rotation: Sequence[float] | None = None
 

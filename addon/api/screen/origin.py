@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Object, Scene
 
 from ...files.ledger import Origin
 from ...files.ownership import fingerprint
@@ -12,7 +12,7 @@ from ...files.places import place_record
 from ..provenance import session_mark
 
 
-def labels_origin(folder: Path, scene: Any, camera: Any) -> Origin:
+def labels_origin(folder: Path, scene: Scene, camera: Object | str | None) -> Origin:
     """`camera` is the one that was asked for, if any. The marks give away no path of this machine."""
     if camera is None and not any(marker.camera for marker in scene.timeline_markers):
         camera = scene.camera

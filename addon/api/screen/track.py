@@ -10,23 +10,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.screen.positions import Coords, Positions
-from ...files.destinations import numbered, require_suffix
 from ...files.ledger import Writer
 from ...files.locks import lock
 from ...files.ownership import sealed
 from ...files.staging import lock_path, staging_in, writing
 from ...formats.screen import datasets, tables
 from ...formats.screen.classes_file import CLASSES_FILE, ClassesFile
+from ...formats.screen_settings import PositionFormat
 
 _WRITERS = {"table": tables.as_table, "json": tables.as_json, "csv": tables.as_csv}
-# What each format's file holds, and the suffixes that say so.
-_CONTENTS = {
-    "table": ("a table", ".txt", ".table"),
-    "json": ("JSON", ".json"),
-    "csv": ("CSV", ".csv"),
-    "coco": ("COCO's JSON", ".json", ".coco"),
-    "yolo": ("YOLO labels", ".txt", ".yolo"),
-}
 
 
 class ShortTable(NamedTuple):
@@ -42,7 +34,7 @@ class Track:
     pixels: list[Positions]
     """Each frame in `unreal` coordinates."""
     coords: Coords
-    format: str
+    format: PositionFormat
     image_names: Sequence[str]
     notes: list[str] = field(default_factory=list)
     written: list[Path] = field(default_factory=list)
@@ -62,7 +54,7 @@ class Track:
         heading, rows = tables.summary(nearest.converted(self.coords), self.coords, most_rows)
         return ShortTable(heading, rows, len(nearest.xy))
 
-    def text(self, format: str | None = None) -> str:
+    def text(self, format: PositionFormat | None = None) -> str:
         format = format or self.format
         if format in _WRITERS:
             return _WRITERS[format](self.frames, self.coords)
@@ -73,7 +65,7 @@ class Track:
         return datasets.as_yolo(self.pixels[0], classes)
 
     def save(self, writer: Writer, paths: Sequence[Path], pictures: Mapping[Path, Path]) -> None:
-        """Write the files that `output_paths` named, and the pictures from where they were drawn."""
+        """Write the results to `paths`. `pictures` maps each annotation's path to where it was drawn."""
         drawn = ((path, sealed(picture.read_bytes())) for path, picture in pictures.items())
         if self.format != "yolo" or not paths:
             writer.write(chain(drawn, ((path, self.text().encode()) for path in paths)))
@@ -88,19 +80,3 @@ class Track:
             files = chain(drawn, [(known.path, known.with_classes(classes))], zip(paths, labels, strict=True))
             writer.write(files, amended=[known.path])
         self.written += [*pictures, known.path, *paths]
-
-
-def output_paths(output: Path, format: str, frames: range, image_names: Sequence[str]) -> list[Path]:
-    """One file, but for YOLO one for each frame. In a folder, those are named after the images."""
-    if format != "yolo":
-        return [output]
-    if output.is_dir() or not output.suffix:
-        return [output / Path(name).with_suffix(".txt") for name in image_names]
-    return numbered(output, frames)
-
-
-def require_format(path: Path, format: str) -> None:
-    """Refuse, before any work, a file that does not go with the format."""
-    require_suffix(path, *_CONTENTS[format])
-    if format == "yolo":
-        ClassesFile.read(path.parent)

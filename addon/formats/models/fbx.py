@@ -23,12 +23,14 @@ _PBR_PROPERTIES = {
     **dict.fromkeys((b"opacity", b"cutout"), b"TransparencyFactor"),
 }
 
+Value = bytes | float | list[float]
+
 
 class Element(NamedTuple):
     """As Blender's own parser gives it."""
 
     id: bytes
-    props: list[Any]
+    props: list[Any]  # whatever the file holds
     props_type: bytearray  # the binary format's letter for each
     elems: list[Element]
 
@@ -56,12 +58,12 @@ def parse_text(text: bytes) -> Element:
     return root
 
 
-def _add(element: Element, kind: str, value: Any) -> None:
+def _add(element: Element, kind: str, value: Value) -> None:
     element.props.append(value)
     element.props_type.append(ord(kind))
 
 
-def _array(name: bytes, text: bytes) -> tuple[str, list[Any]]:
+def _array(name: bytes, text: bytes) -> tuple[str, list[float]]:
     kind = _ARRAY_TYPES.get(name, "i" if _INTEGER_ARRAYS.search(name) else "d")
     numbers = text.replace(b",", b" ").split()
     return kind, list(map(int if kind in "il" else float, numbers))
@@ -77,7 +79,7 @@ def _add_string(element: Element, text: bytes, *, is_object: bool) -> None:
     _add(element, "S", text.replace(b"&quot;", b'"'))
 
 
-def _number(element: Element, word: bytes, *, is_id: bool) -> tuple[str, Any]:
+def _number(element: Element, word: bytes, *, is_id: bool) -> tuple[str, Value]:
     if not re.fullmatch(rb"[-+]?[\d.]+([eE][-+]?\d+)?", word):
         return "S", word
     declared = element.props[1].lower() if element.id == b"P" else None

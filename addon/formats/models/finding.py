@@ -42,12 +42,12 @@ class Finder:
         self.references.add(named)
         if is_file(named):
             return named
-        parts = name.replace("\\", "/").split("/")
+        segments = name.replace("\\", "/").split("/")
         candidates = doubtful = self._at_hand(named, folder)
         if not candidates:
             self.references.add(self.model.parent / ANYWHERE / named.name)
             doubtful = namesakes(self.model.parent, named.name)
-            candidates = _closest([path for path in doubtful if self._may_be_ours(path, parts)], parts)
+            candidates = _closest([path for path in doubtful if self._may_be_ours(path, segments)], segments)
         if candidates and all(filecmp.cmp(candidates[0], other, shallow=False) for other in candidates[1:]):
             self.references.add(candidates[0])
             if _fold(str(candidates[0])) != _fold(str(named)):
@@ -64,11 +64,11 @@ class Finder:
         found = (_in_any_case(start, named.parts[at:]) for start, at in places)
         return next((paths for paths in found if paths and paths != [self.model]), [])
 
-    def _may_be_ours(self, path: Path, parts: list[str]) -> bool:
+    def _may_be_ours(self, path: Path, segments: list[str]) -> bool:
         """In a library, the 'diffuse.png' in another model's folder is that model's."""
         if path.suffix.lower() in ASSET_SUFFIXES:
             return path != self.model
-        own = {_stem(self.model.name), *map(_stem, parts[:-1])}
+        own = {_stem(self.model.name), *map(_stem, segments[:-1])}
         between = (folder for folder in path.parents if not self.model.is_relative_to(folder))
         return all(
             not (models := _list(folder).models) or own & {*models, _stem(folder.name)} for folder in between
@@ -92,21 +92,21 @@ def namesakes(root: Path, name: str) -> list[Path]:
     return found
 
 
-def _closest(paths: list[Path], parts: list[str]) -> list[Path]:
+def _closest(paths: list[Path], segments: list[str]) -> list[Path]:
     """Those whose path ends most like the one that was asked for."""
-    for count in range(len(parts), 0, -1):
-        end = _fold("/".join(["", *parts[-count:]]))
+    for count in range(len(segments), 0, -1):
+        end = _fold("/".join(["", *segments[-count:]]))
         if alike := [path for path in paths if _fold(path.as_posix()).endswith(end)]:
             return alike
     return paths
 
 
-def _in_any_case(start: Path, parts: tuple[str, ...]) -> list[Path]:
+def _in_any_case(start: Path, segments: tuple[str, ...]) -> list[Path]:
     paths = [start]
-    for part in parts:
-        exact = [path / part for path in paths if os.path.lexists(path / part)]
+    for segment in segments:
+        exact = [path / segment for path in paths if os.path.lexists(path / segment)]
         listed = (kind for path in paths for kind in _list(path)[:2])
-        paths = exact or [path for kind in listed for path in kind.get(_fold(part), ())]
+        paths = exact or [path for kind in listed for path in kind.get(_fold(segment), ())]
     return list(filter(is_file, paths))
 
 

@@ -60,7 +60,7 @@ def _require_version(model: Path, version: str) -> None:
         )
 
 
-def _require_buffer(path: Path, length: Any, finder: Finder) -> None:
+def _require_buffer(path: Path, length: object, finder: Finder) -> None:
     if not path.is_file():
         remark = f" ({finder.remarks[path]})" if path in finder.remarks else ""
         raise OctaviewError(f"Its geometry is missing: '{path}'{remark}. Restore it, or export it again.")

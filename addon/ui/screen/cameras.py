@@ -14,7 +14,7 @@ from ...api.screen.cameras import (
     export_camera_steps,
     transform_on_clipboard,
 )
-from ...formats.screen_settings import CAMERA_FORMATS, MatrixSettings
+from ...formats.screen_settings import CAMERA_FORMATS, CameraFormat, MatrixSettings
 from ...steps import Steps
 from ..context import scene_of, window_manager
 from ..layout import layout_of
@@ -58,7 +58,7 @@ class OCTAVIEW_OT_save_camera(SaveDialog):
     bl_label = "Save Camera"
     __annotations__ = {**DIALOG_PROPERTIES, **_FORMAT_PROPERTIES}
     if TYPE_CHECKING:  # Blender would take this for a property
-        format: str
+        format: CameraFormat
 
     def file_name(self, context: Context) -> str:
         return "camera.json"

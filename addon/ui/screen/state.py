@@ -11,7 +11,13 @@ from bpy.types import Scene
 
 from ...api.path_fields import path_property
 from ...api.screen.track import ShortTable
-from ...formats.screen_settings import POSITION_FORMATS, AnnotationSettings, ProjectSettings, UnrealViewport
+from ...formats.screen_settings import (
+    POSITION_FORMATS,
+    AnnotationSettings,
+    PositionFormat,
+    ProjectSettings,
+    UnrealViewport,
+)
 from ..context import viewports
 from ..handlers import Handlers, add_handlers, remove_handlers
 from ..properties import properties_for, values_of
@@ -118,7 +124,7 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
         span: Literal["CURRENT", "SCENE", "CUSTOM"]
         first: int
         last: int
-        format: str
+        format: PositionFormat
         background: str
         overlay: bool
         use_viewport: bool
