@@ -2,10 +2,10 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import gpu
 import numpy as np
+from gpu.types import GPUShader
 
 from ...atlas.maps import ALBEDO, NORMAL, SAMPLED_MAPS, alpha_gain
 from ...atlas.quality import QUALITIES, Quality
@@ -16,9 +16,9 @@ from ...formats.impostor.sidecar import Sidecar
 from ...shader.constants import defines, sampling_constants
 from ...shader.source import with_lookups
 from ..gpu import context
-from ..gpu.drawing import bind, compiled, numbered_batch
-from ..gpu.tables import shared_buffer, upload
-from .raster.shaders import glsl
+from ..gpu.compiling import Uniforms, covering_viewport, drawing_shader, read_glsl
+from ..gpu.drawing import Canvas, bind, numbered_batch
+from ..gpu.tables import upload, upload_image
 
 # The maps that decide a score. The shader reads black for the others.
 MEASURED_MAPS = (ALBEDO.name, NORMAL.name)
@@ -54,15 +54,14 @@ class ShaderRenderer:
         self._constants = sampling_constants(sidecar)
         layout = self._constants.pop("OV_LAYOUT")
         self._programs = {quality: _program(quality, layout, list(self._constants)) for quality in QUALITIES}
-        self._maps = {f"{name}_map": _texture(images[name]) for name in MEASURED_MAPS}
+        self._maps = {f"{name}_map": upload_image(images[name]) for name in MEASURED_MAPS}
 
     def render(self, views: Sequence[View], quality: Quality, samples: int) -> Generator[Layers, None, None]:
         sidecar = self._sidecar
         program, batch = self._programs[quality], numbered_batch(3)
         positions = upload(np.pad(Lattice.of(samples).positions, ((0, 0), (0, 2))))
         gain = alpha_gain(sidecar.alpha)
-        size = tuple(np.max([view.size for view in views], axis=0).tolist())
-        targets = [gpu.types.GPUTexture(size, format="RGBA32F") for _ in range(2)]
+        canvas = Canvas(np.max([view.size for view in views], axis=0).tolist(), colours=2)
         for view in views:
             towards = -np.array(view.forward)
             corner, across, down = (
@@ -73,43 +72,27 @@ class ShaderRenderer:
                 "picture_down": down - corner,
                 "picture_corner": corner - towards * (corner @ towards),
             }
-            layers = np.empty((2, view.size[1], view.size[0], 4), np.float32)
-            framebuffer: Any = gpu.types.GPUFrameBuffer(color_slots=targets)
-            with context.drawing_state(), framebuffer.bind():
-                gpu.state.depth_test_set("NONE")
+            with canvas.drawing():
                 gpu.state.viewport_set(0, 0, *view.size)
                 bind(program, **self._maps, **self._constants, **steps, positions=positions)
                 bind(program, towards=towards, samples=samples, alpha_gain=gain)
                 batch.draw(program)
-                for slot, layer in enumerate(layers):
-                    framebuffer.read_color(0, 0, *view.size, 4, slot, "FLOAT", data=shared_buffer(layer))
+            (layers,) = canvas.read_colours([(0, 0, *view.size)])
             yield dict(zip(MEASURED_MAPS, layers, strict=True))
 
 
-def _texture(pixels: np.ndarray) -> Any:
-    return gpu.types.GPUTexture(
-        pixels.shape[1::-1], format="RGBA8", data=shared_buffer(pixels / np.float32(255))
+def _program(quality: Quality, layout: float, uniforms: list[str]) -> GPUShader:
+    declared = Uniforms(
+        textures=("albedo_map", "normal_map", "positions"),
+        constants={
+            **dict.fromkeys(("picture_corner", "picture_across", "picture_down", "towards"), "VEC3"),
+            **dict.fromkeys((*uniforms, "alpha_gain"), "FLOAT"),
+            "samples": "INT",
+        },
     )
-
-
-def _program(quality: Quality, layout: float, uniforms: list[str]) -> Any:
-    info: Any = gpu.types.GPUShaderCreateInfo()
-    for slot, name in enumerate(("albedo_map", "normal_map", "positions")):
-        info.sampler(slot, "FLOAT_2D", name)
-    for kind, names in (
-        ("VEC3", ("picture_corner", "picture_across", "picture_down", "towards")),
-        ("FLOAT", (*uniforms, "alpha_gain")),
-        ("INT", ("samples",)),
-    ):
-        for name in names:
-            info.push_constant(kind, name)
-    info.vertex_in(0, "FLOAT", "number")
-    info.fragment_out(0, "VEC4", "out_albedo")
-    info.fragment_out(1, "VEC4", "out_normal")
-    info.vertex_source(glsl("shading_vertex"))
     level = QUALITIES[quality]
     viewer = "towards, " if level.takes_viewer else ""
     call = f"#define SAMPLE {level.function}(position, towards, {viewer}0.0)\n"
-    main = Path(__file__).with_suffix(".glsl").read_text(encoding="utf-8")
-    info.fragment_source(defines({"OV_LAYOUT": layout}) + call + with_lookups(_LOOKUPS) + main)
-    return compiled(info)
+    main = read_glsl(Path(__file__).with_suffix(".glsl"))
+    source = defines({"OV_LAYOUT": layout}) + call + with_lookups(_LOOKUPS) + main
+    return drawing_shader(declared, covering_viewport(), source, outputs=("out_albedo", "out_normal"))

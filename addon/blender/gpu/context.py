@@ -3,11 +3,8 @@
 import ctypes
 import subprocess
 import sys
-from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 import bpy
 import gpu
@@ -42,24 +39,6 @@ def require_context() -> None:
 
 def is_software() -> bool:
     return gpu.platform.device_type_get() == "SOFTWARE"
-
-
-@contextmanager
-def drawing_state() -> Iterator[None]:
-    """The interface draws with the same context, between our steps."""
-    require_context()
-    state: Any = gpu.state
-    blend, depth_test, depth_mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-    state.blend_set("NONE")
-    try:
-        yield
-    finally:
-        # Blender remembers the bound shader by its address, and would not bind a later one that reuses it.
-        gpu.shader.unbind()
-        state.face_culling_set("NONE")  # it cannot be read, and the interface leaves it so
-        state.blend_set(blend)
-        state.depth_test_set(depth_test)
-        state.depth_mask_set(depth_mask)
 
 
 def _has_context() -> bool:

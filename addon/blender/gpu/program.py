@@ -5,8 +5,6 @@ compiles less, and finds the shader of the last asset in its cache.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,7 @@ from ..scene.meshes import NORMAL, POSITION, Attribute, attribute_of
 from . import formulas
 from .errors import Unsupported
 from .tables import UNIFORM_ROWS, curve_table, ramp_table
-from .textures import DETAILS, Lookup, image_problem
+from .textures import DETAILS, Lookup, Pool, image_problem
 
 _SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamma", "TexImage")
 
@@ -52,6 +50,13 @@ class Program:
         results = {f"surface.{name} =": surface.layer(name) for name in SAMPLED_MAPS}
         self._begin(in_opacity=False, sharp=_sharply_used(list(results.values())))
         self.surface = self._body(results)
+
+    def parameter_rows(self, pool: Pool) -> np.ndarray:
+        """The parameters (rows, 4), with the places of the program's images in the pool filled in."""
+        rows = np.array(self.parameters, np.float32).reshape(-1, 4)
+        for first, lookup in self.lookups.items():
+            rows[first:][: len(pool.levels[lookup])] = pool.levels[lookup]
+        return rows
 
     def _begin(self, *, in_opacity: bool, sharp: set[Link]) -> None:
         self._in_opacity, self._sharp = in_opacity, {link.op for link in sharp}
@@ -309,12 +314,6 @@ _NODES: dict[str, Callable[[Program, Link], str | None]] = {
         {"HSV": "hsv_rgb", "HSL": "hsl_rgb"}.get(link.op.node.mode, "") + "(vec3({Red}, {Green}, {Blue}))",
     ),
 }
-
-
-@cache
-def node_functions() -> str:
-    """The GLSL that a program's code calls."""
-    return Path(__file__).with_name("nodes.glsl").read_text(encoding="utf-8")
 
 
 def _bool(value: bool) -> str:

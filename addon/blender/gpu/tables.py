@@ -1,9 +1,13 @@
 """Arrays as textures that shaders index, and ramps and curves as rows of them."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal
 
-import gpu
 import numpy as np
+from bpy.types import ColorRamp, CurveMapping
+from gpu.types import Buffer, GPUTexture, GPUUniformBuf
+
+from ..typed import untyped
 
 TABLE_SHIFT = 13
 TABLE_WIDTH = 1 << TABLE_SHIFT
@@ -17,30 +21,35 @@ def empty_table(entries: int, dtype: type = np.float32) -> np.ndarray:
     return np.zeros((max(-(-entries // TABLE_WIDTH), 1) * TABLE_WIDTH, 4), dtype)
 
 
-def upload(entries: np.ndarray, texture_format: Any = "RGBA32F") -> gpu.types.GPUTexture:
+def upload(entries: np.ndarray, texture_format: Literal["RGBA32F", "RGBA8"] = "RGBA32F") -> GPUTexture:
     entries = entries.reshape(-1, 4)
     if len(entries) % TABLE_WIDTH or entries.dtype != np.float32 or not entries.size:
         padded = empty_table(len(entries))
         padded[: len(entries)] = entries
         entries = padded
     size = TABLE_WIDTH, len(entries) // TABLE_WIDTH
-    return gpu.types.GPUTexture(size, format=texture_format, data=shared_buffer(entries))
+    return GPUTexture(size, format=texture_format, data=shared_buffer(entries))
 
 
-def upload_uniform(rows: np.ndarray) -> gpu.types.GPUUniformBuf:
-    return gpu.types.GPUUniformBuf(shared_buffer(np.resize(rows.astype(np.float32), (UNIFORM_ROWS, 4))))
+def upload_image(pixels: np.ndarray) -> GPUTexture:
+    """From bytes (height, width, 4)."""
+    return GPUTexture(pixels.shape[1::-1], format="RGBA8", data=shared_buffer(pixels / np.float32(255)))
 
 
-def shared_buffer(values: np.ndarray) -> Any:
+def upload_uniform(rows: np.ndarray) -> GPUUniformBuf:
+    return GPUUniformBuf(shared_buffer(np.resize(rows.astype(np.float32), (UNIFORM_ROWS, 4))))
+
+
+def shared_buffer(values: np.ndarray) -> Buffer:
     """A gpu Buffer over the memory of a contiguous float32 array."""
-    return gpu.types.Buffer("FLOAT", values.size, values.reshape(-1))  # type: ignore[arg-type]
+    return Buffer("FLOAT", values.size, untyped(values.reshape(-1)))
 
 
-def ramp_table(ramp: Any) -> list[Any]:
-    return [ramp.evaluate(step / RAMP_STEPS)[:] for step in range(RAMP_STEPS + 1)]
+def ramp_table(ramp: ColorRamp) -> list[Sequence[float]]:
+    return [untyped(ramp).evaluate(step / RAMP_STEPS)[:] for step in range(RAMP_STEPS + 1)]
 
 
-def curve_table(mapping: Any) -> list[Any]:
+def curve_table(mapping: CurveMapping) -> list[Sequence[float]]:
     """The samples, the slopes before and after them, and the range that they span."""
     mapping.initialize()
     curves = list(mapping.curves)

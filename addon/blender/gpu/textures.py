@@ -8,47 +8,70 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Literal, NamedTuple, get_args
 
-import gpu
 import numpy as np
+from bpy.types import Image, ShaderNodeTexImage
+from gpu.types import GPUTexture
 
 from ...core.colour import linear_to_srgb, to_bytes
 from ...steps import Progress, Steps
 from .. import colour_space
 from ..arrays import read_pixels
 from ..scene.meshes import Attribute
+from ..typed import present, untyped
 from .errors import Unsupported
 from .tables import MOST_TABLE_ENTRIES, TABLE_WIDTH, empty_table, upload
 
-DETAILS = 20
+#: What an image node does outside its image.
+Extension = Literal["REPEAT", "EXTEND", "MIRROR", "CLIP"]
+#: What an image's alpha does: nothing, or it is a channel of its own, or it weights or multiplies the colour.
+AlphaUse = Literal["ignored", "separate", "weighted", "multiplied"]
+
+EXTENSIONS: tuple[Extension, ...] = get_args(Extension)
+DETAILS = 20  # how many footprints, each half as wide as the last, a mip-mapped image has a level for
 _BYTE_COLOUR_SPACES = ("sRGB", "Linear Rec.709")
-_PADDING: dict[str, Any] = {"REPEAT": "wrap", "EXTEND": "edge", "MIRROR": "edge", "CLIP": "constant"}
+_PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
+    "REPEAT": "wrap",
+    "EXTEND": "edge",
+    "MIRROR": "edge",
+    "CLIP": "constant",
+}
 # An image that is sampled exactly is thinned out while this many texels remain between two samples.
 _TEXELS_BETWEEN_SAMPLES = 1.25
 _THINNEST = 512
+
+
+class Level(NamedTuple):
+    """Where an image lies in the pool, at one size. The shaders read it as a vec4."""
+
+    first_row: int
+    width: int
+    height: int
+    is_thinned: bool = False
 
 
 @dataclass(frozen=True)
 class Lookup:
     """One way of reading an image."""
 
-    image: Any
-    extension: str
+    image: Image
+    extension: Extension
     uv: Attribute | None
-    stretch: float
+    stretch: float  # by how much Mapping nodes scale the UVs
     exact: bool  # no mip levels
-    alpha: str  # "ignored", "separate", or how it acts on the colour: "weighted" or "multiplied"
-    channel: int | None = None
+    alpha: AlphaUse
+    channel: int | None = None  # where only one is read
 
     @classmethod
     def of(
-        cls, node: Any, uv: Attribute | None, stretch: float, *, exact: bool, alpha_used: bool
+        cls, node: ShaderNodeTexImage, uv: Attribute | None, stretch: float, *, exact: bool, alpha_used: bool
     ) -> "Lookup":
-        image = node.image
+        image = present(node.image)
+        alpha: AlphaUse
         if image.alpha_mode == "NONE" or not _has_alpha(image):
             alpha = "ignored"
-        elif image.alpha_mode == "CHANNEL_PACKED" or image.colorspace_settings.is_data:
+        elif image.alpha_mode == "CHANNEL_PACKED" or present(image.colorspace_settings).is_data:
             alpha = "separate"
         else:  # Cycles leaves colours multiplied by an alpha that nothing reads
             alpha = "weighted" if alpha_used else "multiplied"
@@ -60,15 +83,15 @@ class Lookup:
     @property
     def is_srgb(self) -> bool:
         """Whether the pool holds it encoded as sRGB."""
-        space = self.image.colorspace_settings
+        space = present(self.image.colorspace_settings)
         return not space.is_data and (self.image.is_float or space.name == "sRGB")
 
 
-def image_problem(node: Any) -> str:
-    image, mapping = node.image, node.texture_mapping
+def image_problem(node: ShaderNodeTexImage) -> str:
+    image, mapping = node.image, untyped(node.texture_mapping)
     if image is None:
         return "no image"
-    space = image.colorspace_settings
+    space = present(image.colorspace_settings)
     problems = {
         f"{node.projection.lower()} projection": node.projection != "FLAT",
         f"{node.interpolation.lower()} interpolation": node.interpolation not in ("Linear", "Closest"),
@@ -85,44 +108,44 @@ def image_problem(node: Any) -> str:
 
 class Pool:
     def __init__(self) -> None:
-        self.levels: dict[Lookup, list[tuple[int, int, int, int]]] = {}
+        self.levels: dict[Lookup, list[Level]] = {}
         self._images: list[tuple[int, np.ndarray]] = []
         self._rows = 0
 
     def load(self, footprints: Mapping[Lookup, float]) -> Steps[None]:
         """footprints: the least width in UV that a sample of each lookup stands for. Zero if unknown."""
-        by_image: dict[Any, list[Lookup]] = defaultdict(list)
+        by_image: dict[Image, list[Lookup]] = defaultdict(list)
         for lookup in footprints:
             by_image[lookup.image].append(lookup)
         for done, (image, lookups) in enumerate(by_image.items()):
             yield Progress("Loading textures", done, len(by_image))
             pixels = _straight_pixels(image)
             for lookup in lookups:
-                texels_per_sample = footprints[lookup] * lookup.stretch * math.sqrt(math.prod(image.size))
+                texels_per_sample = (
+                    footprints[lookup] * lookup.stretch * math.sqrt(pixels.shape[0] * pixels.shape[1])
+                )
                 self.levels[lookup] = self._add(lookup, pixels, texels_per_sample)
 
-    def upload(self) -> gpu.types.GPUTexture:
+    def upload(self) -> GPUTexture:
         table = empty_table(self._rows * TABLE_WIDTH)
         while self._images:
             row, texels = self._images.pop()
             np.divide(texels, np.float32(255), out=table[row * TABLE_WIDTH :][: len(texels)])
         return upload(table, "RGBA8")
 
-    def _add(
-        self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float
-    ) -> list[tuple[int, int, int, int]]:
+    def _add(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
         if lookup.exact:
             thinned = _thinned(pixels, int(texels_per_sample / _TEXELS_BETWEEN_SAMPLES))
             level = self._store(lookup, thinned if lookup.channel else _alpha_applied(lookup, thinned))
             # Texels that were not neighbours are not blended: that would widen the fringe of a cut-out.
-            return [(*level[:3], int(thinned is not pixels))]
+            return [level._replace(is_thinned=thinned is not pixels)]
         finest = max(int(texels_per_sample).bit_length() - 1, 0)
         stored = [self._store(lookup, level) for level in _mip_levels(lookup, pixels, finest)]
         # For each footprint, the smallest level whose texels are no larger.
-        sizes = np.sqrt([width * height for _, width, height, _ in stored]) * lookup.stretch
+        sizes = np.sqrt([level.width * level.height for level in stored]) * lookup.stretch
         return [stored[max(np.count_nonzero(sizes >= 2**detail) - 1, 0)] for detail in range(DETAILS)]
 
-    def _store(self, lookup: Lookup, pixels: np.ndarray) -> tuple[int, int, int, int]:
+    def _store(self, lookup: Lookup, pixels: np.ndarray) -> Level:
         if lookup.channel is None:
             texels = to_bytes(pixels)
         else:
@@ -142,19 +165,19 @@ class Pool:
         self._rows += -(-texels.size // (4 * TABLE_WIDTH))
         if self._rows * TABLE_WIDTH > MOST_TABLE_ENTRIES:
             raise Unsupported("its textures are too large to hold at once")
-        return row, width, height, 0
+        return Level(row, width, height)
 
 
-def _has_alpha(image: Any) -> bool:
+def _has_alpha(image: Image) -> bool:
     return image.depth not in ((32, 96) if image.is_float else (8, 24))
 
 
-def _straight_pixels(image: Any) -> np.ndarray:
+def _straight_pixels(image: Image) -> np.ndarray:
     """(height, width, 4) in 0..1, bottom row first, as an 8-bit file would hold them."""
     pixels = read_pixels(image)
     if not image.is_float:
         return pixels
-    is_colour = not image.colorspace_settings.is_data
+    is_colour = not present(image.colorspace_settings).is_data
     if image.channels == 4 and is_colour:
         if image.alpha_mode in ("STRAIGHT", "PREMUL"):
             np.divide(pixels[..., :3], pixels[..., 3:], out=pixels[..., :3], where=pixels[..., 3:] > 0)

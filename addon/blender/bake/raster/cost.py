@@ -13,7 +13,7 @@ _GPU_SPEED_UP = 100
 
 
 def cycles_is_faster(raster: RasterRenderer, samples: int, views: Sequence[View]) -> bool:
-    work = raster.model.workload()
+    work = raster.tables.workload()
     rays = samples * sum(view.rect.width * view.rect.height for view in views) / len(views)
     cycles = _CYCLES_VIEW + _CYCLES_RAY * rays + _CYCLES_ALPHA_TEST * work.alpha_tested_samples
     ours = (

@@ -38,7 +38,7 @@ def paginate(views: Sequence[View], lattice: Lattice, *, whole_groups: bool) -> 
     side = min(side, max(width, height) * math.ceil(math.sqrt(min(len(patches), _MOST_PATCHES))))
     pages = []
     while patches:
-        # The model runs over the edges of a piece, and scanlines are not clipped: it gets a page to itself.
+        # The subject runs over the edges of a piece, and scanlines are not clipped: it gets a page to itself.
         page = _fill(patches[: 1 if _is_piece(patches[0], views) else _MOST_PATCHES], views, side)
         if whole_groups and PATCHES_PER_GROUP < len(page) < len(patches):
             page = page[: 1 << len(page).bit_length() - 1]

@@ -1,156 +1,168 @@
-"""Assemble and compile the shaders for one model."""
+"""Assemble the shaders for one subject."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-import gpu
 import numpy as np
+from gpu.types import GPUShader
 
-from ....atlas.maps import COVERAGE, HEIGHT
 from ....core.impostor.lattice import Lattice
-from ...gpu.drawing import compiled
-from ...gpu.program import Program, node_functions
-from ...gpu.tables import RAMP_STEPS, TABLE_SHIFT, TABLE_WIDTH, UNIFORM_ROWS
-from ...gpu.textures import DETAILS
-from .model import Model
+from ...gpu import material_glsl
+from ...gpu.compiling import (
+    Uniforms,
+    Variables,
+    VertexStage,
+    compute_shader,
+    covering_viewport,
+    drawing_shader,
+    read_glsl,
+)
+from ...gpu.program import Program
+from ...gpu.tables import UNIFORM_ROWS
+from .subject_tables import SubjectTables
 
 TRIANGLES_PER_BATCH = 4096
 PATCHES_PER_GROUP = 8
 TABLES = ("corners", "attributes", "instances", "patches", "pool")
 
+_VISIBILITY_CONSTANTS: Variables = dict.fromkeys(
+    ("first_triangle", "triangle_count", "first_element", "slots"), "INT"
+)
+
 
 class Shaders:
-    def __init__(self, model: Model, lattice: Lattice) -> None:
-        self._model = model
+    def __init__(self, tables: SubjectTables, lattice: Lattice) -> None:
+        self._tables = tables
         samples = len(lattice.offsets)
-        self._defines = {
-            **{name: number for number, name in enumerate(("REPEAT", "EXTEND", "MIRROR", "CLIP"))},
-            "TABLE_SHIFT": TABLE_SHIFT,
-            "TABLE_WIDTH": TABLE_WIDTH,
-            "RAMP_STEPS": RAMP_STEPS,
-            "DETAILS": DETAILS,
+        self._macros: dict[str, str | int] = {
             "TRIANGLES_PER_BATCH": TRIANGLES_PER_BATCH,
-            "SLOTS": "slots",
             "SAMPLES": samples,
             "GROUPS": len(lattice.group_sizes),
             "SHEAR": _mat2(lattice.shear),
             "UNSHEAR": _mat2(np.linalg.inv(lattice.shear) * samples),
         }
-        self._compiled: dict[tuple[Any, ...], Any] = {}
+        self._compiled: dict[tuple[bool, tuple[str | None, bool] | None], GPUShader] = {}
 
-    def visibility(self, program: Program | None, *, scanlines: bool) -> Any:
-        key = scanlines, program and (program.opacity, program.is_cut_out)
+    def visibility(self, program: Program | None, *, scanlines: bool) -> GPUShader:
+        """Draws the visibility buffer. `program` is the alpha test, or None for opaque triangles."""
+        key = scanlines, (program.opacity, program.is_cut_out) if program else None
         if key not in self._compiled:
-            self._compiled[key] = self._visibility(program, scanlines)
+            self._compiled[key] = self._scanlines(program) if scanlines else self._pipeline(program)
         return self._compiled[key]
 
-    def _visibility(self, program: Program | None, scanlines: bool) -> Any:
-        info = _create_info(TABLES, INT=("first_triangle", "triangle_count", "first_element"))
-        slots = range(program.opacity_slots if program else 0)
-        corners = [(f"a{slot}_{corner}", slot, corner) for slot in slots for corner in range(3)]
-        defines: dict[str, Any] = {
-            "PASS_ATTRIBUTES": " ".join(
-                f"passed{n} = corner_attribute(triangle, {n}, corner);" for n in slots
+    def _pipeline(self, program: Program | None) -> GPUShader:
+        slots = program.opacity_slots if program else 0
+        values = [f"corner_attribute(triangle, {slot}, corner)" for slot in range(slots)]
+        head = self._head({**material_glsl.passing_macros(values), **_opacity_macros(program)})
+        vertex = VertexStage(
+            source=head + _glsl("visibility_vertex"),
+            flat={"identity": "VEC3"},
+            smooth=material_glsl.passed_attributes(slots),
+        )
+        return drawing_shader(
+            _visibility_uniforms(
+                program, {"patch_size": "VEC2", "patch_origin": "VEC2", "patch_index": "INT"}
             ),
-            "PASSED_ATTRIBUTES": ", ".join(f"passed{n}" for n in slots),
+            vertex,
+            head + _opacity_function(program) + _glsl("visibility_fragment"),
+            outputs=["nearest"],
+        )
+
+    def _scanlines(self, program: Program | None) -> GPUShader:
+        slots = range(program.opacity_slots if program else 0)
+        macros = {
             "LOAD_ATTRIBUTES": " ".join(
-                f"vec4 {a} = corner_attribute(triangle, {n}, {c});" for a, n, c in corners
+                f"vec4 a{slot}_{corner} = corner_attribute(triangle, {slot}, {corner});"
+                for slot in slots
+                for corner in range(3)
             ),
             "WEIGHTED_ATTRIBUTES": ", ".join(
-                f"a{n}_0 * weights.x + a{n}_1 * weights.y + a{n}_2 * weights.z" for n in slots
+                f"a{slot}_0 * weights.x + a{slot}_1 * weights.y + a{slot}_2 * weights.z" for slot in slots
             ),
+            **_opacity_macros(program),
         }
-        opacity = ""
-        if program:
-            _uniform_rows(info, "own")
-            defines.update({"HAS_OPACITY": "", "IS_CUT_OUT": str(program.is_cut_out).lower()})
-            defines["param(index)"] = "own.rows[index]"
-            arguments = ", ".join(f"vec4 a{n}" for n in slots)
-            opacity = f"{node_functions()}float opacity({arguments})\n{{\n{program.opacity}\n}}\n"
-        head = self._head(defines)
-        if scanlines:
-            _push_constants(info, INT=("end_element", "patch_count", "culls"))
-            info.image(0, "RGBA32F", "FLOAT_2D", "page", qualifiers={"READ", "WRITE"})
-            info.local_group_size(PATCHES_PER_GROUP, 1, 1)
-            info.compute_source(head + opacity + glsl("visibility_scanlines"))
-        else:
-            _push_constants(info, VEC2=("patch_size", "patch_origin"), INT=("patch_index",))
-            passed: Any = gpu.types.GPUStageInterfaceInfo("octaview_passed")
-            passed.flat("VEC3", "identity")
-            for slot in slots:
-                passed.smooth("VEC4", f"passed{slot}")
-            info.vertex_in(0, "FLOAT", "number")
-            info.vertex_out(passed)
-            info.fragment_out(0, "VEC4", "nearest")
-            info.vertex_source(head + glsl("visibility_vertex"))
-            info.fragment_source(head + opacity + glsl("visibility_fragment"))
-        return compiled(info)
-
-    def shading(self, layers: Sequence[str]) -> Any:
-        info = _create_info(
-            (*TABLES, "parameters", "page"),
-            VEC2=("first_texel",),
-            FLOAT=("texel_size",),
-            INT=("patch_index", "parameters_each"),
+        return compute_shader(
+            _visibility_uniforms(program, {"end_element": "INT", "patch_count": "INT", "culls": "INT"}),
+            self._head(macros) + _opacity_function(program) + _glsl("visibility_scanlines"),
+            image="page",
+            group_size=PATCHES_PER_GROUP,
         )
-        _uniform_rows(info, "offsets", "few_parameters")
+
+    def shading(self, layers: Sequence[str]) -> GPUShader:
+        """Turns the visibility buffer into these layers."""
+        uniforms = Uniforms(
+            textures=(*TABLES, "parameters", "page"),
+            row_blocks=("offsets", "few_parameters"),
+            constants={
+                "first_texel": "VEC2",
+                "texel_size": "FLOAT",
+                "patch_index": "INT",
+                "parameters_each": "INT",
+                "slots": "INT",
+            },
+        )
         row = "g_material * parameters_each + (index)"
-        are_few = self._model.parameters.size <= 4 * UNIFORM_ROWS
-        fourth = {COVERAGE.map: "coverage_height.x", HEIGHT.map: "coverage_height.y"}
-        for slot, name in enumerate(layers):
-            info.fragment_out(slot, "VEC4", f"out_{name}")
-        defines = {
+        are_few = self._tables.parameters.size <= 4 * UNIFORM_ROWS
+        fourth = {"albedo": "coverage_height.x", "normal": "coverage_height.y"}
+        macros = {
             "param(index)": f"few_parameters.rows[{row}]" if are_few else f"fetch(parameters, {row})",
             "WRITE_LAYERS": " ".join(
                 f"out_{name} = vec4(sum.{name}, {fourth.get(name, '0.0')}) / float(SAMPLES);"
                 for name in layers
             ),
         }
-        *others, last = self._model.shapes
-        branches = "".join(f"if (shape == {n}) {{\n{body}\n}} else " for n, body in enumerate(others))
-        shade = (
-            "Surface shade()\n{\nSurface surface;\nint shape = int(param(parameters_each - 1).x);\n"
-            f"{branches}{{\n{last}\n}}\nreturn surface;\n}}\n"
+        source = (
+            self._head(macros)
+            + material_glsl.node_functions()
+            + _glsl("shading_point")
+            + _shade_function(self._tables.surface_bodies)
+            + _glsl("shading_fragment")
         )
-        info.vertex_in(0, "FLOAT", "number")
-        info.vertex_source(glsl("shading_vertex"))
-        parts = self._head(defines), node_functions(), glsl("shading_point"), shade, glsl("shading_fragment")
-        info.fragment_source("".join(parts))
-        return compiled(info)
+        return drawing_shader(
+            uniforms, covering_viewport(), source, outputs=[f"out_{name}" for name in layers]
+        )
 
-    def _head(self, defines: Mapping[str, Any]) -> str:
-        lines = "".join(f"#define {name} {value}\n" for name, value in {**self._defines, **defines}.items())
-        return lines + glsl("common")
+    def _head(self, macros: Mapping[str, str]) -> str:
+        return material_glsl.head({**self._macros, **macros}) + _glsl("subject")
 
 
-def _create_info(tables: Sequence[str], **constants: Sequence[str]) -> Any:
-    info = gpu.types.GPUShaderCreateInfo()
-    for slot, name in enumerate(tables):
-        info.sampler(slot, "FLOAT_2D", name)
-    _push_constants(info, **constants)
-    _push_constants(info, INT=("slots",))
-    return info
+def _visibility_uniforms(program: Program | None, constants: Variables) -> Uniforms:
+    return Uniforms(
+        textures=TABLES,
+        row_blocks=["own"] if program else [],
+        constants={**_VISIBILITY_CONSTANTS, **constants},
+    )
 
 
-def _uniform_rows(info: Any, *names: str) -> None:
-    """Small arrays are cheaper to read here than in a table."""
-    info.typedef_source(f"struct Rows {{ vec4 rows[{UNIFORM_ROWS}]; }};")
-    for slot, name in enumerate(names):
-        info.uniform_buf(slot, "Rows", name)
+def _opacity_macros(program: Program | None) -> dict[str, str]:
+    if program is None:
+        return {}
+    return {
+        "HAS_OPACITY": "",
+        "IS_CUT_OUT": str(program.is_cut_out).lower(),
+        "param(index)": "own.rows[index]",
+    }
 
 
-def _push_constants(info: Any, **constants: Sequence[str]) -> None:
-    for kind, names in constants.items():
-        for name in names:
-            info.push_constant(kind, name)
+def _opacity_function(program: Program | None) -> str:
+    if program is None or program.opacity is None:
+        return ""
+    return material_glsl.opacity_function(program.opacity, program.opacity_slots)
+
+
+def _shade_function(bodies: Sequence[str]) -> str:
+    """Runs the body that the material's last parameter names."""
+    *others, last = bodies
+    branches = "".join(f"if (body == {number}) {{\n{body}\n}} else " for number, body in enumerate(others))
+    return (
+        "Surface shade()\n{\nSurface surface;\nint body = int(param(parameters_each - 1).x);\n"
+        f"{branches}{{\n{last}\n}}\nreturn surface;\n}}\n"
+    )
 
 
 def _mat2(matrix: np.ndarray) -> str:
     return f"mat2({', '.join(f'{round(value)}.0' for value in matrix.T.ravel())})"
 
 
-@cache
-def glsl(name: str) -> str:
-    return (Path(__file__).parent / "glsl" / f"{name}.glsl").read_text(encoding="utf-8")
+def _glsl(name: str) -> str:
+    return read_glsl(Path(__file__).parent / "glsl" / f"{name}.glsl")

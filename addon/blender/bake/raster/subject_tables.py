@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ....steps import Steps
+from ...gpu.attributes import is_readable, write_corner_values
+from ...gpu.drawing import Uniform
 from ...gpu.errors import Unsupported
 from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
 from ...gpu.textures import Lookup, Pool
-from ...scene.meshes import POSITION, Attribute, PlacedMesh
+from ...materials.surface import Material
+from ...scene.meshes import Attribute, PlacedMesh
 from ..subject import Subject
 
 # The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
@@ -49,35 +51,38 @@ class Workload:
 
 @dataclass(frozen=True, eq=False)
 class _Run:
-    """Triangles of one part that are drawn alike."""
+    """Triangles of one mesh that are drawn alike."""
 
-    part: PlacedMesh
+    mesh: PlacedMesh
     first_instance: int
     material: int
     triangles: np.ndarray
-    areas: np.ndarray  # in the subject's space, at the part's largest scale
-    steps: np.ndarray
+    areas: np.ndarray  # in the subject's space, at the mesh's largest scale
+    steps: np.ndarray  # of the scanline loop, at most
 
 
-class Model:
-    """Raises Unsupported before it touches the GPU. `sample_size` is the distance between two samples."""
+class SubjectTables:
+    """Raises Unsupported before it touches the GPU.
+
+    `sample_size` is the distance between two samples, and `longest_step` the most pixels in a unit of length.
+    """
 
     def __init__(self, subject: Subject, sample_size: float, longest_step: float) -> None:
         if subject.others:
             raise Unsupported(f"it has {subject.others[0][0]}")
         if (
-            sum(len(part.triangles) for part in subject.meshes) > _MOST_TRIANGLES
-            or sum(len(part.matrices) for part in subject.meshes) > _MOST_INSTANCES
+            sum(len(mesh.triangles) for mesh in subject.meshes) > _MOST_TRIANGLES
+            or sum(len(mesh.matrices) for mesh in subject.meshes) > _MOST_INSTANCES
             or subject.triangle_count > _MOST_DRAWN_TRIANGLES
         ):
             raise Unsupported("it has too many triangles to hold at once")
-        self.parts = subject.meshes
+        self.meshes = subject.meshes
         self.programs: list[Program] = []
         self._sample_size = sample_size
         self._runs = list(self._split(subject, longest_step))
         self.slots = max(len(program.slots) for program in self.programs) or 1
         # The different pieces of surface code. A material's last parameter says which is its own.
-        self.shapes = sorted({program.surface for program in self.programs})
+        self.surface_bodies = sorted({program.surface for program in self.programs})
         self.parameters_each = max(len(program.parameters) for program in self.programs) + 1
 
     def workload(self) -> Workload:
@@ -88,7 +93,7 @@ class Model:
                 np.count_nonzero(run.steps <= _MOST_SCANLINE_STEPS),
             )
             tested = samples if self.programs[run.material].opacity else 0
-            total += len(run.part.matrices) * np.array([small, len(run.steps) - small, samples, tested])
+            total += len(run.mesh.matrices) * np.array([small, len(run.steps) - small, samples, tested])
         return Workload(*total.tolist())
 
     def upload(self, *, scanlines: bool) -> Steps[None]:
@@ -96,33 +101,31 @@ class Model:
         yield from pool.load(self._footprints())
         self.parameters = np.zeros((len(self.programs), self.parameters_each, 4), np.float32)
         for rows, program in zip(self.parameters, self.programs, strict=True):
-            rows[: len(program.parameters)] = program.parameters
-            rows[-1] = self.shapes.index(program.surface)
-            for first, lookup in program.lookups.items():
-                rows[first:][: len(pool.levels[lookup])] = pool.levels[lookup]
-        self.tables: dict[str, Any] = {
+            rows[: len(program.parameters)] = program.parameter_rows(pool)
+            rows[-1] = self.surface_bodies.index(program.surface)
+        self.uniforms: dict[str, Uniform] = {
             "pool": pool.upload(),
             "parameters": upload(self.parameters),
             "few_parameters": upload_uniform(self.parameters),
         }
-        self.tables["instances"] = upload(np.concatenate([_instance_rows(part) for part in self.parts]))
+        self.uniforms["instances"] = upload(np.concatenate([_instance_rows(mesh) for mesh in self.meshes]))
         self.draws = self._upload_triangles(scanlines)
 
     def _split(self, subject: Subject, longest_step: float) -> Iterator[_Run]:
-        numbers: dict[object, int] = {}
+        numbers: dict[Material, int] = {}
         first_instance = 0
-        for part in subject.meshes:
-            areas, lengths = _sizes(part)
+        for mesh in subject.meshes:
+            areas, lengths = _sizes(mesh)
             steps = areas / self._sample_size**2 + 2.5 * longest_step * lengths + 5
-            for slot in np.unique(part.slots):
-                material = part.materials[slot]
+            for slot in np.unique(mesh.slots):
+                material = mesh.materials[slot]
                 if material not in numbers:
                     numbers[material] = len(self.programs)
                     self.programs.append(Program(material, subject.origin.tolist(), knows_viewer=True))
-                _require_attributes(part, self.programs[numbers[material]])
-                chosen = np.flatnonzero(part.slots == slot)
-                yield _Run(part, first_instance, numbers[material], chosen, areas[chosen], steps[chosen])
-            first_instance += len(part.matrices)
+                _require_attributes(mesh, self.programs[numbers[material]])
+                chosen = np.flatnonzero(mesh.slots == slot)
+                yield _Run(mesh, first_instance, numbers[material], chosen, areas[chosen], steps[chosen])
+            first_instance += len(mesh.matrices)
 
     def _footprints(self) -> dict[Lookup, float]:
         densities: dict[Lookup, list[np.ndarray]] = defaultdict(list)
@@ -148,7 +151,7 @@ class Model:
             opacity = run.material if self.programs[run.material].opacity else -1
             culls = self.programs[run.material].material.culls
             for is_small in np.unique(small).tolist():
-                groups[is_small, opacity, len(run.part.matrices), culls].append(
+                groups[is_small, opacity, len(run.mesh.matrices), culls].append(
                     (run, np.flatnonzero(small == is_small))
                 )
 
@@ -169,59 +172,51 @@ class Model:
             steps = np.concatenate([run.steps[chosen] for run, chosen in members]) if is_small else None
             program = self.programs[opacity] if opacity >= 0 else None
             draws.append(Draw(program, first, end - first, repeats, culls, steps))
-        self.tables.update(corners=upload(corner_table), attributes=upload(attribute_table))
+        self.uniforms.update(corners=upload(corner_table), attributes=upload(attribute_table))
         return draws
 
     def _write(self, run: _Run, triangles: np.ndarray, corners: np.ndarray, attributes: np.ndarray) -> None:
-        part, program = run.part, self.programs[run.material]
-        corners[..., :3] = part.positions.take(part.triangles[triangles], axis=0)
+        mesh, program = run.mesh, self.programs[run.material]
+        corners[..., :3] = mesh.positions.take(mesh.triangles[triangles], axis=0)
         corners[:, 0, 3] = run.first_instance
         corners[:, 2, 3] = (run.material + 1) * (-1 if program.shades_every_sample else 1)
         for slot, attribute in enumerate(program.slots):
-            values, target = part.attributes.get(attribute), attributes[:, slot]
-            if attribute == POSITION:
-                target[..., :3] = corners[..., :3]
-            elif values is not None:
-                target[..., 3] = 1
-                width = 3 if values.shape[1] == 1 else values.shape[1]
-                target[..., :width] = values.take(part.corners[triangles], axis=0)
+            write_corner_values(mesh, attribute, triangles, attributes[:, slot])
 
 
-def _require_attributes(part: PlacedMesh, program: Program) -> None:
+def _require_attributes(mesh: PlacedMesh, program: Program) -> None:
     for attribute in program.slots:
-        # Cycles reads a missing UV map as zero, but has its own ideas about other missing attributes.
-        absent_uv = attribute[0] == "uv" and attribute not in part.attributes
-        if part.attributes.get(attribute) is None and attribute != POSITION and not absent_uv:
+        if not is_readable(mesh, attribute):
             raise Unsupported(
                 f"material '{program.material.name}' reads an attribute '{attribute[1]}' "
-                f"that '{part.name}' has not got as numbers or colours"
+                f"that '{mesh.name}' has not got as numbers or colours"
             )
 
 
-def _sizes(part: PlacedMesh) -> tuple[np.ndarray, np.ndarray]:
+def _sizes(mesh: PlacedMesh) -> tuple[np.ndarray, np.ndarray]:
     """Each triangle's area and longest edge in the subject's space, or what they can be at most."""
-    linear = part.matrices[..., :3]
+    linear = mesh.matrices[..., :3]
     if len(linear) == 1:
-        positions = part.positions @ linear[0].T
+        positions = mesh.positions @ linear[0].T
     else:
         # No eigenvalue of the Gram matrix passes its largest row sum.
-        positions = part.positions * np.sqrt(np.abs(linear.swapaxes(1, 2) @ linear).sum(2).max())
-    a, b, c = (positions.take(vertices, axis=0) for vertices in part.triangles.T)
+        positions = mesh.positions * np.sqrt(np.abs(linear.swapaxes(1, 2) @ linear).sum(2).max())
+    a, b, c = (positions.take(vertices, axis=0) for vertices in mesh.triangles.T)
     squares = [np.einsum("ij,ij->i", v, v) for v in (np.cross(b - a, c - a), b - a, c - b, a - c)]
     return np.sqrt(squares[0]) / 2, np.sqrt(np.max(squares[1:], axis=0))
 
 
 def _uv_areas(run: _Run, uv: Attribute | None) -> np.ndarray:
     """(2, n): each triangle's area in UV, and in the subject's space."""
-    values = run.part.attributes.get(uv) if uv else None
+    values = run.mesh.attributes.get(uv) if uv else None
     if values is None or values.shape[1] < 2:
         return np.stack([np.zeros_like(run.areas), run.areas])
-    a, b, c = (values.take(corners, axis=0) for corners in run.part.corners[run.triangles].T)
+    a, b, c = (values.take(corners, axis=0) for corners in run.mesh.corners[run.triangles].T)
     u, v = b - a, c - a
     return np.stack([np.nan_to_num(np.abs(u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0])) / 2, run.areas])
 
 
-def _instance_rows(part: PlacedMesh) -> np.ndarray:
+def _instance_rows(mesh: PlacedMesh) -> np.ndarray:
     return np.hstack(
-        [part.matrices.reshape(-1, 12), part.details, np.zeros((len(part.matrices), 2), np.float32)]
+        [mesh.matrices.reshape(-1, 12), mesh.details, np.zeros((len(mesh.matrices), 2), np.float32)]
     )

@@ -1,11 +1,7 @@
-/* Shared by every stage: the tables that hold the model. */
+/* Shared by every stage of the baker: the tables that hold the subject. */
 
-#define fetch(table, index) texelFetch(table, ivec2((index) & (TABLE_WIDTH - 1), (index) >> TABLE_SHIFT), 0)
-
-/* The point being evaluated, for the generated material code. */
-int g_instance;
+/* More about the point that a material's code is evaluated at. */
 int g_material;
-bool g_backfacing;
 vec3 g_to_viewer;
 
 /* w holds the first instance (corner 0) and the shading class (corner 2): the material, counted from 1. */
@@ -16,7 +12,7 @@ vec4 corner_position(int triangle, int corner)
 
 vec4 corner_attribute(int triangle, int slot, int corner)
 {
-  return fetch(attributes, (triangle * SLOTS + slot) * 3 + corner);
+  return fetch(attributes, (triangle * slots + slot) * 3 + corner);
 }
 
 /* Rows 0 to 2 are the matrix to the subject's space, then come the object's colour and its Object Info numbers. */
@@ -53,11 +49,6 @@ vec3 to_pixel(vec3 position, mat4 matrix)
 float cross2(vec2 a, vec2 b)
 {
   return a.x * b.y - a.y * b.x;
-}
-
-float handedness(mat4 matrix)
-{
-  return dot(cross(matrix[0].xyz, matrix[1].xyz), matrix[2].xyz) < 0.0 ? -1.0 : 1.0;
 }
 
 vec3 barycentric(vec2 point, vec2 a, vec2 b, vec2 c)
