@@ -11,7 +11,7 @@ from ..files.locks import try_lock
 from ..files.names import safe_name
 from ..files.staging import lock_path, recover, writing
 from ..formats.impostor.folder_names import Folder, choose_folder, distinct_names, folded
-from ..formats.impostor.sources import Asset
+from ..formats.impostor.sources import Asset, AssetKind
 
 
 def file_assets(files: Sequence[Path], objects: Sequence[str] = ()) -> list[Asset]:
@@ -22,7 +22,7 @@ def file_assets(files: Sequence[Path], objects: Sequence[str] = ()) -> list[Asse
     return [replace(asset, name=name) for asset, name in zip(assets, distinct_names(assets), strict=True)]
 
 
-def part_asset(file: Asset, kind: str, part: str, *, only_file: bool) -> Asset:
+def part_asset(file: Asset, kind: AssetKind, part: str, *, only_file: bool) -> Asset:
     return Asset(file.file, safe_name(part if only_file else f"{file.name}_{part}"), kind, part)
 
 

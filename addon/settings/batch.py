@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 from .declaration import Settings, setting
+
+Per = Literal["file", "collection", "object", "asset"]
 
 
 @dataclass(frozen=True)
 class BatchSettings(Settings):
-    per: str = setting(
+    per: Per = setting(
         "file",
         "One Per",
         "What makes one impostor",

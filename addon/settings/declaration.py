@@ -27,7 +27,7 @@ class Setting:
     choices: Mapping[str, str] | None = None  # value: what it means
 
     @property
-    def kind(self) -> Any:
+    def kind(self) -> type[Any]:
         return int if self.default is None else type(self.default)
 
     def checked(self, name: str, value: Any) -> Any:
@@ -57,14 +57,14 @@ class Setting:
             )
         return value
 
-    def _choice(self, name: str, value: Any) -> str:
+    def _choice(self, name: str, value: object) -> str:
         choices = list(self.choices or ())
         if value not in choices:
             raise UsageError(
                 f"'{name}' must be one of {', '.join(choices)}, not {value!r}. "
                 + nearest_hint(str(value), choices)
             )
-        return value
+        return str(value)
 
 
 def setting(

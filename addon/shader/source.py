@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..atlas.maps import SAMPLED_MAPS
 
-BLACK = "vec4(0.0, 0.0, 0.0, 0.0)"
+_BLACK = "vec4(0.0, 0.0, 0.0, 0.0)"
 # From the name of a map, to GLSL for its vec4 at `uv` and `lod`.
 MapReader = Callable[[str], str]
 
@@ -24,10 +24,11 @@ def with_lookups(lookups: str) -> str:
 
 def lookup_functions(read: MapReader, maps: Collection[str]) -> str:
     """A function for each map that the shader samples. Those that are not among `maps` give black."""
+    values = {name: read(name) if name in maps else _BLACK for name in SAMPLED_MAPS}
     return "".join(
-        f"OvTexel ov_{name}(vec2 uv, float lod) {{\n  vec4 value = {read(name) if name in maps else BLACK};\n"
-        "  OvTexel texel;\n  texel.rgb = value.rgb;\n  texel.a = value.a;\n  return texel;\n}\n\n"
-        for name in SAMPLED_MAPS
+        f"OvTexel ov_{name}(vec2 uv, float lod) {{\n  vec4 value = {value};\n  OvTexel texel;\n"
+        "  texel.rgb = value.rgb;\n  texel.a = value.a;\n  return texel;\n}\n\n"
+        for name, value in values.items()
     )
 
 

@@ -1,4 +1,8 @@
-"""The record that the first release did not keep, worked out from what it would have written."""
+"""The record that the first release did not keep, worked out from what it would have written.
+
+Most text files are known by their templates' fingerprints. Those that hold little but a bake's values (JSON,
+Unreal's card, and the Godot scenes that the editor saves in its own way) are written again and compared.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,26 +15,17 @@ import numpy as np
 from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ..files.first_release import is_untouched_blend, is_untouched_png
 from ..files.names import SIDECAR_SUFFIX, safe_name
-from ..files.ownership import as_text, fingerprint, holds
+from ..files.ownership import fingerprint, holds
 from ..formats.impostor.sidecar import Sidecar
 from ..settings.bake import Target
-from ..shader.constants import defines
-from ..shader.source import lookup_functions
-from . import godot, unity, write_target
+from . import write_target
 from .package import Package
+from .released_templates import is_released_template
 
 _BINARY = {".png": is_untouched_png, ".blend": is_untouched_blend}
 _CHANGED = "changed"  # in place of a fingerprint
-# Of the templates that have changed since, with all that a bake filled in taken out.
-_TEMPLATES = {
-    "dc10307029273370",  # <name>.gdshader
-    "565d3e66eb65e8a9",  # <name>.tres
-    "3d4bb182c8eafbf3",  # <name>_lod.tscn
-    "32a2c179952ca68e",  # Impostor.shader
-    "b50c89a5f8c60c90",  # ImpostorBuilder.cs
-}
-# The binding of a bake's script in Godot, and the emission's factor in Unity's lookup.
-_ADDED_SINCE = re.compile(rb'(?m)^.*"bake".\n|(?<=uv\.y\), lod\)) \* \([^)]*\)')
+# The binding of a bake's script in Godot.
+_ADDED_SINCE = re.compile(rb'(?m)^.*"bake".\n')
 # What shows that a file holds one bake's values, where today's holds none.
 _BAKED_IN = re.compile(
     rb"#define OV_RADIUS|custom_aabb|/imposterFrames|const float Radius|\[NoScaleOffset\] _Ov"
@@ -103,47 +98,5 @@ def _untouched(
             again = package.folder / text.name
             data = again.read_bytes() if again.is_file() else b""
             is_same = holds(text, fingerprint(_ADDED_SINCE.sub(b"", data), text))
-            if is_same or _template_of(text, package) in _TEMPLATES:
+            if is_same or is_released_template(text, package):
                 yield text
-
-
-def _template_of(path: Path, package: Package) -> str:
-    text = as_text(path.read_bytes()).decode(errors="replace")
-    for value in _FILLED_IN.get(package.folder.name, lambda _: ())(package):
-        text = text.replace(value, "\0")
-    return fingerprint(text.encode())
-
-
-def _in_godot(package: Package) -> list[str]:
-    sidecar, maps = package.sidecar, package.sampled_maps
-    return [
-        godot.samplers(maps).replace("hint_default_black, ", "") + defines(godot.constants(package)),
-        lookup_functions(godot.read_map, maps),
-        godot.texture_resources(maps),
-        godot.texture_parameters(maps),
-        f"/quality = {package.quality_number}\n",
-        f"/emission_strength = {float(sidecar.emission_strength or 0)}\n",
-        f'path="./{package.name}.',
-        f'name="{godot.node_name(package.name)}" type="Node3D"]',
-        f"begin = {sidecar.switch_distance}\n",
-    ]
-
-
-def _in_unity(package: Package) -> list[str]:
-    values = unity.template_values(package)
-    forms = (
-        'Name = {name};\n        const string Menu = "Tools/Octaview/" + {menu_name};',
-        "AtlasSize = {size};\n        const float Radius = {radius};\n"
-        "        const float ScreenSize = {screen_size};",
-        *("Center = new Vector3({center});", "Corners = {{ {corners} }}", "{maps}", "{identity}"),
-        "Float) = {quality}\n",
-    )
-    return [
-        *(form.format(**values) for form in forms),
-        unity.map_properties(package.sampled_maps),
-        f"Float) = {package.sidecar.emission_strength or 0:f}\n",
-        f'"{unity.quality_keyword(package.quality)}"',
-    ]
-
-
-_FILLED_IN = {"godot": _in_godot, "unity": _in_unity}

@@ -11,7 +11,10 @@ from folders import append, check_out_on_windows, contents, edit_json, first_rel
 from octaview import api
 from octaview.errors import OctaviewError
 from octaview.files.places import source_file
+from octaview.formats.impostor.sidecar import read_sidecar
 from octaview.settings.presets import bake_settings
+from octaview.shader import source as shader_source
+from octaview.targets.first_release import recovered_record
 
 SMALL = {"grid": 2, "size": 16, "samples": 1}
 ENGINES = ["godot", "threejs", "unreal", "unity", "godot_imposter"]
@@ -268,6 +271,14 @@ def test_an_untouched_folder_of_the_first_release_is_brought_up_to_date(tree, tm
         for file in fresh
         if file.endswith((".tres", ".tscn"))
     )
+
+
+def test_the_first_release_is_recognised_after_the_shader_has_changed(tmp_path, monkeypatch):
+    later = f"{shader_source.source()}\nfloat ov_later() {{ return 1.0; }}\n"
+    monkeypatch.setattr(shader_source, "source", lambda: later)
+    for path in (first_release(tmp_path) / "out").glob("*/*.octaview.json"):
+        written = recovered_record(path, read_sidecar(path)).written
+        assert "unreal/surface.hlsl" in written and "changed" not in written.values()
 
 
 def test_edits_to_a_folder_of_the_first_release_are_kept(tree, tmp_path):

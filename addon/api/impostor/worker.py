@@ -19,7 +19,8 @@ from ...blender.scene.members import find_objects
 from ...blender.scene.opening import open_asset
 from ...blender.typed import current_scene
 from ...errors import OctaviewError
-from ...formats.impostor.sources import Asset, digest, reference_digests, source_record
+from ...formats.impostor.digests import digest, reference_digests
+from ...formats.impostor.sources import Asset, source_record
 from ...settings.bake import BakeSettings
 from ...steps import Progress, Steps, finish
 from .baking import bake_steps

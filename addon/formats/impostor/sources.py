@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ...files.names import SIDECAR_SUFFIX
 from ...files.ownership import is_intact
-from ...files.places import place_record, relative_path
+from ...files.places import place_record
 from ...settings.bake import BakeSettings, Target
-from ..models.finding import ANYWHERE, namesakes
+from .digests import digest
 from .sidecar import Sidecar
 
-# What point caches, oceans, fluids and Geometry Nodes write into their folders.
-_CACHES = (
-    "*.bphys",
-    "*_[0-9][0-9][0-9][0-9].exr",
-    *(f"{kind}/*_[0-9]*" for kind in ("data", "mesh", "noise", "particles")),
-    *(depth + files for depth in ("", "*/", "*/*/") for files in ("meta/*.json", "blobs/*.blob")),
-)
+# "objects" stands for some that were named.
+AssetKind = Literal["file", "collection", "object", "objects"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,7 @@ class Asset:
 
     file: str  # absolute
     name: str  # for its folder, unless another source has that
-    kind: str = "file"  # or "collection", "object", or "objects" for some that were named
+    kind: AssetKind = "file"
     part: str = ""  # the name of that collection or object, or of the first of those objects
     objects: tuple[str, ...] = ()  # for the kind "objects"
 
@@ -60,36 +53,6 @@ def version() -> str:
     from importlib import metadata
 
     return next(iter(metadata.distributions(name="octaview", path=[str(package.parent)]))).version
-
-
-def digest(path: Path) -> str | None:
-    """Of a file's content, the caches in a folder, or what a search finds. None where there is nothing."""
-    try:
-        if path.parent.name == ANYWHERE:
-            return _joint_digest(path.parents[1], namesakes(path.parents[1], path.name))
-        if path.is_dir():
-            return _joint_digest(path, [file for pattern in _CACHES for file in path.glob(pattern)])
-        status = path.stat()
-        return (
-            _digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if path.is_file() else None
-        )
-    except (OSError, ValueError):
-        return None
-
-
-def _joint_digest(folder: Path, files: list[Path]) -> str | None:
-    listing = sorted((relative_path(file, folder), digest(file)) for file in files if file.is_file())
-    return hashlib.sha256(json.dumps(listing).encode()).hexdigest() if listing else None
-
-
-@lru_cache(maxsize=1024)  # a library's assets share textures
-def _digest(path: Path, *_stamp: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def reference_digests(file: Path, references: Iterable[Path]) -> dict[str, str | None]:
-    return {relative_path(path, file.resolve().parent): digest(path) for path in sorted(references)}
 
 
 def source_record(

@@ -96,22 +96,29 @@ def _floats(*values: float) -> str:
     return ", ".join(f"{value:.7g}f" for value in values)
 
 
+def read_map(kind: str) -> str:
+    """Unity's V runs from the bottom."""
+    name = _property(kind)
+    return f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, vec2(uv.x, 1.0 - uv.y), lod)"
+
+
+def sphere_defines(package: Package) -> str:
+    return hlsl.translate(defines(sphere_constants(*_sphere(package))))
+
+
+def map_declarations(kinds: Iterable[str]) -> str:
+    return "".join(f"TEXTURE2D({name});\nSAMPLER(sampler{name});\n" for name in map(_property, kinds))
+
+
 def _sampling(package: Package) -> str:
     def read(kind: str) -> str:
-        # Unity's V runs from the bottom.
-        name = _property(kind)
-        value = f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, vec2(uv.x, 1.0 - uv.y), lod)"
         # The bake's strength goes here, so that the material's own outlasts a bake.
-        strength = package.sidecar.emission_strength
-        return f"{value} * {literal(strength)}" if kind == EMISSION.name and strength else value
+        if kind == EMISSION.name:
+            return f"{read_map(kind)} * {literal(package.sidecar.emission_factor)}"
+        return read_map(kind)
 
     types, functions = hlsl.types_and_functions(package.sidecar, read)
-    names = map(_property, package.sampled_maps)
+    heading = "// Written by Octaview. MIT licence: see LICENSE.txt.\n"
     return "\n".join(
-        [
-            "// Written by Octaview. MIT licence: see LICENSE.txt.\n",
-            hlsl.translate(defines(sphere_constants(*_sphere(package)))) + types,
-            "".join(f"TEXTURE2D({name});\nSAMPLER(sampler{name});\n" for name in names),
-            functions,
-        ]
+        [heading, sphere_defines(package) + types, map_declarations(package.sampled_maps), functions]
     )

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from collections.abc import Iterable
+from dataclasses import replace
 from textwrap import indent
 
 from ...atlas.card import CARD_TRIANGLES
@@ -9,7 +11,6 @@ from ...atlas.maps import ALBEDO, COLOUR_MAPS, NORMAL
 from ...core.camera.axes import CENTIMETRES_PER_METRE, blender_to_unreal
 from ...files.png import encode_png
 from ...shader import hlsl
-from ...shader.source import BLACK
 from ..names import plain_name
 from ..package import Package
 from ..templates import template
@@ -62,30 +63,31 @@ def _write_textures(package: Package, textures: dict[str, str]) -> None:
             shutil.copyfile(package.maps / file, path)
 
 
-def _write_custom_nodes(package: Package) -> None:
-    """A Custom node is the body of one function, so ours are methods of a struct that holds the maps."""
+def read_map(kind: str) -> str:
+    value = f"{kind}_map.SampleLevel({kind}_sampler, uv, lod)"
+    if kind == NORMAL.name:  # back to Blender's Y
+        return f"{value} * vec4(1.0, -1.0, 1.0, 1.0) + vec4(0.0, 1.0, 0.0, 0.0)"
+    return value
 
-    def read(kind: str) -> str:
-        value = f"{kind}_map.SampleLevel({kind}_sampler, uv, lod)"
-        return (
-            f"{value} * vec4(1.0, -1.0, 1.0, 1.0) + vec4(0.0, 1.0, 0.0, 0.0)"
-            if kind == NORMAL.name
-            else value
-        )
 
-    kinds = package.sampled_maps
-    members = "".join(f"Texture2D {kind}_map;\nSamplerState {kind}_sampler;\n" for kind in kinds)
-    bindings = "\n".join(
+def map_members(kinds: Iterable[str]) -> str:
+    return "".join(f"Texture2D {kind}_map;\nSamplerState {kind}_sampler;\n" for kind in kinds)
+
+
+def map_bindings(kinds: Iterable[str]) -> str:
+    return "\n".join(
         f"ov.{kind}_map = {kind.title()}Map;\nov.{kind}_sampler = {kind.title()}MapSampler;" for kind in kinds
     )
-    # The vertex shader is given no maps.
-    for node, types_and_functions, own_members in (
-        ("card", hlsl.types_and_functions(package.sidecar, lambda kind: BLACK), ""),
-        ("surface", hlsl.types_and_functions(package.sidecar, read), members),
-    ):
-        types, functions = types_and_functions
-        start = template(__name__, "start.hlsl", types=types, members=indent(own_members + functions, "  "))
-        package.write(f"{node}.hlsl", start + template(__name__, f"{node}.hlsl", bindings=bindings))
+
+
+def _write_custom_nodes(package: Package) -> None:
+    """A Custom node is the body of one function, so ours are methods of a struct that holds the maps."""
+    # The card is placed in the vertex shader, which is given no maps.
+    for file, maps in (("card.hlsl", {}), ("surface.hlsl", package.sampled_maps)):
+        types, functions = hlsl.types_and_functions(replace(package.sidecar, maps=maps), read_map)
+        members = indent(map_members(maps) + functions, "  ")
+        start = template(__name__, "start.hlsl", types=types, members=members)
+        package.write(file, start + template(__name__, file, bindings=map_bindings(maps)))
 
 
 def _card_mesh(package: Package, name: str, radius: float) -> str:

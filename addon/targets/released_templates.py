@@ -1,0 +1,102 @@
+"""Recognise the first release's text files by recorded fingerprints, whatever today's templates say.
+
+A file is its template once all that the bake filled in is taken out.
+"""
+
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from textwrap import indent
+
+from ..files.ownership import as_text, fingerprint
+from ..shader import hlsl
+from ..shader.constants import defines, engine_constants
+from ..shader.source import lookup_functions
+from . import godot, threejs, unity, unreal
+from .package import Package
+
+_FINGERPRINTS = {
+    "dc10307029273370",  # <name>.gdshader
+    "565d3e66eb65e8a9",  # <name>.tres
+    "3d4bb182c8eafbf3",  # <name>_lod.tscn
+    "32a2c179952ca68e",  # Impostor.shader
+    "b50c89a5f8c60c90",  # ImpostorBuilder.cs
+    "cb613532b364aa22",  # ImpostorPasses.hlsl
+    "9a92e92a031a4d40",  # ImpostorSampling.hlsl
+    "d77fcbbda3b63175",  # card.hlsl
+    "aa0c7ba695ce66ab",  # surface.hlsl
+    "da214b0bf4166b3d",  # import_impostor.py
+    "9df0496567bd5c74",  # octaview.js
+    "d2fa5299c262aac7",  # octaview-sampling.js
+    "6977cd867ef74322",  # viewer.html
+    "826d71ed5b6ede53",  # <map>.png.import
+    "6e389b97973fea18",  # LICENSE.txt
+}
+
+
+def is_released_template(path: Path, package: Package) -> bool:
+    """Whether the file is just as the first release would have written it for that package."""
+    text = as_text(path.read_bytes()).decode(errors="replace")
+    if filled_in := _FILLED_IN.get(package.folder.name):
+        for value in filled_in(package):
+            text = text.replace(value, "\0")
+    return fingerprint(text.encode()) in _FINGERPRINTS
+
+
+def _in_godot(package: Package) -> list[str]:
+    sidecar, maps = package.sidecar, package.sampled_maps
+    return [
+        godot.samplers(maps).replace("hint_default_black, ", "") + defines(godot.constants(package)),
+        lookup_functions(godot.read_map, maps),
+        godot.texture_resources(maps),
+        godot.texture_parameters(maps),
+        f"/quality = {package.quality_number}\n",
+        f"/emission_strength = {float(sidecar.emission_strength or 0)}\n",
+        f'path="./{package.name}.',
+        f'name="{godot.node_name(package.name)}" type="Node3D"]',
+        f"begin = {sidecar.switch_distance}\n",
+    ]
+
+
+def _in_unity(package: Package) -> list[str]:
+    values = unity.template_values(package)
+    forms = (
+        'Name = {name};\n        const string Menu = "Tools/Octaview/" + {menu_name};',
+        "AtlasSize = {size};\n        const float Radius = {radius};\n"
+        "        const float ScreenSize = {screen_size};",
+        *("Center = new Vector3({center});", "Corners = {{ {corners} }}", "{maps}", "{identity}"),
+        "Float) = {quality}\n",
+    )
+    return [
+        *(form.format(**values) for form in forms),
+        unity.map_properties(package.sampled_maps),
+        f"Float) = {package.sidecar.emission_strength or 0:f}\n",
+        f'"{unity.quality_keyword(package.quality)}"',
+        unity.sphere_defines(package) + hlsl.translate(defines(engine_constants(package.sidecar))),
+        unity.map_declarations(package.sampled_maps),
+        hlsl.translate(lookup_functions(unity.read_map, package.sampled_maps)).rstrip(),
+    ]
+
+
+def _in_unreal(package: Package) -> list[str]:
+    maps = package.sampled_maps
+    return [
+        hlsl.translate(defines(engine_constants(package.sidecar))),
+        indent(unreal.map_members(maps), "  "),
+        indent(hlsl.translate(lookup_functions(unreal.read_map, maps)).rstrip(), "  "),
+        unreal.map_bindings(maps),
+    ]
+
+
+def _in_threejs(package: Package) -> list[str]:
+    name = escape(package.name)
+    return [threejs.viewer_data(package), f"<title>{name}</title>", f"<h1>{name}</h1>"]
+
+
+# What a bake filled in, by target.
+_FILLED_IN: dict[str, Callable[[Package], list[str]]] = {
+    "godot": _in_godot,
+    "unity": _in_unity,
+    "unreal": _in_unreal,
+    "threejs": _in_threejs,
+}

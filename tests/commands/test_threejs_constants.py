@@ -1,0 +1,51 @@
+"""The three.js module works out the shader's constants at run time. They must be those of Python."""
+
+import json
+import re
+
+import engines
+import pytest
+from octaview.formats.impostor.sidecar import read_sidecar
+from octaview.shader.constants import defines, engine_constants, sphere_constants
+from octaview.targets.godot import to_godot
+from octaview.targets.threejs import sampling_module
+
+LEAST = {
+    **{"format": 1, "layout": "hemi", "grid": 12, "size": 2048},
+    **{"pivot": [0, 0, 0], "center": [0.1, 0.2, 3.4], "radius": 4.2},
+    "maps": {"albedo": "a.png", "normal": "n.png", "orm": "o.png"},
+}
+SIDECARS = [
+    LEAST,
+    {**LEAST, "layout": "ring", "views": 13, "grid": 4},
+    {**LEAST, "layout": "ring", "views": 5, "grid": 3, "elevation": 35.264, "alpha_cutoffs": [0.5, 0.4]},
+    {
+        **LEAST,
+        "layout": "full",
+        "emission_strength": 7.5,
+        "alpha_cutoffs": [0.5 - level / 50 for level in range(10)],
+        "card": [[corner / 8, 1 - corner / 4] for corner in range(8)],
+    },
+]
+SAMPLING_FOR = """async ([module, sidecars]) => {
+  const { samplingFor } = await import(URL.createObjectURL(new Blob([module], { type: "text/javascript" })));
+  return sidecars.map((sidecar) => samplingFor(sidecar, []));
+}"""
+
+
+def defined_numbers(glsl):
+    found = re.findall(r"#define (?!OV_READ)(\w+) (?:vec\d)?(\(.*)", glsl)
+    return {name: [float(number) for number in re.findall(r"[^(), ]+", value)] for name, value in found}
+
+
+def test_javascript_and_python_define_the_same_constants(tmp_path):
+    with engines.browser_page() as page:
+        shaders = page.evaluate(SAMPLING_FOR, [sampling_module(), SIDECARS])
+    for values, shader in zip(SIDECARS, shaders, strict=True):
+        (tmp_path / "a.json").write_text(json.dumps(values))
+        sidecar = read_sidecar(tmp_path / "a.json")
+        sphere = sphere_constants(to_godot(sidecar.center), sidecar.radius)  # Y is up in both engines
+        constants = {**engine_constants(sidecar), **sphere, "OV_EMISSION_STRENGTH": sidecar.emission_factor}
+        expected = defined_numbers(defines(constants))
+        assert expected.keys() == constants.keys()
+        assert defined_numbers(shader) == {name: pytest.approx(value) for name, value in expected.items()}
