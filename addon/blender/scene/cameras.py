@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
+from ...core.camera.axes import blender_pose
 from ...core.camera.panorama import Equirectangular, EquisolidFisheye, Fisheye, Panorama, PolynomialFisheye
-from ...core.camera.view import View, blender_pose
+from ...core.camera.view import View
 from ...core.camera.viewports import Rect
 from ...errors import OctaviewError, nearest_hint
 from .members import scene_objects

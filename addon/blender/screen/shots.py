@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...core.camera.lenses import UNREAL_NEAR
 from ...core.camera.panorama import Panorama
 from ...core.camera.unreal_camera import UnrealCamera
-from ...core.camera.view import UNREAL_NEAR, View
+from ...core.camera.view import View
 from ...core.camera.viewports import Rect, split_screen
 from ...core.screen.positions import Shot
 from ...errors import OctaviewError

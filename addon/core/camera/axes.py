@@ -72,3 +72,15 @@ def axes_to_rotator(axes: ArrayLike, *, near: ArrayLike | None = None) -> Floats
     choices = np.array([[pitch, yaw, roll], [180.0 - pitch, yaw + 180.0, roll + 180.0]])
     choices += 360.0 * np.round((previous - choices) / 360.0)
     return choices[np.abs(choices - previous).sum(axis=1).argmin()]
+
+
+def blender_pose(matrix_world: ArrayLike) -> tuple[Floats, Floats]:
+    """The eye, and the rows right, up and forward, of a Blender camera's 4 x 4 world matrix.
+
+    As in a render, scale is dropped, while a mirror or a parent's shear stays.
+    """
+    matrix = np.asarray(matrix_world, dtype=np.float64)
+    if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or not np.linalg.det(matrix[:3, :3]):
+        raise ValueError("the camera's world matrix must be 4 x 4, with no scale of zero")
+    columns = matrix[:3, :3] / np.linalg.norm(matrix[:3, :3], axis=0)
+    return matrix[:3, 3], np.linalg.inv(columns) * [[1], [1], [-1]]

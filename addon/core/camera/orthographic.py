@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..geometry import Floats
+from .checks import unit
 from .projection import as_vectors
-from .view import View, unit
+from .view import View
 
 
 def pixel_view(size: Sequence[int], *, y_down: bool = False, depth: float = 1.0) -> View:

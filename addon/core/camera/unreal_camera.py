@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from .axes import axes_to_rotator
-from .view import Axis, Vector, View
+from .checks import Vector
+from .lenses import Axis
+from .view import View
 
 
 @dataclass(frozen=True)

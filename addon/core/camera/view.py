@@ -6,23 +6,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..geometry import Floats
 from . import clip_space
-from .axes import CENTIMETRES_PER_METRE, FLIP_Y, rotator_to_axes
+from .axes import CENTIMETRES_PER_METRE, FLIP_Y, blender_pose, rotator_to_axes
+from .checks import Vector, finite_vector, require_positive, unit
 from .clip_space import Api, Vectors
+from .decomposition import decompose
+from .lenses import Axis, Lens, SensorFit, blender_lens, box_lens, unreal_lens
 from .projection import Projection, as_vectors, project_blocks
 from .viewports import Rect, constrained_rect
-
-Vector = tuple[float, float, float]
-Axis = Literal["x", "y", "major"]
-
-UNREAL_NEAR = 10.0
-UNREAL_ORTHO_FAR = 2097152.0
 
 
 class Rays(NamedTuple):
@@ -38,29 +35,6 @@ class OpenCVCamera(NamedTuple):
     K: Floats
     R: Floats
     t: Floats
-
-
-def _vector(values: ArrayLike, name: str) -> Vector:
-    array = np.asarray(values, dtype=np.float64)
-    if array.shape != (3,) or not np.isfinite(array).all():
-        raise ValueError(f"{name} must be three finite numbers, not {values!r}")
-    x, y, z = array.tolist()
-    return x, y, z
-
-
-def unit(values: ArrayLike, name: str) -> Floats:
-    """The vector (3,) at length 1."""
-    vector = _vector(values, name)
-    length = math.hypot(*vector)
-    if length == 0:
-        raise ValueError(f"{name} must not be zero")
-    return np.array(vector) / length
-
-
-def _require_positive(**values: float) -> None:
-    for name, value in values.items():
-        if not 0 < value < math.inf:
-            raise ValueError(f"{name} must be a positive number, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -84,34 +58,25 @@ class View:
     rect: Rect
 
     def __post_init__(self) -> None:
-        _require_positive(width=self.rect.width, height=self.rect.height)
+        require_positive(width=self.rect.width, height=self.rect.height)
         if not np.isfinite([*self.scale, *self.offset, *self.rect, self.near]).all():
             raise ValueError("the lens, viewport and near plane must be finite")
         if not self.near < self.far:
             raise ValueError(f"far ({self.far}) must lie beyond near ({self.near})")
         if self.perspective:
-            _require_positive(near=self.near)
+            require_positive(near=self.near)
         elif math.isinf(self.far):
             raise ValueError("an orthographic view needs a finite far plane")
 
     @classmethod
-    def from_axes(
-        cls,
-        eye: ArrayLike,
-        axes: Floats,
-        *,
-        scale: Sequence[float],
-        offset: Sequence[float],
-        clip: Sequence[float],
-        perspective: bool,
-        viewport: Sequence[float],
-    ) -> View:
-        """A view from arrays: `axes` holds the rows right, up and forward."""
+    def from_axes(cls, eye: ArrayLike, axes: Floats, lens: Lens, viewport: Sequence[float]) -> View:
+        """`axes` holds the rows right, up and forward."""
+        scale, offset, clip, perspective = lens
         return cls(
-            eye=_vector(eye, "eye"),
-            right=_vector(axes[0], "right"),
-            up=_vector(axes[1], "up"),
-            forward=_vector(axes[2], "forward"),
+            eye=finite_vector(eye, "eye"),
+            right=finite_vector(axes[0], "right"),
+            up=finite_vector(axes[1], "up"),
+            forward=finite_vector(axes[2], "forward"),
             scale=(float(scale[0]), float(scale[1])),
             offset=(float(offset[0]), float(offset[1])),
             near=float(clip[0]),
@@ -143,33 +108,20 @@ class View:
         the aspect is not constrained. `off_center` is subtracted from NDC.
         """
         rect = Rect(*viewport)
-        _require_positive(aspect=aspect, width=rect.width, height=rect.height)
-        if axis not in ("x", "y", "major"):
-            raise ValueError(f"axis must be 'x', 'y' or 'major', not {axis!r}")
-        if ortho_width is not None:
-            _require_positive(ortho_width=ortho_width)
-            zoom, clip = 2 / ortho_width, (0.0, UNREAL_ORTHO_FAR)
-        elif 0 < fov < 180:
-            zoom, clip = 1 / math.tan(math.radians(fov) / 2), (UNREAL_NEAR, math.inf)
-        else:
-            raise ValueError(f"fov must lie between 0 and 180 degrees, not {fov!r}")
-
-        if constrain_aspect:
-            scale = (zoom, zoom * aspect)
-            rect = constrained_rect(rect, aspect)
-        elif axis == "x" or (axis == "major" and rect.width > rect.height):
-            scale = (zoom, zoom * rect.width / rect.height)
-        else:
-            scale = (zoom * aspect * rect.height / rect.width, zoom * aspect)
-        return cls.from_axes(
-            location,
-            rotator_to_axes(rotation),
-            scale=scale,
-            offset=off_center,
-            clip=(clip[0] if near is None else near, clip[1] if far is None else far),
-            perspective=ortho_width is None,
-            viewport=rect,
+        lens = unreal_lens(
+            rect,
+            fov=fov,
+            aspect=aspect,
+            constrain_aspect=constrain_aspect,
+            axis=axis,
+            ortho_width=ortho_width,
+            off_center=off_center,
+            near=near,
+            far=far,
         )
+        if constrain_aspect:
+            rect = constrained_rect(rect, aspect)
+        return cls.from_axes(location, rotator_to_axes(rotation), lens, rect)
 
     @classmethod
     def from_blender(
@@ -179,31 +131,24 @@ class View:
         *,
         lens: float = 50.0,
         sensor: Sequence[float] = (36.0, 24.0),
-        sensor_fit: str = "AUTO",
+        sensor_fit: SensorFit = "AUTO",
         shift: Sequence[float] = (0, 0),
         pixel_aspect: Sequence[float] = (1, 1),
         ortho_scale: float | None = None,
         clip: Sequence[float] = (0.1, 1000.0),
     ) -> View:
         """A Blender camera as it renders a picture of `size` pixels. Its scale is ignored."""
-        if sensor_fit not in ("AUTO", "HORIZONTAL", "VERTICAL"):
-            raise ValueError(f"sensor_fit must be AUTO, HORIZONTAL or VERTICAL, not {sensor_fit!r}")
-        _require_positive(width=size[0], height=size[1], lens=lens, sensor=min(sensor))
-        width, height = size[0] * pixel_aspect[0], size[1] * pixel_aspect[1]
-        fitted = {"AUTO": max(width, height), "HORIZONTAL": width, "VERTICAL": height}[sensor_fit]
-        span = sensor[sensor_fit == "VERTICAL"] / lens if ortho_scale is None else ortho_scale
-        _require_positive(ortho_scale=span)
-        ndc_per_span = (2 * fitted / width, 2 * fitted / height)
-        eye, axes = blender_pose(matrix_world)
-        return cls.from_axes(
-            eye,
-            axes,
-            scale=(ndc_per_span[0] / span, ndc_per_span[1] / span),
-            offset=(ndc_per_span[0] * shift[0], ndc_per_span[1] * shift[1]),
+        projection = blender_lens(
+            size,
+            lens=lens,
+            sensor=sensor,
+            sensor_fit=sensor_fit,
+            shift=shift,
+            pixel_aspect=pixel_aspect,
+            ortho_scale=ortho_scale,
             clip=clip,
-            perspective=ortho_scale is None,
-            viewport=(0, 0, *size),
         )
+        return cls.from_axes(*blender_pose(matrix_world), projection, (0, 0, *size))
 
     @classmethod
     def orthographic(
@@ -218,22 +163,11 @@ class View:
 
         The world is right-handed, as Blender's is: the view looks along up x right.
         """
-        x_min, x_max, y_min, y_max, near, far = box
-        width, height = x_max - x_min, y_max - y_min
-        if width == 0 or height == 0:
-            raise ValueError(f"the box {tuple(box)} has no width or no height")
+        lens = box_lens(box)
         across, upward = unit(right, "right"), unit(up, "up")
         if abs(across @ upward) > 1e-5:
             raise ValueError("right and up must be perpendicular")
-        return cls.from_axes(
-            eye,
-            np.array([across, upward, np.cross(upward, across)]),
-            scale=(2 / width, 2 / height),
-            offset=((x_min + x_max) / width, (y_min + y_max) / height),
-            clip=(near, far),
-            perspective=False,
-            viewport=(0, 0, *size),
-        )
+        return cls.from_axes(eye, np.array([across, upward, np.cross(upward, across)]), lens, (0, 0, *size))
 
     @classmethod
     def from_matrix(
@@ -249,43 +183,7 @@ class View:
 
         An orthographic matrix holds no eye: depth counts from `eye`, or else from the near plane.
         """
-        matrix = np.asarray(world_to_clip, dtype=np.float64)
-        if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or not np.linalg.det(matrix):
-            raise ValueError("world_to_clip must be an invertible 4 x 4 matrix")
-        ndc = clip_space.convention(api)
-        matrix = clip_space.for_vectors(matrix, vectors) * [[1], [ndc.up], [1], [1]]
-        perspective = bool(matrix[3, :3].any())
-        if perspective:
-            matrix /= np.linalg.norm(matrix[3, :3])
-            forward = matrix[3, :3]
-            origin = np.linalg.solve(matrix[[0, 1, 3], :3], -matrix[[0, 1, 3], 3])
-            offset = -matrix[:2, :3] @ forward
-            across = matrix[:2, :3] + np.outer(offset, forward)
-        else:
-            matrix /= matrix[3, 3]
-            forward = unit(matrix[2, :3] * (ndc.far - ndc.near), "the depth row")
-            on_near_plane = np.linalg.solve(matrix[:3, :3], [0, 0, ndc.near] - matrix[:3, 3])
-            origin = on_near_plane if eye is None else np.array(_vector(eye, "eye"))
-            offset = -matrix[:2] @ [*origin, 1]
-            across = matrix[:2, :3]
-        slope = float(matrix[2, :3] @ forward)
-        near, far = clip_space.depth_range(api, slope, float(matrix[2] @ [*origin, 1]), perspective)
-        oblique = np.linalg.norm(matrix[2, :3] - slope * forward) > 1e-4 * max(1, abs(slope))
-        if oblique or not near < far or (perspective and near <= 0):
-            raise ValueError(
-                f"this is not an {api} matrix for {vectors} vectors with its near plane "
-                "square to the view: check `api` and `vectors`"
-            )
-        scale = np.linalg.norm(across, axis=1)
-        return cls.from_axes(
-            origin,
-            np.array([*across / scale[:, None], forward]),
-            scale=scale,
-            offset=offset.tolist(),
-            clip=(near, far),
-            perspective=perspective,
-            viewport=viewport,
-        )
+        return cls.from_axes(*decompose(world_to_clip, api, vectors, eye), viewport)
 
     @property
     def axes(self) -> Floats:
@@ -430,15 +328,13 @@ class View:
         return self._mirrored(1 / (CENTIMETRES_PER_METRE * unit_scale))
 
     def _mirrored(self, factor: float) -> View:
-        return self.from_axes(
-            FLIP_Y * self.eye * factor,
-            FLIP_Y * self.axes,
+        lens = Lens(
             scale=self.scale if self.perspective else [k / factor for k in self.scale],
             offset=self.offset,
             clip=(self.near * factor, self.far * factor),
             perspective=self.perspective,
-            viewport=self.rect,
         )
+        return self.from_axes(FLIP_Y * self.eye * factor, FLIP_Y * self.axes, lens, self.rect)
 
     def cropped(self, rect: Rect) -> View:
         """The view of just this pixel rectangle. Every point keeps its pixel."""
@@ -447,15 +343,3 @@ class View:
         scale_x, scale_y = (self.focal / half).tolist()
         offset_x, offset_y = ((centre - self.principal_point) / half).tolist()
         return replace(self, scale=(scale_x, scale_y), offset=(offset_x, offset_y), rect=rect)
-
-
-def blender_pose(matrix_world: ArrayLike) -> tuple[Floats, Floats]:
-    """The eye, and the rows right, up and forward, of a Blender camera's 4 x 4 world matrix.
-
-    As in a render, scale is dropped, while a mirror or a parent's shear stays.
-    """
-    matrix = np.asarray(matrix_world, dtype=np.float64)
-    if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or not np.linalg.det(matrix[:3, :3]):
-        raise ValueError("the camera's world matrix must be 4 x 4, with no scale of zero")
-    columns = matrix[:3, :3] / np.linalg.norm(matrix[:3, :3], axis=0)
-    return matrix[:3, 3], np.linalg.inv(columns) * [[1], [1], [-1]]

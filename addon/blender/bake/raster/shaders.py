@@ -8,6 +8,7 @@ from gpu.types import GPUShader
 
 from ....core.impostor.lattice import Lattice
 from ...gpu import material_glsl
+from ...gpu.body_writer import glsl_bool
 from ...gpu.compiling import (
     Uniforms,
     Variables,
@@ -139,7 +140,7 @@ def _opacity_macros(program: Program | None) -> dict[str, str]:
         return {}
     return {
         "HAS_OPACITY": "",
-        "IS_CUT_OUT": str(program.is_cut_out).lower(),
+        "IS_CUT_OUT": glsl_bool(program.is_cut_out),
         "param(index)": "own.rows[index]",
     }
 
