@@ -2,22 +2,29 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import bpy
+from bpy.types import Image, Material, NodeSocket, NodeTree
 
 from ...atlas.maps import COVERAGE, EMISSION, SAMPLED_MAPS, TRANSLUCENCY, alpha_gain
 from ...atlas.quality import CHEAPEST_QUALITY, QUALITIES, Quality
 from ...formats.impostor.sidecar import Sidecar
 from ...shader.constants import sampling_constants
+from ...shader.source import source
 from .. import compat
 from ..scratch import Scratch
+from ..typed import present, untyped
 from .applied_transforms import OFFSET_ATTRIBUTE, ROW_ATTRIBUTES
-from .node_groups import Lookup, NodeGroups, new_group
+from .group_marks import new_group
+from .node_groups import Lookup, NodeGroups, Struct, as_struct
+from .node_maths import Numeric
 from .shell import FLOOR_ATTRIBUTE
-from .wiring import Wiring
+from .wiring import Feed, Wiring
 
 TO_BAKE_SPACE = "to_bake_space"
+_Space = Literal["WORLD", "OBJECT", "CAMERA"]
+_VectorKind = Literal["POINT", "VECTOR", "NORMAL"]
 
 
 class Look(NamedTuple):
@@ -38,26 +45,26 @@ class Look(NamedTuple):
 class Shading:
     """The images and node groups of one bake, from which its materials are made."""
 
-    def __init__(self, name: str, sidecar: Sidecar, images: Mapping[str, Any], scratch: Scratch) -> None:
+    def __init__(self, name: str, sidecar: Sidecar, images: Mapping[str, Image], scratch: Scratch) -> None:
         self.name, self.sidecar, self.images, self._scratch = name, sidecar, images, scratch
         lookups = {f"ov_{kind}": _lookup(kind, images.get(kind), sidecar) for kind in SAMPLED_MAPS}
-        self.groups = NodeGroups(name, sampling_constants(sidecar), lookups, scratch)
+        self.groups = NodeGroups(source(), name, sampling_constants(sidecar), lookups, scratch)
 
-    def new_material(self, look: Look, scratch: Scratch) -> Any:
-        material = scratch.own(bpy.data.materials.new(self.name))
+    def new_material(self, look: Look, scratch: Scratch) -> Material:
+        material = scratch.own(present(bpy.data.materials.new(self.name)))
         compat.set_uses_nodes(material)
-        material.cycles.emission_sampling = "NONE"
+        untyped(material).cycles.emission_sampling = "NONE"
         material.surface_render_method, material.use_transparent_shadow = "DITHERED", True
         material.displacement_method = "BUMP"
-        self.fill(material.node_tree, look)
+        self.fill(present(material.node_tree), look)
         return material
 
-    def fill(self, tree: Any, look: Look) -> None:
+    def fill(self, tree: NodeTree, look: Look) -> None:
         tree.nodes.clear()
-        _Material(Wiring(tree), self, look).build()
+        _MaterialNodes(Wiring(tree), self, look).build()
 
     @cached_property
-    def to_bake_space(self) -> Any:
+    def to_bake_space(self) -> NodeTree:
         """A group that undoes an applied transform for a point or a vector, and redoes it for a normal."""
         wire = new_group(self.name, TO_BAKE_SPACE, self._scratch)
         wire.add_socket("Vector", "INPUT", "Vector")
@@ -77,8 +84,8 @@ class Shading:
         return wire.tree
 
 
-def _lookup(kind: str, image: Any, sidecar: Sidecar) -> Lookup:
-    def read(wire: Wiring, uv: Any) -> dict[str, Any]:
+def _lookup(kind: str, image: Image | None, sidecar: Sidecar) -> Lookup:
+    def read(wire: Wiring, uv: Numeric) -> Struct:
         if image is None:
             return {"rgb": (0.0, 0.0, 0.0), "a": 0.0}
         upwards = wire.vector("MULTIPLY_ADD", uv, (1.0, -1.0, 0.0), (0.0, 1.0, 0.0))
@@ -94,7 +101,7 @@ def _lookup(kind: str, image: Any, sidecar: Sidecar) -> Lookup:
     return read
 
 
-class _Material:
+class _MaterialNodes:
     def __init__(self, wire: Wiring, shading: Shading, look: Look) -> None:
         self._wire, self._shading, self._look = wire, shading, look
         self._groups, self._sidecar = shading.groups, shading.sidecar
@@ -106,7 +113,7 @@ class _Material:
         back, shadow = self._geometry["Backfacing"], path["Is Shadow Ray"]
         position = self._unit_point(self._geometry["Position"], "WORLD")
         towards = self._unit_vector(self._geometry["Incoming"], "WORLD")
-        # Shadows want the frames on the light's side. In Cycles their rays come from the other.
+        # Shadows want the cells on the light's side. In Cycles their rays come from the other.
         flip = wire.math("MULTIPLY_ADD", wire.math("GREATER_THAN", shadow, back), -2.0, 1.0)
         view = wire.vector("SCALE", towards, flip)
         shaded = self._shader(self._sample(quality, position, view))
@@ -127,43 +134,43 @@ class _Material:
         floor = wire("ShaderNodeAttribute", attribute_name=FLOOR_ATTRIBUTE).outputs["Fac"]
         unseen_floor = wire.math("GREATER_THAN", floor, shadow)
         wrong_side = wire.math("ABSOLUTE", wire.math("SUBTRACT", back, shadow))
-        for target, hidden, surface, bump in (
+        for engine, hidden, surface, bump in (
             ("EEVEE", wrong_side, shaded, None),
             ("CYCLES", back, cheaper, self._bump(view)),
         ):
             hidden = wire.math("MAXIMUM", hidden, unseen_floor)
             result = wire.out("ShaderNodeMixShader", hidden, surface, wire.out("ShaderNodeBsdfTransparent"))
-            wire("ShaderNodeOutputMaterial", inputs={"Surface": result, "Displacement": bump}, target=target)
+            wire("ShaderNodeOutputMaterial", inputs={"Surface": result, "Displacement": bump}, target=engine)
         wire.arrange()
 
-    def _transformed(self, vector: Any, kind: str, source: str, target: str) -> Any:
+    def _transformed(self, vector: Numeric, kind: _VectorKind, start: _Space, end: _Space) -> NodeSocket:
         return self._wire.out(
-            "ShaderNodeVectorTransform", vector, vector_type=kind, convert_from=source, convert_to=target
+            "ShaderNodeVectorTransform", vector, vector_type=kind, convert_from=start, convert_to=end
         )
 
-    def _across_applied(self, vector: Any, kind: str) -> Any:
+    def _across_applied(self, vector: Numeric, kind: _VectorKind) -> Numeric:
         if not self._look.follows_applied:
             return vector
         return self._wire("ShaderNodeGroup", vector, node_tree=self._shading.to_bake_space).outputs[kind]
 
-    def _world_normal(self, baked: Any) -> Any:
+    def _world_normal(self, baked: Numeric) -> NodeSocket:
         return self._transformed(self._across_applied(baked, "NORMAL"), "NORMAL", "OBJECT", "WORLD")
 
-    def _unit_point(self, point: Any, space: str) -> Any:
+    def _unit_point(self, point: Numeric, space: _Space) -> NodeSocket:
         local = self._across_applied(self._transformed(point, "POINT", space, "OBJECT"), "POINT")
         offset = self._wire.vector("SUBTRACT", local, tuple(self._sidecar.center))
         return self._wire.vector("SCALE", offset, 1 / self._sidecar.radius)
 
-    def _unit_vector(self, vector: Any, space: str) -> Any:
+    def _unit_vector(self, vector: Numeric, space: _Space) -> NodeSocket:
         local = self._across_applied(self._transformed(vector, "VECTOR", space, "OBJECT"), "VECTOR")
         return self._wire.vector("NORMALIZE", local)
 
-    def _sample(self, quality: Quality, position: Any, view: Any) -> dict[str, Any]:
+    def _sample(self, quality: Quality, position: NodeSocket, view: NodeSocket) -> Struct:
         level = QUALITIES[quality]
         viewer = [self._viewer(position, view)] if level.takes_viewer else []
-        return self._groups.call(self._wire, level.function, position, view, *viewer)
+        return as_struct(self._groups.call(self._wire, level.function, position, view, *viewer))
 
-    def _viewer(self, position: Any, view: Any) -> Any:
+    def _viewer(self, position: NodeSocket, view: NodeSocket) -> NodeSocket:
         """From the centre to the camera for a ray that comes from there. Other rays keep their direction."""
         wire = self._wire
         camera = self._unit_point((0.0, 0.0, 0.0), "CAMERA")
@@ -173,7 +180,7 @@ class _Material:
             "ShaderNodeMix", from_camera, view, wire.vector("NORMALIZE", camera), data_type="VECTOR"
         )
 
-    def _shader(self, surface: Mapping[str, Any]) -> Any:
+    def _shader(self, surface: Struct) -> NodeSocket:
         wire, sidecar, look = self._wire, self._sidecar, self._look
         occlusion, roughness, metallic = wire("ShaderNodeSeparateXYZ", surface["orm"]).outputs
         normal = self._world_normal(surface["normal"])
@@ -182,33 +189,33 @@ class _Material:
             albedo = wire.vector("MAXIMUM", wire.vector("SUBTRACT", albedo, passing), 0.0)
         if look.occlusion:
             albedo, passing = (wire.vector("SCALE", colour, occlusion) for colour in (albedo, passing))
-        inputs = {"Base Color": albedo, "Roughness": roughness, "Metallic": metallic, "Normal": normal}
+        inputs: dict[str, Feed] = {
+            "Base Color": albedo,
+            "Roughness": roughness,
+            "Metallic": metallic,
+            "Normal": normal,
+        }
         if look.emission:
-            inputs.update(
-                {
-                    "Emission Color": surface["emission"],
-                    "Emission Strength": sidecar.emission_factor,
-                }
-            )
+            inputs["Emission Color"] = surface["emission"]
+            inputs["Emission Strength"] = sidecar.emission_factor
         lit = wire.out("ShaderNodeBsdfPrincipled", inputs={**inputs, "Alpha": surface["alpha"]})
         if not look.translucency:
             return lit
         glow = {"Color": wire.vector("SCALE", passing, surface["alpha"]), "Normal": normal}
         return wire.out("ShaderNodeAddShader", lit, wire.out("ShaderNodeBsdfTranslucent", inputs=glow))
 
-    def _bump(self, view: Any) -> Any:
+    def _bump(self, view: NodeSocket) -> NodeSocket:
         """A slope that turns Cycles' idea of the surface to the baked normal.
 
         Cycles drops light from behind the shell's face, whatever the shader's normal, which would cut off a
         side-lit impostor along the shell's edges. Bump mapping moves Position but not Camera Data, so their
-        difference is the step that it takes. It runs three times, so one frame has to do.
+        difference is the step that it takes. It runs three times, so one cell has to do.
         """
         wire, camera = self._wire, self._wire("ShaderNodeCameraData").outputs
         in_camera_space = wire.vector("SCALE", camera["View Vector"], camera["View Distance"])
         fixed = self._transformed(in_camera_space, "POINT", "CAMERA", "WORLD")
-        sampled = self._groups.call(
-            wire, QUALITIES[CHEAPEST_QUALITY].function, self._unit_point(fixed, "WORLD"), view, view
-        )
+        cheapest = QUALITIES[CHEAPEST_QUALITY].function
+        sampled = as_struct(self._groups.call(wire, cheapest, self._unit_point(fixed, "WORLD"), view, view))
         face = self._geometry["True Normal"]
         normal = self._world_normal(sampled["normal"])
         rise = wire.vector("DOT_PRODUCT", wire.vector("SUBTRACT", fixed, self._geometry["Position"]), normal)

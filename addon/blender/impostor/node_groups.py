@@ -1,212 +1,165 @@
-"""Turn the functions of impostor.glsl into shader node groups, one for each."""
+"""Turn the functions of a shader into node groups, one for each. shader/parsing says what GLSL it takes."""
 
-import ast
-import math
-import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Literal
 
-import bpy
+from bpy.types import NodeSocket, NodeTree
 
-from ...shader import source as shader
-from ...shader.parsing import Function, Statement, parse
+from ...shader.parsing.definitions import parse
+from ...shader.parsing.tree import (
+    LOD,
+    Assignment,
+    Binary,
+    Call,
+    Component,
+    Expression,
+    Field,
+    For,
+    If,
+    Name,
+    Number,
+    Statement,
+)
 from ..scratch import Scratch
+from .group_marks import new_group
+from .node_maths import Numeric, apply, component
 from .wiring import Wiring
 
-# A value is a float, a tuple for a constant vector, a socket, or a dict for a struct.
-# A vec2 is a vector whose third component is not to be relied on.
-Lookup = Callable[[Wiring, Any], dict[str, Any]]
+Struct = dict[str, Numeric]
+Value = Numeric | Struct
+# Adds the nodes that read a map at a UV, and gives an OvTexel.
+Lookup = Callable[[Wiring, Numeric], Struct]
+_Variables = dict[str, Value]
 
-_FUNCTION = "octaview_function"
-_ARITHMETIC: dict[type, tuple[str, Callable[..., float]]] = {
-    ast.Add: ("ADD", operator.add),
-    ast.Sub: ("SUBTRACT", operator.sub),
-    ast.Mult: ("MULTIPLY", operator.mul),
-    ast.Div: ("DIVIDE", operator.truediv),
-}
-# GLSL's name: the operation of a Math or Vector Math node, and its value for constants.
-_BUILT_IN: dict[str, tuple[str, Any]] = {
-    "abs": ("ABSOLUTE", abs),
-    "floor": ("FLOOR", math.floor),
-    "min": ("MINIMUM", min),
-    "max": ("MAXIMUM", max),
-    "sin": ("SINE", math.sin),
-    "cos": ("COSINE", math.cos),
-    "fract": ("FRACT", None),
-    "sqrt": ("SQRT", None),
-    "pow": ("POWER", None),
-    "atan": ("ARCTAN2", None),
-    "dot": ("DOT_PRODUCT", None),
-    "cross": ("CROSS_PRODUCT", None),
-    "length": ("LENGTH", None),
-    "normalize": ("NORMALIZE", None),
-}
-
-
-def new_group(prefix: str, function: str, scratch: Scratch) -> Wiring:
-    tree = scratch.own(bpy.data.node_groups.new(f".{prefix} {function}", "ShaderNodeTree"))
-    tree[_FUNCTION] = function
-    return Wiring(tree)
-
-
-def function_of(tree: Any) -> str | None:
-    """The function that one of our groups stands for. None for any other node tree."""
-    if tree is None or not tree.name.startswith("."):
-        return None
-    if _FUNCTION in tree:
-        return tree[_FUNCTION]
-    # The first release left only the name, whose end Blender cuts off if it is long.
-    if named := re.fullmatch(r".* impostor (ov_[a-z_]+)(\.\d+)?", tree.name):
-        return named[1]
-    sockets = [item.name for item in tree.interface.items_tree]
-    if "result albedo" in sockets:
-        return "ov_nearest" if "viewer" in sockets else "ov_best"
-    return "ov_unnamed" if any(name.startswith("result") for name in sockets) else None
+_SUMS_COMPONENTS = ("dot", "length", "normalize")
 
 
 class NodeGroups:
-    """`lookups` add the nodes that read a map at a UV, by the name of the wrapper's function."""
+    """`prefix` starts the groups' names. `constants` and `lookups` go by the names that `source` uses."""
 
     def __init__(
-        self, prefix: str, constants: Mapping[str, float], lookups: Mapping[str, Lookup], scratch: Scratch
+        self,
+        source: str,
+        prefix: str,
+        constants: Mapping[str, float],
+        lookups: Mapping[str, Lookup],
+        scratch: Scratch,
     ) -> None:
-        self._scratch = scratch
-        self._prefix, self._constants, self._lookups = prefix, constants, lookups
-        self._structs, self._functions = parse(shader.source())
-        self._trees: dict[str, Any] = {}
+        self._prefix, self._constants, self._lookups, self._scratch = prefix, constants, lookups, scratch
+        self._shader = parse(source, constants, lookups)
+        self._trees: dict[str, NodeTree] = {}
 
-    def tree(self, name: str) -> Any:
+    def tree(self, name: str) -> NodeTree:
         if name not in self._trees:
-            self._trees[name] = self._build(name, self._functions[name])
+            self._trees[name] = self._build(name)
         return self._trees[name]
 
-    def call(self, wire: Wiring, name: str, *arguments: Any) -> Any:
-        """Nodes choose their own mip level, so a last argument `lod` is left out."""
-        function = self._functions[name]
-        values = [leaf for argument in arguments[: len(_parameters(function))] for leaf in _leaves(argument)]
+    def call(self, wire: Wiring, name: str, *arguments: Value) -> Value:
+        """Add a function's group node. `arguments` are without `lod`."""
+        signature = self._shader.functions[name].signature
+        typed = zip(signature.parameters.values(), arguments, strict=True)
+        values = [leaf for kind, argument in typed for leaf in self._leaves(kind, argument)]
         node = wire("ShaderNodeGroup", *values, node_tree=self.tree(name))
-        return self._gather(function.type, iter(node.outputs))
+        return self._gather(signature.type, iter(node.outputs))
 
-    def _build(self, name: str, function: Function) -> Any:
-        wire = new_group(self._prefix, name, self._scratch)
-        for side, variables in (("INPUT", _parameters(function)), ("OUTPUT", {"result": function.type})):
-            for variable, kind in variables.items():
-                for field, field_kind in self._structs.get(kind, {"": kind}).items():
-                    wire.add_socket(
-                        f"{variable} {field}".strip(), side, "Float" if field_kind == "float" else "Vector"
-                    )
+    def _build(self, name: str) -> NodeTree:
+        function, wire = self._shader.functions[name], new_group(self._prefix, name, self._scratch)
+        signature = function.signature
+        self._add_sockets(wire, "INPUT", signature.parameters)
+        self._add_sockets(wire, "OUTPUT", {"result": signature.type})
         sockets = iter(wire("NodeGroupInput").outputs)
-        scope = {variable: self._gather(kind, sockets) for variable, kind in _parameters(function).items()}
-        result = self._run(wire, function.body, {**self._constants, "lod": 0.0, **scope})
-        wire("NodeGroupOutput", *_leaves(result))
+        variables: _Variables = {**self._constants, LOD: 0.0}
+        for parameter, kind in signature.parameters.items():
+            variables[parameter] = self._gather(kind, sockets)
+        self._run(wire, function.body, variables)
+        wire(
+            "NodeGroupOutput", *self._leaves(signature.type, self._evaluate(wire, function.result, variables))
+        )
         wire.arrange()
         return wire.tree
 
-    def _gather(self, kind: str, sockets: Iterator[Any]) -> Any:
-        return (
-            {field: next(sockets) for field in self._structs[kind]}
-            if kind in self._structs
-            else next(sockets)
-        )
-
-    def _run(self, wire: Wiring, block: list[Statement], scope: dict[str, Any]) -> Any:
-        for statement in block:
-            value: Any = statement.value and self._evaluate(wire, statement.value, scope)
-            variable, _, field = statement.name.partition(".")
-            if statement.kind == "return":
-                return value
-            if statement.kind == "if":
-                self._run(wire, statement.body if value else statement.otherwise, scope)
-            elif statement.kind == "for":
-                for index in range(int(value)):
-                    scope[variable] = float(index)
-                    self._run(wire, statement.body, scope)
-            elif statement.kind == "declare":
-                scope[variable] = dict.fromkeys(self._structs[statement.type])
+    def _add_sockets(self, wire: Wiring, side: Literal["INPUT", "OUTPUT"], types: Mapping[str, str]) -> None:
+        for name, kind in types.items():
+            if fields := self._shader.structs.get(kind):
+                self._add_sockets(wire, side, {f"{name} {field}": each for field, each in fields.items()})
             else:
-                scope[variable] = {**scope[variable], field: value} if field else value
-        return None
+                wire.add_socket(name, side, "Float" if kind == "float" else "Vector")
 
-    def _evaluate(self, wire: Wiring, node: Any, scope: dict[str, Any]) -> Any:
-        def value(child: ast.expr) -> Any:
-            return self._evaluate(wire, child, scope)
+    def _leaves(self, kind: str, value: Value) -> list[Numeric]:
+        """One for each socket that a value of that type has."""
+        return [value[field] for field in self._shader.structs[kind]] if isinstance(value, dict) else [value]
 
-        match node:
-            case ast.Constant(value=float(number) | int(number)):
-                return float(number)
-            case ast.Name(id=name):
-                return scope[name]
-            case ast.Attribute(value=owner, attr=name):
-                return _component(wire, value(owner), name)
-            case ast.UnaryOp(op=ast.USub(), operand=operand):
-                return _arithmetic(wire, ast.Mult, value(operand), -1.0)
-            case ast.BinOp(left=left, op=op, right=right):
-                return _arithmetic(wire, type(op), value(left), value(right))
-            case ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]):
-                return value(left) == value(right)
-            case ast.Call(func=ast.Name(id=name), args=arguments):
-                values = [value(argument) for argument in arguments]
+    def _gather(self, kind: str, sockets: Iterator[NodeSocket]) -> Value:
+        fields = self._shader.structs.get(kind)
+        return {field: next(sockets) for field in fields} if fields else next(sockets)
+
+    def _run(self, wire: Wiring, block: list[Statement], variables: _Variables) -> None:
+        for statement in block:
+            match statement:
+                case If(condition, body, otherwise):
+                    self._run(
+                        wire, body if self._evaluate(wire, condition, variables) else otherwise, variables
+                    )
+                case For(counter, values, body):
+                    for index in values:
+                        variables[counter] = float(index)
+                        self._run(wire, body, variables)
+                case Assignment(name, None, value):
+                    variables[name] = self._evaluate(wire, value, variables)
+                case Assignment(name, str(field), value):
+                    so_far = variables.get(name)
+                    others = so_far if isinstance(so_far, dict) else {}
+                    variables[name] = {**others, field: _numeric(self._evaluate(wire, value, variables))}
+
+    def _evaluate(self, wire: Wiring, expression: Expression, variables: _Variables) -> Value:
+        def numeric(child: Expression) -> Numeric:
+            return _numeric(self._evaluate(wire, child, variables))
+
+        match expression:
+            case Number(value=number):
+                return number
+            case Name(name=name):
+                return variables[name]
+            case Field(owner=owner, name=name):
+                return as_struct(self._evaluate(wire, owner, variables))[name]
+            case Component(vector=vector, index=index):
+                return component(wire, numeric(vector), index)
+            case Binary(operator=operator, left=left, right=right):
+                return apply(wire, operator, numeric(left), numeric(right))
+            case Call(function=name, arguments=arguments):
                 if name in self._lookups:
-                    return self._lookups[name](wire, values[0])
-                return (
-                    self.call(wire, name, *values)
-                    if name in self._functions
-                    else _built_in(wire, name, *values)
-                )
-        raise SyntaxError(f"nodes cannot express {ast.unparse(node)}")
+                    return self._lookups[name](wire, numeric(arguments[0]))
+                if name in self._shader.functions:
+                    return self.call(
+                        wire, name, *(self._evaluate(wire, each, variables) for each in arguments)
+                    )
+                values = list(map(numeric, arguments))
+                if (
+                    name in _SUMS_COMPONENTS
+                    and arguments[0].type == "vec2"
+                    and not self._is_flat(arguments[0])
+                ):
+                    values[0] = wire.vector("MULTIPLY", values[0], (1.0, 1.0, 0.0))
+                return apply(wire, name, *values)
+
+    def _is_flat(self, vec2: Expression, *, through_fields: bool = True) -> bool:
+        """Whether its third component is sure to be 0 in the nodes."""
+        match vec2:
+            case Call(function="vec2"):
+                return True
+            case Binary(operator="*" | "/", left=left):
+                return self._is_flat(left, through_fields=through_fields)
+            case Field(owner=owner, name=name) if through_fields:
+                values = self._shader.field_values.get((owner.type, name), [])
+                return bool(values) and all(self._is_flat(value, through_fields=False) for value in values)
+        return False
 
 
-def _parameters(function: Function) -> dict[str, str]:
-    return {name: kind for name, kind in function.parameters.items() if name != "lod"}
+def as_struct(value: Value) -> Struct:
+    assert isinstance(value, dict)
+    return value
 
 
-def _leaves(value: Any) -> list[Any]:
-    return list(value.values()) if isinstance(value, dict) else [value]
-
-
-def _is_vector(value: Any) -> bool:
-    return isinstance(value, tuple) or getattr(value, "type", "") in ("VECTOR", "RGBA")
-
-
-def _component(wire: Wiring, value: Any, name: str) -> Any:
-    if isinstance(value, dict):
-        return value[name]
-    return (value if isinstance(value, tuple) else wire("ShaderNodeSeparateXYZ", value).outputs)[
-        "xyz".index(name)
-    ]
-
-
-def _apply(wire: Wiring, operation: str, fold: Any, *values: Any) -> Any:
-    if fold and all(isinstance(value, float) for value in values):
-        return float(fold(*values))
-    return (wire.vector if any(map(_is_vector, values)) else wire.math)(operation, *values)
-
-
-def _arithmetic(wire: Wiring, kind: type, a: Any, b: Any) -> Any:
-    if kind is ast.Mult and _is_vector(a) and not _is_vector(b):
-        return wire.vector("SCALE", a, b)
-    return _apply(wire, *_ARITHMETIC[kind], a, b)
-
-
-def _built_in(wire: Wiring, name: str, *values: Any) -> Any:
-    match name, values:
-        case "float", [value]:
-            return value
-        case "vec2" | "vec3", _:
-            parts = (*values, 0.0)[:3]
-            return (
-                parts
-                if all(isinstance(part, float) for part in parts)
-                else wire.out("ShaderNodeCombineXYZ", *parts)
-            )
-        case "exp2", [float(value)]:
-            return 2.0**value
-        case "step", [edge, value]:
-            return wire.math("SUBTRACT", 1.0, wire.math("LESS_THAN", value, edge))
-        case "clamp", [value, low, high]:
-            return _built_in(wire, "min", _built_in(wire, "max", value, low), high)
-        case "mix", [a, b, share]:
-            kind = "VECTOR" if _is_vector(a) else "FLOAT"
-            return wire.out("ShaderNodeMix", share, a, b, data_type=kind, clamp_factor=False)
-    return _apply(wire, *_BUILT_IN[name], *values)
+def _numeric(value: Value) -> Numeric:
+    assert not isinstance(value, dict)
+    return value

@@ -11,8 +11,8 @@ from ...formats.impostor.sidecar import Sidecar
 from ..scratch import Scratch
 from .applied_transforms import follow_applied_transform
 from .building import load_shading
+from .group_marks import function_of
 from .material import TO_BAKE_SPACE, Look, Shading
-from .node_groups import function_of
 from .record import Record, forget
 from .shell import is_reshaped, shape_shell
 from .user_edits import discard, fingerprint, keep_unused, replace_blocks, seal

@@ -1,0 +1,76 @@
+"""GLSL's operators and built-in functions as nodes, or as numbers where their operands are constants."""
+
+import math
+import operator
+from collections.abc import Callable
+
+from bpy.types import NodeSocket
+
+from .wiring import Wiring
+
+# A float or a vector. A vec2's third component can be anything.
+Numeric = NodeSocket | float | tuple[float, ...]
+
+# By GLSL's name: the operation of a Math or Vector Math node.
+_OPERATIONS = {
+    **{"+": "ADD", "-": "SUBTRACT", "*": "MULTIPLY", "/": "DIVIDE"},
+    **{"abs": "ABSOLUTE", "floor": "FLOOR", "fract": "FRACT", "min": "MINIMUM", "max": "MAXIMUM"},
+    **{"sin": "SINE", "cos": "COSINE", "atan": "ARCTAN2", "sqrt": "SQRT", "pow": "POWER"},
+    **{"dot": "DOT_PRODUCT", "cross": "CROSS_PRODUCT", "length": "LENGTH", "normalize": "NORMALIZE"},
+}
+_ON_CONSTANTS: dict[str, Callable[..., float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "&&": min,
+    "||": max,
+    "abs": abs,
+    "floor": math.floor,
+    "min": min,
+    "max": max,
+    "sin": math.sin,
+    "cos": math.cos,
+    "pow": math.pow,
+}
+
+
+def component(wire: Wiring, vector: Numeric, index: int) -> Numeric:
+    if isinstance(vector, tuple):
+        return vector[index]
+    return wire("ShaderNodeSeparateXYZ", vector).outputs[index]
+
+
+def apply(wire: Wiring, name: str, *values: Numeric) -> Numeric:
+    """An operator, a constructor or a built-in function, in one of the forms that the parser leaves."""
+    constants = [value for value in values if isinstance(value, float)]
+    is_constant = len(constants) == len(values)
+    if is_constant and name in _ON_CONSTANTS:
+        return float(_ON_CONSTANTS[name](*constants))
+    match name, values:
+        case "vec2" | "vec3", _:
+            return (
+                (*constants, 0.0)[:3]
+                if is_constant
+                else wire.out("ShaderNodeCombineXYZ", *(*values, 0.0)[:3])
+            )
+        case "*", [vector, factor] if _is_vector(vector) and not _is_vector(factor):
+            return wire.vector("SCALE", vector, factor)
+        case "step", [edge, value]:
+            return wire.math("SUBTRACT", 1.0, wire.math("LESS_THAN", value, edge))
+        case "clamp", [value, low, high]:
+            return apply(wire, "min", apply(wire, "max", value, low), high)
+        case "mix", [a, b, share]:
+            kind = "VECTOR" if _is_vector(a) else "FLOAT"
+            return wire.out("ShaderNodeMix", share, a, b, data_type=kind, clamp_factor=False)
+    return (wire.vector if any(map(_is_vector, values)) else wire.math)(_OPERATIONS[name], *values)
+
+
+def _is_vector(value: Numeric) -> bool:
+    return isinstance(value, tuple) or (isinstance(value, NodeSocket) and value.type in ("VECTOR", "RGBA"))
