@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from ..atlas.maps import ALBEDO
 from ..steps import Progress
 from .impostor.baking import bake
 from .impostor.demo_scene import build_scene
@@ -26,4 +27,4 @@ def make_demo(directory: Path, on_progress: Callable[[Progress], None]) -> Demo:
     impostor = bake(directory, [tree], name=tree.name, target=["blender", "threejs"], on_progress=on_progress)
     beside_tree = add_impostor(impostor, [tree], towards=(1, 0, 0))
     table = project([*labelled, beside_tree], annotate=picture).text()
-    return Demo(table, picture.absolute(), impostor.map_path("albedo"), viewer_path(impostor.path))
+    return Demo(table, picture.absolute(), impostor.map_path(ALBEDO.name), viewer_path(impostor.path))

@@ -11,7 +11,8 @@ from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ..errors import UsageError
 from .declaration import LAST_FRAME, Settings, setting
 
-RendererChoice = Literal["auto", "raster", "cycles"]
+RendererName = Literal["raster", "cycles"]
+RendererChoice = Literal["auto", RendererName]
 Target = Literal["blender", "godot", "threejs", "unreal", "unity", "godot_imposter"]
 ExtraKind = Literal["colliders", "lods", "ground"]
 

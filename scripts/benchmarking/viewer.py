@@ -1,12 +1,16 @@
-"""An exported three.js viewer's shaders and camera, in moderngl. It needs neither Blender nor the add-on."""
+"""An exported three.js viewer's shaders and camera, in moderngl. It needs no Blender."""
 
 import json
 import re
 from pathlib import Path
 from typing import NamedTuple
 
+import checkout  # noqa: F401
 import moderngl
 import numpy as np
+from octaview.atlas.maps import COLOUR_MAPS
+from octaview.formats.impostor.sidecar import read_sidecar
+from octaview.shader.constants import defines, engine_constants, sphere_constants
 from PIL import Image
 
 
@@ -17,12 +21,12 @@ class Orbit(NamedTuple):
 
 
 class Viewer:
-    """The GLSL is read from the page. Only the constants, which its JavaScript writes, are made here."""
+    """The GLSL is read from the page. The constants, which its JavaScript writes, are the add-on's."""
 
     def __init__(self, gl: moderngl.Context, folder: Path) -> None:
         sidecar = next(folder.glob("*.octaview.json"))
         self.name = sidecar.name.removesuffix(".octaview.json")
-        self.sidecar = json.loads(sidecar.read_bytes())
+        self.sidecar = read_sidecar(sidecar)
         self._page = (folder / "viewer.html").read_text(encoding="utf-8")
         self.qualities = self._json("QUALITIES")
         pose = re.findall(r'"(.*)",', self._text(r'("OvPose ov_pose.*?)\]\.join'))
@@ -35,8 +39,8 @@ class Viewer:
         corners = gl.buffer(np.array(self._json("CARD_TRIANGLES"), np.uint32))
         self._card = gl.vertex_array(self._program, [], corners)
         self._atlases = {
-            kind: texture(gl, folder / file, is_colour=kind not in ("normal", "orm"))
-            for kind, file in self.sidecar["maps"].items()
+            kind: texture(gl, folder / file, is_colour=kind in COLOUR_MAPS)
+            for kind, file in self.sidecar.maps.items()
         }
 
     def draw(self, quality: str, uniforms: dict[str, tuple], count: int) -> None:
@@ -50,7 +54,7 @@ class Viewer:
     def uniforms(self, orbit: Orbit, size: tuple[int, int]) -> dict[str, tuple]:
         """The camera and the sun."""
         bearing, height, radii = orbit
-        radius = self.sidecar["radius"]
+        radius = self.sidecar.radius
         view = np.eye(4)
         view[0, :3] = _direction(bearing + np.pi / 2, 0)
         view[1, :3] = _direction(bearing, height + np.pi / 2)
@@ -61,30 +65,17 @@ class Viewer:
         return {"view": tuple(view.T.flat), "projection": tuple(projection.T.flat), "sun": _direction(1, 0.8)}
 
     def _center(self) -> list[float]:
-        x, y, z = self.sidecar["center"]
+        x, y, z = self.sidecar.center
         return [x, z, -y]
 
     def _declarations(self) -> list[str]:
         sidecar = self.sidecar
-        cutoffs = sidecar["alpha_cutoffs"][:8]
-        padded = cutoffs + [0] * 8
-        constants = {
-            "LAYOUT": ["hemi", "full", "ring"].index(sidecar["layout"]),
-            "GRID": sidecar["grid"],
-            "SIZE": sidecar["size"],
-            "VIEWS": sidecar.get("views", 1),
-            "ELEVATION": np.radians(sidecar.get("elevation", 0)),
-            "LAST_MIP": len(cutoffs) - 1,
-            "CUTOFFS_LOW": padded[:4],
-            "CUTOFFS_HIGH": padded[4:8],
-            "CENTER": self._center(),
-            "RADIUS": sidecar["radius"],
-            "EMISSION_STRENGTH": sidecar.get("emission_strength", 1),
-            **{f"CORNER_{index}": corner for index, corner in enumerate(sidecar["card"])},
-        }
-        lines = [f"#define OV_{name} {_literal(value)}" for name, value in constants.items()]
+        sphere = sphere_constants(self._center(), sidecar.radius)
+        lines = [
+            defines({**engine_constants(sidecar), **sphere, "OV_EMISSION_STRENGTH": sidecar.emission_factor})
+        ]
         for kind in self._json("KINDS"):
-            if kind in sidecar["maps"]:
+            if kind in sidecar.maps:
                 lines.append(f"uniform sampler2D {kind}Atlas;")
                 lines.append(f"#define OV_READ_{kind.upper()} textureLod({kind}Atlas, uv, lod)")
             else:
@@ -111,9 +102,3 @@ def texture(gl: moderngl.Context, path: Path, *, is_colour: bool) -> moderngl.Te
 
 def _direction(bearing: float, height: float) -> tuple[float, float, float]:
     return np.sin(bearing) * np.cos(height), np.sin(height), np.cos(bearing) * np.cos(height)
-
-
-def _literal(value: float | list[float]) -> str:
-    if isinstance(value, list):
-        return f"vec{len(value)}({','.join(map(_literal, value))})"
-    return f"({value:.7e})"

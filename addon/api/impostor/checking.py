@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...atlas.quality import QUALITIES, Quality
+from ...atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ...blender.bake.extras import named_extras
 from ...blender.bake.measuring import ImpostorCamera, subject_pictures
 from ...blender.bake.neutral_images import with_neutral_images
@@ -99,7 +99,9 @@ def publish_report_steps(impostor: Impostor, objects: Sequence[Object]) -> Steps
     """Check with the default settings, and write the report into the impostor's folder."""
     folder = impostor.path.parent
     report = yield from check_steps(impostor, objects, CheckSettings(), folder)
-    return PublishedReport(report_paths(folder, report.name)[1], report.levels["best"]["wrong_pixels"])
+    return PublishedReport(
+        report_paths(folder, report.name)[1], report.levels[DEFAULT_QUALITY]["wrong_pixels"]
+    )
 
 
 def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Quality) -> Steps[Score]:

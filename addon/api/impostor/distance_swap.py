@@ -93,9 +93,9 @@ def _automatic_distance(record: Record, scene: Scene) -> float:
         return switch_distance(record.radius, record.frame_texels)
 
 
-def distance_for(radius: float, frame_texels: float, scene: Scene) -> float:
+def distance_for(radius: float, cell_texels: float, scene: Scene) -> float:
     """Where a texel shrinks to a pixel of the active camera's render."""
     view = camera_view(scene.camera, scene) if scene.camera and scene.camera.type == "CAMERA" else None
     return switch_distance(
-        radius, frame_texels, view if isinstance(view, View) and view.perspective else USUAL_VIEW
+        radius, cell_texels, view if isinstance(view, View) and view.perspective else USUAL_VIEW
     )

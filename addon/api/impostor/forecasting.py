@@ -10,7 +10,7 @@ from ...blender.bake.forecast import Forecast, forecast
 from ...blender.bake.selection import with_members
 from ...blender.typed import present
 from ...core.impostor.directions import cell_directions
-from ...settings.bake import BakeSettings
+from ...settings.bake import BakeSettings, RendererName
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 65).repeat(2)[1:-1]
 _SPOKE_END = 1.07  # in radii
@@ -31,7 +31,7 @@ class LayoutChoices(Protocol):
 
 class BakeEstimate(NamedTuple):
     megabytes: float  # the most, where the settings are found by trial
-    renderer: str
+    renderer: RendererName
     needs_cycles: str  # the reason, if there is one
 
 
@@ -45,7 +45,7 @@ class PreviewLines(NamedTuple):
 def estimate(layer: ViewLayer, settings: BakeSettings) -> BakeEstimate:
     expected = _forecast(layer)
     budget = settings.memory if settings.auto else 0
-    automatic = "cycles" if expected.needs_cycles else "raster"
+    automatic: RendererName = "cycles" if expected.needs_cycles else "raster"
     return BakeEstimate(
         budget or settings.megabytes(emission=expected.emits),
         automatic if settings.renderer == "auto" else settings.renderer,

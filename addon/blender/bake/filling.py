@@ -12,7 +12,7 @@ from ...core.impostor.framing import Cell, Framing
 from ...core.impostor.occlusion import DepthPicture, ShadowMaps, occlude
 from ...core.impostor.packing import Atlas
 from ...errors import OctaviewError
-from ...settings.bake import BakeSettings
+from ...settings.bake import BakeSettings, RendererName
 from ...steps import Progress, Steps
 from .. import colour_space
 from .cycles.renderer import render_lit
@@ -29,7 +29,7 @@ class Baked:
     atlas: Atlas
     framing: Framing
     cells: list[Cell]
-    renderer: str
+    renderer: RendererName
     reason: str  # why `auto` took Cycles
 
 

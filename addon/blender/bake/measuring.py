@@ -52,11 +52,8 @@ class ImpostorCamera:
     def pictures(self, views: Sequence[View], quality: Quality, samples: int = 5) -> Steps[list[Picture]]:
         stage = f"Measuring {quality}"
         if self._shader_renderer:
-            return (
-                yield from _pictures(
-                    stage, self._shader_renderer.render(views, quality, samples), views, None
-                )
-            )
+            results = self._shader_renderer.render(views, quality, samples)
+            return (yield from _pictures(stage, results, views, None))
         return (yield from self.pictures_of_nodes(stage, views, quality))
 
     def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: Quality) -> Steps[list[Picture]]:

@@ -8,7 +8,7 @@ from ...core.camera.view import View
 from ...core.impostor.layers import Layers, coverage_in, height_in
 from ...core.impostor.occlusion import DepthPicture
 from ...errors import OctaviewError
-from ...settings.bake import RendererChoice
+from ...settings.bake import RendererChoice, RendererName
 from ...steps import Progress, Steps
 from ..gpu.errors import Unsupported
 from .cycles.renderer import CyclesRenderer
@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 
 class Renderer(Protocol):
-    name: str
+    name: RendererName
 
     def prepare(self) -> Steps[None]: ...
 

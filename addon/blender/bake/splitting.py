@@ -1,17 +1,19 @@
 """Split the open file into the parts that each become an impostor."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 
 from ...errors import OctaviewError, nearest_hint
+from ...settings.bake import ExtraKind
+from ...settings.batch import Per
 from ..scene.members import rendered_objects
 from .extras import is_collider, level_of_detail
 from .missing import require_present
 from .selection import shows
 
-FilePart = tuple[str, str]  # "collection" or "object", and its name
+FilePart = tuple[Literal["collection", "object"], str]  # and its name
 _SURFACELESS = ("VOLUME", "GPENCIL", "GREASEPENCIL")
 _NOTHING = {
     "collection": "No collection in it has geometry that renders. Bake it per file or per object.",
@@ -20,8 +22,7 @@ _NOTHING = {
 }
 
 
-def list_parts(per: str, keep: Collection[str] = ()) -> list[FilePart]:
-    """`per` is a choice of BatchSettings."""
+def list_parts(per: Per, keep: Collection[ExtraKind] = ()) -> list[FilePart]:
     scene = bpy.context.scene
     assert scene
     rendered = set(rendered_objects(scene, bpy.context.view_layer))
@@ -42,7 +43,7 @@ def contents(collection: Any) -> list[Any]:
     return [*(c for c in collection.children if not c.hide_render), *_roots(list(collection.objects))]
 
 
-def without_extras(blocks: list[Any], keep: Collection[str]) -> list[Any]:
+def without_extras(blocks: list[Any], keep: Collection[ExtraKind]) -> list[Any]:
     """A collider or a lower level of detail that stands beside its model needs no impostor of its own."""
     levels = {block: level_of_detail(block.name) for block in blocks}
     finest = {stem: level or 0 for stem, level in sorted(levels.values(), key=lambda each: -(each[1] or 0))}

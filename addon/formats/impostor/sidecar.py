@@ -16,7 +16,7 @@ from ...atlas.quality import QUALITIES, Quality
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.json_file import encode_object, read_object
 from ...files.ownership import fingerprint
-from ...settings.bake import TARGETS, BakeSettings, Target
+from ...settings.bake import TARGETS, BakeSettings, RendererName, Target
 
 FORMAT = 1
 # The keys that say where an impostor came from and what we wrote, and not how it is drawn.
@@ -50,7 +50,7 @@ class Sidecar:
     qualities: dict[Target, Quality] | None = None
     trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
     samples: int | None = None
-    renderer: str | None = None
+    renderer: RendererName | None = None
     source: dict[str, Any] | None = None  # what it was baked from, and how
     written: dict[str, str] | None = None  # the fingerprint of each file, as we wrote it
     checksum: str | None = None  # and that of the sidecar's own values

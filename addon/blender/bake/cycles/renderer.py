@@ -11,6 +11,7 @@ from ....atlas.maps import ALBEDO, HEIGHT, NORMAL, ORM
 from ....core.camera.view import View
 from ....core.impostor.layers import Layers
 from ....errors import OctaviewError
+from ....settings.bake import RendererName
 from ....steps import Progress, Steps
 from ... import compat
 from ...materials.rig import PLAIN, TEXEL_PROPERTY, aov_name, rigged, rigged_for_light
@@ -25,7 +26,7 @@ _LIT_SAMPLE_FACTOR = 4
 
 
 class CyclesRenderer:
-    name = "cycles"
+    name: RendererName = "cycles"
 
     def __init__(self, subject: Subject, layers: Sequence[str], samples: int) -> None:
         self._subject, self._layers, self._samples = subject, layers, samples

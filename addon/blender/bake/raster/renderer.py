@@ -9,6 +9,7 @@ from gpu.types import GPUShader
 from ....core.camera.view import View
 from ....core.impostor.lattice import GROUP_SIZE, Lattice
 from ....core.impostor.layers import Layers
+from ....settings.bake import RendererName
 from ....steps import Steps
 from ...gpu import context
 from ...gpu.drawing import Area, Canvas, Uniform, bind, drawing_state, numbered_batch
@@ -28,7 +29,7 @@ _FEWEST_FOR_SCANLINES = 1_000_000
 class RasterRenderer:
     """`views` are those to come. They share one texel size, and each holds the whole subject."""
 
-    name = "raster"
+    name: RendererName = "raster"
 
     def __init__(self, subject: Subject, layers: Sequence[str], samples: int, views: Sequence[View]) -> None:
         self._layers = layers

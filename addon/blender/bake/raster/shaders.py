@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from gpu.types import GPUShader
 
+from ....atlas.maps import COVERAGE, HEIGHT
 from ....core.impostor.lattice import Lattice
 from ...gpu import material_glsl
 from ...gpu.body_writer import glsl_bool
@@ -104,7 +105,7 @@ class Shaders:
         )
         row = "g_material * parameters_each + (index)"
         are_few = self._tables.parameters.size <= 4 * UNIFORM_ROWS
-        fourth = {"albedo": "coverage_height.x", "normal": "coverage_height.y"}
+        fourth = {COVERAGE.map: "coverage_height.x", HEIGHT.map: "coverage_height.y"}
         macros = {
             "param(index)": f"few_parameters.rows[{row}]" if are_few else f"fetch(parameters, {row})",
             "WRITE_LAYERS": " ".join(
