@@ -4,6 +4,8 @@ from typing import Any
 
 import bpy
 
+from .typed import untyped
+
 
 def set_file_format(image_settings: Any, file_format: str) -> None:
     if bpy.app.version >= (5, 0):
@@ -36,6 +38,7 @@ EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
 # The importer that reads text and old versions, from 4.5.
 HAS_FBX_IMPORT = "fbx_import" in dir(bpy.ops.wm)
+HAS_USD: bool = untyped(bpy.app.build_options).usd
 
 
 def modifier_inputs(modifier: Any) -> list[Any]:

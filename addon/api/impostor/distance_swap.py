@@ -13,7 +13,7 @@ from ...blender.impostor.swapping.plan import SwapPlan
 from ...blender.impostor.user_edits import seal
 from ...blender.scene.cameras import camera_view
 from ...blender.scratch import Scratch
-from ...blender.typed import current_layer, current_scene
+from ...blender.typed import current_layer, current_scene, present
 from ...core.camera.view import View
 from ...core.impostor.switching import USUAL_VIEW, switch_distance
 from ...errors import OctaviewError
@@ -41,7 +41,7 @@ def swap_with_notes(objects: Sequence[Object], distance: float | None) -> Change
         raise OctaviewError("The scene has no active camera to measure the distance from. Add one.")
     current_layer().update()
     plans = {plan: list(plan.steps(scene, chosen)) for plan in swap_plans(records(), scene)}
-    notes = [f"'{obj.name}' is not swapped: {why}." for plan in plans for obj, why in plan.left.items()]
+    notes = [f"'{obj.name}' is not swapped: {why}." for plan in plans for obj, why in plan.left_alone.items()]
     outdated = [m for plan, steps in plans.items() for m in plan.outdated(steps, scene, chosen)]
     if not (notes or outdated or any(plans.values())):
         raise OctaviewError(
@@ -55,7 +55,7 @@ def swap_with_notes(objects: Sequence[Object], distance: float | None) -> Change
         seal(scratch.release())
     remove_modifiers(outdated)
     for obj, tree in trees:
-        add_modifier(obj, tree)
+        add_modifier(obj, present(tree))
     restore_bounces(scene)
     raise_bounces(scene)
     return Changes(list(dict.fromkeys(obj for obj, _ in trees)), notes)
@@ -88,9 +88,9 @@ def swap_plans(meshes: Mapping[Mesh, Record], scene: Scene) -> list[SwapPlan]:
 def _automatic_distance(record: Record, scene: Scene) -> float:
     """Measuring a distance needs only the camera's place, so a lens that we cannot read is no obstacle."""
     try:
-        return distance_for(record.radius, record.frame_texels, scene)
+        return distance_for(record.radius, record.cell_texels, scene)
     except OctaviewError:
-        return switch_distance(record.radius, record.frame_texels)
+        return switch_distance(record.radius, record.cell_texels)
 
 
 def distance_for(radius: float, cell_texels: float, scene: Scene) -> float:

@@ -1,13 +1,16 @@
 """Refuse to bake what has lost its textures or its linked data."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID
 
 from ...errors import OctaviewError
+from ..materials.surface import Material
+from ..nodes import image_of
 from ..scene.image_files import LOST_LIBRARIES, REMARK, named_file, unreadable_files
+from ..typed import present
 from .neutral_images import image_ops
 from .subject import Subject
 
@@ -16,19 +19,19 @@ def require_textures(subject: Subject, *, allow_missing: bool) -> None:
     """Only those that reach the maps count. The notes name what `with_neutral_images` will replace."""
     missing, notes = [], []
     for material in _shown_materials(subject):
-        libraries = material.source.get(LOST_LIBRARIES)
+        libraries = present(material.source).get(LOST_LIBRARIES)
         if libraries:
             missing.append(libraries)
         elif libraries is not None:
             notes.append(f"No .mtl file defines the material '{material.name}', so it is plain.")
         for op in image_ops(material):
-            image = op.node.image
+            image = image_of(op.node)
             if image is None:  # no file is lost, and the engines disagree: black in EEVEE, pink in Cycles
                 notes.append(f"The {op} of material '{material.name}' has no image, so it is neutral.")
             elif lost := unreadable_files(image):
                 missing += lost
-            elif REMARK in image:
-                notes.append(image[REMARK])
+            elif remark := image.get(REMARK):
+                notes.append(remark)
     names = ", ".join(sorted(set(missing)))
     if missing and not allow_missing:
         raise OctaviewError(
@@ -41,7 +44,7 @@ def require_textures(subject: Subject, *, allow_missing: bool) -> None:
     subject.notes += sorted(set(notes))
 
 
-def _shown_materials(subject: Subject) -> list[Any]:
+def _shown_materials(subject: Subject) -> list[Material]:
     """All but those in slots that no face uses."""
     in_slots = {material for mesh in subject.meshes for material in mesh.materials}
     used = {mesh.materials[slot] for mesh in subject.meshes for slot in np.unique(mesh.slots)}
@@ -50,9 +53,7 @@ def _shown_materials(subject: Subject) -> list[Any]:
 
 
 def require_libraries(subject: Subject) -> None:
-    missing: list[Any] = [
-        block for library in bpy.data.libraries for block in library.users_id if block.is_missing
-    ]
+    missing = [block for library in bpy.data.libraries for block in library.users_id if block.is_missing]
     if not missing:
         return
     users, baked = bpy.data.user_map(), set(subject.objects)
@@ -66,7 +67,7 @@ def require_libraries(subject: Subject) -> None:
     require_present(needed)
 
 
-def require_present(blocks: Iterable[Any]) -> None:
+def require_present(blocks: Iterable[ID]) -> None:
     """What is linked from a lost library loads as an empty placeholder."""
-    if lost := sorted(f"'{b.name}' from {named_file(b.library)}" for b in blocks if b.is_missing):
+    if lost := sorted(f"'{b.name}' from {named_file(present(b.library))}" for b in blocks if b.is_missing):
         raise OctaviewError(f"Linked data is missing: {', '.join(lost)}. Restore or relocate the library.")

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import bpy
+from bpy.types import Node, NodeTree
 
 from ...steps import Steps
 from ..materials.graph import Link, Op, Value
 from ..materials.surface import Material
+from ..nodes import group_of, image_of, links_of
+from ..properties import assigned
 from ..scene.image_files import unreadable_files
+from ..typed import present, untyped
 from .subject import Subject
 
 T = TypeVar("T")
@@ -32,11 +36,12 @@ def with_neutral_images(subject: Subject, steps: Steps[T]) -> Steps[T]:
     """Run the steps with every missing image replaced, and put those back afterwards."""
     with ExitStack() as undo:
         for node, colour in _neutral_colours(subject).items():
-            image: Any = bpy.data.images.new(".Octaview", 1, 1, alpha=True, float_buffer=True, is_data=True)
+            image = present(
+                bpy.data.images.new(".Octaview", 1, 1, alpha=True, float_buffer=True, is_data=True)
+            )
             undo.callback(bpy.data.images.remove, image)
-            image.generated_color, image.alpha_mode = colour, "CHANNEL_PACKED"
-            undo.callback(setattr, node, "image", node.image)
-            node.image = image
+            untyped(image).generated_color, image.alpha_mode = colour, "CHANNEL_PACKED"
+            undo.enter_context(assigned(node, "image", image))
         return (yield from steps)
 
 
@@ -45,8 +50,8 @@ def image_ops(material: Material) -> set[Op]:
     return {use.link.op for use in _uses(material) if use.link.op.kind in _IMAGES}
 
 
-def _neutral_colours(subject: Subject) -> dict[Any, list[float]]:
-    uses: dict[Any, list[_Use]] = {}
+def _neutral_colours(subject: Subject) -> dict[Node, list[float]]:
+    uses: dict[Node, list[_Use]] = {}
     for material in subject.materials:
         if material.source and material.source.node_tree:
             for node in _image_nodes(material.source.node_tree):
@@ -54,11 +59,11 @@ def _neutral_colours(subject: Subject) -> dict[Any, list[float]]:
             for use in _uses(material):
                 if use.link.op.kind in _IMAGES:
                     is_unlit = use.role == "emission" and material.surface.albedo == (0.0, 0.0, 0.0)
-                    uses.setdefault(use.link.op.node, []).append(
+                    uses.setdefault(present(use.link.op.node), []).append(
                         use._replace(role="albedo") if is_unlit else use
                     )
-    lost = {image for image in {node.image for node in uses} if image is None or unreadable_files(image)}
-    return {node: _colour(uses[node]) for node in uses if node.image in lost}
+    lost = {image for image in set(map(image_of, uses)) if image is None or unreadable_files(image)}
+    return {node: _colour(uses[node]) for node in uses if image_of(node) in lost}
 
 
 def _colour(uses: list[_Use]) -> list[float]:
@@ -116,10 +121,10 @@ def _inverts(op: Op, name: str) -> bool:
     return (op.kind, name) == ("Invert", "Color")
 
 
-def _image_nodes(tree: Any) -> Iterator[Any]:
+def _image_nodes(tree: NodeTree) -> Iterator[Node]:
     """Also those that only a lit picture shows."""
-    for node in {link.from_node for link in tree.links}:
+    for node in {link.from_node for link in links_of(tree)}:
         if node.bl_idname.removeprefix("ShaderNode") in _IMAGES:
             yield node
-        elif getattr(node, "node_tree", None):
-            yield from _image_nodes(node.node_tree)
+        elif group := group_of(node):
+            yield from _image_nodes(group)

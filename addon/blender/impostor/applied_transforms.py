@@ -4,11 +4,15 @@ The material works in bake space. Each vertex remembers its place there, which g
 mesh's own space. That is stored in attributes, as its difference from no change: a missing attribute is 0.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from bpy.types import ID, Mesh, MeshVertex
+from mathutils import Vector
 
 from ...core.geometry import transform_points
+from ..arrays import read_array, write_array
+from ..typed import untyped
 
 REST_ATTRIBUTE = "octaview_rest"
 ROW_ATTRIBUTES = ("octaview_to_bake_x", "octaview_to_bake_y", "octaview_to_bake_z")
@@ -17,11 +21,11 @@ _TOLERANCE = 1e-4
 _LANDMARKS = 32
 
 
-def remember_rest(mesh: Any, points: np.ndarray) -> None:
+def remember_rest(mesh: Mesh, points: np.ndarray) -> None:
     _write(mesh, REST_ATTRIBUTE, points)
 
 
-def to_bake_space(mesh: Any) -> np.ndarray:
+def to_bake_space(mesh: Mesh) -> np.ndarray:
     """(4, 4), as the material has it."""
     matrix = np.eye(4)
     if not mesh.is_editmode and mesh.vertices and OFFSET_ATTRIBUTE in mesh.attributes:
@@ -30,19 +34,19 @@ def to_bake_space(mesh: Any) -> np.ndarray:
     return matrix
 
 
-def fitted_transform(mesh: Any) -> np.ndarray | None:
+def fitted_transform(mesh: Mesh) -> np.ndarray | None:
     """(4, 4), from the mesh's space to bake space. None if its vertices have not all moved together."""
     return _fit(_read(mesh, "position"), _read(mesh, REST_ATTRIBUTE))
 
 
-def landmarks(data: Any) -> list[list[float]]:
+def landmarks(data: ID) -> list[list[float]]:
     """Some vertices of a source, by which to notice that its own transform has been applied."""
-    vertices: Any = getattr(data, "vertices", ())
+    vertices: Sequence[MeshVertex] = getattr(data, "vertices", ())
     chosen = np.linspace(0, len(vertices) - 1, min(len(vertices), _LANDMARKS)).astype(int).tolist()
     return [list(vertices[index].co) for index in chosen]
 
 
-def transform_since(data: Any, earlier: list[list[float]]) -> np.ndarray | None:
+def transform_since(data: ID, earlier: list[list[float]]) -> np.ndarray | None:
     """(4, 4): how a source's vertices have all moved since its `landmarks` were taken, if they have."""
     now = landmarks(data)
     return _fit(np.array(earlier), np.array(now)) if now != earlier and len(now) == len(earlier) else None
@@ -60,7 +64,7 @@ def _fit(points: np.ndarray, rest: np.ndarray) -> np.ndarray | None:
     return matrix if rank == 3 and error <= 10 * _TOLERANCE * np.ptp(rest, axis=0).max() else None
 
 
-def follow_applied_transform(mesh: Any) -> bool:
+def follow_applied_transform(mesh: Mesh) -> bool:
     """Says whether the mesh had been transformed."""
     if mesh.library or mesh.is_editmode or REST_ATTRIBUTE not in mesh.attributes:
         return False
@@ -79,19 +83,17 @@ def follow_applied_transform(mesh: Any) -> bool:
     return True
 
 
-def turn_outwards(mesh: Any) -> None:
+def turn_outwards(mesh: Mesh) -> None:
     """A mirroring turns the shell inside out."""
-    middle = _read(mesh, "position").mean(0)
-    if sum(face.area * np.dot(face.normal, np.subtract(face.center, middle)) for face in mesh.polygons) < 0:
+    middle = Vector(_read(mesh, "position").mean(0))
+    if sum(face.area * face.normal.dot(face.center - middle) for face in mesh.polygons) < 0:
         mesh.flip_normals()
 
 
-def _read(mesh: Any, name: str) -> np.ndarray:
-    values = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.attributes[name].data.foreach_get("vector", values.ravel())
-    return values.astype(float)
+def _read(mesh: Mesh, name: str) -> np.ndarray:
+    return read_array(untyped(mesh.attributes[name]).data, "vector", 3).astype(float)
 
 
-def _write(mesh: Any, name: str, values: np.ndarray) -> None:
+def _write(mesh: Mesh, name: str, values: np.ndarray) -> None:
     attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
-    attribute.data.foreach_set("vector", np.ascontiguousarray(values, np.float32).ravel())
+    write_array(untyped(attribute).data, "vector", values.astype(np.float32))

@@ -1,10 +1,10 @@
 """A ray spends two of Cycles' transparent bounces on each impostor, so with 8 a forest turns black."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Scene
 
 from ..scene.swaps import swap_modifiers
+from ..typed import untyped
 from .dependents import Dependents
 from .shell import FLOOR_ATTRIBUTE
 
@@ -12,31 +12,32 @@ ENOUGH_TRANSPARENT_BOUNCES = 256
 _BEFORE = "octaview_transparent_bounces"
 
 
-def raise_bounces(scene: Any) -> None:
+def raise_bounces(scene: Scene) -> None:
     """If the scene's impostors need it, and only once: a number that the user sets afterwards is theirs."""
-    if not hasattr(scene, "cycles") or scene.library or _BEFORE in scene:
+    if not hasattr(scene, "cycles") or scene.library or scene.get(_BEFORE) is not None:
         return
-    bounces = scene.cycles.transparent_max_bounces
+    bounces = untyped(scene).cycles.transparent_max_bounces
     if bounces < ENOUGH_TRANSPARENT_BOUNCES and _needs_more(scene, bounces):
-        scene[_BEFORE], scene.cycles.transparent_max_bounces = bounces, ENOUGH_TRANSPARENT_BOUNCES
+        scene[_BEFORE], untyped(scene).cycles.transparent_max_bounces = bounces, ENOUGH_TRANSPARENT_BOUNCES
 
 
-def restore_bounces(scene: Any) -> None:
+def restore_bounces(scene: Scene) -> None:
     """Give back the scene's own number, if that is enough again."""
-    if _BEFORE in scene and hasattr(scene, "cycles") and not _needs_more(scene, scene[_BEFORE]):
-        before = scene.pop(_BEFORE)
-        if scene.cycles.transparent_max_bounces == ENOUGH_TRANSPARENT_BOUNCES:
-            scene.cycles.transparent_max_bounces = before
+    before = scene.get(_BEFORE)
+    if before is not None and hasattr(scene, "cycles") and not _needs_more(scene, before):
+        del scene[_BEFORE]
+        if untyped(scene).cycles.transparent_max_bounces == ENOUGH_TRANSPARENT_BOUNCES:
+            untyped(scene).cycles.transparent_max_bounces = before
 
 
-def _needs_more(scene: Any, bounces: int) -> bool:
+def _needs_more(scene: Scene, bounces: int) -> bool:
     shells = {mesh for mesh in bpy.data.meshes if FLOOR_ATTRIBUTE in mesh.attributes}
     if not shells:
         return False
-    present = set(scene.objects)
+    in_scene = set(scene.objects)
     impostors = [obj for obj in bpy.data.objects if obj.data in shells]
-    shown = sum(obj in present and not obj.hide_render for obj in impostors)
-    if (shown and 2 * shown >= bounces) or any(map(swap_modifiers, present)):
+    shown = sum(obj in in_scene and not obj.hide_render for obj in impostors)
+    if (shown and 2 * shown >= bounces) or any(map(swap_modifiers, in_scene)):
         return True
     dependents = Dependents()
     return any(

@@ -1,15 +1,16 @@
 """Who else needs an object's geometry. A swap would take it from them too."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
+from bpy.types import ID, Collection, NodesModifier, Object
 
 from .. import compat
 from ..scene.swaps import SWAP_MARK, swap_modifiers
+from ..typed import untyped
 
 _SIMULATIONS = {"COLLISION", "FLUID", "DYNAMIC_PAINT"}
-# What reads only a target's place.
+# What reads only another object's place.
 _PLACE_MODIFIERS = {"MIRROR", "HOOK", "CAST", "SIMPLE_DEFORM", "WARP", "SCREW", "UV_PROJECT", "UV_WARP"}
 _PLACE_PROPERTIES = {"offset_object", "texture_coords_object", "start_position_object"}
 _SHAPE_CONSTRAINTS = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEOMETRY_ATTRIBUTE"}
@@ -17,20 +18,24 @@ _SHAPE_CONSTRAINTS = {"SHRINKWRAP", "FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "GEO
 
 class Dependents:
     def __init__(self) -> None:
-        self._users: dict[Any, set[Any]] = bpy.data.user_map()
+        self._users: dict[ID, set[ID]] = bpy.data.user_map()
 
-    def scatters(self, source: Any) -> set[Any]:
+    def scatters(self, source: Object | Collection) -> set[Object]:
         """The objects whose Geometry Nodes read an object or a collection."""
-        return {user for user, block in self._readers(source) if _nodes_read(user, block)}
+        return {
+            user
+            for user, block in self._readers(source)
+            if isinstance(user, Object) and _nodes_read(user, block)
+        }
 
-    def instancers(self, obj: Any) -> set[Any]:
+    def instancers(self, obj: Object) -> set[ID]:
         """The objects that may show it by Geometry Nodes or as a collection instance."""
         holders = {
             user for user, block in self._readers(obj) if getattr(user, "instance_collection", None) == block
         }
         return holders | self.scatters(obj)
 
-    def other_need(self, obj: Any) -> str | None:
+    def other_need(self, obj: Object) -> str | None:
         """Why it must keep its geometry at any distance, apart from its `instancers`."""
         if obj.particle_systems:
             return "it emits particles"
@@ -46,33 +51,33 @@ class Dependents:
         user = parent or next(users, None)
         return f"'{user.name}' uses it" if user else None
 
-    def _readers(self, source: Any) -> Iterator[tuple[Any, Any]]:
+    def _readers(self, source: ID) -> Iterator[tuple[ID, ID]]:
         """Each user with what it refers to: the source, or a collection or node tree that leads to it."""
         reached = [source]
         for block in reached:
             for user in self._users.get(block, set()).difference(reached):
-                if not isinstance(user, bpy.types.Collection | bpy.types.GeometryNodeTree):
+                if not isinstance(user, Collection | bpy.types.GeometryNodeTree):
                     yield user, block
                 elif not user.get(SWAP_MARK):
                     reached.append(user)
 
 
-def _nodes_read(user: Any, block: Any) -> bool:
+def _nodes_read(user: Object, block: ID) -> bool:
     return any(
-        modifier.type == "NODES"
+        isinstance(modifier, NodesModifier)
         and modifier.node_group
         and modifier not in swap_modifiers(user)
         and (modifier.node_group == block or block in compat.modifier_inputs(modifier))
-        for modifier in getattr(user, "modifiers", ())
+        for modifier in user.modifiers
     )
 
 
-def _needs_shape(user: Any, block: Any) -> bool:
-    if not isinstance(user, bpy.types.Object):
+def _needs_shape(user: ID, block: ID) -> bool:
+    if not isinstance(user, Object):
         shaped = bpy.types.ParticleSettings | bpy.types.Curve | bpy.types.Curves | bpy.types.Texture
         return isinstance(user, shaped) and bool(user.users)
-    if user.parent == block:
-        on_path = block.type == "CURVE" and block.data.use_path
+    if user.parent and user.parent == block:
+        on_path = user.parent.type == "CURVE" and untyped(user.parent.data).use_path
         if on_path or user.parent_type in ("VERTEX", "VERTEX_3"):
             return True
     bones = user.pose.bones if user.pose else ()

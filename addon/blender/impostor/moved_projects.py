@@ -7,7 +7,6 @@ Save As keeps them pointing at the original's files.
 import ntpath
 import os
 from pathlib import Path, PureWindowsPath
-from typing import Any
 
 import bpy
 
@@ -55,7 +54,7 @@ def _is_in_home(sidecar: Path) -> bool:
 def baked_from(sidecar: Path) -> str:
     """The file that a sidecar names as its source, or nothing."""
     try:
-        file: Any = (read_sidecar(sidecar).source or {}).get("file")
+        file = (read_sidecar(sidecar).source or {}).get("file")
     except OctaviewError:
         return ""
     return file if isinstance(file, str) else ""

@@ -1,16 +1,16 @@
-"""Where impostor objects stand after a rebake."""
+"""Keep impostor objects lined up with their source after a rebake."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix
 
 from .record import Record
 from .source_copies import SourceCopies
 
 
-def stay_with_source(wearers: Sequence[Any], old: Record, new: Record, *, in_place: bool) -> None:
+def stay_with_source(wearers: Sequence[Object], old: Record, new: Record, *, in_place: bool) -> None:
     """A new bake includes the source's rotation and scale, so an impostor that shared them sheds them.
 
     With `in_place`, one that stood exactly at its source goes to where that is now.
@@ -28,20 +28,20 @@ def stay_with_source(wearers: Sequence[Any], old: Record, new: Record, *, in_pla
 
 def _change(old: Record, new: Record) -> Matrix | None:
     """From the old bake space to the world, as the sources have carried it since."""
-    present = {source.objects[0] for source in SourceCopies(new).sources if source.objects}
+    still_sources = {source.objects[0] for source in SourceCopies(new).sources if source.objects}
     carried = (
         source.objects[0].matrix_world @ source.placement
         for source in SourceCopies(old).sources
-        if present.intersection(source.objects[:1])
+        if still_sources.intersection(source.objects[:1])
     )
     return next(carried, None)
 
 
-def _alike(a: Any, b: Any, size: float) -> bool:
-    return np.allclose(a, b, 1e-5, 1e-4 * min(size, 1))
+def _alike(a: Matrix, b: Matrix, size: float) -> bool:
+    return np.allclose(np.array(a), np.array(b), 1e-5, 1e-4 * min(size, 1))
 
 
-def _move(obj: Any, world: Matrix) -> None:
+def _move(obj: Object, world: Matrix) -> None:
     children = {child: child.matrix_world.copy() for child in obj.children}
     obj.matrix_world = world
     for child, matrix in children.items():

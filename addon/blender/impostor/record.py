@@ -4,17 +4,35 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import ID, Mesh, Object
 from mathutils import Matrix
 
 from ..scene.reader import EvaluatedFrame, SceneReader
+from ..typed import current_layer, current_scene, evaluated
 from .applied_transforms import landmarks, transform_since
 from .moved_projects import follow
 
 _PROPERTY = "octaview"
+_STORED_NAMES = {"cell_texels": "frame_texels"}
+
+
+class SourceRecord(NamedTuple):
+    """One source object. By name, as a pointer would drag it into every file that gets the impostor."""
+
+    name: str
+    data_name: str
+    placement: list[list[float]]  # (4, 4) from bake space to its own space
+    # The first release stored neither of these.
+    kind: str | None = None
+    landmarks: list[list[float]] | None = None
+
+    def moved_by(self, data: ID) -> np.ndarray | None:
+        """(4, 4): how its data has been transformed as a whole since the bake, if it has."""
+        return None if self.landmarks is None else transform_since(data, self.landmarks)
 
 
 @dataclass(frozen=True)
@@ -22,29 +40,26 @@ class Record:
     sidecar: str
     center: list[float]
     radius: float
-    frame_texels: float
-    # For each source object: its name, its data's name, the matrix from bake space to its own space, its
-    # `kind` and its `landmarks`. Names, because a pointer would drag the source into every file that the
-    # impostor is appended to.
-    sources: list[list[Any]]
-    # The first release stored none of these, and no kinds or landmarks.
+    cell_texels: float  # a cell's width
+    sources: list[SourceRecord]
+    # The first release stored none of these.
     blend: str = ""  # where the .blend was
     pivot: list[float] | None = None
     emission_strength: float | None = None
     corners: int | None = None  # of the shell's faces
 
-    def store(self, mesh: Any) -> None:
-        mesh[_PROPERTY] = json.dumps(asdict(self))
+    def store(self, mesh: Mesh) -> None:
+        mesh[_PROPERTY] = json.dumps({_STORED_NAMES.get(name, name): v for name, v in asdict(self).items()})
 
     def is_moved(self, names: Collection[str]) -> bool:
         """Whether a source among the meshes with these names has been transformed as a whole."""
         return any(
-            transform_since(bpy.data.meshes[source[1]], source[4]) is not None
+            source.moved_by(bpy.data.meshes[source.data_name]) is not None
             for source in self.sources
-            if source[1] in names and source[4:]
+            if source.data_name in names
         )
 
-    def place(self, mesh: Any) -> Path:
+    def place(self, mesh: Mesh) -> Path:
         """Of the sidecar. An impostor that was appended from another project stays that project's."""
         origin = mesh.library_weak_reference
         baked_in = PureWindowsPath(self.blend).name
@@ -53,46 +68,52 @@ class Record:
         return follow(self.sidecar, self.blend)
 
 
-def describe_sources(objects: Sequence[Any], pivot: Sequence[float], frame: Any) -> list[Any]:
+def describe_sources(objects: Sequence[Object], pivot: Sequence[float], frame: object) -> list[SourceRecord]:
     """`frame` is that of the bake, where the sidecar has it."""
-    context: Any = bpy.context
 
-    def read(evaluated: EvaluatedFrame) -> list[Any]:
-        return [obj.evaluated_get(evaluated.depsgraph).matrix_world.copy() for obj in objects]
+    def read(reading: EvaluatedFrame) -> list[Matrix]:
+        return [evaluated(obj, reading.depsgraph).matrix_world.copy() for obj in objects]
 
-    if objects and isinstance(frame, int) and frame != context.scene.frame_current:
-        reader = SceneReader(context.scene, context.view_layer, {}, needed=objects)
+    if objects and isinstance(frame, int) and frame != current_scene().frame_current:
+        reader = SceneReader(current_scene(), current_layer(), {}, needed=objects)
         matrices = reader.at(frame, read)
     else:
         matrices = [obj.matrix_world for obj in objects]
     from_bake_space = Matrix.Translation(pivot)
     return [
-        [
+        SourceRecord(
             obj.name,
             obj.data.name,
             np.array(matrix.inverted_safe() @ from_bake_space).tolist(),
             kind(obj),
             landmarks(obj.data),
-        ]
+        )
         for obj, matrix in zip(objects, matrices, strict=True)
         if obj.data
     ]
 
 
-def kind(obj: Any) -> str:
+def kind(obj: Object) -> str:
     """What tells it from a namesake: its type, and the libraries that it and its data come from."""
     blocks = [block for block in (obj, obj.data) if block]
     return "|".join([obj.type, *(block.library.name if block.library else "" for block in blocks)])
 
 
-def is_impostor(obj: Any) -> bool:
-    return obj.type == "MESH" and _PROPERTY in obj.data
+def is_impostor(obj: Object) -> bool:
+    return isinstance(obj.data, Mesh) and obj.data.get(_PROPERTY) is not None
 
 
-def forget(mesh: Any) -> None:
+def forget(mesh: Mesh) -> None:
     del mesh[_PROPERTY]
 
 
-def records() -> dict[Any, Record]:
+def records() -> dict[Mesh, Record]:
     """By impostor mesh."""
-    return {mesh: Record(**json.loads(mesh[_PROPERTY])) for mesh in bpy.data.meshes if mesh.get(_PROPERTY)}
+    return {mesh: _read(mesh[_PROPERTY]) for mesh in bpy.data.meshes if mesh.get(_PROPERTY)}
+
+
+def _read(text: str) -> Record:
+    values = json.loads(text)
+    for name, stored_name in _STORED_NAMES.items():
+        values[name] = values.pop(stored_name)
+    return Record(**{**values, "sources": [SourceRecord(*source) for source in values["sources"]]})

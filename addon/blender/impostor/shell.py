@@ -1,15 +1,16 @@
 """The impostor's mesh: a convex shell around the model."""
 
-from typing import Any
-
 import bmesh
 import numpy as np
+from bpy.types import Mesh
 from mathutils import Matrix, Vector
 
 from ...core.geometry import box_corners
 from ...core.impostor.hull import Hull
 from ...core.impostor.proxies import section, shell_planes
 from ...formats.impostor.sidecar import Sidecar
+from ..arrays import write_array
+from ..typed import untyped
 from .applied_transforms import REST_ATTRIBUTE, fitted_transform, remember_rest, to_bake_space, turn_outwards
 
 FLOOR_ATTRIBUTE = "octaview_floor"
@@ -17,19 +18,22 @@ FLOOR_ATTRIBUTE = "octaview_floor"
 _FLOOR_HEIGHT, _WELD = 0.01, 1e-6
 
 
-def shape_shell(mesh: Any, sidecar: Sidecar) -> None:
+def shape_shell(mesh: Mesh, sidecar: Sidecar) -> None:
     """Replace the mesh's geometry. Weights, attributes and shape keys pass on from the nearest of the old."""
     points, loops, is_floor = _shell(sidecar)
     from_bake_space = Matrix(np.linalg.inv(to_bake_space(mesh)).tolist())
-    shell: Any = bmesh.new()
+    shell = bmesh.new()
     shell.from_mesh(mesh)
     old_vertices, old_faces = list(shell.verts), list(shell.faces)
     vertices = []
     for point in points:
         place = from_bake_space @ Vector(point)
-        nearest: Any = min(old_vertices, key=lambda old: (old.co - place).length_squared, default=None)
-        vertices.append(shell.verts.new(place, nearest) if nearest else shell.verts.new(place))
-        for key in shell.verts.layers.shape.values() if nearest else ():
+        nearest = min(old_vertices, key=lambda old: (old.co - place).length_squared, default=None)
+        if nearest is None:
+            vertices.append(shell.verts.new(place[:]))
+            continue
+        vertices.append(shell.verts.new(place[:], nearest))
+        for key in shell.verts.layers.shape.values():
             vertices[-1][key] = nearest[key] + place - nearest.co
     middles = {face: face.calc_center_median() for face in old_faces}
     for loop in loops:
@@ -38,24 +42,24 @@ def shape_shell(mesh: Any, sidecar: Sidecar) -> None:
             middle = face.calc_center_median()
             closest = min(old_faces, key=lambda old: (middles[old] - middle).length_squared)
             face.copy_from_face_interp(closest, False)
-    bmesh.ops.delete(shell, geom=old_vertices, context="VERTS")
+    bmesh.ops.delete(shell, geom=[*old_vertices], context="VERTS")
     shell.to_mesh(mesh)
     shell.free()
     floor = mesh.attributes.get(FLOOR_ATTRIBUTE) or mesh.attributes.new(FLOOR_ATTRIBUTE, "FLOAT", "FACE")
-    floor.data.foreach_set("value", is_floor)
+    write_array(untyped(floor).data, "value", np.array(is_floor, np.float32))
     remember_rest(mesh, points)
     turn_outwards(mesh)
     mesh.update()
 
 
-def is_reshaped(mesh: Any, corners: int | None, radius: float) -> bool:
+def is_reshaped(mesh: Mesh, corners: int | None, radius: float) -> bool:
     """Whether the user has modelled on a shell that had that many face corners, where that is known."""
     if REST_ATTRIBUTE in mesh.attributes:
         return len(mesh.loops) != corners or fitted_transform(mesh) is None
     return any(
         abs((mesh.vertices[index].co - face.center).dot(face.normal)) > 1e-3 * radius
         for face in mesh.polygons
-        for index in face.vertices
+        for index in untyped(face.vertices)
     )
 
 

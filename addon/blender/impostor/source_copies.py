@@ -1,68 +1,71 @@
 """Find what an impostor can stand for: its sources, and the whole copies of them."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Material, Modifier, NodesModifier, Object
 from mathutils import Matrix
 from mathutils.kdtree import KDTree
 
 from .. import compat
 from ..scene.swaps import swap_modifiers
-from .applied_transforms import transform_since
+from ..typed import present
 from .record import Record, is_impostor, kind
 
 _MODEL_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
 
 
 class Source(NamedTuple):
-    objects: list[Any]  # it and its linked duplicates, itself first if it is still there
+    objects: list[Object]  # it and its linked duplicates, itself first if it is still there
     placement: Matrix  # from bake space to its own space
 
 
 class SourceCopies:
+    """`lead` is the index of the source that carries the impostor: a car's body, not one of its wheels."""
+
     def __init__(self, record: Record) -> None:
-        models: list[Any] = [
-            obj for obj in bpy.data.objects if obj.type in _MODEL_TYPES and not is_impostor(obj)
-        ]
+        models = [obj for obj in bpy.data.objects if obj.type in _MODEL_TYPES and not is_impostor(obj)]
         by_name, by_data_name, by_data = defaultdict(list), defaultdict(list), defaultdict(list)
         for obj in sorted(models, key=lambda obj: (bool(obj.library), obj.type != "MESH")):
             by_name[obj.name].append(obj)
-            by_data_name[obj.data.name].append(obj)
+            by_data_name[present(obj.data).name].append(obj)
             by_data[obj.data].append(obj)
         self.sources: list[Source] = []
-        for name, data_name, matrix, *known in record.sources:
+        for source in record.sources:
             # Either name finds a source, so one of them may change.
-            both = [obj for obj in by_name[name] if obj.data.name == data_name]
-            found = [
-                o for o in (*both, *by_data_name[data_name], *by_name[name]) if known[:1] in ([], [kind(o)])
-            ]
-            copies = [o for o in by_data[found[0].data] if _look(o) == _look(found[0])] if found else []
-            applied = transform_since(found[0].data, known[1]) if found and known[1:] else None
-            placement = Matrix(matrix if applied is None else (applied @ matrix).tolist())
+            named, data_named = by_name[source.name], by_data_name[source.data_name]
+            both = [obj for obj in named if present(obj.data).name == source.data_name]
+            found = [obj for obj in (*both, *data_named, *named) if source.kind in (None, kind(obj))]
+            copies = [obj for obj in by_data[found[0].data] if _look(obj) == _look(found[0])] if found else []
+            applied = source.moved_by(present(found[0].data)) if found else None
+            placement = Matrix(source.placement if applied is None else (applied @ source.placement).tolist())
             self.sources.append(Source(list(dict.fromkeys(found[:1] + copies)), placement))
         self._radius = record.radius
         counts = [len(source.objects) for source in self.sources]
-        # The part that carries the impostor: a car's body, not one of its wheels.
         self.lead = counts.index(min(counts)) if counts else 0
 
-    def wholes(self) -> list[list[Any]]:
+    def wholes(self) -> list[list[Object]]:
         """Each set of objects that stands as the sources stood, in their order."""
         if len(self.sources) < 2:
             return [[obj] for source in self.sources for obj in source.objects]
-        frames = [[obj.matrix_world @ source.placement for obj in source.objects] for source in self.sources]
-        trees = list(map(_by_origin, frames))
+        placements = [
+            [obj.matrix_world @ source.placement for obj in source.objects] for source in self.sources
+        ]
+        trees = list(map(_by_origin, placements))
         found, taken = [], set()
-        for frame in frames[self.lead]:
-            whole: list[Any] = []
-            scale = max(frame.to_scale(), key=abs)
+        for wanted in placements[self.lead]:
+            whole: list[Object] = []
+            scale = max(wanted.to_scale()[:], key=abs)
             reach = 0.01 * self._radius * abs(scale)
-            for source, matrices, tree in zip(self.sources, frames, trees, strict=True):
+            for source, matrices, tree in zip(self.sources, placements, trees, strict=True):
                 fitting = [
                     source.objects[index]
-                    for _, index, _ in tree.find_range(frame.translation, reach)
-                    if np.allclose(matrices[index].to_3x3(), frame.to_3x3(), 0, 0.01 * abs(scale))
+                    for _, index, _ in tree.find_range(wanted.translation[:], reach)
+                    if np.allclose(
+                        np.array(matrices[index].to_3x3()), np.array(wanted.to_3x3()), 0, 0.01 * abs(scale)
+                    )
                 ]
                 whole += [obj for obj in fitting if obj not in taken and obj not in whole][:1]
             if len(whole) == len(self.sources):
@@ -71,24 +74,24 @@ class SourceCopies:
         return found
 
 
-def _look(obj: Any) -> Any:
+def _look(obj: Object) -> tuple[list[Material | None], list[object]]:
     """What makes objects with the same data differ."""
     swaps = swap_modifiers(obj)
     shaping = [m for m in obj.modifiers if m.show_render and m.type != "COLLISION" and m not in swaps]
     return [slot.material for slot in obj.material_slots], list(map(_effect, shaping))
 
 
-def _effect(modifier: Any) -> Any:
+def _effect(modifier: Modifier) -> object:
     """With another seed, the same nodes grow another tree."""
-    if modifier.type != "NODES" or not modifier.node_group:
+    if not isinstance(modifier, NodesModifier) or not modifier.node_group:
         return modifier.type
     values = compat.modifier_inputs(modifier)
     return modifier.node_group, [tuple(value) if hasattr(value, "__len__") else value for value in values]
 
 
-def _by_origin(matrices: list[Any]) -> Any:
+def _by_origin(matrices: list[Matrix]) -> KDTree:
     tree = KDTree(len(matrices))
     for index, matrix in enumerate(matrices):
-        tree.insert(matrix.translation, index)
+        tree.insert(matrix.translation[:], index)
     tree.balance()
     return tree

@@ -3,25 +3,27 @@
 import re
 import zlib
 from collections.abc import Iterable
-from typing import Any
 
 import bpy
+from bpy.types import ID, Image, NodeSocket, NodeTree
+
+from ..nodes import default_of, links_of
 
 _SEAL = "octaview_seal"
 _NODE_SETTINGS = ("bl_idname", "mute", "operation", "use_clamp", "interpolation", "extension", "target")
 
 
-def seal(blocks: list[Any]) -> list[Any]:
+def seal(blocks: list[ID]) -> list[ID]:
     """Note the state of images and node trees, by which `discard` tells whether they were edited."""
     for block in blocks:
-        if isinstance(block, bpy.types.Image | bpy.types.NodeTree):
+        if isinstance(block, Image | NodeTree):
             block[_SEAL] = fingerprint(block)
     return blocks
 
 
-def fingerprint(block: Any) -> str:
+def fingerprint(block: Image | NodeTree) -> str:
     """Of a node tree or a packed image. Moving nodes about is no change."""
-    if isinstance(block, bpy.types.Image):
+    if isinstance(block, Image):
         content = block.packed_file.data if block.packed_file else b""
     else:
         nodes = [
@@ -34,21 +36,21 @@ def fingerprint(block: Any) -> str:
         ]
         links = sorted(
             (link.from_node.name, link.from_socket.identifier, link.to_node.name, link.to_socket.identifier)
-            for link in block.links
+            for link in links_of(block)
         )
         content = repr((sorted(nodes, key=lambda node: node[0]), links)).encode()
     return f"{zlib.crc32(content):08x}"
 
 
-def _value(socket: Any) -> Any:
-    value: Any = getattr(socket, "default_value", None)
+def _value(socket: NodeSocket) -> object:
+    value = default_of(socket)
     # The default of that input depends on the version that made the node, and alone it does nothing.
-    if isinstance(value, bpy.types.ID) or socket.name == "Subsurface Scale":
+    if isinstance(value, ID) or socket.name == "Subsurface Scale":
         return None
     return tuple(value) if hasattr(value, "__len__") else value
 
 
-def discard(blocks: Iterable[Any]) -> list[str]:
+def discard(blocks: Iterable[ID]) -> list[str]:
     """Remove those of our images and node trees that nothing uses. Gives a sentence for each that is kept
     because the user has changed it."""
     remaining, notes = [block for block in set(blocks) if not block.library], []
@@ -56,7 +58,7 @@ def discard(blocks: Iterable[Any]) -> list[str]:
         remaining = [block for block in remaining if block.users]
         changed = [block for block in unused if _is_changed(block)]
         for block in changed:
-            if getattr(block, "is_dirty", False):
+            if isinstance(block, Image) and block.is_dirty:
                 block.pack()
             block.name = f"{block.name.lstrip('.')} (edited)"
             notes.append(keep_unused(block))
@@ -64,7 +66,7 @@ def discard(blocks: Iterable[Any]) -> list[str]:
     return notes
 
 
-def replace_blocks(old: Iterable[Any], new: Iterable[Any]) -> list[str]:
+def replace_blocks(old: Iterable[ID], new: Iterable[ID]) -> list[str]:
     """Discard the old, and let the new have their names."""
     notes = discard(old)
     for block in new:
@@ -72,10 +74,13 @@ def replace_blocks(old: Iterable[Any], new: Iterable[Any]) -> list[str]:
     return notes
 
 
-def keep_unused(block: Any) -> str:
+def keep_unused(block: ID) -> str:
     block.use_fake_user = True
     return f"Your edited '{block.name}' is no longer used, and stays in the file."
 
 
-def _is_changed(block: Any) -> bool:
-    return getattr(block, "is_dirty", False) or (_SEAL in block and block[_SEAL] != fingerprint(block))
+def _is_changed(block: ID) -> bool:
+    if isinstance(block, Image) and block.is_dirty:
+        return True
+    sealed = block.get(_SEAL)
+    return sealed is not None and isinstance(block, Image | NodeTree) and sealed != fingerprint(block)

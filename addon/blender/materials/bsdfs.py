@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..typed import present
 from .graph import (
     Op,
     Value,
@@ -92,7 +93,9 @@ def _base_colour(op: Op, fallback: Value) -> Value:
         return _hair_colour(op)
     if op.setting("fresnel_type") == "PHYSICAL_CONDUCTOR":
         return _reflectance(inputs["IOR"], inputs["Extinction"])
-    colours = (inputs[s.identifier] for s in op.node.inputs if s.type == "RGBA" and s.identifier in inputs)
+    colours = (
+        inputs[s.identifier] for s in present(op.node).inputs if s.type == "RGBA" and s.identifier in inputs
+    )
     return inputs.get("Base Color", next(colours, fallback))
 
 

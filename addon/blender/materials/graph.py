@@ -1,12 +1,17 @@
 """A node tree as an expression graph: groups, reroutes, muting and implicit conversions resolved."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
-Path = tuple[Any, ...]  # the group nodes that lead to a node
+from bpy.types import ID, Node, NodeGroupOutput, NodeSocket, NodeTree
+
+from ..nodes import default_of, group_of, links_of
+from ..typed import expect, present
+
+GroupPath = tuple[Node, ...]  # the group nodes that lead to a node
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,18 +20,19 @@ class Op:
 
     kind: str  # the node's type name, less "ShaderNode"
     inputs: dict[str, "Value"] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)
-    node: Any = None
-    path: Path = ()
+    settings: dict[str, str | bool] = field(default_factory=dict)
+    node: Node | None = None
+    path: GroupPath = ()
     is_rewired: bool = False  # its inputs are no longer those of `node`
 
-    def setting(self, name: str, default: Any = None) -> Any:
+    def setting(self, name: str, default: object = None) -> Any:
+        """A property of the node. Its type depends on the name."""
         return self.settings.get(name, getattr(self.node, name, default))
 
     def __str__(self) -> str:
         if self.node is None:
             return self.kind
-        groups = "".join(f" in group '{group.node_tree.name}'" for group in self.path[-1:])
+        groups = "".join(f" in group '{present(group_of(group)).name}'" for group in self.path[-1:])
         return f"{self.node.bl_label} node '{self.node.label or self.node.name}'{groups}"
 
 
@@ -153,8 +159,12 @@ def _apply(operation: str, a: Value, b: Value) -> Value:
     gives_triple = is_triple(a) or is_triple(b)
     if isinstance(a, Link) or isinstance(b, Link):
         return (vector_math if gives_triple else math)(operation, a, b)
-    numbers = tuple(map(_ARITHMETIC[operation], channels(a), channels(b)))  # type: ignore[arg-type]
+    numbers = tuple(map(_ARITHMETIC[operation], _three_numbers(a), _three_numbers(b)))
     return numbers if gives_triple else numbers[0]
+
+
+def _three_numbers(constant: float | tuple[float, ...]) -> tuple[float, ...]:
+    return constant if isinstance(constant, tuple) else (constant,) * 3
 
 
 def links_below(*values: Value) -> Iterator[Link]:
@@ -190,49 +200,50 @@ class Rewiring:
 
 class GraphReader:
     def __init__(self) -> None:
-        self._ops: dict[tuple[Any, Path], Op] = {}
-        self._sources: dict[Any, dict[Any, Any]] = {}
+        self._ops: dict[tuple[Node, GroupPath], Op] = {}
+        self._sources: dict[ID | None, dict[NodeSocket, NodeSocket]] = {}
 
-    def read(self, socket: Any, path: Path = ()) -> Value | None:
+    def read(self, socket: NodeSocket, path: GroupPath = ()) -> Value | None:
         """What arrives at an input socket. None for an empty shader socket."""
         value = self._linked(socket, path)
         return _constant(socket) if value is None else value
 
-    def arriving(self, socket: Any, path: Path = ()) -> Value | None:
+    def arriving(self, socket: NodeSocket, path: GroupPath = ()) -> Value | None:
         """What a link brings to an input socket, before it is converted to the socket's type."""
         source = self._source(socket)
         return None if source is None else self.output(source, path)
 
-    def _linked(self, socket: Any, path: Path) -> Value | None:
+    def _linked(self, socket: NodeSocket, path: GroupPath) -> Value | None:
         value = self.arriving(socket, path)
         if value is None or (is_shader(value) and socket.type != "SHADER"):
             return None
         return _converted(value, socket.type)
 
-    def _given(self, socket: Any, path: Path) -> Value | None:
+    def _given(self, socket: NodeSocket, path: GroupPath) -> Value | None:
         """As `read`, but None for an empty vector socket with no field, which stands for a normal or a UV."""
         is_implicit = socket.type == "VECTOR" and socket.hide_value
         return self._linked(socket, path) if is_implicit else self.read(socket, path)
 
-    def _menu(self, socket: Any, path: Path) -> str:
+    def _menu(self, socket: NodeSocket, path: GroupPath) -> str:
         source = self._source(socket)
-        if source and source.node.type == "GROUP_INPUT":
+        if source is None:
+            return default_of(socket)
+        node = present(source.node)
+        if node.type == "GROUP_INPUT":
             return self._menu(socket_by_identifier(path[-1].inputs, source.identifier), path[:-1])
-        return (
-            self._menu(source.node.inputs[0], path) if source and source.node.inputs else socket.default_value
-        )
+        return self._menu(node.inputs[0], path) if node.inputs else default_of(socket)
 
-    def _source(self, socket: Any) -> Any:
+    def _source(self, socket: NodeSocket) -> NodeSocket | None:
         tree = socket.id_data
         if tree not in self._sources:
-            links = (link for link in tree.links if link.is_valid and not link.is_muted)
+            links = (link for link in links_of(expect(tree, NodeTree)) if link.is_valid and not link.is_muted)
             self._sources[tree] = {
                 link.to_socket: link.from_socket for link in links if link.from_socket.enabled
             }
         return self._sources[tree].get(socket)
 
-    def output(self, socket: Any, path: Path = ()) -> Value | None:
-        node = socket.node
+    def output(self, socket: NodeSocket, path: GroupPath = ()) -> Value | None:
+        node = present(socket.node)
         if node.mute:
             inner = next((link.from_socket for link in node.internal_links if link.to_socket == socket), None)
             return self.read(inner, path) if inner and self._source(inner) else None
@@ -248,8 +259,11 @@ class GraphReader:
                 (self.read(option, path) for option in node.inputs[1:] if option.name == choice), None
             )
         if hasattr(node, "node_tree"):
-            end = group_output(node.node_tree) if node.node_tree else None
-            return end and self.read(socket_by_identifier(end.inputs, socket.identifier), (*path, node))
+            tree = group_of(node)
+            end = group_output(tree) if tree else None
+            return (
+                self.read(socket_by_identifier(end.inputs, socket.identifier), (*path, node)) if end else None
+            )
         if node.bl_idname == "NodeUndefined" and socket.type != "SHADER":
             return None  # from another version of Blender; renders do without it too
         if (node, path) not in self._ops:
@@ -257,34 +271,36 @@ class GraphReader:
             self._ops[node, path] = Op(kind, self._inputs(node, path), node=node, path=path)
         return Link(self._ops[node, path], socket.identifier, socket.type)
 
-    def _inputs(self, node: Any, path: Path) -> dict[str, Value]:
+    def _inputs(self, node: Node, path: GroupPath) -> dict[str, Value]:
         values = {socket.identifier: self._given(socket, path) for socket in node.inputs if socket.enabled}
         return {identifier: value for identifier, value in values.items() if value is not None}
 
 
-def socket_by_identifier(sockets: Any, identifier: str) -> Any:
+def socket_by_identifier(sockets: Iterable[NodeSocket], identifier: str) -> NodeSocket:
     return next(socket for socket in sockets if socket.identifier == identifier)
 
 
-def group_output(tree: Any) -> Any:
-    return next((node for node in tree.nodes if node.type == "GROUP_OUTPUT" and node.is_active_output), None)
+def group_output(tree: NodeTree) -> Node | None:
+    return next(
+        (node for node in tree.nodes if isinstance(node, NodeGroupOutput) and node.is_active_output), None
+    )
 
 
-def _constant(socket: Any) -> Value | None:
+def _constant(socket: NodeSocket) -> Value | None:
     if socket.type in _TRIPLES:
-        return (*socket.default_value, 0.0)[:3]
-    return float(socket.default_value) if socket.type in _SCALARS else None
+        return (*default_of(socket), 0.0)[:3]
+    return float(default_of(socket)) if socket.type in _SCALARS else None
 
 
-def _converted(value: Value, target: str) -> Value:
-    if target in _TRIPLES and not is_triple(value):
-        return combine(value, value, value) if isinstance(value, Link) else (value, value, value)  # type: ignore[return-value]
-    if target not in _SCALARS:
+def _converted(value: Value, socket_type: str) -> Value:
+    if socket_type in _TRIPLES and not is_triple(value):
+        return combine(value, value, value) if isinstance(value, Link) else _three_numbers(value)
+    if socket_type not in _SCALARS:
         return value
     if isinstance(value, Link) and value.type == "VECTOR":
         value = mean(value)
     elif is_triple(value):
         value = Link(Op("RGBToBW", {"Color": value}), "Val", "VALUE")
-    if target == "VALUE":
+    if socket_type == "VALUE":
         return value
-    return math("TRUNC", value) if target == "INT" else math("GREATER_THAN", value, 0.0)
+    return math("TRUNC", value) if socket_type == "INT" else math("GREATER_THAN", value, 0.0)

@@ -88,11 +88,11 @@ def added(a: Surface, b: Surface) -> Surface:
         translucency=plus(a.translucency, b.translucency),
     )
     total = _with_finish(total, a, b)
-    for part in sorted((a, b), key=lambda part: part.alpha != alpha):
-        if part.alpha == total.alpha:
-            total = replace(total, emission=plus(total.emission, part.emission))
+    for shader in sorted((a, b), key=lambda shader: shader.alpha != alpha):
+        if shader.alpha == total.alpha:
+            total = replace(total, emission=plus(total.emission, shader.emission))
         else:
-            total = with_glow(total, times(part.emission, part.alpha))
+            total = with_glow(total, times(shader.emission, shader.alpha))
     return total
 
 
@@ -126,7 +126,9 @@ def brighter_share(colour: Value, other: Value) -> Value:
 
 def _with_finish(combined: Surface, a: Surface, b: Surface) -> Surface:
     """A shader that only glows or lets light through has no say in roughness, metal or normal."""
-    reflecting = [part for part in (a, b) if part.albedo is not BLACK and part.albedo != part.translucency]
+    reflecting = [
+        shader for shader in (a, b) if shader.albedo is not BLACK and shader.albedo != shader.translucency
+    ]
     if len(reflecting) != 1:
         return combined
     return replace(

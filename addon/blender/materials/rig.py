@@ -6,9 +6,11 @@ instances and Geometry Nodes all name the original.
 
 from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
+
+from bpy.types import ID
 
 from ..scratch import Scratch
+from ..typed import present
 from .builder import building_in
 from .graph import Link, Op, Value, combine, math, minus, plus, times, vector_math
 from .surface import Material, Surface, is_cut_out
@@ -30,7 +32,7 @@ def aov_name(layer: str) -> str:
 
 @contextmanager
 def rigged(material: Material, layers: Sequence[str], scratch: Scratch) -> Iterator[None]:
-    with building_in(material.source, scratch) as builder:
+    with building_in(present(material.source), scratch) as builder:
         hit = _hit(material.surface.alpha)
         shown = times(hit, minus(1.0, _BACKFACING)) if material.culls else hit
         for layer in layers:
@@ -48,7 +50,7 @@ def rigged(material: Material, layers: Sequence[str], scratch: Scratch) -> Itera
 
 @contextmanager
 def rigged_for_light(
-    materials: Sequence[Material], hulls: Container[Any], scratch: Scratch
+    materials: Sequence[Material], hulls: Container[ID | None], scratch: Scratch
 ) -> Iterator[None]:
     """Make Cycles show the materials as the maps do. Those whose source is in `hulls` let the light in."""
     is_camera = Link(_LIGHT_PATH, "Is Camera Ray", "VALUE")
@@ -62,7 +64,7 @@ def rigged_for_light(
             output = _output(material, shader)
             if material.volume is not None:
                 output.inputs["Volume"] = material.volume
-            undo.enter_context(building_in(material.source, scratch)).node(output)
+            undo.enter_context(building_in(present(material.source), scratch)).node(output)
         yield
 
 

@@ -37,7 +37,7 @@ class ShaderReader:
         surface = replace(self._surface(shader), occlusion=occlusion)
         return Surface(*map(self._in_full_light, surface.values()))
 
-    def _part(self, shader: Value | None) -> tuple[Surface, bool]:
+    def _surface_and_glass(self, shader: Value | None) -> tuple[Surface, bool]:
         """The surface, and whether there is glass in it."""
         before = self.glass_count
         return self._surface(shader), self.glass_count > before
@@ -86,7 +86,7 @@ class ShaderReader:
             return self._surface(second if factor > 0 else first)
         if isinstance(factor, float) and factor > 0.5 and op_of(first, *GLOSSY):
             first, second, factor = second, first, 1 - factor
-        (a, a_is_glass), (b, b_is_glass) = self._part(first), self._part(second)
+        (a, a_is_glass), (b, b_is_glass) = self._surface_and_glass(first), self._surface_and_glass(second)
         face_on = self._face_on(factor)
         if isinstance(factor, float):
             b_is_reflection = factor < 0.5 and op_of(second, *GLOSSY) is not None
@@ -105,7 +105,7 @@ class ShaderReader:
         shaders = op.inputs.get("Shader"), op.inputs.get("Shader_001")
         if op_of(shaders[0], *GLOSSY):
             shaders = shaders[::-1]
-        (base, base_is_glass), top = self._part(shaders[0]), self._surface(shaders[1])
+        (base, base_is_glass), top = self._surface_and_glass(shaders[0]), self._surface(shaders[1])
         if not op_of(shaders[1], *GLOSSY):
             return added(base, top)
         if transparent := op_of(shaders[0], "BsdfTransparent"):

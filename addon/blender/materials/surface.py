@@ -1,9 +1,13 @@
 """Read a material as a render engine shows it."""
 
 from dataclasses import dataclass
-from typing import Any
+
+import bpy
+from bpy.types import ShaderNodeTree
 
 from .. import compat
+from ..nodes import group_of
+from ..typed import present, untyped
 from .graph import GraphReader, Link, Value, channels, is_shader, links_below, mix, op_of, saturate
 from .mixing import INVISIBLE, WHITE, Surface
 from .shaders import ShaderReader
@@ -13,7 +17,7 @@ _GLTF_OUTPUT_GROUPS = ("gltf material output", "gltf settings")
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    source: Any  # the bpy material, or None for an empty slot
+    source: bpy.types.Material | None  # None for an empty slot
     surface: Surface
     displacement: Value | None = None
     culls: bool = False  # whether its back faces are not drawn
@@ -31,22 +35,22 @@ class Material:
 
     @property
     def moves_geometry(self) -> bool:
-        return self.displacement is not None and self.source.displacement_method != "BUMP"
+        return self.displacement is not None and present(self.source).displacement_method != "BUMP"
 
     def links(self) -> list[Link]:
         solid = self.solid.values() if self.solid else []
         return list(links_below(*self.surface.values(), *solid, self.displacement or 0.0))
 
 
-def read_material(material: Any, engine: str) -> Material:
+def read_material(material: bpy.types.Material | None, engine: str) -> Material:
     """As a scene with that render engine shows it."""
     if material is None:
         return Material(None, Surface())
     culls = engine != "CYCLES" and material.use_backface_culling
-    colour = tuple(material.diffuse_color)[:3]
+    colour = tuple(untyped(material.diffuse_color))[:3]
     tree, graph = material.node_tree, GraphReader()
-    ends = _ends(tree, engine, graph) if compat.uses_nodes(material) else None
-    if ends is None:
+    ends = _ends(tree, engine, graph) if tree and compat.uses_nodes(material) else None
+    if tree is None or ends is None:
         displayed = Surface(albedo=colour, roughness=material.roughness, metallic=material.metallic)
         return Material(material, displayed, culls=culls)
     shader, volume, displacement = ends
@@ -84,10 +88,10 @@ def is_cut_out(alpha: Value) -> bool:
     )
 
 
-def _ends(tree: Any, engine: str, graph: GraphReader) -> list[Value | None] | None:
+def _ends(tree: ShaderNodeTree, engine: str, graph: GraphReader) -> list[Value | None] | None:
     """The surface, volume and displacement: of the engine's output, the other's, or a shader left loose."""
-    own, other = ("CYCLES", "EEVEE") if engine == "CYCLES" else ("EEVEE", "CYCLES")
-    if output := tree.get_output_node(own) or tree.get_output_node(other):
+    cycles, eevee = tree.get_output_node("CYCLES"), tree.get_output_node("EEVEE")
+    if output := (cycles or eevee) if engine == "CYCLES" else (eevee or cycles):
         return [graph.read(output.inputs[name]) for name in ("Surface", "Volume", "Displacement")]
     loose = [s for node in tree.nodes for s in node.outputs if s.type == "SHADER" and not s.is_linked]
     return [graph.output(loose[-1]), None, None] if loose else None
@@ -110,13 +114,10 @@ def _interior_tint(volume: Value | None) -> Value:
     return mix(WHITE, volume.op.inputs["Color"], saturate(volume.op.inputs["Density"]))
 
 
-def _gltf_occlusion(tree: Any, graph: GraphReader) -> Value:
+def _gltf_occlusion(tree: ShaderNodeTree, graph: GraphReader) -> Value:
     for node in tree.nodes:
-        is_gltf = (
-            node.type == "GROUP"
-            and node.node_tree
-            and node.node_tree.name.lower().startswith(_GLTF_OUTPUT_GROUPS)
-        )
+        group = group_of(node) if node.type == "GROUP" else None
+        is_gltf = group and group.name.lower().startswith(_GLTF_OUTPUT_GROUPS)
         if is_gltf and "Occlusion" in node.inputs:
             value = graph.arriving(node.inputs["Occlusion"])
             if value is not None and not is_shader(value):

@@ -1,13 +1,14 @@
-"""Find the textures that would bake as pink or grey."""
+"""Where the files of images and other data-blocks are, and which images cannot be read."""
 
 import os
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import ID, CacheFile, Image, Library, VectorFont, Volume
 
 from ...formats.models.causes import wrong_content
 from ...formats.models.finding import is_file
+from ..typed import untyped
 
 # Custom properties, in a file that a command opened. On an image or a library: what the search for it found.
 REMARK = "octaview_remark"
@@ -15,13 +16,20 @@ REMARK = "octaview_remark"
 LOST_LIBRARIES = "octaview_lost_libraries"
 
 
-def file_of(block: Any, name: str | None = None) -> Path:
-    """Where a data-block says that its file is, or that another of its paths leads."""
-    name = block.filepath if name is None else name
+FileBlock = Image | Library | VectorFont | CacheFile | Volume
+
+
+def file_of(block: FileBlock) -> Path:
+    """Where a data-block says that its file is."""
+    return path_from(block, block.filepath)
+
+
+def path_from(block: ID, name: str) -> Path:
+    """Where a path leads that a data-block holds."""
     return Path(os.path.normpath(bpy.path.abspath(name.replace("\\", os.sep), library=block.library)))
 
 
-def tile_files(image: Any) -> list[Path]:
+def tile_files(image: Image) -> list[Path]:
     pattern, files = str(file_of(image)), []
     for tile in image.tiles:
         row, column = divmod(tile.number - 1001, 10)
@@ -31,7 +39,12 @@ def tile_files(image: Any) -> list[Path]:
     return list(map(Path, files))
 
 
-def unreadable_files(image: Any) -> list[str]:
+def has_pixels(image: Image) -> bool:
+    """Asking loads it. One that is missing or damaged has no size."""
+    return bool(untyped(image).size[0])
+
+
+def unreadable_files(image: Image) -> list[str]:
     """Each in quotes, with what is known about it."""
     is_on_disk = image.filepath and not image.packed_files and not image.is_dirty
     tiles = tile_files(image) if image.source == "TILED" and is_on_disk else []
@@ -39,12 +52,12 @@ def unreadable_files(image: Any) -> list[str]:
         return lost
     exists = is_on_disk and is_file(file_of(image))
     # A sequence has no size until a frame of it is asked for.
-    if (exists and image.source == "SEQUENCE") or (image.size[0] and not _is_cut_jpeg(image)):
+    if (exists and image.source == "SEQUENCE") or (has_pixels(image) and not _is_cut_jpeg(image)):
         return []
     return [named_file(image)]
 
 
-def named_file(block: Any) -> str:
+def named_file(block: Image | Library) -> str:
     """An image or a library that cannot be read."""
     path = file_of(block)
     if is_file(path) and os.access(path, os.R_OK):
@@ -54,7 +67,7 @@ def named_file(block: Any) -> str:
     return f"'{block.filepath or block.name}'" + (f" ({remark})" if remark else "")
 
 
-def _is_cut_jpeg(image: Any) -> bool:
+def _is_cut_jpeg(image: Image) -> bool:
     """Blender fills in the lost part with grey. Other formats fail to load."""
     if image.file_format != "JPEG" or image.source != "FILE":
         return False

@@ -1,14 +1,16 @@
 """Open input files. Scripts inside them are not run unless asked for."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import NodeTree
 
 from ...errors import OctaviewError
 from ...files.places import require_file
 from ...formats.models.causes import blend_origin, require_content
 from ...formats.models.finding import ASSET_SUFFIXES, Finder
+from ..nodes import links_of
+from ..typed import untyped
 from .importing.dependencies import external_files
 from .importing.models import blenders_cause, import_model
 from .importing.relinking import relink
@@ -66,7 +68,7 @@ def _unreadable(path: Path, cause: str) -> OctaviewError:
 
 
 def _saved_by() -> tuple[int, int]:
-    version: Any = bpy.data.version
+    version = untyped(bpy.data.version)
     return version[0], version[1]
 
 
@@ -82,9 +84,9 @@ def _require_known_nodes(path: Path, *kinds: str) -> None:
     if _saved_by() <= bpy.app.version[:2]:
         return
     for owner in (*bpy.data.node_groups, *bpy.data.materials):
-        tree: Any = getattr(owner, "node_tree", owner)
+        tree = owner if isinstance(owner, NodeTree) else owner.node_tree
         if tree and tree.bl_idname in kinds and owner.users > owner.use_fake_user:
-            for node in (link.from_node for link in tree.links):
+            for node in (link.from_node for link in links_of(tree)):
                 if node.bl_idname == "NodeUndefined":
                     lack = f"has not got the node '{node.name}' in '{owner.name}'"
                     raise _too_new(path, " ({}.{})".format(*_saved_by()), lack)

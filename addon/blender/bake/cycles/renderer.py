@@ -2,10 +2,10 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Light, World
 
 from ....atlas.maps import ALBEDO, HEIGHT, NORMAL, ORM
 from ....core.camera.view import View
@@ -15,8 +15,11 @@ from ....settings.bake import RendererName
 from ....steps import Progress, Steps
 from ... import compat
 from ...materials.rig import PLAIN, TEXEL_PROPERTY, aov_name, rigged, rigged_for_light
+from ...nodes import image_of
+from ...scene.image_files import has_pixels
 from ...scene.members import rendered_objects
 from ...scratch import Scratch
+from ...typed import expect
 from ..enclosures import outline_hulls
 from ..subject import Subject
 from .subject_scene import SubjectScene, colour_pass
@@ -94,7 +97,7 @@ def render_lit(
         if allow_missing and (lost := _lost_image(world)):
             subject.notes.append(f"A white sky stands in for the world, whose '{lost}' is missing.")
             world = None
-        for owner in (world, *(light.data for light in lights)):
+        for owner in (world, *(expect(light.data, Light) for light in lights)):
             if lost := _lost_image(owner):
                 raise OctaviewError(
                     f"'{owner.name}' lights the scene with '{lost}', which is missing. Restore it."
@@ -110,8 +113,8 @@ def render_lit(
             yield colour_pass(subject_scene.render(view), "Combined")
 
 
-def _lost_image(owner: Any) -> str:
+def _lost_image(owner: World | Light | None) -> str:
     """Cycles would light the bake in pink."""
     nodes = owner.node_tree.nodes if owner and owner.node_tree else ()
-    used = (getattr(node, "image", None) for node in nodes if any(out.is_linked for out in node.outputs))
-    return next((image.filepath or image.name for image in used if image and not image.size[0]), "")
+    used = (image_of(node) for node in nodes if any(out.is_linked for out in node.outputs))
+    return next((image.filepath or image.name for image in used if image and not has_pixels(image)), "")

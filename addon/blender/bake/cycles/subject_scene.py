@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ....core.camera.view import View
 from ....errors import OctaviewError
@@ -23,7 +23,9 @@ _FAR_FOR_CULLING = 30
 
 
 class SubjectScene:
-    def __init__(self, scratch: Scratch, subject: Subject, samples: int, lights: Sequence[Any] = ()) -> None:
+    def __init__(
+        self, scratch: Scratch, subject: Subject, samples: int, lights: Sequence[Object] = ()
+    ) -> None:
         if not hasattr(subject.reader.scene, "cycles"):
             raise OctaviewError("This bake needs Cycles. Enable it under Preferences > Add-ons.")
         self._scratch, self.replica = scratch, Replica(scratch, subject.reader)

@@ -1,20 +1,23 @@
 """Nodes that tell which instances show a model. Nodes cannot ask what an instance refers to."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+
+from bpy.types import Mesh, NodeSocket, Object
 
 from ..wiring import Wiring
 
 _NUMBER, _VALUE = "octaview_number", "octaview_value"
 
 
-def matches_sample(wire: Wiring, instances: Any, sample: Any, rivals: Sequence[Any]) -> Any:
+def matches_sample(
+    wire: Wiring, instances: NodeSocket, sample: NodeSocket, rivals: Sequence[Object]
+) -> NodeSocket:
     """A field that is 1 for the instances that show the same as the one in `sample`.
 
     They have its bounds. Where `rivals` are given, they also agree in what tells those objects apart.
     """
 
-    def agree(summary: Any, relative: float, absolute: float) -> Any:
+    def agree(summary: Callable[[NodeSocket], NodeSocket], relative: float, absolute: float) -> NodeSocket:
         ours = _total(wire, summary(_at_rest(wire, sample)), 0)
         theirs = _total(wire, summary(_at_rest(wire, instances)), wire.out("GeometryNodeInputIndex"))
         return wire.math("COMPARE", ours, theirs, wire.math("MULTIPLY_ADD", ours, relative, absolute))
@@ -25,7 +28,7 @@ def matches_sample(wire: Wiring, instances: Any, sample: Any, rivals: Sequence[A
     return wire.math("MULTIPLY", bounds, agree(lambda geometry: _digest(wire, geometry, rivals), 0.0, 1e-4))
 
 
-def _at_rest(wire: Wiring, instances: Any) -> Any:
+def _at_rest(wire: Wiring, instances: NodeSocket) -> NodeSocket:
     numbered = wire.out(
         "GeometryNodeStoreNamedAttribute",
         instances,
@@ -40,11 +43,13 @@ def _at_rest(wire: Wiring, instances: Any) -> Any:
     )
 
 
-def _digest(wire: Wiring, instances: Any, rivals: Sequence[Any]) -> Any:
+def _digest(wire: Wiring, instances: NodeSocket, rivals: Sequence[Object]) -> NodeSocket:
     """Each mesh as one point, placed by a hash of its shape, materials, UVs and colours."""
-    meshes = [obj.data for obj in rivals if obj.type == "MESH"]
+    meshes = [obj.data for obj in rivals if isinstance(obj.data, Mesh)]
     materials = {slot.material: None for obj in rivals for slot in obj.material_slots if slot.material}
-    layers = {layer.name: None for mesh in meshes for layer in (*mesh.uv_layers, *mesh.color_attributes)}
+    layers = {
+        name: None for mesh in meshes for name in (*mesh.uv_layers.keys(), *mesh.color_attributes.keys())
+    }
     noise = wire.out("ShaderNodeTexWhiteNoise", wire.out("GeometryNodeInputPosition"))
     for material in materials:
         chosen = wire.out("GeometryNodeMaterialSelection", material)
@@ -58,7 +63,7 @@ def _digest(wire: Wiring, instances: Any, rivals: Sequence[Any]) -> Any:
     return wire.out("GeometryNodeMeshToPoints", instances, first, place, mode="CORNERS")
 
 
-def _total(wire: Wiring, instances: Any, number: Any) -> Any:
+def _total(wire: Wiring, instances: NodeSocket, number: NodeSocket | int) -> NodeSocket:
     """A sum over the few points of the instance with that number."""
     points = wire.out("GeometryNodeRealizeInstances", instances)
     owner = wire.out("GeometryNodeInputNamedAttribute", _NUMBER, data_type="INT")

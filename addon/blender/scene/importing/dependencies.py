@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import FluidModifier, Modifier, NodesModifier, Object, OceanModifier, PointCache
 
 from ....formats.models.finding import USD_SUFFIXES
-from ..image_files import file_of
+from ... import compat
+from ..image_files import file_of, path_from
 
 
 def external_files(model: Path) -> set[Path]:
@@ -37,31 +38,31 @@ def cache_folders(blend: Path) -> Iterator[Path]:
     for obj in bpy.data.objects:
         for cache in _point_caches(obj):
             if cache.use_external:
-                yield file_of(obj, cache.filepath)
+                yield path_from(obj, cache.filepath)
             elif cache.use_disk_cache:
                 yield point_cache_folder(blend)
         for modifier in obj.modifiers:
-            yield from (file_of(obj, folder) for folder in _bake_folders(modifier) if folder)
+            yield from (path_from(obj, folder) for folder in _bake_folders(modifier) if folder)
 
 
 def point_cache_folder(blend: Path) -> Path:
     return blend.with_name(f"blendcache_{blend.stem}")
 
 
-def _point_caches(obj: Any) -> list[Any]:
+def _point_caches(obj: Object) -> list[PointCache]:
     owners = [*obj.particle_systems, *obj.modifiers]
     for modifier in obj.modifiers:
         owners += getattr(getattr(modifier, "canvas_settings", None), "canvas_surfaces", ())
     return [owner.point_cache for owner in owners if hasattr(owner, "point_cache")]
 
 
-def _bake_folders(modifier: Any) -> list[str]:
-    if modifier.type == "NODES":
+def _bake_folders(modifier: Modifier) -> list[str]:
+    if isinstance(modifier, NodesModifier):
         own = [bake.directory for bake in modifier.bakes if bake.use_custom_path]
         return [modifier.bake_directory, *own] if modifier.bakes else []
-    if modifier.type == "FLUID" and modifier.domain_settings:
+    if isinstance(modifier, FluidModifier) and modifier.domain_settings:
         return [modifier.domain_settings.cache_directory]
-    return [modifier.filepath] if modifier.type == "OCEAN" and modifier.is_cached else []
+    return [modifier.filepath] if isinstance(modifier, OceanModifier) and modifier.is_cached else []
 
 
 def _matching(folder: Path, pattern: str) -> list[Path]:
@@ -72,7 +73,7 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
 
 def _usd_files(stage: Path) -> list[Path]:
     """Its sublayers, references, payloads and textures. A Blender that reads USD ships this library."""
-    if not bpy.app.build_options.usd:  # type: ignore[attr-defined]
+    if not compat.HAS_USD:
         return []
     getattr(bpy.utils, "expose_bundled_modules", lambda: None)()
     try:

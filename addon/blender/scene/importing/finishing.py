@@ -1,17 +1,26 @@
 """Give imported materials what their file says and Blender's importers leave unconnected."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Image, Material, Node, NodeSocket
 
 from ... import compat
 from ...arrays import read_pixels
+from ...nodes import default_of, image_of, links_of
+from ...typed import expect, present, untyped
+from ..image_files import has_pixels
+
+
+class _Texture(NamedTuple):
+    node: Node
+    image: Image
 
 
 def show_vertex_colours(*, under_grey: bool) -> None:
     """On faces with no material. With `under_grey`, also where the material is a plain grey or white."""
-    painted: dict[tuple[Any, str], Any] = {}
+    painted: dict[tuple[Material | None, str], Material] = {}
     for mesh in bpy.data.meshes:
         if not mesh.color_attributes:
             continue
@@ -25,20 +34,21 @@ def show_vertex_colours(*, under_grey: bool) -> None:
                 mesh.materials[slot] = painted[material, layer]
 
 
-def _is_grey(material: Any) -> bool:
+def _is_grey(material: Material) -> bool:
     return all(
-        not socket.is_linked and len(set(socket.default_value[:3])) == 1
+        not socket.is_linked and len(set(default_of(socket)[:3])) == 1
         for socket in (shader.inputs["Base Color"] for shader in _shaders(material))
     )
 
 
-def _painted(plain: Any, layer: str) -> Any:
-    material: Any = plain.copy() if plain else bpy.data.materials.new("Vertex colours")
+def _painted(plain: Material | None, layer: str) -> Material:
+    material = expect(plain.copy() if plain else bpy.data.materials.new("Vertex colours"), Material)
     compat.set_uses_nodes(material)
-    colours = material.node_tree.nodes.new("ShaderNodeVertexColor")
-    colours.layer_name = layer
+    tree = present(material.node_tree)
+    colours = tree.nodes.new("ShaderNodeVertexColor")
+    untyped(colours).layer_name = layer
     for shader in _shaders(material):
-        material.node_tree.links.new(colours.outputs["Color"], shader.inputs["Base Color"])
+        tree.links.new(colours.outputs["Color"], shader.inputs["Base Color"])
     return material
 
 
@@ -49,29 +59,31 @@ def connect_alpha(*, of_base_colour: bool) -> None:
     """
     for material in bpy.data.materials:
         for shader in _shaders(material):
-            colour, opacity = (_image_node(shader.inputs[name]) for name in ("Base Color", "Alpha"))
-            if of_base_colour and colour and not opacity and _has_alpha(colour):
+            colour, opacity = (_texture(shader.inputs[name]) for name in ("Base Color", "Alpha"))
+            if of_base_colour and colour and not opacity and _has_alpha(colour.image):
                 opacity = colour
-            if opacity and opacity.image.size[0]:
+            if opacity and has_pixels(opacity.image):
                 # A colour map with no alpha is often named as the opacity map too.
                 is_shared = colour and colour.image.filepath == opacity.image.filepath
-                output = "Alpha" if is_shared or _uses_alpha(opacity) else "Color"
-                shader.id_data.links.new(opacity.outputs[output], shader.inputs["Alpha"])
+                output = "Alpha" if is_shared or _uses_alpha(opacity.image) else "Color"
+                present(material.node_tree).links.new(opacity.node.outputs[output], shader.inputs["Alpha"])
 
 
-def _has_alpha(node: Any) -> bool:
-    return node.image.depth in ((64, 128) if node.image.is_float else (16, 32))
+def _has_alpha(image: Image) -> bool:
+    return image.depth in ((64, 128) if image.is_float else (16, 32))
 
 
-def _uses_alpha(node: Any) -> bool:
+def _uses_alpha(image: Image) -> bool:
     """A grey mask is often saved with an alpha channel that is all opaque."""
-    return _has_alpha(node) and read_pixels(node.image)[..., 3].min() < 1
+    return _has_alpha(image) and read_pixels(image)[..., 3].min() < 1
 
 
-def _image_node(socket: Any) -> Any:
-    return next((link.from_node for link in socket.links if getattr(link.from_node, "image", None)), None)
+def _texture(socket: NodeSocket) -> _Texture | None:
+    """The image that feeds an input directly."""
+    nodes = (link.from_node for link in links_of(socket))
+    return next((_Texture(node, image) for node in nodes if (image := image_of(node))), None)
 
 
-def _shaders(material: Any) -> Iterator[Any]:
+def _shaders(material: Material) -> Iterator[Node]:
     nodes = material.node_tree.nodes if material.node_tree else ()
     return (node for node in nodes if node.type == "BSDF_PRINCIPLED")

@@ -6,7 +6,6 @@ from contextlib import redirect_stderr
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import bpy
 
@@ -70,7 +69,7 @@ def _refusal(path: Path, cause: str) -> OctaviewError:
     )
 
 
-def _run(operator: str, path: Path, **options: Any) -> None:
+def _run(operator: str, path: Path, **options: bool) -> None:
     attrgetter(operator)(bpy.ops)(filepath=str(path.resolve()), **options)
 
 
@@ -99,7 +98,7 @@ def _obj(path: Path, finder: Finder, folder: Path) -> None:
 
 
 def _usd(path: Path, _finder: Finder, _folder: Path) -> None:
-    if not bpy.app.build_options.usd:  # type: ignore[attr-defined]
+    if not compat.HAS_USD:
         raise OctaviewError(f"This Blender cannot read '{path}': it was built without USD. Use another.")
     _run("wm.usd_import", path)
 

@@ -3,7 +3,6 @@
 import struct
 import zlib
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -37,7 +36,7 @@ def mended_fbx(model: Path, finder: Finder, folder: Path) -> Path:
     """A binary copy in `folder`."""
     from io_scene_fbx import encode_bin, parse_fbx  # type: ignore[import-not-found]
 
-    def encoded(element: fbx.Element) -> Any:
+    def encoded(element: fbx.Element) -> "encode_bin.FBXElem":
         result = encode_bin.FBXElem(element.id)
         for kind, value in zip(element.props_type, element.props, strict=True):
             getattr(result, "add_" + _WRITERS[chr(kind)])(value)

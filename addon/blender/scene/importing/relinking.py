@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Image
 
 from ....formats.models.finding import Finder, is_file
-from ..image_files import REMARK, file_of, tile_files
+from ..image_files import REMARK, FileBlock, file_of, tile_files
 
 
 def relink(finder: Finder) -> None:
@@ -18,7 +18,7 @@ def relink(finder: Finder) -> None:
                 _relink(block, finder)
 
 
-def _is_external(block: Any) -> bool:
+def _is_external(block: FileBlock) -> bool:
     return (
         block.filepath not in ("", "<builtin>")
         and not getattr(block, "packed_file", None)
@@ -26,9 +26,9 @@ def _is_external(block: Any) -> bool:
     )
 
 
-def _relink(block: Any, finder: Finder) -> None:
+def _relink(block: FileBlock, finder: Finder) -> None:
     pattern = file_of(block)
-    named = tile_files(block)[0] if getattr(block, "source", "") == "TILED" else pattern
+    named = tile_files(block)[0] if isinstance(block, Image) and block.source == "TILED" else pattern
     found = _find(named, finder)
     if found != named and is_file(found):
         block.filepath = str(
