@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from ..core.camera.clip_space import Api, Vectors
-from ..core.camera.viewports import SPLIT_SCREENS, SplitScreen
-from ..core.screen.positions import Coords
 from ..errors import UsageError
 from ..settings.declaration import LAST_FRAME, Settings, setting
+
+if TYPE_CHECKING:  # the launcher imports this module, perhaps without numpy
+    from ..core.camera.clip_space import Api, Vectors
+    from ..core.camera.viewports import SplitScreen
+    from ..core.screen.positions import Coords
 
 PositionFormat = Literal["table", "json", "csv", "coco", "yolo"]
 CameraFormat = Literal["unreal", "opencv", "matrices"]
@@ -159,6 +161,8 @@ class UnrealLayout(Settings):
     )
 
     def __post_init__(self) -> None:
+        from ..core.camera.viewports import SPLIT_SCREENS
+
         super().__post_init__()
         if self.player > len(SPLIT_SCREENS[self.split_screen]):
             raise UsageError(

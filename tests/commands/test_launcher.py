@@ -1,6 +1,8 @@
 """Finding a Blender."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,3 +41,9 @@ def test_without_root_rights_it_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     with pytest.raises(OctaviewError, match="sudo apt-get install --yes mmdebstrap bubblewrap"):
         provision.debian_blender()
+
+
+def test_a_bake_is_supervised_with_the_standard_library_alone():
+    modules = "checkout, octaview.cli.main, octaview.batch.run, octaview.settings.presets"
+    code = f"import sys, {modules}; assert 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2] / "scripts", check=True)

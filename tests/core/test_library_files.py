@@ -20,6 +20,7 @@ from octaview.files.names import safe_name
 from octaview.files.png import encode_png
 from octaview.files.staging import recover, staging_in
 from octaview.formats.impostor import sources
+from octaview.formats.impostor.digests import digest, reference_digests
 from octaview.formats.impostor.sidecar import Sidecar, read_sidecar
 from octaview.settings.bake import BakeSettings
 from octaview.settings.batch import BatchSettings
@@ -53,7 +54,7 @@ def publish(out, asset, references=()):
         for map_file in files(out / name, *maps.values()):
             map_file.write_bytes(encode_png(np.zeros((64, 64, 3), np.uint8)))
         file = Path(asset.file)
-        digests = sources.digest(file), sources.reference_digests(file, references)
+        digests = digest(file), reference_digests(file, references)
         source = sources.source_record(
             asset, out, BakeSettings(), *digests, [asset.part] if asset.part else None
         )
