@@ -54,7 +54,7 @@ def test_nothing_arrives_if_one_file_is_changed_during_the_job(cube, tmp_path):
     options = {"format": "yolo", "output": tmp_path, "frames": "1-3"}
     api.project(**options)
     cube.location.x = 1
-    steps = api.screen.ProjectJob(**options).steps()
+    steps = api.ProjectJob(**options).steps()
     (tmp_path / "0003.txt").write_text("")  # the user takes it for a picture of nothing
     before = contents(tmp_path)
     with pytest.raises(OctaviewError, match=r"0003\.txt' was changed"):
