@@ -54,10 +54,10 @@ def python_with(name: str, requirements: Sequence[str]) -> Path:
     python = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
 
     def build(folder: Path) -> None:
-        _run([sys.executable, "-m", "venv", folder], "On Debian or Ubuntu, install python3-venv.")
-        _run([folder / python, "-m", "pip", "install", "--quiet", *requirements])
+        run_step([sys.executable, "-m", "venv", folder], "On Debian or Ubuntu, install python3-venv.")
+        run_step([folder / python, "-m", "pip", "install", "--quiet", *requirements])
 
-    return _cached(f"{name}-py{sys.version_info[1]}", requirements, build) / python
+    return cached(f"{name}-py{sys.version_info[1]}", requirements, build) / python
 
 
 def debian_blender(major: int = 4) -> Path:
@@ -72,7 +72,7 @@ def debian_root(name: str, suite: str, packages: Sequence[str]) -> Path:
         dump = subprocess.run(["apt-config", "dump"], capture_output=True, text=True, check=True).stdout
         options = re.findall(r'^Acquire::(?!IndexTargets|Changelogs|CompressionTypes)\S+ ".+";$', dump, re.M)
         archive = folder / "root.tar"
-        _run(
+        run_step(
             [
                 *("mmdebstrap", "--quiet", "--variant=apt", "--include=" + ",".join(packages)),
                 *(f"--aptopt={option}" for option in options),
@@ -81,7 +81,7 @@ def debian_root(name: str, suite: str, packages: Sequence[str]) -> Path:
             "Without root rights, mmdebstrap needs the uidmap package and user namespaces.",
         )
         (folder / "root").mkdir()
-        _run(["tar", "-xf", archive, "-C", folder / "root", "./usr", "./etc"])
+        run_step(["tar", "-xf", archive, "-C", folder / "root", "./usr", "./etc"])
         archive.unlink()
         (folder / "root/etc/mtab").unlink(missing_ok=True)
         (folder / "root/etc/mtab").symlink_to("/proc/self/mounts")
@@ -94,12 +94,12 @@ def debian_root(name: str, suite: str, packages: Sequence[str]) -> Path:
         if scripts.exists():
             subprocess.run([folder / "run", "python3", "-m", "compileall", "-qq", scripts], check=False)
 
-    folder = _cached(name, [suite, *packages], build)
+    folder = cached(name, [suite, *packages], build)
     _require_root_tools()
     return folder
 
 
-def _cached(name: str, recipe: Sequence[str], build: Callable[[Path], None]) -> Path:
+def cached(name: str, recipe: Sequence[str], build: Callable[[Path], None]) -> Path:
     """Build aside and rename, so that an interrupted or a second set-up leaves nothing half made."""
     folder = cache_folder() / name
     stamp, wanted = folder / "recipe.txt", "\n".join(recipe)
@@ -131,10 +131,10 @@ def _require_root_tools() -> None:
     install = ["apt-get", "install", "--yes", *missing, "uidmap", "debian-archive-keyring"]
     if os.geteuid() != 0:
         raise OctaviewError(f"No Blender was found. {remedy}, or run: sudo {' '.join(install)}")
-    _run(["apt-get", "update", "-qq"])
-    _run([*install, "-qq"])
+    run_step(["apt-get", "update", "-qq"])
+    run_step([*install, "-qq"])
 
 
-def _run(command: Sequence[str | Path], remedy: str = "Its own message is above.") -> None:
+def run_step(command: Sequence[str | Path], remedy: str = "Its own message is above.") -> None:
     if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
         raise OctaviewError(f"Set-up failed in '{Path(command[0]).name}'. {remedy}")

@@ -1,19 +1,24 @@
 import numpy as np
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from octaview.atlas.layout import AtlasLayout
 from octaview.atlas.maps import DISTANCE_SPREAD
 from octaview.core.impostor.cutoffs import alpha_cutoffs
 from octaview.core.impostor.dilation import distance_alpha, nearest_covered
 from octaview.core.impostor.hull import Hull
 from octaview.core.impostor.lattice import Lattice
+from strategies import directions, number_arrays, rows_of
 
 
-@pytest.mark.parametrize(
-    ("shape", "share"), [((40, 55), 0.05), ((90, 7), 0.004), ((1, 9), 0.3), ((70, 70), 0.0005)]
-)
-def test_nearest_covered_against_brute_force(shape, share):
-    covered = np.random.default_rng(0).random(shape) < share
-    covered[0, 0] = True
+@pytest.mark.parametrize(("shape", "most"), [((40, 55), 110), ((90, 7), 4), ((1, 9), 4), ((70, 70), 4)])
+@settings(max_examples=20)
+@given(data=st.data())
+def test_nearest_covered_against_brute_force(shape, most, data):
+    places = st.tuples(*(st.integers(0, length - 1) for length in shape))
+    count = data.draw(st.integers(1, most))
+    covered = np.zeros(shape, bool)
+    covered[tuple(data.draw(rows_of(places, count, least=count)).T)] = True
     number, _ = nearest_covered(covered)
     texels, sources = np.moveaxis(np.indices(shape), 0, -1), np.argwhere(covered)
     found = np.linalg.norm(texels - sources[number], axis=-1)
@@ -43,12 +48,11 @@ def test_alpha_cutoffs_of_a_solid_shape_are_a_half():
     assert alpha_cutoffs(alpha, 0.25, 3) == pytest.approx([0.5] * 3, abs=0.01)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_hull_holds_its_points_tightly(seed):
-    random = np.random.default_rng(seed)
-    points = (random.normal(size=(5000, 3)) * random.uniform(0, 5, 3) + 7).astype(np.float32)
-    hull, axes = Hull.around(points), random.normal(size=(50, 3))
-    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+@given(cloud=rows_of(number_arrays(-15, 15, 3), 40, least=2), axes=rows_of(directions(), 10))
+def test_a_hull_holds_its_points_tightly(cloud, axes):
+    assume(np.ptp(cloud, axis=0).max() > 1)  # single precision cannot hold a speck to these tolerances
+    points = (cloud + 7).astype(np.float32)
+    hull = Hull.around(points)
     assert np.linalg.norm(points - hull.center, axis=1).max() == pytest.approx(hull.radius, rel=1e-5)
     along, (low, high) = axes @ (points - hull.center).T, hull.extent(axes)
     spare = np.concatenate([along.min(1) - low, high - along.max(1)])

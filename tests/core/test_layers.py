@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,7 @@ def product(module):
     return next((name for name, packages in PRODUCTS.items() if is_in(module, *packages)), None)
 
 
+@cache
 def imports(module):
     """Our own modules, and other packages."""
     own, others, path = set(), set(), MODULES[module]

@@ -1,24 +1,23 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from octaview.atlas.layout import AtlasLayout
 from octaview.core import octahedral
 from octaview.core.impostor.directions import ring_directions
+from strategies import directions, number_arrays, rows_of
 
 LAYOUTS = ["hemi", "full"]
-
-
-def directions(layout, count=2000):
-    vectors = np.random.default_rng(0).normal(size=(count, 3))
-    if layout == "hemi":
-        vectors[:, 2] = np.abs(vectors[:, 2])
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+DIRECTIONS = {"hemi": rows_of(directions(upwards=True), 20), "full": rows_of(directions(), 20)}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_encoding_goes_both_ways(layout):
-    unit = directions(layout)
+@given(data=st.data())
+def test_encoding_goes_both_ways(layout, data):
+    unit = data.draw(DIRECTIONS[layout])
     assert octahedral.decode(octahedral.encode(3 * unit, layout), layout) == pytest.approx(unit)
-    square = np.random.default_rng(1).uniform(-1, 1, (20, 30, 2))
+    # The full layout folds its border, where two places have one direction.
+    square = data.draw(number_arrays(-0.9999, 0.9999, (2, 3, 2)))
     assert octahedral.encode(octahedral.decode(square, layout), layout) == pytest.approx(square)
 
 
@@ -38,8 +37,9 @@ def test_straight_below_is_never_the_top_view():
     assert octahedral.frame_directions("hemi", 9)[j, i, 2] == 0
 
 
-def test_hemi_shows_the_horizon_from_below():
-    below = directions("hemi") * (1, 1, -1)
+@given(above=directions(upwards=True).filter(lambda direction: direction[:2].any()))
+def test_hemi_shows_the_horizon_from_below(above):
+    below = above * (1, 1, -1)
     assert octahedral.encode(below, "hemi") == pytest.approx(octahedral.encode(below * (1, 1, 0), "hemi"))
 
 
@@ -47,15 +47,19 @@ def test_frame_basis():
     right, up = octahedral.frame_basis([(0, -1, 0), (0, 0, 1), (0, 0, -1)])
     assert (right == (1, 0, 0)).all()
     assert up.tolist() == [[0, 0, 1], [0, 1, 0], [0, -1, 0]]
-    unit = directions("full")
+
+
+@given(unit=DIRECTIONS["full"])
+def test_a_basis_faces_its_direction_and_is_level(unit):
     right, up = octahedral.frame_basis(unit)
     assert np.cross(right, up) == pytest.approx(unit)
     assert right[:, 2] == pytest.approx(0)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_three_frames_surround_the_direction(layout):
-    unit = np.vstack([directions(layout), np.eye(3)])
+@given(data=st.data())
+def test_three_frames_surround_the_direction(layout, data):
+    unit = np.vstack([data.draw(DIRECTIONS[layout]), np.eye(3)])
     frames, weights = octahedral.three_frames(unit, layout, 12)
     assert frames.min() == 0 and frames.max() == 11 and weights.min() >= 0
     assert weights.sum(1) == pytest.approx(1)

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from octaview.core import (
     SPLIT_SCREENS,
@@ -25,6 +27,7 @@ from octaview.core import (
 )
 from octaview.core.camera.projection import BLOCK
 from octaview.formats.screen_settings import UnrealViewport
+from strategies import number_arrays, numbers, rows_of
 
 APIS = ["unreal", "direct3d", "opengl", "vulkan"]
 ON_AXIS = (0, 0, -10)
@@ -53,31 +56,38 @@ def by_trigonometry(point, location, rotation, fov, viewport, aspect, axis):
     return left + width / 2 + focal * math.tan(across), top + height / 2 - focal * math.tan(above), ahead
 
 
-def random_camera(random):
-    return {
-        "location": random.uniform(-5000, 5000, 3),
-        "rotation": random.uniform(-400, 400, 3),
-        "fov": random.uniform(10, 150),
-        "viewport": (*random.integers(0, 900, 2), *random.integers(100, 3000, 2)),
-        "aspect": random.uniform(0.5, 2.5),
-        "axis": random.choice(["x", "y", "major"]),
+UNREAL_CAMERAS = st.fixed_dictionaries(
+    {
+        "location": number_arrays(-5000, 5000, 3),
+        "rotation": number_arrays(-400, 400, 3),
+        "fov": numbers(10, 150),
+        "viewport": st.tuples(*[st.integers(0, 900)] * 2, *[st.integers(100, 3000)] * 2),
+        "aspect": numbers(0.5, 2.5),
+        "axis": st.sampled_from(["x", "y", "major"]),
     }
+)
 
 
-def random_view(seed):
-    random = np.random.default_rng(seed)
-    extra = {"ortho_width": 3000.0, "far": 9000.0} if seed % 3 == 0 else {"far": [None, 7000.0][seed % 2]}
-    view = View.from_unreal(**random_camera(random), off_center=random.uniform(-0.4, 0.4, 2), **extra)
-    pixels = view.rect[:2] + random.uniform(-0.3, 1.3, (40, 2)) * view.rect[2:]
-    return view, view.unproject(pixels, random.uniform(20, 6000, 40))
+@st.composite
+def views_with_points(draw):
+    """A view, and points before it in and around its picture."""
+    kind = draw(st.sampled_from([{}, {"far": 7000.0}, {"ortho_width": 3000.0, "far": 9000.0}]))
+    view = View.from_unreal(**draw(UNREAL_CAMERAS), off_center=draw(number_arrays(-0.4, 0.4, 2)), **kind)
+    places = draw(rows_of(st.tuples(numbers(-0.3, 1.3), numbers(-0.3, 1.3), numbers(20, 6000)), 8))
+    # Pixel centres, which are never 0, where a relative tolerance allows nothing.
+    pixels = np.floor(view.rect[:2] + places[:, :2] * view.rect[2:]) + 0.5
+    return view, view.unproject(pixels, places[:, 2])
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_agrees_with_trigonometry(seed):
-    random = np.random.default_rng(seed)
-    camera, points = random_camera(random), random.uniform(-9000, 9000, (50, 3))
-    hit = View.from_unreal(**camera).project(points)
+@settings(max_examples=100)
+@given(camera=UNREAL_CAMERAS, points=rows_of(number_arrays(-9000, 9000, 3), 10))
+def test_agrees_with_trigonometry(camera, points):
     expected = np.array([by_trigonometry(point, **camera) for point in points])
+    # Rounding decides the flags in the camera's plane, on the near plane, and on the picture's edges.
+    limits = np.column_stack([np.reshape(Rect(*camera["viewport"]).corners, (2, 2)), (0, 10)])
+    decided = (np.abs(expected[:, None] - np.vstack([limits, np.zeros(3)])) > 0.01).all(axis=(1, 2))
+    assume(decided.any())
+    hit, expected = View.from_unreal(**camera).project(points[decided]), expected[decided]
     front = expected[:, 2] > 0
     assert_allclose(hit.depth, expected[:, 2], atol=1e-8)
     assert_allclose(hit.xy[front], expected[front, :2], rtol=1e-8)
@@ -185,8 +195,10 @@ def test_split_screens_tile_the_window(layout):
 
 @pytest.mark.parametrize("shape", [(0, 3), (3,), (2, 5, 3), (2 * BLOCK + 7, 3)])
 @pytest.mark.parametrize("dtype", [np.float32, np.int64])
-def test_any_shape_and_type(shape, dtype):
-    points = np.random.default_rng(0).integers(1, 900, shape).astype(dtype)
+@settings(max_examples=10)
+@given(values=st.lists(st.integers(1, 900), min_size=7, max_size=20, unique=True))
+def test_any_shape_and_type(shape, dtype, values):
+    points = np.resize(values, shape).astype(dtype)
     hit = View.from_unreal().project(points)
     x, y, z = np.moveaxis(points.astype(float), -1, 0)
     assert_allclose(hit.xy, np.stack([960 + 960 * y / x, 540 - 960 * z / x], axis=-1), atol=1e-6)
@@ -205,9 +217,9 @@ def test_impossible_cameras_are_refused(bad):
         View.from_unreal(**bad)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_rays_start_on_the_near_plane_and_meet_their_points(seed):
-    view, points = random_view(seed)
+@given(seen=views_with_points())
+def test_rays_start_on_the_near_plane_and_meet_their_points(seen):
+    view, points = seen
     origin, direction = view.deproject(view.project(points).xy)
     assert_allclose(view.project(origin).depth, view.near, atol=1e-8)
     distance = np.linalg.norm(points - origin, axis=1, keepdims=True)
@@ -239,10 +251,9 @@ def test_unreal_matrices_as_the_engine_writes_them():
 
 
 @pytest.mark.parametrize("api", APIS)
-@pytest.mark.parametrize("seed", range(6))
-def test_a_view_from_its_matrix(api, seed):
-    view, points = random_view(seed)
-    vectors = ["column", "row"][seed % 2]
+@given(seen=views_with_points(), vectors=st.sampled_from(["column", "row"]))
+def test_a_view_from_its_matrix(api, seen, vectors):
+    view, points = seen
     again = View.from_matrix(
         3 * view.world_to_clip(api, vectors=vectors), view.rect, api, vectors=vectors, eye=view.eye
     )
@@ -252,14 +263,14 @@ def test_a_view_from_its_matrix(api, seed):
 
 
 def test_a_transposed_matrix_is_refused():
-    view, _ = random_view(1)
+    view = View.from_unreal((120, 4500, -3500), (35, -150, 70), off_center=(0.1, -0.2), far=7000.0)
     with pytest.raises(ValueError, match="vectors"):
         View.from_matrix(view.world_to_clip("opengl").T, view.rect)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_both_worlds_give_the_same_pixels(seed):
-    view, points = random_view(seed)
+@given(seen=views_with_points())
+def test_both_worlds_give_the_same_pixels(seen):
+    view, points = seen
     in_blender = view.to_blender_world(unit_scale=0.5)
     assert_allclose(in_blender.project(unreal_to_blender(points, unit_scale=0.5)).xy, view.project(points).xy)
     camera = UnrealCamera.from_view(in_blender.to_unreal_world(unit_scale=0.5))
@@ -278,8 +289,9 @@ def test_angles_never_jump(turn):
         previous = rotator
 
 
-def test_cropping_keeps_pixels():
-    view, points = random_view(1)
+@given(seen=views_with_points())
+def test_cropping_keeps_pixels(seen):
+    view, points = seen
     cropped = view.cropped(Rect(view.rect.x + 10, view.rect.y + 20, 50, 40))
     assert_allclose(cropped.project(points).xy, view.project(points).xy)
 
@@ -302,8 +314,10 @@ def test_isometric_view_shortens_every_axis_alike():
 
 
 @pytest.mark.parametrize("direction", [(1, 2, -3), (0, 0, -1)])
-def test_fitted_view_is_tight(direction):
-    points = np.random.default_rng(0).normal(1000, (1, 5, 20), (200, 3))
+@given(cloud=rows_of(number_arrays(-3, 3, 3), 20, least=0))
+def test_fitted_view_is_tight(direction, cloud):
+    # Six of them give it an extent along every axis, beside which the margin is small.
+    points = 1000 + np.vstack([2 * np.eye(3), -2 * np.eye(3), cloud.reshape(-1, 3)]) * (1, 5, 20)
     view = fitted_view(points, direction, (512, 256))
     hit = view.project(points)
     assert hit.on_screen.all()
