@@ -17,9 +17,11 @@ _ATTRIBUTE_FIELDS = {
 }
 
 
-def read_array(collection: Any, name: str, width: int, dtype: type = np.float32) -> np.ndarray:
-    """One property of every member, as (members, width)."""
-    values: np.ndarray = np.empty((len(collection), width), dtype)
+def read_array(
+    collection: Any, name: str, width: int, dtype: type = np.float32, *, count: int | None = None
+) -> np.ndarray:
+    """One property of every member, as (members, width). `count` spares counting a depsgraph's lists."""
+    values: np.ndarray = np.empty((len(collection) if count is None else count, width), dtype)
     collection.foreach_get(name, values.ravel())
     return values
 

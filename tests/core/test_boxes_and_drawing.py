@@ -50,14 +50,23 @@ TRIANGLES = (
 
 @pytest.mark.parametrize("name", CAMERAS)
 def test_boxes_agree_with_dense_sampling(name):
-    view, rays, compared = CAMERAS[name], on_a_sphere(100_000), []
+    view, compared = CAMERAS[name], []
+    if isinstance(view, View):
+        rays = view.unproject(evenly_spread(100_000, 2) * view.size, 1.0)
+    else:
+        rays = on_a_sphere(100_000)
     u, v = (evenly_spread(60_000, 2).T * 1.1 - 0.05).clip(0, 1)
-    weights = np.column_stack([1 - u, u * (1 - v), u * v])
+    # The edges more densely, since a clipped one can end in a thin tip.
+    edge = np.linspace((1, 0, 0), (0, 1, 0), 10_000)
+    weights = np.vstack(
+        [np.column_stack([1 - u, u * (1 - v), u * v]), *(np.roll(edge, k, 1) for k in range(3))]
+    )
 
     @settings(max_examples=15, suppress_health_check=[HealthCheck.filter_too_much, HealthCheck.too_slow])
     @given(corners=TRIANGLES)
+    @example(corners=np.array([(0, 1, 0.5), (-3, 1, -2), (0, -1, -1)]))
     def compare(corners):
-        # Near the eye a small area fills much of a panorama, so sample by direction too.
+        # Near the eye a small area fills much of the picture, so sample by direction too.
         along = rays @ np.linalg.inv(corners)
         along = along[(along > 0).all(axis=1)]
         samples = np.vstack([weights, along / along.sum(axis=1, keepdims=True)]) @ corners

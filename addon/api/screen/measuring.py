@@ -11,9 +11,9 @@ from ...blender.scene.members import has_geometry, roles
 from ...blender.scene.notes import unkeyed_notes
 from ...blender.scene.reader import EvaluatedFrame, SceneReader
 from ...blender.scratch import Scratch
+from ...blender.screen.changes import Changes
 from ...blender.screen.pictures import require_drawable
 from ...blender.screen.points import PointReader
-from ...blender.screen.shape_reader import Changes
 from ...blender.screen.shots import camera_shot
 from ...blender.screen.visibility.meter import VisibilityMeter
 from ...blender.typed import original

@@ -1,15 +1,19 @@
 """What gets a row of its own: an object, a parent with its children, or a collection."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, NamedTuple
 
-import bpy
+from bpy.types import Collection, Object, Scene
 
 from ..scene.members import base_name, object_finder, scene_objects
+from ..typed import present, untyped
 
 #: As the `group` setting. "labels" is what its "auto" means for COCO and YOLO.
 Grouping = Literal["none", "parents", "collections", "labels"]
+
+#: What a group is named after.
+Head = Object | Collection
 
 _CATEGORY = "category"
 
@@ -17,48 +21,62 @@ _CATEGORY = "category"
 class ObjectGroup(NamedTuple):
     name: str
     category: str
-    root: Any  # the object whose origin and axes it has; None for a collection
-    members: Sequence[Any]
+    root: Object | None  # the object whose origin and axes it has; None for a collection
+    members: Sequence[Object]
 
     @classmethod
-    def of(cls, head: Any, members: Sequence[Any] | None = None) -> "ObjectGroup":
-        """`head` is an object or a collection."""
-        root = head if isinstance(head, bpy.types.Object) else None
-        return cls(head.name, category(head), root, [head] if members is None else members)
+    def of(cls, head: Head, members: Sequence[Object] | None = None) -> "ObjectGroup":
+        """Without `members`, an object is its own only member."""
+        root = head if isinstance(head, Object) else None
+        if members is None:
+            members = [root] if root else []
+        return cls(head.name, category(head), root, members)
 
 
-def category(block: Any) -> str:
+def category(block: Head) -> str:
     """Its class in a data set: its `category`, that of a collection that it instances, or its name."""
-    instanced = block.instance_collection if getattr(block, "instance_type", "") == "COLLECTION" else None
-    found = (str(each[_CATEGORY]) for each in (block, instanced) if each and _CATEGORY in each)
+    instanced = None
+    if isinstance(block, Object) and block.instance_type == "COLLECTION":
+        instanced = block.instance_collection
+    found = (str(each[_CATEGORY]) for each in (block, instanced) if each and _has_category(each))
     return next(found, base_name(block.name))
 
 
-def find_heads(scene: Any, wanted: Iterable[Any]) -> list[Any]:
+def _has_category(head: Head) -> bool:
+    return _CATEGORY in untyped(head)
+
+
+def find_heads(scene: Scene, wanted: Iterable[Head | str]) -> list[Head]:
     """Objects and collections of the scene, from themselves or their names. An object has first claim."""
-    collections = {collection.name: collection for collection in scene.collection.children_recursive}
+    collections = {collection.name: collection for collection in present(scene.collection).children_recursive}
     objects = {obj.name for obj in scene_objects(scene)}
-    heads = [collections.get(each, each) if each not in objects else each for each in wanted]
+    heads = [
+        collections.get(each, each) if isinstance(each, str) and each not in objects else each
+        for each in wanted
+    ]
     find = object_finder(scene)
-    return list(dict.fromkeys(h if isinstance(h, bpy.types.Collection) else find(h) for h in heads))
+    return list(dict.fromkeys(h if isinstance(h, Collection) else find(h) for h in heads))
 
 
-def named_groups(scene: Any, heads: Sequence[Any], grouping: Grouping) -> list[ObjectGroup]:
+def named_groups(scene: Scene, heads: Sequence[Head], grouping: Grouping) -> list[ObjectGroup]:
     """For chosen objects and collections, in order."""
-    homes = _Homes(scene)
+    enclosing = _EnclosingCollections(scene)
     if grouping == "collections":
-        heads = [homes.innermost(head) or head for head in heads]
+        heads = [enclosing.innermost(head) or head for head in heads]
     chosen = set(heads)
 
-    def head_of(obj: Any) -> Any:
-        line = [*(_lineage(obj) if grouping in ("parents", "labels") else [obj]), *homes.around(obj)]
+    def head_of(obj: Object) -> Head | None:
+        line: list[Head] = [
+            *(_lineage(obj) if grouping in ("parents", "labels") else [obj]),
+            *enclosing.around(obj),
+        ]
         named = [each for each in line if each in chosen]
         if not named or grouping not in ("parents", "labels"):
             return next(iter(named), None)
         if grouping == "parents":
-            return next((each for each in reversed(named) if isinstance(each, bpy.types.Object)), named[0])
+            return next((each for each in reversed(named) if isinstance(each, Object)), named[0])
         # Selecting a whole car must not take it apart, and its driver is not part of it.
-        classed = next((each for each in line if _CATEGORY in each), None)
+        classed = next((each for each in line if _has_category(each)), None)
         is_inside = classed is not None and line.index(classed) <= line.index(named[-1])
         return classed if is_inside else named[0]
 
@@ -67,26 +85,29 @@ def named_groups(scene: Any, heads: Sequence[Any], grouping: Grouping) -> list[O
     return [ObjectGroup.of(head, members.get(head, [])) for head in dict.fromkeys(order)]
 
 
-def all_groups(scene: Any, objects: Iterable[Any], grouping: Grouping) -> list[ObjectGroup]:
+def all_groups(scene: Scene, objects: Iterable[Object], grouping: Grouping) -> list[ObjectGroup]:
     """For all that renders, by name."""
-    homes = _Homes(scene)
+    enclosing = _EnclosingCollections(scene)
 
-    def head_of(obj: Any) -> Any:
+    def head_of(obj: Object) -> Head:
         if grouping == "labels":
-            return next((each for each in (*_lineage(obj), *homes.around(obj)) if _CATEGORY in each), obj)
+            line: list[Head] = [*_lineage(obj), *enclosing.around(obj)]
+            return next((each for each in line if _has_category(each)), obj)
         if grouping == "parents":
             return _lineage(obj)[-1]
-        return (grouping == "collections" and homes.innermost(obj)) or obj
+        return (grouping == "collections" and enclosing.innermost(obj)) or obj
 
     groups = [ObjectGroup.of(head, members) for head, members in _gathered(objects, head_of).items()]
     return sorted(groups, key=lambda group: group.name)
 
 
-def _is_absorbed(head: Any, head_of: Any) -> bool:
-    return isinstance(head, bpy.types.Object) and head_of(head) != head
+def _is_absorbed(head: Head, head_of: Callable[[Object], Head | None]) -> bool:
+    return isinstance(head, Object) and head_of(head) != head
 
 
-def _gathered(objects: Iterable[Any], head_of: Any) -> dict[Any, list[Any]]:
+def _gathered(
+    objects: Iterable[Object], head_of: Callable[[Object], Head | None]
+) -> dict[Head, list[Object]]:
     members = defaultdict(list)
     for obj in objects:
         if (head := head_of(obj)) is not None:
@@ -94,7 +115,7 @@ def _gathered(objects: Iterable[Any], head_of: Any) -> dict[Any, list[Any]]:
     return members
 
 
-def _lineage(obj: Any) -> list[Any]:
+def _lineage(obj: Object) -> list[Object]:
     """An object and its ancestors. An armature counts as the parent of a mesh that only follows it."""
     line = [obj]
     while (above := line[-1].parent or line[-1].find_armature()) and above not in line:
@@ -102,19 +123,19 @@ def _lineage(obj: Any) -> list[Any]:
     return line
 
 
-class _Homes:
+class _EnclosingCollections:
     """The collections around each object, from the inside out."""
 
-    def __init__(self, scene: Any) -> None:
-        self._around: dict[Any, list[Any]] = defaultdict(list)
-        pending = [(child, [child]) for child in scene.collection.children]
+    def __init__(self, scene: Scene) -> None:
+        self._around: dict[Head, list[Collection]] = defaultdict(list)
+        pending = [(child, [child]) for child in present(scene.collection).children]
         for collection, line in pending:
             pending += [(child, [child, *line]) for child in collection.children]
             for obj in collection.objects:
                 self._around[obj][:0] = line
 
-    def around(self, obj: Any) -> list[Any]:
+    def around(self, obj: Head) -> list[Collection]:
         return self._around.get(obj, [])
 
-    def innermost(self, obj: Any) -> Any:
+    def innermost(self, obj: Head) -> Collection | None:
         return next(iter(self.around(obj)), None)

@@ -4,15 +4,17 @@ import math
 import unicodedata
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import TextCurve
 
 from ...core.screen.drawing import BASELINE
 from ...core.screen.painting import Coverage, fill_outline
-from ..arrays import read_positions
+from ..arrays import read_array, read_positions
 from ..scratch import Scratch
+from ..typed import expect, present, untyped
 
 _CAPITAL_PER_EM = 0.73  # the height of an H, by which both fonts are brought to one size
 
@@ -25,13 +27,12 @@ class _Glyph(NamedTuple):
 class _Font:
     def __init__(self, scratch: Scratch, size: float, file: str | None) -> None:
         had_fonts = set(bpy.data.fonts)
-        self._text: Any = scratch.own(bpy.data.curves.new(".Octaview", "FONT"))
+        self._text = expect(scratch.own(bpy.data.curves.new(".Octaview", "FONT")), TextCurve)
         self._object = scratch.own(bpy.data.objects.new(".Octaview", self._text))
-        self._text.fill_mode, self._text.resolution_u = "NONE", 4
+        untyped(self._text).fill_mode, self._text.resolution_u = "NONE", 4
         if file:
-            utils: Any = bpy.utils
             self._text.font = bpy.data.fonts.load(
-                str(Path(utils.system_resource("DATAFILES"), "fonts", file))
+                str(Path(untyped(bpy.utils).system_resource("DATAFILES"), "fonts", file))
             )
         for font in set(bpy.data.fonts) - had_fonts:
             scratch.own(font)
@@ -47,9 +48,8 @@ class _Font:
 
     def _outline(self, text: str) -> np.ndarray:
         self._text.body = text
-        mesh = self._object.to_mesh()
-        ends = np.empty((len(mesh.edges), 2), np.int32)
-        mesh.edges.foreach_get("vertices", ends.reshape(-1))
+        mesh = present(self._object.to_mesh())
+        ends = read_array(mesh.edges, "vertices", 2, np.int32)
         outline = read_positions(mesh)[ends, :2]
         self._object.to_mesh_clear()
         return outline

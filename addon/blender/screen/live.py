@@ -1,10 +1,12 @@
 """The selection's points as the viewport has them, kept from one redraw to the next."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object, Region, RegionView3D, bpy_prop_collection
 
 from ...core.camera.panorama import Panorama
 from ...core.camera.view import View
@@ -12,11 +14,12 @@ from ...core.camera.viewports import Rect
 from ...core.screen import drawing
 from ...core.screen.positions import Coords, NamedPoints, Shot, caption
 from ...core.screen.shapes import ShapeSet
-from ...formats.screen_settings import AnnotationSettings
-from ..arrays import read_matrices
+from ...formats.screen_settings import AnnotationSettings, PointKind
+from ..arrays import read_array, read_matrices
+from ..typed import present
+from .changes import Changes
 from .groups import ObjectGroup
 from .points import PointReader
-from .shape_reader import Changes
 
 _MOST_LABELS = 40
 _MOST_VERTICES_IN_MOTION = 100_000
@@ -26,31 +29,36 @@ class LivePoints:
     """Geometry is read again only when it changes. Objects that merely move carry their old arrays along."""
 
     def __init__(self) -> None:
-        self._key: tuple[Any, ...] | None = None
+        self._key: tuple[int, PointKind, bytes] | None = None
 
     def forget(self) -> None:
         vars(self).clear()
         self._key = None
 
-    def notice(self, depsgraph: Any) -> None:
+    def notice(self, depsgraph: Depsgraph) -> None:
         """Call this after every update of a viewport's depsgraph."""
         if self._key and self._key[0] == depsgraph.as_pointer():
             self._changes.add(depsgraph, moves=bool(self._instancers))
 
-    def get(self, depsgraph: Any, selected: Any, kind: str, *, draft: bool = False) -> NamedPoints:
-        """`selected` is a collection of Blender's, which can be read in bulk.
-
-        With `draft`, a heavy selection has simplified shapes, whose boxes may be a little small.
-        """
-        uids = np.empty(len(selected), np.int32)
-        selected.foreach_get("session_uid", uids)
+    def get(
+        self,
+        depsgraph: Depsgraph,
+        selected: bpy_prop_collection[Object],
+        kind: PointKind,
+        *,
+        draft: bool = False,
+    ) -> NamedPoints:
+        """With `draft`, a heavy selection has simplified shapes, whose boxes may be a little small."""
+        uids = read_array(selected, "session_uid", 1, np.int32)
         matrices = read_matrices(selected, len(uids))
         key = (depsgraph.as_pointer(), kind, uids.tobytes())
         if key != self._key:
             objects = list(selected)
             self._reader = PointReader([ObjectGroup.of(obj) for obj in objects], kind)
             self._instancers = {obj.session_uid for obj in objects if obj.is_instancer}
-            self._cameras = {obj.session_uid for obj in depsgraph.scene.objects if obj.type == "CAMERA"}
+            self._cameras = {
+                obj.session_uid for obj in present(depsgraph.scene).objects if obj.type == "CAMERA"
+            }
             self._read(depsgraph, None, matrices)
             self._key = key
         elif self._is_stale(matrices):
@@ -67,7 +75,7 @@ class LivePoints:
         unflattened = (matrices[self._flat] != self._matrices[self._flat]).any()
         return bool(self._changes.reshaped or inside or unflattened)
 
-    def _read(self, depsgraph: Any, changes: Changes | None, matrices: np.ndarray) -> None:
+    def _read(self, depsgraph: Depsgraph, changes: Changes | None, matrices: np.ndarray) -> None:
         self._points = self._draft = self._reader.read(depsgraph, changes)
         self._changes = Changes()
         if placed := self._points.placed:
@@ -81,7 +89,7 @@ class LivePoints:
         self._inverses = np.linalg.inv(np.where(self._flat[:, None, None], np.eye(4), matrices))
 
 
-def region_view(region: Any, region_3d: Any, shot: Shot) -> View:
+def region_view(region: Region, region_3d: RegionView3D, shot: Shot) -> View:
     """The viewport's own view, in its pixels from the top-left. In camera view, cropped to the shot."""
     to_clip = np.array(region_3d.window_matrix) @ np.array(region_3d.view_matrix)
     view = View.from_matrix(to_clip, (0, 0, region.width, region.height))

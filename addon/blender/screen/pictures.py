@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...core.camera.panorama import Panorama
 from ...core.screen.painting import Coverage
@@ -18,6 +18,7 @@ from ..arrays import read_pixels
 from ..gpu.context import require_context
 from ..gpu.errors import Unsupported
 from ..materials.rig import rigged_for_light
+from ..materials.surface import Material
 from ..properties import copy_settings
 from ..renders import Renders
 from ..scene.instances import read_instances
@@ -27,6 +28,7 @@ from ..scene.opening import require_file
 from ..scene.reader import EvaluatedFrame, SceneReader
 from ..scratch import Scratch
 from ..silence import quiet
+from ..typed import present, untyped
 from .shot_scene import ShotScene
 
 _PREVIEW_SAMPLES = 8
@@ -96,7 +98,7 @@ class Pictures:
         materials = FrameMaterials(scratch, reader.engine)
         is_foreign = self._copy.render.engine == "CYCLES" != reader.engine
 
-        def read(evaluated: EvaluatedFrame) -> tuple[list[Any], list[Any]]:
+        def read(evaluated: EvaluatedFrame) -> tuple[list[Object], list[Material]]:
             self._shots.aim(evaluated, shot)
             view = evaluated.depsgraph.scene_eval.view_settings
             self._copy.view_settings.exposure, self._copy.view_settings.gamma = view.exposure, view.gamma
@@ -129,9 +131,9 @@ class Pictures:
     def read(self, path: Path) -> Coverage:
         """(height, width, 4), top row first. Linear files go through the scene's view transform."""
         require_file(path)
-        image: Any = bpy.data.images.load(str(path.resolve()))
+        image = bpy.data.images.load(str(path.resolve()))
         try:
-            width, height = image.size
+            width, height = untyped(image).size
             if not width:
                 raise OctaviewError(f"Blender cannot read '{path}' as an image. Use PNG, JPEG, TIFF or EXR.")
             require_drawable(width, height)
@@ -140,21 +142,21 @@ class Pictures:
                     image.save_render(str(shown), scene=self._copy)
                     return self.read(shown)
             if image.is_float:  # 16 bits: keep Blender from making it linear
-                image.colorspace_settings.is_data = True
+                present(image.colorspace_settings).is_data = True
                 image.alpha_mode = "CHANNEL_PACKED"
             return read_pixels(image)[::-1]
         finally:
             bpy.data.images.remove(image)
 
 
-def _copy_look(scratch: Scratch, reader: SceneReader, copy: Any) -> None:
+def _copy_look(scratch: Scratch, reader: SceneReader, copy: Scene) -> None:
     scene = reader.scene
     layer, own_layer = rendered_layers(scene, reader.view_layer)[0], copy.view_layers[0]
     copy.world, own_layer.material_override = scene.world, layer.material_override
     own_layer.world_override = layer.world_override
     copy_settings(scene.render, copy.render, *_NOT_COPIED)
     copy_settings(layer, own_layer, "use")
-    parts = (
+    paths = (
         "display_settings",
         "view_settings",
         "eevee",
@@ -162,7 +164,8 @@ def _copy_look(scratch: Scratch, reader: SceneReader, copy: Any) -> None:
         "display",
         "display.shading",
     )
-    for path in (*parts, *(("cycles", "cycles_curves") if hasattr(scene, "cycles") else ())):
+    cycles_paths = ("cycles", "cycles_curves") if hasattr(scene, "cycles") else ()
+    for path in (*paths, *cycles_paths):
         copy_settings(scene.path_resolve(path), copy.path_resolve(path))
     for lines in layer.freestyle_settings.linesets if scene.render.use_freestyle else ():
         own = own_layer.freestyle_settings.linesets.new(lines.name)

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ...core.camera.axes import CENTIMETRES_PER_METRE, unreal_to_blender
-from ...core.geometry import BOX_EDGES, Floats, box_corners, transform_points
+from ...core.geometry import BOX_EDGES, Floats, Indices, box_corners, transform_points
+from ...core.screen.numbered_names import NumberedNames
 from ...core.screen.positions import NamedPoints
-from ...core.screen.shapes import local_bounds, merge_bounds
+from ...core.screen.shapes import PlacedShapes, local_bounds, merge_bounds
 from ...formats.screen.points_file import read_points
-from ...formats.screen_settings import ProjectSettings
+from ...formats.screen_settings import PointKind, ProjectSettings
 from ..arrays import read_array, read_matrices, read_positions
-from ..scene.instances import Drawable
+from ..scene.instances import Drawable, Instances
 from ..scene.members import Role
-from .groups import ObjectGroup, category
-from .shape_reader import Changes, InstanceShapes, ShapeReader
+from ..typed import evaluated, original, present
+from .changes import Changes
+from .groups import ObjectGroup
+from .instance_points import InstancePoints
+from .shape_reader import InstanceShapes, ShapeReader
 
 _CORNER_NAMES = [f"{'-+'[x]}x{'-+'[y]}y{'-+'[z]}z" for x, y, z in box_corners(0, 1)]
 
@@ -40,8 +44,8 @@ class PointReader:
     def __init__(
         self,
         groups: Sequence[ObjectGroup],
-        kind: str,
-        roles: Mapping[Any, Role] | None = None,
+        kind: PointKind,
+        roles: Mapping[Object, Role] | None = None,
         *,
         counts: Callable[[Drawable], bool] = lambda drawable: True,
         with_looks: bool = False,
@@ -49,106 +53,71 @@ class PointReader:
     ) -> None:
         self._groups, self._kind, self._rendered_only = groups, kind, rendered_only
         self._names = [group.name for group in groups]
-        self._uids = [group.root and group.root.session_uid for group in groups]
+        self._uids = [group.root.session_uid if group.root else None for group in groups]
         self._categories = [group.category for group in groups]
         self._number_of = {obj: number for number, group in enumerate(groups) for obj in group.members}
-        own: dict[Any, Role] = {
+        own: dict[Object, Role] = {
             obj: "seen" if roles is None else roles.get(obj, "indirect") for obj in self._number_of
         }
-        self._geometry = ShapeReader(own, counts, with_looks=with_looks)
-        self._surveyed: Any = None
+        self._shape_reader = ShapeReader(own, counts, with_looks=with_looks)
+        self._instances: Instances | None = None
 
-    def read(self, depsgraph: Any, changes: Changes | None = None) -> NamedPoints:
+    def read(self, depsgraph: Depsgraph, changes: Changes | None = None) -> NamedPoints:
         """`changes` are those since the last call, where that was on the same depsgraph."""
         if self._kind == "bones":
             return self._bones(depsgraph)
         # Vertices are read from the meshes themselves, which must be looked up again.
-        geometry = self._geometry.read(depsgraph, None if self._kind == "vertices" else changes)
-        if geometry.instances is not self._surveyed:
-            self._surveyed = instances = geometry.instances
+        shapes = self._shape_reader.read(depsgraph, None if self._kind == "vertices" else changes)
+        if shapes.instances is not self._instances:
+            self._instances = instances = shapes.instances
             numbers = np.array([self._number_of[drawable.owner] for drawable in instances.drawables], np.intp)
             self._group_of = numbers[instances.drawable_of]
-            self._described: Any = self._describe_instances(geometry) if self._kind == "instances" else ()
+            if self._kind == "instances":
+                self._instance_points = InstancePoints(instances, self._group_of)
         if self._kind == "instances":
-            return self._instances(geometry)
+            return self._instance_points.at(shapes)
         if self._kind == "vertices":
-            return self._vertices(geometry)
-        matrices, owner_of = self._matrices(depsgraph), self._group_of[geometry.row_of]
+            return self._vertices(shapes)
+        matrices, owner_of = self._matrices(depsgraph), self._group_of[shapes.row_of]
         solid = np.unique(owner_of)
+        if self._kind == "corners":
+            corners = _corners(shapes.placed, owner_of, matrices, solid)
+            names = [f"{self._names[owner]}/{corner}" for owner in solid for corner in _CORNER_NAMES]
+            links = (8 * np.arange(len(solid))[:, None, None] + BOX_EDGES).reshape(-1, 2)
+            return NamedPoints(names, corners.reshape(-1, 3), np.repeat(solid, 8), links=links)
         points = matrices[:, :3, 3].copy()
         # A collection has no origin, and is taken at its centre.
-        centred = solid if self._kind != "origins" else [n for n in solid.tolist() if self._uids[n] is None]
-        if self._kind != "origins" or centred:
-            to_owner = np.linalg.pinv(matrices[:, :3, :3])[owner_of]
-            relative = geometry.placed.matrices[:, :3].copy()
-            relative[:, :, 3] -= points[owner_of]
-            bounds = merge_bounds(
-                local_bounds(geometry.placed, to_owner @ relative), owner_of, len(matrices)
-            )[solid]
-            corners = transform_points(box_corners(bounds[:, :3], bounds[:, 3:]), matrices[solid])
-            if self._kind == "corners":
-                names = [f"{self._names[owner]}/{corner}" for owner in solid for corner in _CORNER_NAMES]
-                links = (8 * np.arange(len(solid))[:, None, None] + BOX_EDGES).reshape(-1, 2)
-                return NamedPoints(names, corners.reshape(-1, 3), np.repeat(solid, 8), links=links)
-            points[centred] = corners.mean(axis=1)[np.searchsorted(solid, centred)]
+        centred = [n for n in solid.tolist() if self._kind == "centers" or self._uids[n] is None]
+        if centred:
+            centres = _corners(shapes.placed, owner_of, matrices, solid).mean(axis=1)
+            points[centred] = centres[np.searchsorted(solid, centred)]
         rows = solid if self._rendered_only else np.arange(len(points))
         return NamedPoints(
             [self._names[row] for row in rows.tolist()],
             points[rows],
             rows,
             [self._categories[row] for row in rows.tolist()],
-            geometry.placed,
+            shapes.placed,
             np.searchsorted(rows, owner_of),
         )
 
-    def _matrices(self, depsgraph: Any) -> Floats:
+    def _matrices(self, depsgraph: Depsgraph) -> Floats:
         """The objects' evaluated world matrices (N, 4, 4)."""
         listed = depsgraph.objects
-        place_of = {obj.original.session_uid: place for place, obj in enumerate(listed)}
+        place_of: dict[int | None, int] = {
+            original(obj).session_uid: place for place, obj in enumerate(listed)
+        }
         places = np.array([place_of.get(uid, -1) for uid in self._uids], np.intp)
         matrices = np.concatenate([read_matrices(listed, len(place_of)), np.eye(4)[None]])[places]
         for index in np.flatnonzero(places < 0).tolist():  # hidden, so evaluated but not listed
             if root := self._groups[index].root:
-                matrices[index] = root.evaluated_get(depsgraph).matrix_world
+                matrices[index] = evaluated(root, depsgraph).matrix_world
         return matrices
 
-    def _describe_instances(self, geometry: InstanceShapes) -> Any:
-        """The rows that are instances, the first row of each, and those instances' names and classes."""
-        instances = geometry.instances
-        kept = np.array([_is_instance(drawable) for drawable in instances.drawables], bool)
-        rows = np.flatnonzero(kept[instances.drawable_of])
-        firsts = rows[
-            np.unique(instances.entries[rows], return_index=True)[1]
-        ]  # hair shares its mesh's entry
-        sources = [drawable.source.original for drawable in instances.drawables]
-        stems = [
-            d.owner.name if source == d.owner else f"{d.owner.name}/{source.name}"
-            for d, source in zip(instances.drawables, sources, strict=True)
-        ]
-        categories, numbers = list(map(category, sources)), instances.drawable_of[firsts].tolist()
-        names = [
-            f"{stems[n]}/{place}" for n, place in zip(numbers, instances.only(firsts).places(), strict=True)
-        ]
-        return rows, firsts, names, [categories[number] for number in numbers]
-
-    def _instances(self, geometry: InstanceShapes) -> NamedPoints:
-        rows, firsts, names, categories = self._described
-        kept = np.isin(geometry.row_of, rows)
-        return NamedPoints(
-            names,
-            geometry.matrices[firsts, :3, 3],
-            self._group_of[firsts],
-            categories,
-            geometry.placed.only(kept),
-            np.searchsorted(firsts, geometry.row_of[kept], side="right") - 1,
-        )
-
-    def _vertices(self, geometry: InstanceShapes) -> NamedPoints:
+    def _vertices(self, shapes: InstanceShapes) -> NamedPoints:
         clouds: list[list[Floats]] = [[] for _ in self._groups]
-        instances = geometry.instances
-        for group, number, matrix in zip(
-            self._group_of, instances.drawable_of, geometry.matrices, strict=True
-        ):
+        instances = shapes.instances
+        for group, number, matrix in zip(self._group_of, instances.drawable_of, shapes.matrices, strict=True):
             clouds[group].append(transform_points(read_positions(instances.drawables[number].data), matrix))
         counts = [sum(map(len, cloud)) for cloud in clouds]
         return NamedPoints(
@@ -157,13 +126,13 @@ class PointReader:
             np.repeat(np.arange(len(counts)), counts),
         )
 
-    def _bones(self, depsgraph: Any) -> NamedPoints:
+    def _bones(self, depsgraph: Depsgraph) -> NamedPoints:
         names, owners = [], []
         points: list[Floats] = [np.empty((0, 2, 3))]
         for obj, owner in self._number_of.items():
             if obj.type == "ARMATURE":
-                posed = obj.evaluated_get(depsgraph)
-                bones = posed.pose.bones
+                posed = evaluated(obj, depsgraph)
+                bones = present(posed.pose).bones
                 ends = np.stack([read_array(bones, "head", 3), read_array(bones, "tail", 3)], axis=1)
                 points.append(transform_points(ends, np.array(posed.matrix_world)))
                 names += [f"{obj.name}/{bone.name}/{end}" for bone in bones for end in ("head", "tail")]
@@ -174,26 +143,10 @@ class PointReader:
         )
 
 
-class NumberedNames(Sequence[str]):
-    """ "Cube/0", "Cube/1" and so on, made when asked for: the overlay shows few of a million."""
-
-    def __init__(self, names: Sequence[str], counts: Sequence[int]) -> None:
-        self._names, self._counts, self._starts = names, counts, np.cumsum([0, *counts])
-
-    def __len__(self) -> int:
-        return int(self._starts[-1])
-
-    def __getitem__(self, row: Any) -> Any:
-        owner = np.searchsorted(self._starts, range(len(self))[row], side="right") - 1
-        return f"{self._names[owner]}/{range(len(self))[row] - self._starts[owner]}"
-
-    def __iter__(self) -> Any:
-        for name, count in zip(self._names, self._counts, strict=True):
-            yield from (f"{name}/{number}" for number in range(count))
-
-
-def _is_instance(drawable: Drawable) -> bool:
-    """The depsgraph lists a curve's, a text's or a metaball's own mesh as an instance too."""
-    owner = drawable.owner
-    is_converted = owner.type in ("CURVE", "FONT", "SURFACE", "META") and not owner.modifiers
-    return drawable.is_instanced and not (is_converted and drawable.source.original == owner)
+def _corners(placed: PlacedShapes, owner_of: Indices, matrices: Floats, chosen: Indices) -> Floats:
+    """World corners (chosen, 8, 3) of the box around each owner's shapes, along the axes of its matrix."""
+    relative = placed.matrices[:, :3].copy()
+    relative[:, :, 3] -= matrices[owner_of, :3, 3]
+    to_owner = np.linalg.pinv(matrices[:, :3, :3])[owner_of]
+    bounds = merge_bounds(local_bounds(placed, to_owner @ relative), owner_of, len(matrices))[chosen]
+    return transform_points(box_corners(bounds[:, :3], bounds[:, 3:]), matrices[chosen])

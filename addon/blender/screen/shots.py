@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
+from numpy.typing import ArrayLike
 
-from ...core.camera.lenses import UNREAL_NEAR
+from ...core.camera.lenses import UNREAL_NEAR, Axis
 from ...core.camera.panorama import Panorama
 from ...core.camera.unreal_camera import UnrealCamera
 from ...core.camera.view import View
@@ -15,24 +16,24 @@ from ...core.screen.positions import Shot
 from ...errors import OctaviewError
 from ...formats.screen_settings import UnrealViewport
 from ..scene.cameras import camera_view, render_size, unit_scale
+from ..typed import present
 
 
-def camera_shot(camera: Any, scene: Any, viewport: UnrealViewport | None = None) -> Shot:
+def camera_shot(camera: Object | None, scene: Scene, viewport: UnrealViewport | None = None) -> Shot:
     """The image that the camera renders, border included, or else what an Unreal viewport shows."""
-    view = camera_view(camera, scene)
+    view = camera_view(camera, scene)  # which refuses None
+    name = present(camera).name
     if viewport is not None:
-        return _in_unreal(camera.name, view, unit_scale(scene), viewport)
+        return _in_unreal(name, view, unit_scale(scene), viewport)
     if not scene.render.use_border:
-        return Shot(camera.name, view, render_size(scene))
+        return Shot(name, view, render_size(scene))
     border = border_rect(scene)
     if scene.render.use_crop_to_border:
-        return Shot(
-            camera.name, view.cropped(border).viewport_relative(), (int(border.width), int(border.height))
-        )
-    return Shot(camera.name, view.cropped(border), render_size(scene))
+        return Shot(name, view.cropped(border).viewport_relative(), (int(border.width), int(border.height)))
+    return Shot(name, view.cropped(border), render_size(scene))
 
 
-def border_rect(scene: Any) -> Rect:
+def border_rect(scene: Scene) -> Rect:
     """The pixels of the whole image that are rendered."""
     render, (width, height) = scene.render, render_size(scene)
     if not render.use_border:
@@ -56,7 +57,9 @@ def flat_view(name: str, view: View | Panorama) -> View:
     return view
 
 
-def unreal_camera(name: str, view: View | Panorama, scale: float, previous: Any = None) -> UnrealCamera:
+def unreal_camera(
+    name: str, view: View | Panorama, scale: float, previous: ArrayLike | None = None
+) -> UnrealCamera:
     """`previous` is the rotator of the frame before."""
     in_unreal = flat_view(name, view).to_unreal_world(unit_scale=scale)
     try:
@@ -74,7 +77,7 @@ def _in_unreal(name: str, view: View | Panorama, scale: float, viewport: UnrealV
         camera = replace(camera, near=UNREAL_NEAR, far=math.inf)
     size = (viewport.width, viewport.height)
     player = split_screen(size, viewport.split_screen)[viewport.player - 1]
-    axis: Any = "y" if viewport.aspect == "constrained" else viewport.aspect
+    axis: Axis = "y" if viewport.aspect == "constrained" else viewport.aspect
     shown = camera.view(player, constrain_aspect=viewport.aspect == "constrained", axis=axis)
     shown = shown.to_blender_world(unit_scale=scale)
     if viewport.viewport_relative:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -57,7 +55,7 @@ def _whole_boxes(view: View, placed: PlacedShapes, matrices: np.ndarray) -> tupl
             vertices[:, :2] /= vertices[:, 2:]
         low[batch], high[batch] = vertices.min(axis=2), vertices.max(axis=2)
     floor, ceiling = (-1, -1, view.near), (1, 1, view.far)
-    inside: Any = ((low >= floor) & (high <= ceiling)).all(axis=1)
+    inside = np.all((low >= floor) & (high <= ceiling), axis=1)
     beyond = (high < floor) | (low > ceiling)
     # Dividing mirrors what is behind the camera, so there only the depth can rule a shape out.
     outside = beyond[:, 2] | (beyond.any(axis=1) & (low[:, 2] >= view.near))

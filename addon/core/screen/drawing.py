@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -126,10 +126,10 @@ def _link_lines(view: View | Panorama, points: Floats, links: Indices) -> tuple[
         shares = np.linspace(0, 1, _LINK_PIECES + 1)[:, None]
         path = view.project(ends[:, :1] + shares * (ends[:, 1:] - ends[:, :1])).xy
         lines = np.stack([path[:, :-1], path[:, 1:]], axis=2).reshape(-1, 2, 2)
-        kept: Any = np.abs(lines[:, 1, 0] - lines[:, 0, 0]) < view.lens_rect.width / 2
-        return lines[kept], np.repeat(links[:, 0], _LINK_PIECES)[kept]
+        same_side = np.abs(lines[:, 1, 0] - lines[:, 0, 0]) < view.lens_rect.width / 2
+        return lines[same_side], np.repeat(links[:, 0], _LINK_PIECES)[same_side]
     ahead = view.to_view_space(ends)[..., 2:] - view.near
-    kept = (ahead > 0).any(axis=(1, 2))
+    kept = np.any(ahead > 0, axis=(1, 2))
     ends, ahead = ends[kept], ahead[kept]
     share = np.divide(ahead, ahead - ahead[:, ::-1], out=np.zeros_like(ahead), where=ahead < 0)
     return view.project(ends + share * (ends[:, ::-1] - ends)).xy, links[kept, 0]

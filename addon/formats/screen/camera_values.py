@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ...core.camera.clip_space import Api, Vectors
 from ...core.camera.unreal_camera import UnrealCamera
 from ...core.camera.view import View
+from ..screen_settings import CameraFormat
 from .unreal_text import location_text, rotation_text
 
 
@@ -48,7 +50,7 @@ def opencv_values(view: View) -> dict[str, Any]:
     return view.opencv()._asdict()
 
 
-def matrix_values(view: View, api: Any, vectors: Any) -> dict[str, Any]:
+def matrix_values(view: View, api: Api, vectors: Vectors) -> dict[str, Any]:
     return {
         "api": api,
         "vectors": vectors,
@@ -58,7 +60,7 @@ def matrix_values(view: View, api: Any, vectors: Any) -> dict[str, Any]:
     }
 
 
-def as_json(camera_format: str, frames: Sequence[dict[str, Any]]) -> str:
+def as_json(camera_format: CameraFormat, frames: Sequence[dict[str, Any]]) -> str:
     lines = ",".join(
         "\n  " + json.dumps(frame, ensure_ascii=False, default=np.ndarray.tolist) for frame in frames
     )

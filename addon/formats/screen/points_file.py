@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import OctaviewError
+from ..screen_settings import DecimalMark
 
 LARGEST_FILE = 100 << 20
 
@@ -51,7 +52,7 @@ class _Unreadable(Exception):
 
 
 def read_points(
-    path: Path, *, metres_per_unit: float = 1.0, decimal: str = "auto"
+    path: Path, *, metres_per_unit: float = 1.0, decimal: DecimalMark = "auto"
 ) -> tuple[list[str], np.ndarray]:
     """Names and coordinates (N, 3). `metres_per_unit` is checked against units in the header."""
     if not path.is_file():
@@ -69,7 +70,7 @@ def read_points(
         raise OctaviewError(f"'{path}', line {error.args[0]}: {error.args[1]}") from error
 
 
-def _parse(text: str, metres_per_unit: float, decimal: str) -> tuple[list[str], np.ndarray]:
+def _parse(text: str, metres_per_unit: float, decimal: DecimalMark) -> tuple[list[str], np.ndarray]:
     layout = _layout(text)
     rows = _rows(text, layout.delimiter)
     width = len(rows[0][1])

@@ -15,7 +15,7 @@ from ...core.screen.positions import Coords, Positions, caption
 
 _CORNERS = ("min_x", "min_y", "max_x", "max_y")
 # Values of several numbers, which CSV spreads over a column each.
-_PARTS = {"box": _CORNERS, "visible_box": _CORNERS, "indicator": ("x", "y", "angle")}
+_SPREAD = {"box": _CORNERS, "visible_box": _CORNERS, "indicator": ("x", "y", "angle")}
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -80,9 +80,9 @@ def as_csv(frames: Sequence[Positions], coords: Coords) -> str:
     for positions in frames:
         spread: dict[str, Any] = {}
         for key, values in columns(positions, coords).items():
-            if key in _PARTS:
-                for index, part in enumerate(_PARTS[key]):
-                    spread[f"{key}_{part}"] = [value and value[index] for value in values]
+            if key in _SPREAD:
+                for index, suffix in enumerate(_SPREAD[key]):
+                    spread[f"{key}_{suffix}"] = [value and value[index] for value in values]
             elif key in ("in_front", "on_screen", "hidden"):
                 spread[key] = map({True: "true", False: "false"}.get, values)
             else:
@@ -94,7 +94,7 @@ def as_csv(frames: Sequence[Positions], coords: Coords) -> str:
     return text.getvalue()
 
 
-def _cell(value: Any, digits: int) -> str:
+def _cell(value: str | float | list[float] | None, digits: int) -> str:
     if value is None:
         return "-"
     if isinstance(value, bool):
@@ -124,7 +124,7 @@ def _table_lines(positions: Positions, coords: Coords) -> Iterator[str]:
         widest = max(widths)
         gaps = [" " * (widest - used) for used in widths]
         aligned.append(
-            map(str.__add__, *((cells, gaps) if key == "name" or key in _PARTS else (gaps, cells)))
+            map(str.__add__, *((cells, gaps) if key == "name" or key in _SPREAD else (gaps, cells)))
         )
     for row in zip(*aligned, strict=True):
         yield "  ".join(row).rstrip()

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ....core.camera.viewports import Rect
 from ....core.geometry import Indices
@@ -20,9 +20,10 @@ from ...scene.instances import Instances
 from ...scene.materials import node_trees
 from ...scene.reader import EvaluatedFrame, SceneReader
 from ...scratch import Scratch
+from ...typed import untyped
 from ..shot_scene import ShotScene
 from ..shots import border_rect
-from .occluders import Outlines
+from .occluders import Opacities
 
 _NOTHING = 1e9  # Cycles writes 1e10 where a ray meets nothing
 _MOST_SEPARATE_INSTANCES = 5000
@@ -49,7 +50,7 @@ class CyclesDepths:
         evaluated: EvaluatedFrame,
         shot: Shot,
         instances: Instances,
-        outlines: Outlines,
+        opacities: Opacities,
         silhouette_of_entry: dict[int, int],
     ) -> None:
         """`silhouette_of_entry` has those on screen, by their entries in the depsgraph's list."""
@@ -78,10 +79,10 @@ class CyclesDepths:
         for obj in set(objects).difference(self._reader.roles):
             obj.is_holdout = obj.is_shadow_catcher = False
         self._everything = list(dict.fromkeys(objects))
-        self._members: dict[int, dict[Any, None]] = defaultdict(dict)
+        self._members: dict[int, dict[Object, None]] = defaultdict(dict)
         for silhouette, obj in zip(silhouettes.tolist(), objects, strict=True):
             self._members[silhouette][obj] = None
-        self._outlines = {outline for drawable in instances.rows for outline in outlines.of(drawable)}
+        self._opacities = {opacity for drawable in instances.rows for opacity in opacities.of(drawable)}
 
     def depths(self, group: Indices | None, area: Rect) -> np.ndarray:
         replica = self._replica
@@ -89,9 +90,9 @@ class CyclesDepths:
             self._everything if group is None else (o for b in group.tolist() for o in self._members[b])
         )
         with ExitStack() as undo:
-            for outline in self._outlines:
-                material = outline.hiding if group is None else outline.showing
-                if _needs_rig(material) or outline.hiding is not outline.showing:
+            for opacity in self._opacities:
+                material = opacity.hiding if group is None else opacity.showing
+                if _needs_rig(material) or opacity.hiding is not opacity.showing:
                     # With one sample, a half-clear surface would stop a ray by chance. Make it a cut-out.
                     alpha = material.surface.alpha
                     cut = float(alpha > 0.5) if isinstance(alpha, float) else math("GREATER_THAN", alpha, 0.5)
@@ -101,7 +102,7 @@ class CyclesDepths:
             depth = self._renders.passes(replica.scene)["Depth.Z"]
         return np.where((depth > 0) & (depth < _NOTHING), depth, np.float32(np.inf))
 
-    def _crop(self, scene: Any, area: Rect) -> None:
+    def _crop(self, scene: Scene, area: Rect) -> None:
         """Render just this rectangle of the shot's image."""
         picture = self._shot.view.rect
         rendered = Rect(0, 0, *picture[2:]) if self._shot.in_unreal else border_rect(self._reader.scene)
@@ -124,9 +125,9 @@ def _needs_rig(material: Material) -> bool:
     return material.culls or material.surface.alpha != 1.0 or may_be_clear
 
 
-def _depth_only(scene: Any) -> None:
-    cycles, layer = scene.cycles, scene.view_layers[0]
-    scene.render.engine = "CYCLES"
+def _depth_only(scene: Scene) -> None:
+    cycles, layer = untyped(scene).cycles, scene.view_layers[0]
+    untyped(scene.render).engine = "CYCLES"
     cycles.samples, cycles.max_bounces = 1, 0
     cycles.pixel_filter_type, cycles.filter_width = "GAUSSIAN", 0.01
     cycles.use_denoising = cycles.use_adaptive_sampling = False

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph
 
 from ....core.camera.view import View
 from ....core.geometry import Floats, Indices
@@ -23,7 +23,7 @@ from ...scratch import Scratch
 from ..groups import ObjectGroup
 from ..points import PointReader
 from .cycles import CyclesDepths
-from .occluders import Occluder, Outline, Outlines, read_occluders
+from .occluders import Occluder, Opacities, SteadyOpacities, read_occluders
 from .raster import RasterDepths
 
 Read = Callable[[EvaluatedFrame], tuple[NamedPoints, Positions]]
@@ -37,19 +37,21 @@ _HAIR_SLACK = 0.25
 class Silhouettes:
     """The geometry that a frame's points stand for. The depsgraph's entry `entries[i]` is in `numbers[i]`."""
 
-    boxes: Floats
-    silhouette_of: Indices | None
+    boxes: Floats  # of each silhouette, in pixels
+    silhouette_of: Indices | None  # each point, as `measure_visibility` takes it
     numbers: Indices
     entries: Indices
 
 
 class VisibilityMeter:
+    """Measures with the rasteriser, and with Cycles from the first frame that the rasteriser refuses."""
+
     def __init__(
         self, scratch: Scratch, reader: SceneReader, groups: Sequence[ObjectGroup], settings: ProjectSettings
     ) -> None:
         self._scratch, self._reader, self._renderer = scratch, reader, settings.renderer
         self._group_count = len(groups)
-        self._steady: dict[Any, Outline] = {}
+        self._steady: SteadyOpacities = {}
         self._raster: RasterDepths | None = None
         self._cycles: CyclesDepths | None = None
         # Why Cycles is used, once it is.
@@ -60,7 +62,7 @@ class VisibilityMeter:
 
     def shows(self, drawable: Drawable) -> bool:
         """For the frame that is being read."""
-        return self._outlines.shows(drawable)
+        return self._opacities.shows(drawable)
 
     def each_frame(
         self, frames: range, read: Read, notes: list[str]
@@ -90,7 +92,7 @@ class VisibilityMeter:
             positions, silhouettes, instances = self._look(scratch, evaluated, read)
             if not isinstance(positions.shot.view, View):
                 raise Unsupported("the camera is panoramic")
-            return positions, positions.shot.view, silhouettes, read_occluders(instances, self._outlines)
+            return positions, positions.shot.view, silhouettes, read_occluders(instances, self._opacities)
 
         for positions, view, silhouettes, occluders in self._reader.some_frames(
             frames, look, _SECONDS_PER_RUN, first
@@ -112,7 +114,7 @@ class VisibilityMeter:
             silhouette_of = zip(
                 silhouettes.entries[on_screen].tolist(), silhouettes.numbers[on_screen].tolist(), strict=True
             )
-            cycles.load(evaluated, positions.shot, instances, self._outlines, dict(silhouette_of))
+            cycles.load(evaluated, positions.shot, instances, self._opacities, dict(silhouette_of))
             return positions, silhouettes
 
         cycles.rehearse(frames[first])
@@ -122,13 +124,13 @@ class VisibilityMeter:
     def _look(
         self, scratch: Scratch, evaluated: EvaluatedFrame, read: Read
     ) -> tuple[Positions, Silhouettes, Instances]:
-        self._outlines = Outlines(FrameMaterials(scratch, self._reader.engine), self._steady)
+        self._opacities = Opacities(FrameMaterials(scratch, self._reader.engine), self._steady)
         points, positions = read(evaluated)
         silhouettes = self._silhouettes(evaluated.depsgraph, points, positions)
         instances = read_instances(evaluated.depsgraph, self._reader.roles, with_looks=True)
         return positions, self._widened(silhouettes, instances, positions), instances
 
-    def _silhouettes(self, depsgraph: Any, points: NamedPoints, positions: Positions) -> Silhouettes:
+    def _silhouettes(self, depsgraph: Depsgraph, points: NamedPoints, positions: Positions) -> Silhouettes:
         if points.placed is not None:
             return Silhouettes(positions.box, None, points.row_of, points.placed.sources)
         none = np.empty(0, np.intp)
@@ -149,12 +151,13 @@ class VisibilityMeter:
             entries = instances.without({d for d in instances.drawables if not test(d)}).entries
             return np.unique(silhouettes.numbers[np.isin(silhouettes.entries, entries)])
 
+        def is_displaced(drawable: Drawable) -> bool:
+            return any(opacity.showing.displacement is not None for opacity in self._opacities.of(drawable))
+
         hairy = silhouettes_with(lambda drawable: drawable.kind in ("curves", "particle hair"))
         slack = 1 + _HAIR_SLACK * (boxes[hairy, 2:] - boxes[hairy, :2])
         boxes[hairy] += np.hstack([-slack, slack])
-        boxes[
-            silhouettes_with(lambda d: any(o.showing.displacement is not None for o in self._outlines.of(d)))
-        ] = picture
+        boxes[silhouettes_with(is_displaced)] = picture
         return replace(silhouettes, boxes=boxes)
 
 

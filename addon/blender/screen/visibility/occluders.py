@@ -1,8 +1,9 @@
 """Everything that a frame renders, with no more of each material than its alpha."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import bpy
 import numpy as np
 
 from ....core.geometry import Indices
@@ -12,49 +13,54 @@ from ...scene.drawings import drawing_mesh
 from ...scene.instances import Drawable, Instances
 from ...scene.materials import FrameMaterials, may_change, node_trees
 from ...scene.meshes import PlacedMesh, read_mesh, used_materials, used_slots
+from ...typed import original
 
 OPAQUE = Material(None, Surface())
 # A surface with an even alpha above this can be seen, though it hides nothing up to a half.
 _FAINTEST = 0.05
 
 
-class Outline(NamedTuple):
+class Opacity(NamedTuple):
     """A material as it hides other things, and as it shows itself. They differ for glass and the like."""
 
     hiding: Material
     showing: Material
 
 
+#: By the user's material, those that no frame changes.
+SteadyOpacities = dict[bpy.types.Material | None, Opacity]
+
+
 @dataclass(frozen=True, eq=False)
 class Occluder:
     mesh: PlacedMesh
-    outlines: list[Outline]  # for each slot
+    opacities: list[Opacity]  # for each slot
     entries: Indices  # the places in the depsgraph's list at which it stands
     matrices: np.ndarray
 
 
-class Outlines:
-    """For one frame. `steady` gathers those that no frame changes, and is shared between frames."""
+class Opacities:
+    """For one frame. `steady` is added to, and shared between frames."""
 
-    def __init__(self, materials: FrameMaterials, steady: dict[Any, Outline]) -> None:
+    def __init__(self, materials: FrameMaterials, steady: SteadyOpacities) -> None:
         self._materials, self._steady = materials, steady
-        self._changing: dict[Any, Outline] = {}
+        self._changing: dict[bpy.types.Material | None, Opacity] = {}
 
-    def of(self, drawable: Drawable) -> list[Outline]:
+    def of(self, drawable: Drawable) -> list[Opacity]:
         if drawable.kind == "Grease Pencil":
-            return [Outline(OPAQUE, OPAQUE)]
-        return [self._outline(material) for material in used_materials(drawable)]
+            return [Opacity(OPAQUE, OPAQUE)]
+        return [self._opacity(material) for material in used_materials(drawable)]
 
     def shows(self, drawable: Drawable) -> bool:
         """False for fog and other volumes, and for what is fully transparent at every frame."""
         if drawable.kind in ("volume", "Grease Pencil"):
             return drawable.kind != "volume"
         worn = [drawable.materials[slot] for slot in used_slots(drawable)]
-        return not all(is_clear(self._outline(m).showing) and not may_change(m) for m in worn)
+        return not all(is_clear(self._opacity(m).showing) and not may_change(m) for m in worn)
 
-    def _outline(self, evaluated: Any) -> Outline:
-        original = evaluated and evaluated.original
-        if original not in self._steady and original not in self._changing:
+    def _opacity(self, evaluated: bpy.types.Material | None) -> Opacity:
+        source = original(evaluated) if evaluated else None
+        if source not in self._steady and source not in self._changing:
             clear = self._materials.read(evaluated)
             hiding = showing = _reduced(clear)
             if clear.solid:
@@ -63,9 +69,9 @@ class Outlines:
                 showing = replace(showing, surface=Surface())
             if clear.surface.alpha == 0.0 and _has_holdout(evaluated):
                 hiding = replace(hiding, surface=Surface())
-            known = self._steady if self._materials.held(evaluated) == original else self._changing
-            known[original] = Outline(hiding, showing)
-        return self._steady.get(original) or self._changing[original]
+            known = self._steady if self._materials.held(evaluated) == source else self._changing
+            known[source] = Opacity(hiding, showing)
+        return self._steady.get(source) or self._changing[source]
 
 
 def _reduced(material: Material) -> Material:
@@ -73,7 +79,7 @@ def _reduced(material: Material) -> Material:
     return Material(material.source, Surface(alpha=material.surface.alpha), displacement, material.culls)
 
 
-def _has_holdout(material: Any) -> bool:
+def _has_holdout(material: bpy.types.Material | None) -> bool:
     return any(node.type == "HOLDOUT" for tree in node_trees(material) for node in tree.nodes)
 
 
@@ -85,9 +91,9 @@ def is_clear(material: Material) -> bool:
     return isinstance(material.surface.alpha, float) and material.surface.alpha <= 0.5
 
 
-def read_occluders(instances: Instances, outlines: Outlines) -> list[Occluder]:
+def read_occluders(instances: Instances, opacities: Opacities) -> list[Occluder]:
     """Raises Unsupported for what only Cycles draws."""
-    meshes: dict[tuple[Any, ...], list[Drawable]] = {}
+    meshes: dict[tuple[int, tuple[bpy.types.Material | None, ...]], list[Drawable]] = {}
     for drawable in instances.rows:
         if drawable.kind in ("mesh", "Grease Pencil"):
             meshes.setdefault((drawable.key, drawable.materials), []).append(drawable)
@@ -95,7 +101,7 @@ def read_occluders(instances: Instances, outlines: Outlines) -> list[Occluder]:
             raise Unsupported(f"it has {drawable}")
     occluders = []
     for first, *others in meshes.values():
-        worn = outlines.of(first)
+        worn = opacities.of(first)
         mesh = _mesh(first, worn)
         if mesh and len(mesh.triangles):
             rows = np.concatenate([instances.rows[drawable] for drawable in (first, *others)])
@@ -103,7 +109,7 @@ def read_occluders(instances: Instances, outlines: Outlines) -> list[Occluder]:
     return occluders
 
 
-def _mesh(drawable: Drawable, worn: list[Outline]) -> PlacedMesh | None:
+def _mesh(drawable: Drawable, worn: list[Opacity]) -> PlacedMesh | None:
     if drawable.kind == "Grease Pencil":
         vertices, triangles = drawing_mesh(drawable)
         return PlacedMesh(

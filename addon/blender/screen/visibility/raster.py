@@ -59,7 +59,7 @@ class RasterDepths:
         self._earlier, self._alpha_tests = self._alpha_tests, {}
         self._hiding, self._showing = [], []
         for occluder in occluders:
-            hiding, showing = zip(*occluder.outlines, strict=True)
+            hiding, showing = zip(*occluder.opacities, strict=True)
             self._hiding.append(self._upload(occluder.mesh, hiding))
             self._showing.append(
                 self._hiding[-1] if hiding == showing else self._upload(occluder.mesh, showing)
