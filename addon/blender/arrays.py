@@ -1,9 +1,9 @@
-"""Bulk reads from bpy."""
+"""Bulk reads from bpy, and writes to it."""
 
-from typing import Any
+from collections.abc import Sized
 
 import numpy as np
-from bpy.types import Image
+from bpy.types import Attribute, Image, bpy_struct
 
 from .typed import untyped
 
@@ -18,41 +18,55 @@ _ATTRIBUTE_FIELDS = {
 
 
 def read_array(
-    collection: Any, name: str, width: int, dtype: type = np.float32, *, count: int | None = None
+    collection: Sized, name: str, width: int, dtype: type = np.float32, *, count: int | None = None
 ) -> np.ndarray:
     """One property of every member, as (members, width). `count` spares counting a depsgraph's lists."""
     values: np.ndarray = np.empty((len(collection) if count is None else count, width), dtype)
-    collection.foreach_get(name, values.ravel())
+    untyped(collection).foreach_get(name, values.ravel())
     return values
 
 
-def read_matrices(collection: Any, count: int) -> np.ndarray:
+def read_matrices(collection: Sized, count: int) -> np.ndarray:
     """(count, 4, 4) to the world."""
     matrices = np.empty((count, 4, 4), np.float32)
-    collection.foreach_get("matrix_world", matrices.reshape(-1))
+    untyped(collection).foreach_get("matrix_world", matrices.reshape(-1))
     return matrices.transpose(0, 2, 1).astype(np.float64, order="C")
 
 
-def attribute_values(attribute: Any) -> np.ndarray | None:
+def attribute_values(attribute: Attribute) -> np.ndarray | None:
     """(elements, 1 to 4), or None if it holds neither floats nor colours."""
     field = _ATTRIBUTE_FIELDS.get(attribute.data_type)
-    return field and read_array(attribute.data, *field)
+    return field and read_array(untyped(attribute).data, *field)
 
 
-def read_positions(data: Any) -> np.ndarray:
-    """The vertices or points (V, 3) of a mesh, hair or point cloud. Other data has none."""
-    attribute = data.attributes.get("position") if hasattr(data, "attributes") else None
-    return np.empty((0, 3), np.float32) if attribute is None else read_array(attribute.data, "vector", 3)
+def write_attribute(attribute: Attribute, values: np.ndarray) -> None:
+    write_array(untyped(attribute).data, _ATTRIBUTE_FIELDS[attribute.data_type][0], values)
 
 
-def read_pixels(image: Any) -> np.ndarray:
+def find_attribute(data: bpy_struct, name: str) -> Attribute | None:
+    """Of a mesh, hair, a point cloud or a drawing. Other data has none."""
+    return getattr(data, "attributes", {}).get(name)
+
+
+def read_positions(data: bpy_struct) -> np.ndarray:
+    """The vertices or points (V, 3) of a mesh, hair or point cloud."""
+    attribute = find_attribute(data, "position")
+    return (
+        np.empty((0, 3), np.float32)
+        if attribute is None
+        else read_array(untyped(attribute).data, "vector", 3)
+    )
+
+
+def read_pixels(image: Image) -> np.ndarray:
     """(height, width, channels), bottom row first."""
-    pixels = np.empty((image.size[1], image.size[0], image.channels), np.float32)
-    image.pixels.foreach_get(pixels.ravel())
+    width, height = untyped(image.size)
+    pixels = np.empty((height, width, image.channels), np.float32)
+    untyped(image.pixels).foreach_get(pixels.ravel())
     return pixels
 
 
-def write_array(collection: object, name: str, values: np.ndarray) -> None:
+def write_array(collection: Sized, name: str, values: np.ndarray) -> None:
     """One property of every member, from (members, width)."""
     untyped(collection).foreach_set(name, values.ravel())
 

@@ -1,29 +1,37 @@
 """Every difference between the Blender versions that we support."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
+from bpy.types import ImageFormatSettings, Material, NodesModifier, World
 
 from .typed import untyped
 
+if TYPE_CHECKING:
+    from bpy.types import GreasePencilDrawing
+    from gpu.types import GPUShaderCreateInfo
 
-def set_file_format(image_settings: Any, file_format: str) -> None:
+FileFormat = Literal["PNG", "OPEN_EXR", "OPEN_EXR_MULTILAYER"]
+
+
+def set_file_format(image_settings: ImageFormatSettings, file_format: FileFormat) -> None:
     if bpy.app.version >= (5, 0):
         image_settings.media_type = "MULTI_LAYER_IMAGE" if file_format == "OPEN_EXR_MULTILAYER" else "IMAGE"
     image_settings.file_format = file_format
 
 
-def uses_nodes(owner: Any) -> bool:
+def uses_nodes(owner: Material | World) -> bool:
     """Whether a material or a world is described by its node tree."""
     return owner.node_tree is not None and (bpy.app.version >= (5, 0) or owner.use_nodes)
 
 
-def set_uses_nodes(owner: Any, value: bool = True) -> None:
+def set_uses_nodes(owner: Material | World, value: bool = True) -> None:
     if bpy.app.version < (5, 0):
         owner.use_nodes = value
 
 
-def declare_depth_write(shader_info: Any) -> None:
+def declare_depth_write(shader_info: "GPUShaderCreateInfo") -> None:
     """Say that a fragment shader sets gl_FragDepth. Older versions cannot, and OpenGL does not need it."""
     if hasattr(shader_info, "depth_write"):
         shader_info.depth_write("ANY")
@@ -41,23 +49,25 @@ HAS_FBX_IMPORT = "fbx_import" in dir(bpy.ops.wm)
 HAS_USD: bool = untyped(bpy.app.build_options).usd
 
 
-def modifier_inputs(modifier: Any) -> list[Any]:
+def modifier_inputs(modifier: NodesModifier) -> list[object]:
     """The values that a Geometry Nodes modifier passes to its tree."""
     if not hasattr(modifier, "properties"):
         return list(modifier.values())
-    inputs = modifier.properties.inputs
+    inputs = untyped(modifier).properties.inputs
     sockets = (getattr(inputs, socket.identifier) for socket in inputs.bl_rna.properties)
     return [getattr(socket, "value", None) for socket in sockets]
 
 
-def stroke_styles(drawing: Any, materials: Any) -> list[tuple[bool, bool]]:
+def stroke_styles(
+    drawing: "GreasePencilDrawing", materials: Iterable[Material | None]
+) -> list[tuple[bool, bool]]:
     """For each stroke of a Grease Pencil drawing, whether it has a line and whether it has a fill."""
 
-    def column(name: str) -> list[Any]:
+    def column(name: str) -> list[int]:
         attribute = drawing.attributes.get(name)
-        return [item.value for item in attribute.data] if attribute else [0] * len(drawing.strokes)
+        return [item.value for item in untyped(attribute).data] if attribute else [0] * len(drawing.strokes)
 
-    styles = [material and material.grease_pencil for material in materials] or [None]
+    styles = [material.grease_pencil if material else None for material in materials] or [None]
     worn = [styles[min(index, len(styles) - 1)] for index in column("material_index")]
     if bpy.app.version >= (5, 1):
         parts = [

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
+from bpy.types import Image
 
-from .arrays import read_pixels
+from .arrays import read_pixels, write_pixels
 
 
-def is_at_risk(image: Any) -> bool:
+def is_at_risk(image: Image) -> bool:
     """With no window, Blender 4's Cycles frees every image that it could load again, painted on or not."""
     return bpy.app.background and image.is_dirty and image.source != "GENERATED" and not image.packed_file
 
 
 @contextmanager
-def paint_kept(image: Any) -> Iterator[None]:
+def paint_kept(image: Image) -> Iterator[None]:
     pixels = read_pixels(image)
     image.pack(data=b"\0", data_len=1)  # Cycles spares a packed image, and reads it from memory
     try:
@@ -23,4 +23,4 @@ def paint_kept(image: Any) -> Iterator[None]:
     finally:
         image.unpack(method="REMOVE")
         image.scale(pixels.shape[1], pixels.shape[0])
-        image.pixels.foreach_set(pixels.ravel())
+        write_pixels(image, pixels)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
-import bpy
+from bpy.types import ID, ViewLayer, bpy_struct
 
 
 @contextmanager
-def assigned(owner: Any, name: str, value: Any) -> Iterator[None]:
+def assigned(owner: bpy_struct, name: str, value: object) -> Iterator[None]:
     """Give a property a value for the length of the block. Setting one that has it would tag its users."""
     before = getattr(owner, name)
     try:
@@ -20,7 +19,7 @@ def assigned(owner: Any, name: str, value: Any) -> Iterator[None]:
             setattr(owner, name, before)
 
 
-def plain_properties(block: Any) -> dict[str, Any]:
+def plain_properties(block: ID | ViewLayer) -> dict[str, float | list[float]]:
     """The custom properties that drivers and Attribute nodes can read."""
     return {
         name: value if isinstance(value, int | float) else value.to_list()
@@ -29,13 +28,13 @@ def plain_properties(block: Any) -> dict[str, Any]:
     }
 
 
-def copy_settings(source: Any, target: Any, *left_out: str) -> None:
+def copy_settings(source: bpy_struct, copy: bpy_struct, *left_out: str) -> None:
     """Every plain property, but those that all data-blocks have."""
-    skipped = {*left_out, *bpy.types.ID.bl_rna.properties.keys()}
+    skipped = {*left_out, *ID.bl_rna.properties.keys()}
     for declared in source.bl_rna.properties:
         name = declared.identifier
         if not (declared.is_readonly or declared.type in ("POINTER", "COLLECTION") or name in skipped):
             # Some choices exist only while another setting has a certain value, and then do not matter.
             with suppress(TypeError):
-                if getattr(target, name) != getattr(source, name):
-                    setattr(target, name, getattr(source, name))
+                if getattr(copy, name) != getattr(source, name):
+                    setattr(copy, name, getattr(source, name))

@@ -61,7 +61,7 @@ class Renders:
         if not _render_results():
             self._scratch.callback(_remove_render_result)
             return None
-        viewer = self._scratch.own(_render_results()[0].copy())
+        viewer = self._scratch.copy(_render_results()[0])
         viewer.name = "~Octaview"  # last, or a render that the user starts between our steps would take it
         return viewer
 

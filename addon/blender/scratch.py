@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import bpy
+from bpy.types import ID, Object, Scene
 
 from .properties import assigned, plain_properties
+from .typed import Block, present
 
 # Of a scene and of its render settings: what has a bearing on how objects evaluate.
 _SCENE_SETTINGS = ("frame_start", "frame_end", "use_gravity", "gravity")
@@ -24,14 +25,17 @@ class Scratch(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._blocks: list[bpy.types.ID] = []
+        self._blocks: list[ID] = []
         self.callback(self.clear)
 
-    def own(self, block: Any) -> Any:
+    def own(self, block: Block) -> Block:
         self._blocks.append(block)
         return block
 
-    def release(self) -> list[bpy.types.ID]:
+    def copy(self, block: Block) -> Block:
+        return self.own(present(block.copy()))
+
+    def release(self) -> list[ID]:
         """Give the data-blocks so far, and leave them in the file."""
         blocks, self._blocks = self._blocks, []
         return blocks
@@ -41,12 +45,12 @@ class Scratch(ExitStack):
         blocks = self.release()
         for block in blocks:
             # Persistent data would outlive its scene, and crash Blender at some later edit.
-            if isinstance(block, bpy.types.Scene) and block.render.use_persistent_data:
+            if isinstance(block, Scene) and block.render.use_persistent_data:
                 block.render.use_persistent_data = False
         if blocks:
             bpy.data.batch_remove(blocks)
 
-    def scene(self, like: Any, objects: Iterable[Any] = ()) -> Any:
+    def scene(self, like: Scene, objects: Iterable[Object] = ()) -> Scene:
         """A scene with a camera and default settings, which keeps time as `like` does."""
         scene = self.own(bpy.data.scenes.new(".Octaview"))
         for name in _SCENE_SETTINGS:
@@ -70,9 +74,9 @@ class Scratch(ExitStack):
         return Path(self.enter_context(TemporaryDirectory(prefix="octaview-")))
 
 
-def set_frame(scene: Any, frame: int, subframe: float = 0.0) -> None:
+def set_frame(scene: Scene, frame: int, subframe: float = 0.0) -> None:
     """For scratch scenes. Blender stops at frame 0 unless the preferences allow less."""
-    preferences: Any = bpy.context.preferences
+    preferences = present(bpy.context.preferences)
     with ExitStack() as undo:
         if frame < 0:
             undo.callback(setattr, preferences, "is_dirty", preferences.is_dirty)

@@ -41,3 +41,8 @@ def original(block: Block) -> Block:
 
 def evaluated(block: Block, depsgraph: Depsgraph) -> Block:
     return untyped(block).evaluated_get(depsgraph)
+
+
+def numbers(array: object) -> tuple[float, ...]:
+    """Of an array property or a vector, which the stubs do not know to be sequences."""
+    return tuple(untyped(array))

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Collection
-from typing import Any
 
 import numpy as np
+from bpy.types import ID, Object
 
 from ...core.geometry import box_corners, transform_points
 from ...errors import listed
+from ...settings.bake import ExtraKind
 from ..arrays import read_positions
 from ..scene.instances import Drawable, Instances
 from ..scene.members import ancestors, base_name
+from ..typed import original
 
-# Each kind is a choice of the setting `keep`.
-Extras = dict[Drawable, str]
+Extras = dict[Drawable, ExtraKind | None]  # None where it was left out by name
 ExtrasFinder = Callable[[Instances], Extras]
 
 # Unreal's prefixes, Godot's suffixes for meshes that it does not draw, and what people call them elsewhere.
@@ -26,19 +27,24 @@ _LOD = re.compile(r"(?:^|[-_. ]|(?-i:(?<=[a-z\d])(?=LOD)))LOD[-_ ]?(\d{1,2})(?![
 # A ground is this many times as wide as what stands on it, and flatter than this share of its width.
 _GROUND_WIDTH, _GROUND_HEIGHT = 5.0, 0.05
 _MAIN_SHARE = 0.6  # of the faces: those of the model itself
-_DESCRIPTIONS = {
+_DESCRIPTIONS: dict[ExtraKind, str] = {
     "colliders": "collision meshes",
     "lods": "lower levels of detail",
     "ground": "ground, on which the model would be a speck",
 }
 
 
-def find_extras(instances: Instances, keep: Collection[str], asked_for: Collection[Any]) -> Extras:
+def find_extras(instances: Instances, keep: Collection[ExtraKind], asked_for: Collection[Object]) -> Extras:
     """Never all of it. The objects in `asked_for` are not extras, though what they instance may be."""
     found: Extras = {}
-    for kind, find in (("colliders", _colliders), ("lods", _lower_levels), ("ground", _ground)):
+    finders: dict[ExtraKind, Callable[[Instances], list[Drawable]]] = {
+        "colliders": _colliders,
+        "lods": _lower_levels,
+        "ground": _ground,
+    }
+    for kind, find in finders.items():
         rest = instances.without(set(found))
-        extras = [] if kind in keep else [d for d in find(rest) if d.source.original not in asked_for]
+        extras = [] if kind in keep else [d for d in find(rest) if original(d.source) not in asked_for]
         if len(extras) < len(rest.rows):
             found.update(dict.fromkeys(extras, kind))
     return found
@@ -46,7 +52,7 @@ def find_extras(instances: Instances, keep: Collection[str], asked_for: Collecti
 
 def named_extras(instances: Instances, names: Collection[str]) -> Extras:
     """Those that an earlier bake left out."""
-    return {drawable: "" for drawable in instances.rows if drawable.name in names}
+    return {drawable: None for drawable in instances.rows if drawable.name in names}
 
 
 def extras_notes(extras: Extras) -> list[str]:
@@ -64,7 +70,7 @@ def outlier_notes(instances: Instances) -> list[str]:
     if len(boxes) < 2:
         return []
     corners = np.array(list(boxes.values()))
-    faces = np.array([len(drawable.data.polygons) * len(instances.rows[drawable]) for drawable in boxes])
+    faces = np.array([len(drawable.mesh.polygons) * len(instances.rows[drawable]) for drawable in boxes])
     reach = np.linalg.norm(np.abs(corners - corners[faces.argmax()].mean(0)).max(1), axis=1)
     order = np.argsort(reach)
     main = reach[order][np.searchsorted(np.cumsum(faces[order]), _MAIN_SHARE * faces.sum())]
@@ -82,8 +88,8 @@ def outlier_notes(instances: Instances) -> list[str]:
     ]
 
 
-def is_collider(obj: Any) -> bool:
-    return bool(_COLLIDER.search(obj.name))
+def is_collider(block: ID) -> bool:
+    return bool(_COLLIDER.search(block.name))
 
 
 def level_of_detail(name: str) -> tuple[str, int | None]:
@@ -94,12 +100,12 @@ def level_of_detail(name: str) -> tuple[str, int | None]:
 
 
 def _colliders(instances: Instances) -> list[Drawable]:
-    def collides(obj: Any) -> bool:
+    def collides(obj: Object) -> bool:
         return is_collider(obj) or any(
             above.type == "EMPTY" and is_collider(above) for above in ancestors(obj)
         )
 
-    return [drawable for drawable in instances.rows if collides(drawable.source.original)]
+    return [drawable for drawable in instances.rows if collides(original(drawable.source))]
 
 
 def _lower_levels(instances: Instances) -> list[Drawable]:
@@ -124,7 +130,7 @@ def _lower_levels(instances: Instances) -> list[Drawable]:
 
 def _level(drawable: Drawable) -> tuple[str, int | None]:
     """By its own name, or else that of a parent, an instancer or a collection."""
-    source = drawable.source.original
+    source = original(drawable.source)
     own = level_of_detail(source.name)
     holders = (*ancestors(source), drawable.owner, *source.users_collection) if own[1] is None else ()
     return next(
@@ -156,9 +162,9 @@ def _boxes(instances: Instances) -> dict[Drawable, np.ndarray]:
     """The lowest and the highest corner (2, 3) in the world, around all the instances of each mesh."""
     boxes, corners = {}, {}
     for drawable, rows in instances.rows.items():
-        if drawable.kind == "mesh" and drawable.data.polygons:
+        if drawable.kind == "mesh" and drawable.mesh.polygons:
             if drawable.key not in corners:
-                columns = np.ascontiguousarray(read_positions(drawable.data).T)
+                columns = np.ascontiguousarray(read_positions(drawable.mesh).T)
                 corners[drawable.key] = box_corners(columns.min(1), columns.max(1))
             points = transform_points(corners[drawable.key], instances.matrices[rows])
             boxes[drawable] = np.array([points.min((0, 1)), points.max((0, 1))])

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Object, Scene, ViewLayer
 
 from ...errors import OctaviewError
 from ..impostor.record import is_impostor
@@ -20,6 +21,7 @@ from ..scene.members import (
     with_companions,
 )
 from ..scene.notes import absence_notes
+from ..typed import expect
 from .missing import require_present
 from .subject import Subject
 
@@ -28,14 +30,14 @@ _SMALLEST_RADIUS, _LARGEST_RADIUS = 1e-5, 1e9
 
 
 class Selection(NamedTuple):
-    objects: list[Any]
-    root: Any  # the object whose origin is the pivot, or None for the file's origin
+    objects: list[Object]
+    root: Object | None  # the object whose origin is the pivot, or None for the file's origin
 
 
-def select(view_layer: Any, objects: Sequence[Any] | None, root: Any = None) -> Selection:
+def select(view_layer: ViewLayer, objects: Sequence[Object] | None, root: Object | None = None) -> Selection:
     """None stands for all that the view layer renders."""
     view_layer.update()
-    scene = view_layer.id_data
+    scene = expect(view_layer.id_data, Scene)
     if objects is None:
         collections = (c for layer in rendered_layers(scene, view_layer) for c in layer_collections(layer))
         require_present([*rendered_objects(scene, view_layer), *collections])
@@ -47,14 +49,14 @@ def select(view_layer: Any, objects: Sequence[Any] | None, root: Any = None) -> 
     chosen = with_companions(with_members(view_layer, objects), rendered_objects(scene, view_layer))
     require_present(obj for obj in chosen if not obj.hide_render)
     root = root or view_layer.objects.active
-    if root not in chosen:
+    if root is None or root not in chosen:
         root = objects[0]
-        while root.parent in chosen:
+        while root.parent and root.parent in chosen:
             root = root.parent
     return Selection(list(filter(_may_show, chosen)), root)
 
 
-def with_members(view_layer: Any, objects: Sequence[Any]) -> list[Any]:
+def with_members(view_layer: ViewLayer, objects: Sequence[Object]) -> list[Object]:
     """An empty or an armature stands for what it holds, and some parents instance their children."""
     holders = [
         obj for obj in objects if obj.type not in GEOMETRY_TYPES or obj.instance_type in ("VERTS", "FACES")
@@ -63,7 +65,7 @@ def with_members(view_layer: Any, objects: Sequence[Any]) -> list[Any]:
     for obj in bpy.data.objects if holders else ():
         children[obj.parent].append(obj)
     rendered = (
-        {obj for obj, role in roles(view_layer.id_data, view_layer).items() if role == "seen"}
+        {obj for obj, role in roles(expect(view_layer.id_data, Scene), view_layer).items() if role == "seen"}
         if holders
         else ()
     )
@@ -77,17 +79,17 @@ def with_members(view_layer: Any, objects: Sequence[Any]) -> list[Any]:
     return list(chosen)
 
 
-def _without_impostors(objects: Sequence[Any]) -> list[Any]:
+def _without_impostors(objects: Sequence[Object]) -> list[Object]:
     """One that stands beside its source is not part of it."""
     return [obj for obj in objects if not is_impostor(obj)] or list(objects)
 
 
-def shows(obj: Any) -> bool:
+def shows(obj: Object) -> bool:
     """Going by its switches as they stand."""
     return has_geometry(obj) and obj.visible_camera and not (obj.hide_render or is_matte(obj))
 
 
-def _may_show(obj: Any) -> bool:
+def _may_show(obj: Object) -> bool:
     """At some frame."""
     return shows(obj) or (has_geometry(obj) and bool(obj.animation_data or has_frame_handlers()))
 

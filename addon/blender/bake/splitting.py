@@ -1,19 +1,23 @@
 """Split the open file into the parts that each become an impostor."""
 
 from collections.abc import Collection
-from typing import Any, Literal
+from typing import Literal
 
 import bpy
+from bpy.types import Object
 
 from ...errors import OctaviewError, nearest_hint
 from ...settings.bake import ExtraKind
 from ...settings.batch import Per
 from ..scene.members import rendered_objects
+from ..typed import current_layer, current_scene
 from .extras import is_collider, level_of_detail
 from .missing import require_present
 from .selection import shows
 
-FilePart = tuple[Literal["collection", "object"], str]  # and its name
+Holder = Object | bpy.types.Collection
+PartKind = Literal["collection", "object"]
+FilePart = tuple[PartKind, str]  # and its name
 _SURFACELESS = ("VOLUME", "GPENCIL", "GREASEPENCIL")
 _NOTHING = {
     "collection": "No collection in it has geometry that renders. Bake it per file or per object.",
@@ -23,9 +27,9 @@ _NOTHING = {
 
 
 def list_parts(per: Per, keep: Collection[ExtraKind] = ()) -> list[FilePart]:
-    scene = bpy.context.scene
-    assert scene
-    rendered = set(rendered_objects(scene, bpy.context.view_layer))
+    scene = current_scene()
+    rendered = set(rendered_objects(scene, current_layer()))
+    blocks: list[Holder]
     if per == "asset":
         blocks = [b for b in (*bpy.data.collections, *bpy.data.objects) if b.asset_data and not b.library]
     else:
@@ -38,12 +42,12 @@ def list_parts(per: Per, keep: Collection[ExtraKind] = ()) -> list[FilePart]:
     return parts
 
 
-def contents(collection: Any) -> list[Any]:
+def contents(collection: bpy.types.Collection) -> list[Holder]:
     """Its child collections and its own top-level objects."""
     return [*(c for c in collection.children if not c.hide_render), *_roots(list(collection.objects))]
 
 
-def without_extras(blocks: list[Any], keep: Collection[ExtraKind]) -> list[Any]:
+def without_extras(blocks: list[Holder], keep: Collection[ExtraKind]) -> list[Holder]:
     """A collider or a lower level of detail that stands beside its model needs no impostor of its own."""
     levels = {block: level_of_detail(block.name) for block in blocks}
     finest = {stem: level or 0 for stem, level in sorted(levels.values(), key=lambda each: -(each[1] or 0))}
@@ -55,40 +59,41 @@ def without_extras(blocks: list[Any], keep: Collection[ExtraKind]) -> list[Any]:
     ] or blocks
 
 
-def parts_of(blocks: list[Any]) -> list[FilePart]:
+def parts_of(blocks: list[Holder]) -> list[FilePart]:
     """Of those objects and collections that have something to bake, or would have but for a lost library."""
     return sorted(
-        ("object" if isinstance(block, bpy.types.Object) else "collection", block.name_full)
+        ("object" if isinstance(block, Object) else "collection", block.name_full)
         for block in blocks
         if block.is_missing or any(shows(obj) and obj.type not in _SURFACELESS for obj in _members(block))
     )
 
 
-def isolate_part(kind: str, name: str) -> list[Any]:
+def isolate_part(kind: PartKind, name: str) -> list[Object]:
     """Its objects, with the pivot active. This changes the open file, which must not be the user's."""
-    blocks = {b.name_full: b for b in (bpy.data.objects if kind == "object" else bpy.data.collections)}
+    blocks: dict[str, Holder] = {
+        b.name_full: b for b in (bpy.data.objects if kind == "object" else bpy.data.collections)
+    }
     if name not in blocks:
         raise OctaviewError(f"It has no {kind} '{name}'. {nearest_hint(name, blocks)}")
-    block: Any = blocks[name]
-    context: Any = bpy.context
+    block, view_layer = blocks[name], current_layer()
     objects = _members(block)
-    require_present([block, *(block.children_recursive if kind == "collection" else ())])
-    if kind == "collection" and any(block.instance_offset):
+    require_present([block, *(() if isinstance(block, Object) else block.children_recursive)])
+    if not isinstance(block, Object) and block.instance_offset.length:
         objects.insert(0, bpy.data.objects.new(name, None))
         objects[0].location = block.instance_offset
         roots = objects[:1]
     else:
         roots = _roots(objects)
     # An asset need not be in any scene, and only there are its transforms worked out.
-    for obj in set(objects).difference(context.view_layer.objects):
-        context.scene.collection.objects.link(obj)
-    context.view_layer.update()
-    context.view_layer.objects.active = min(roots, key=lambda obj: (obj.matrix_world.translation.z, obj.name))
+    for obj in set(objects).difference(view_layer.objects):
+        current_scene().collection.objects.link(obj)
+    view_layer.update()
+    view_layer.objects.active = min(roots, key=lambda obj: (obj.matrix_world.translation.z, obj.name))
     return objects
 
 
-def _members(block: Any) -> list[Any]:
-    if isinstance(block, bpy.types.Object):
+def _members(block: Holder) -> list[Object]:
+    if isinstance(block, Object):
         # What only a collection that does not render holds is a cutter, a collider or the like.
         shown = (c for c in block.children_recursive if not _is_set_aside(c) or _is_set_aside(block))
         return [block, *shown]
@@ -96,11 +101,11 @@ def _members(block: Any) -> list[Any]:
     return list(dict.fromkeys([*block.objects, *inner]))
 
 
-def _is_set_aside(obj: Any) -> bool:
+def _is_set_aside(obj: Object) -> bool:
     collections = obj.users_collection
     return bool(collections) and all(collection.hide_render for collection in collections)
 
 
-def _roots(objects: list[Any]) -> list[Any]:
+def _roots(objects: list[Object]) -> list[Object]:
     members = set(objects)
     return [obj for obj in objects if obj.parent not in members]

@@ -3,27 +3,28 @@
 The subject's space has the world's axes and units, with its origin close by, where floats are precise.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
-import bpy
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ...core.geometry import box_corners, transform_points
 from ...core.impostor.hull import Hull
 from ...errors import OctaviewError, listed
 from ..materials.graph import is_zero
 from ..materials.surface import Material
-from ..scene.instances import Drawable, Instances, read_instances
+from ..scene.instances import SURFACELESS, Drawable, Identity, Instances, read_instances
 from ..scene.materials import FrameMaterials
+from ..scene.members import Role
 from ..scene.meshes import PlacedMesh, read_mesh, used_materials
 from ..scene.notes import script_notes, simulation_notes, unkeyed_notes
 from ..scene.reader import EvaluatedFrame, SceneReader
 from ..scene.strands import read_strands
 from ..scene.swaps import paused_swaps
 from ..scratch import Scratch
+from ..typed import current_layer, current_scene, evaluated
 from .enclosures import with_glass_shown
 from .extras import ExtrasFinder, extras_notes, outlier_notes
 
@@ -42,13 +43,13 @@ class Subject:
     pivot: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the root's origin, in the world
     notes: list[str] = field(default_factory=list)  # what is left out or stood in for, as sentences
     left_out: list[str] = field(default_factory=list)  # the names of colliders and other extras
-    baked: set[tuple[Any, ...]] = field(default_factory=set)  # the identities of its drawables
+    baked: set[Identity] = field(default_factory=set)  # the identities of its drawables
 
     @property
-    def objects(self) -> list[Any]:
+    def objects(self) -> list[Object]:
         return list(self.reader.roles)
 
-    def instances(self, depsgraph: Any) -> Instances:
+    def instances(self, depsgraph: Depsgraph) -> Instances:
         """Its own, in another reading of its frame."""
         found = read_instances(depsgraph, self.reader.roles, with_looks=True)
         return found.without(
@@ -57,7 +58,7 @@ class Subject:
 
     @property
     def triangle_count(self) -> int:
-        return sum(len(part.triangles) * len(part.matrices) for part in self.meshes)
+        return sum(len(mesh.triangles) * len(mesh.matrices) for mesh in self.meshes)
 
     @property
     def emits(self) -> bool:
@@ -68,11 +69,11 @@ class Subject:
     def hull(self) -> Hull:
         """Around what can be seen."""
         clouds = [points for _, points in self.others]
-        for part in self.meshes:
-            shows = np.array([material.surface.alpha != 0.0 for material in part.materials])[part.slots]
-            used = np.zeros(len(part.positions), bool)
-            used[part.triangles if shows.all() else part.triangles[shows]] = True
-            clouds.append(_placed(part.positions[used], part.matrices[part.matrices[..., :3].any((1, 2))]))
+        for mesh in self.meshes:
+            shows = np.array([material.surface.alpha != 0.0 for material in mesh.materials])[mesh.slots]
+            used = np.zeros(len(mesh.positions), bool)
+            used[mesh.triangles if shows.all() else mesh.triangles[shows]] = True
+            clouds.append(_placed(mesh.positions[used], mesh.matrices[mesh.matrices[..., :3].any((1, 2))]))
         points = np.concatenate(clouds, dtype=np.float32)
         if not len(points):
             cause = "Nothing shows: it is fully transparent, or 0 units across. Check its alpha and scale."
@@ -82,18 +83,17 @@ class Subject:
 
 def capture(
     scratch: Scratch,
-    objects: Sequence[Any],
-    root: Any = None,
+    objects: Sequence[Object],
+    root: Object | None = None,
     frame: int | None = None,
     find_extras: ExtrasFinder = lambda instances: {},
 ) -> Subject:
     """The objects as a render of the current scene has them. The subject lasts as long as `scratch`."""
     scratch.enter_context(paused_swaps())
-    context: Any = bpy.context
-    roles: Any = dict.fromkeys(objects, "seen")
+    roles: dict[Object, Role] = dict.fromkeys(objects, "seen")
     reader = SceneReader(
-        context.scene,
-        context.view_layer,
+        current_scene(),
+        current_layer(),
         roles,
         needed=[root] if root else [],
         narrow=True,
@@ -101,14 +101,12 @@ def capture(
     )
     subject = Subject(reader, reader.own_frame if frame is None else frame, np.zeros(3), [], [], [])
 
-    def read(evaluated: EvaluatedFrame) -> None:
-        instances = _to_bake(
-            subject, read_instances(evaluated.depsgraph, roles, with_looks=True), find_extras
-        )
+    def read(reading: EvaluatedFrame) -> None:
+        instances = _to_bake(subject, read_instances(reading.depsgraph, roles, with_looks=True), find_extras)
         _Gatherer(subject, FrameMaterials(scratch, reader.engine)).add(instances)
-        subject.notes += unkeyed_notes(reader, objects, evaluated)
+        subject.notes += unkeyed_notes(reader, objects, reading)
         if root:
-            subject.pivot = np.array(root.evaluated_get(evaluated.depsgraph).matrix_world.translation, float)
+            subject.pivot = np.array(evaluated(root, reading.depsgraph).matrix_world.translation, float)
 
     reader.at(subject.frame, read)
     if any(obj.animation_data and obj.animation_data.drivers for obj in objects):
@@ -120,7 +118,7 @@ def capture(
 
 def _to_bake(subject: Subject, instances: Instances, find_extras: ExtrasFinder) -> Instances:
     instances = instances.without({drawable for drawable in instances.drawables if drawable.is_matte})
-    surfaceless = [drawable for drawable in instances.rows if drawable.kind in ("volume", "Grease Pencil")]
+    surfaceless = [drawable for drawable in instances.rows if drawable.kind in SURFACELESS]
     instances = instances.without(set(surfaceless))
     extras = find_extras(instances)
     instances = instances.without(set(extras))
@@ -147,36 +145,36 @@ class _Gatherer:
 
     def add(self, instances: Instances) -> None:
         subject = self._subject
-        meshes: dict[tuple[Any, ...], list[Drawable]] = {}
+        meshes: dict[Hashable, list[Drawable]] = {}
         for drawable, rows in instances.rows.items():
             if drawable.kind != "mesh":
                 self._add_strands(drawable, instances.matrices[rows])
-            elif drawable.data.polygons:
+            elif drawable.mesh.polygons:
                 meshes.setdefault((drawable.key, drawable.materials), []).append(drawable)
         for alike in meshes.values():
             self._add_mesh(alike, instances)
         subject.materials = with_glass_shown(subject.meshes, list(self._worn_materials))
         fog = (m for m in subject.materials if m.volume is not None and m.surface.alpha == 0.0)
-        worn_by = (part for material in fog for part in subject.meshes if material in part.materials)
-        subject.notes += _surfaceless_notes(f"the volume of '{part.name}'" for part in worn_by)
+        worn_by = (mesh for material in fog for mesh in subject.meshes if material in mesh.materials)
+        subject.notes += _surfaceless_notes(f"the volume of '{mesh.name}'" for mesh in worn_by)
 
     def _worn(self, drawable: Drawable) -> list[Material]:
-        worn = [self._materials.read(evaluated) for evaluated in used_materials(drawable)]
+        worn = [self._materials.read(material) for material in used_materials(drawable)]
         self._worn_materials.update(dict.fromkeys(worn))
         return worn
 
     def _add_mesh(self, alike: list[Drawable], instances: Instances) -> None:
-        part = read_mesh(alike[0].name, alike[0].data, self._worn(alike[0]))
+        mesh = read_mesh(alike[0].name, alike[0].mesh, self._worn(alike[0]))
         rows = [instances.rows[drawable] for drawable in alike]
         world = instances.matrices[np.concatenate(rows), :3]
-        world[..., 3] -= self._origin(transform_points(part.positions[:1], world[0])[0])
-        part.matrices = world.astype(np.float32)
+        world[..., 3] -= self._origin(transform_points(mesh.positions[:1], world[0])[0])
+        mesh.matrices = world.astype(np.float32)
         details = np.array([(*drawable.colour, drawable.source.pass_index) for drawable in alike], np.float32)
         randoms = instances.randoms[np.concatenate(rows)]
-        part.details = np.insert(details.repeat(list(map(len, rows)), axis=0), 4, randoms, axis=1)
-        if not (np.isfinite(part.matrices).all() and np.isfinite(part.positions).all()):
-            raise OctaviewError(f"'{part.name}' has positions that are not numbers. Repair or remove it.")
-        self._subject.meshes.append(part)
+        mesh.details = np.insert(details.repeat(list(map(len, rows)), axis=0), 4, randoms, axis=1)
+        if not (np.isfinite(mesh.matrices).all() and np.isfinite(mesh.positions).all()):
+            raise OctaviewError(f"'{mesh.name}' has positions that are not numbers. Repair or remove it.")
+        self._subject.meshes.append(mesh)
 
     def _add_strands(self, drawable: Drawable, matrices: np.ndarray) -> None:
         points, radii, _ = read_strands(drawable)

@@ -1,9 +1,10 @@
 """Blender cameras as views of the core, and back."""
 
 import math
-from typing import Any
+from typing import Literal
 
 import numpy as np
+from bpy.types import Camera, EnumProperty, Object, Scene
 from mathutils import Matrix
 
 from ...core.camera.axes import blender_pose
@@ -11,13 +12,14 @@ from ...core.camera.panorama import Equirectangular, EquisolidFisheye, Fisheye, 
 from ...core.camera.view import View
 from ...core.camera.viewports import Rect
 from ...errors import OctaviewError, nearest_hint
+from ..typed import expect
 from .members import scene_objects
 
 _NEAREST_CLIP = 1e-6
 _FARTHEST_CLIP = 1e6  # stands in for infinity
 
 
-def render_size(scene: Any) -> tuple[int, int]:
+def render_size(scene: Scene) -> tuple[int, int]:
     render = scene.render
     width, height = (
         n * render.resolution_percentage // 100 for n in (render.resolution_x, render.resolution_y)
@@ -27,7 +29,7 @@ def render_size(scene: Any) -> tuple[int, int]:
     return width, height
 
 
-def find_camera(scene: Any, chosen: Any) -> Any:
+def find_camera(scene: Scene, chosen: Object | str | None) -> Object | None:
     """A camera from itself or its name, or None for the scene's own, of which there must be one."""
     if isinstance(chosen, str):
         cameras = {obj.name: obj for obj in scene_objects(scene) if obj.type == "CAMERA"}
@@ -41,22 +43,23 @@ def find_camera(scene: Any, chosen: Any) -> Any:
     return chosen
 
 
-def require_camera(scene: Any, camera: Any) -> None:
+def require_camera(scene: Scene, camera: Object | None) -> Object:
     if camera is None:
         raise OctaviewError(f"Scene '{scene.name}' has no active camera. Add one, or make one active.")
     if camera.type != "CAMERA":
         raise OctaviewError(f"'{camera.name}' is not a camera. Make a camera the active one.")
+    return camera
 
 
-def unit_scale(scene: Any) -> float:
+def unit_scale(scene: Scene) -> float:
     """Metres in one scene unit."""
     return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
 
 
-def camera_view(camera: Any, scene: Any) -> View | Panorama:
+def camera_view(camera: Object | None, scene: Scene) -> View | Panorama:
     """What a camera object shows in the scene's whole frame. For animation, pass an evaluated object."""
-    require_camera(scene, camera)
-    data, size, matrix = camera.data, render_size(scene), camera.matrix_world
+    camera = require_camera(scene, camera)
+    data, size, matrix = expect(camera.data, Camera), render_size(scene), np.array(camera.matrix_world, float)
     pixel_aspect = (scene.render.pixel_aspect_x, scene.render.pixel_aspect_y)
     if data.type not in ("PERSP", "ORTHO", "PANO"):
         raise _unsupported(camera, "type")
@@ -78,7 +81,7 @@ def camera_view(camera: Any, scene: Any) -> View | Panorama:
         raise OctaviewError(f"Camera '{camera.name}' shows nothing: {error}. Correct that.") from error
 
 
-def set_camera(camera: Any, scene: Any, view: View) -> None:
+def set_camera(camera: Object, scene: Scene | None, view: View) -> None:
     """Make a camera object and the scene's resolution show a view of Blender's world.
 
     With no scene, only the camera is set. Blender cannot clip behind a camera, so where an
@@ -95,8 +98,8 @@ def set_camera(camera: Any, scene: Any, view: View) -> None:
     render.pixel_aspect_x, render.pixel_aspect_y = max(1, 1 / tallness), max(1, tallness)
 
 
-def _place_camera(camera: Any, view: View) -> None:
-    data, (zoom_x, zoom_y) = camera.data, view.scale
+def _place_camera(camera: Object, view: View) -> None:
+    data, (zoom_x, zoom_y) = expect(camera.data, Camera), view.scale
     retreat = 0.0 if view.perspective else max(0.0, _NEAREST_CLIP - view.near)
     matrix = np.eye(4)
     matrix[:3, :3] = np.linalg.inv(view.axes * [[1], [1], [-1]])
@@ -114,8 +117,10 @@ def _place_camera(camera: Any, view: View) -> None:
     data.clip_end = _FARTHEST_CLIP if math.isinf(view.far) else view.far + retreat
 
 
-def _panorama(camera: Any, matrix: Any, size: tuple[int, int], pixel_aspect: tuple[float, float]) -> Panorama:
-    data, (width, height) = camera.data, size
+def _panorama(
+    camera: Object, matrix: np.ndarray, size: tuple[int, int], pixel_aspect: tuple[float, float]
+) -> Panorama:
+    data, (width, height) = expect(camera.data, Camera), size
     lens_rect = Rect(-data.shift_x * width, data.shift_y * height, width, height)
     shape = np.multiply(size, pixel_aspect)
     fitted = {"AUTO": shape.max(), "HORIZONTAL": shape[0], "VERTICAL": shape[1]}[data.sensor_fit]
@@ -144,8 +149,10 @@ def _panorama(camera: Any, matrix: Any, size: tuple[int, int], pixel_aspect: tup
     return Panorama(eye, axes, lens, data.clip_start, data.clip_end, lens_rect, Rect(0, 0, width, height))
 
 
-def _unsupported(camera: Any, setting: str) -> OctaviewError:
-    kind = camera.data.bl_rna.properties[setting].enum_items[getattr(camera.data, setting)].name
+def _unsupported(camera: Object, setting: Literal["type", "panorama_type"]) -> OctaviewError:
+    kind = (
+        expect(Camera.bl_rna.properties[setting], EnumProperty).enum_items[getattr(camera.data, setting)].name
+    )
     return OctaviewError(
         f"Camera '{camera.name}' is of the type '{kind}', which Octaview cannot project through. "
         "Use a perspective, orthographic, equirectangular or fisheye camera."

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 import bpy
+from bpy.types import ID, Driver, Object, Scene
 
 _SIMULATING = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "PARTICLE_SYSTEM")
 _TRACKING = ("CAMERA_SOLVER", "FOLLOW_TRACK", "OBJECT_SOLVER")
@@ -20,7 +20,7 @@ def has_frame_handlers() -> bool:
     return any(not str(getattr(handler, "__module__", "")).startswith(ours) for handler in handlers)
 
 
-def needs_its_scene(scene: Any, objects: Iterable[Any]) -> bool:
+def needs_its_scene(scene: Scene, objects: Iterable[Object]) -> bool:
     """False only if the objects are sure to evaluate alike in any scene that keeps the same time."""
     if has_frame_handlers() or scene.animation_data:
         return True
@@ -31,7 +31,7 @@ def needs_its_scene(scene: Any, objects: Iterable[Any]) -> bool:
     return any(map(_reads_the_scene, _reached(objects, uses)))
 
 
-def camera_dependents() -> set[Any]:
+def camera_dependents() -> set[ID]:
     """What Geometry Nodes shape by the active camera, unless their modifiers are off."""
     trees = [
         tree for tree in bpy.data.node_groups if any(n.bl_idname == _CAMERA_NODES[0] for n in tree.nodes)
@@ -47,7 +47,7 @@ def camera_dependents() -> set[Any]:
     )
 
 
-def driven_by_time_unawares() -> list[Any]:
+def driven_by_time_unawares() -> list[ID]:
     """Blender knows that drivers on `frame_current` change with the frame, but not those on its relatives.
 
     A render evaluates everything anew for each frame, so there they do.
@@ -69,14 +69,14 @@ def driven_by_time_unawares() -> list[Any]:
     ]
 
 
-def _reads_the_scene(block: Any) -> bool:
-    if isinstance(block, bpy.types.Scene):
+def _reads_the_scene(block: ID) -> bool:
+    if isinstance(block, Scene):
         return True
     for driver in (*_drivers(block), *_drivers(getattr(block, "node_tree", None))):
         is_python = driver.type == "SCRIPTED" and not driver.is_simple_expression
         if is_python or any(variable.type == "CONTEXT_PROP" for variable in driver.variables):
             return True
-    if isinstance(block, bpy.types.Object):
+    if isinstance(block, Object):
         return bool(
             block.rigid_body
             or block.type in ("GPENCIL", "GREASEPENCIL")  # Line Art draws the scene
@@ -86,17 +86,17 @@ def _reads_the_scene(block: Any) -> bool:
     return any(node.bl_idname in _SCENE_NODES for node in getattr(block, "nodes", ()))
 
 
-def _drivers(block: Any) -> Iterator[Any]:
+def _drivers(block: ID | None) -> Iterator[Driver]:
     animation = getattr(block, "animation_data", None)
     return (curve.driver for curve in (animation.drivers if animation else ()))
 
 
-def _reached(blocks: Iterable[Any], links: Mapping[Any, Any]) -> set[Any]:
+def _reached(blocks: Iterable[ID], links: Mapping[ID, Iterable[ID]]) -> set[ID]:
     """It goes no further from a scene, which is linked to everything."""
     pending = list(blocks)
     found = set(pending)
     for block in pending:
-        new = set() if isinstance(block, bpy.types.Scene) else set(links.get(block, ())) - found
+        new = set() if isinstance(block, Scene) else set(links.get(block, ())) - found
         found |= new
         pending += new
     return found

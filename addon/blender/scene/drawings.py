@@ -1,16 +1,21 @@
 """Grease Pencil as triangles, in its object's own space: filled areas, and a tube along each stroke."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
+from bpy.types import Material
 from mathutils.geometry import tessellate_polygon
 
 from ...core.geometry import BOX_TRIANGLES, Indices, transform_points
 from .. import compat
 from ..arrays import read_array, read_positions
+from ..typed import untyped
 from .instances import Drawable
 from .strands import point_radii
+
+if TYPE_CHECKING:
+    from bpy.types import GreasePencil, GreasePencilDrawing
 
 # Around a point: the corners of an octahedron, and the pairs of them that an edge joins.
 _AROUND = np.vstack([np.eye(3), -np.eye(3)]).astype(np.float32)
@@ -24,19 +29,22 @@ def drawing_mesh(drawable: Drawable) -> tuple[np.ndarray, Indices]:
     vertices: list[np.ndarray] = [np.empty((0, 3), np.float32)]
     triangles: list[Indices] = [np.empty((0, 3), np.int32)]
     count = 0
-    for layer in drawable.data.layers:
+    pencil: GreasePencil = untyped(drawable.data)  # the class has another name before Blender 5
+    for layer in pencil.layers:
         frame = layer.current_frame()
         if layer.hide or not layer.opacity or not (frame and frame.drawing):
             continue
         matrix = np.array(layer.matrix_local, np.float32)
-        for points, faces in _pieces(frame.drawing, drawable.data.materials):
+        for points, faces in _pieces(frame.drawing, pencil.materials):
             vertices.append(transform_points(points, matrix))
             triangles.append(faces.astype(np.int32) + count)
             count += len(points)
     return np.concatenate(vertices), np.concatenate(triangles)
 
 
-def _pieces(drawing: Any, materials: Any) -> Iterator[tuple[np.ndarray, Indices]]:
+def _pieces(
+    drawing: "GreasePencilDrawing", materials: Iterable[Material | None]
+) -> Iterator[tuple[np.ndarray, Indices]]:
     points = read_positions(drawing)
     if not len(points):
         return

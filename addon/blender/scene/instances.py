@@ -2,17 +2,29 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
+from bpy.types import (
+    ID,
+    Depsgraph,
+    DepsgraphObjectInstance,
+    Material,
+    Mesh,
+    Object,
+    ParticleSystem,
+    ParticleSystemModifier,
+)
 
 from ...core.geometry import Indices
 from ..arrays import read_array, read_matrices
+from ..typed import expect, numbers, original, present, untyped
 from .members import Role, is_matte
 
 Kind = Literal["mesh", "curves", "point cloud", "particle hair", "volume", "Grease Pencil"]
+SURFACELESS: tuple[Kind, ...] = ("volume", "Grease Pencil")
 # Curve, text and metaball objects are absent: the depsgraph lists their meshes as instances.
 _KINDS: dict[str, Kind] = {
     "MESH": "mesh",
@@ -22,6 +34,7 @@ _KINDS: dict[str, Kind] = {
     "GPENCIL": "Grease Pencil",
     "GREASEPENCIL": "Grease Pencil",
 }
+Identity = tuple[Object, Object, Kind]
 _UNUSED_ID = 2**31 - 1
 
 
@@ -30,16 +43,16 @@ class Drawable:
     """Some geometry as one object of the scene shows it, once or many times. Gone with its depsgraph."""
 
     kind: Kind
-    owner: Any  # that object
-    source: Any  # the object that the geometry comes from, evaluated: the owner, or one that it instances
-    data: Any  # the evaluated mesh, curves, particle system and so on
+    owner: Object  # that object
+    source: Object  # the object that the geometry comes from, evaluated: the owner, or one that it instances
+    data: ID | ParticleSystem  # evaluated: a mesh, curves and so on
     key: int  # the same for all that share the data
     is_instanced: bool
     is_matte: bool
     is_editing: bool  # then `data` is a conversion, which the next walk frees
     bounds: tuple[tuple[float, ...], ...] = ()  # of a volume or Grease Pencil: the corners of its box
     # Only from a walk `with_looks`:
-    materials: tuple[Any, ...] = ()  # evaluated, for each slot; None where it is empty
+    materials: tuple[Material | None, ...] = ()  # evaluated, for each slot; None where it is empty
     colour: tuple[float, ...] = ()
 
     @property
@@ -47,9 +60,13 @@ class Drawable:
         return self.source.name
 
     @property
-    def identity(self) -> tuple[Any, ...]:
+    def mesh(self) -> Mesh:
+        return expect(self.data, Mesh)
+
+    @property
+    def identity(self) -> Identity:
         """The same in every reading of a frame."""
-        return self.owner, self.source.original, self.kind
+        return self.owner, original(self.source), self.kind
 
     def __str__(self) -> str:
         return f"the {self.kind} of '{self.name}'"
@@ -59,7 +76,7 @@ class Drawable:
 class Instances:
     """Row i is `drawables[drawable_of[i]]` as entry `entries[i]` of the depsgraph's list has it."""
 
-    depsgraph: Any
+    depsgraph: Depsgraph
     drawables: list[Drawable]
     drawable_of: Indices
     entries: Indices
@@ -82,16 +99,16 @@ class Instances:
     @cached_property
     def randoms(self) -> np.ndarray:
         """(rows,) what Object Info's Random gives."""
-        numbers = self._column("random_id", 1, np.uint32)[:, 0]
+        hashes = self._column("random_id", 1, np.uint32)[:, 0]
         own = [drawable for drawable in self.rows if not drawable.is_instanced]
         for drawable, number in zip(own, name_hashes([d.name for d in own]), strict=True):
-            numbers[self.rows[drawable]] = number
-        return numbers / 2**32
+            hashes[self.rows[drawable]] = number
+        return hashes / 2**32
 
     def places(self) -> list[str]:
         """For each row, its instance's number, with dots between levels of nesting."""
         ids = self._column("persistent_id", 8, np.int32)[:, ::-1].tolist()
-        return [".".join(str(n) for n in numbers if n != _UNUSED_ID) or "0" for numbers in ids]
+        return [".".join(str(n) for n in levels if n != _UNUSED_ID) or "0" for levels in ids]
 
     def only(self, chosen: np.ndarray) -> "Instances":
         """Some rows, by mask or by number."""
@@ -104,24 +121,27 @@ class Instances:
         return read_array(self.depsgraph.object_instances, name, width, dtype)[self.entries]
 
 
-def read_instances(depsgraph: Any, roles: Mapping[Any, Role], *, with_looks: bool = False) -> Instances:
+def read_instances(
+    depsgraph: Depsgraph, roles: Mapping[Object, Role], *, with_looks: bool = False
+) -> Instances:
     """Of the objects that have a role."""
-    numbers: dict[Drawable, int] = {}
+    indices: dict[Drawable, int] = {}
     rows = [
-        (entry, numbers.setdefault(drawable, len(numbers)))
+        (entry, indices.setdefault(drawable, len(indices)))
         for entry, _, drawable in walk(depsgraph, roles, with_looks=with_looks)
     ]
     entries, drawable_of = np.array(rows, np.intp).reshape(-1, 2).T
-    return Instances(depsgraph, list(numbers), drawable_of, entries)
+    return Instances(depsgraph, list(indices), drawable_of, entries)
 
 
 def walk(
-    depsgraph: Any, roles: Mapping[Any, Role], *, with_looks: bool, most: int | None = None
-) -> Iterator[tuple[int, Any, Drawable]]:
+    depsgraph: Depsgraph, roles: Mapping[Object, Role], *, with_looks: bool, most: int | None = None
+) -> Iterator[tuple[int, DepsgraphObjectInstance, Drawable]]:
     """Each entry's number, the entry itself until the next, and what it draws. `most` entries are read."""
-    known: dict[tuple[Any, ...], list[Drawable]] = {}
-    converted: dict[int, Any] = {}
-    for entry, instance in enumerate(islice(depsgraph.object_instances, most)):
+    known: dict[tuple[ID | None, ...], list[Drawable]] = {}
+    converted: dict[int, Mesh] = {}
+    # Untyped, as this loop runs for each of millions of instances and can afford no checks.
+    for entry, instance in enumerate(islice(untyped(depsgraph).object_instances, most)):
         obj, parent = instance.object, instance.parent
         role = roles.get((parent or obj).original, "indirect")
         if role == "indirect":
@@ -137,52 +157,50 @@ def walk(
             yield entry, instance, drawable
 
 
-def _drawables(instance: Any, role: Role, converted: dict[int, Any], with_looks: bool) -> list[Drawable]:
+def _drawables(
+    instance: DepsgraphObjectInstance, role: Role, converted: dict[int, Mesh], with_looks: bool
+) -> list[Drawable]:
     # For an instance, `obj` may be a temporary object with the instance's data, which cannot be kept.
-    obj, parent = instance.object, instance.parent
+    obj, parent = present(instance.object), instance.parent
     kind = _KINDS.get(obj.type)
     if kind is None or not (obj.visible_camera and (parent is None or parent.visible_camera)):
         return []
-    source = instance.instance_object if parent else obj
-    shared: dict[str, Any] = {
-        "owner": (parent or obj).original,
-        "source": source,
-        "is_instanced": parent is not None,
-        "is_matte": role == "holdout" or is_matte(obj) or (parent is not None and is_matte(parent)),
-    }
-    materials: tuple[Any, ...] = ()
-    if with_looks:
-        materials = tuple(slot.material for slot in obj.material_slots) or (None,)
-        shared["colour"] = tuple((parent or obj).color)
+    source = present(instance.instance_object) if parent else obj
+    materials = (tuple(slot.material for slot in obj.material_slots) or (None,)) if with_looks else ()
+    drawable = partial(
+        Drawable,
+        owner=original(parent or obj),
+        source=source,
+        is_instanced=parent is not None,
+        is_matte=role == "holdout" or is_matte(obj) or (parent is not None and is_matte(parent)),
+        colour=numbers((parent or obj).color) if with_looks else (),
+    )
     found = []
     if instance.show_self:
-        data, key = obj.data, obj.data.as_pointer()
-        is_editing = kind == "mesh" and data.is_editmode
+        data: ID = present(obj.data)
+        key, is_editing = data.as_pointer(), isinstance(data, Mesh) and data.is_editmode
         if is_editing:  # it would answer for the mesh being edited, before its modifiers
             if key not in converted:
-                converted[key] = (source if source.data == data else obj).to_mesh()
+                converted[key] = present((source if source.data == data else obj).to_mesh())
             data = converted[key]
-        bounds = tuple(map(tuple, obj.bound_box)) if kind in ("volume", "Grease Pencil") else ()
+        bounds = tuple(map(tuple, obj.bound_box)) if kind in SURFACELESS else ()
         found.append(
-            Drawable(
-                kind, data=data, key=key, is_editing=is_editing, materials=materials, bounds=bounds, **shared
-            )
+            drawable(kind, data=data, key=key, is_editing=is_editing, materials=materials, bounds=bounds)
         )
     if obj.particle_systems and instance.show_particles:
         for system in _hair_systems(source):
-            own = materials[min(system.settings.material, len(materials)) - 1 :][:1]
+            own = materials[min(present(system.settings).material, len(materials)) - 1 :][:1]
             key = system.as_pointer()
-            found.append(
-                Drawable("particle hair", data=system, key=key, is_editing=False, materials=own, **shared)
-            )
+            found.append(drawable("particle hair", data=system, key=key, is_editing=False, materials=own))
     return found
 
 
-def _hair_systems(obj: Any) -> Iterator[Any]:
+def _hair_systems(obj: Object) -> Iterator[ParticleSystem]:
     for modifier in obj.modifiers:
-        if modifier.type == "PARTICLE_SYSTEM" and modifier.show_render:
-            system = modifier.particle_system
-            if (system.settings.type, system.settings.render_type) == ("HAIR", "PATH"):
+        if isinstance(modifier, ParticleSystemModifier) and modifier.show_render:
+            system = present(modifier.particle_system)
+            settings = present(system.settings)
+            if (settings.type, settings.render_type) == ("HAIR", "PATH"):
                 yield system
 
 
@@ -196,7 +214,7 @@ def name_hashes(names: list[str]) -> np.ndarray:
         seed = seed * np.uint32(37) + column
     start = np.full_like(seed, 0xDEADBEEF + (2 << 2) + 13)
     words = [start + seed, start, start]
-    for target, turn in zip((2, 0, 1, 2, 0, 1, 2), (14, 11, 25, 16, 4, 14, 24), strict=True):
-        other = words[target - 1]
-        words[target] = (words[target] ^ other) - (other << np.uint32(turn) | other >> np.uint32(32 - turn))
+    for word, turn in zip((2, 0, 1, 2, 0, 1, 2), (14, 11, 25, 16, 4, 14, 24), strict=True):
+        other = words[word - 1]
+        words[word] = (words[word] ^ other) - (other << np.uint32(turn) | other >> np.uint32(32 - turn))
     return words[2]

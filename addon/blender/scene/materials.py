@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+
+import bpy
+from bpy.types import ShaderNodeGroup, ShaderNodeTree, ShaderNodeValToRGB
 
 from ..materials.surface import Material, read_material
 from ..scratch import Scratch
+from ..typed import expect, numbers, original, present, untyped
 from .dependence import has_frame_handlers
+
+_NUMERIC_SOCKETS = ("VALUE", "INT", "BOOLEAN", "RGBA", "VECTOR")
 
 
 class FrameMaterials:
@@ -14,55 +19,66 @@ class FrameMaterials:
 
     def __init__(self, scratch: Scratch, engine: str) -> None:
         self._scratch, self._engine = scratch, engine
-        self._read: dict[Any, Material] = {}
-        self._copies: dict[Any, Any] = {}
+        self._read: dict[bpy.types.Material | None, Material] = {}
+        self._held: dict[bpy.types.Material, bpy.types.Material] = {}
+        self._frozen_groups: dict[ShaderNodeTree, ShaderNodeTree] = {}
 
-    def read(self, evaluated: Any) -> Material:
+    def read(self, evaluated: bpy.types.Material | None) -> Material:
         if evaluated not in self._read:
-            material = read_material(self.held(evaluated), self._engine)
-            self._read[evaluated] = replace(material, source=evaluated and evaluated.original)
+            material = read_material(evaluated and self.held(evaluated), self._engine)
+            self._read[evaluated] = replace(material, source=evaluated and original(evaluated))
         return self._read[evaluated]
 
-    def held(self, evaluated: Any) -> Any:
+    def held(self, evaluated: bpy.types.Material) -> bpy.types.Material:
         """A material that stays as this one is now: the original, or else a copy."""
-        if evaluated not in self._copies:
-            changes = evaluated is not None and may_change(evaluated)
-            self._copies[evaluated] = self._frozen(evaluated) if changes else evaluated and evaluated.original
-        return self._copies[evaluated]
+        if evaluated not in self._held:
+            self._held[evaluated] = self._frozen(evaluated) if may_change(evaluated) else original(evaluated)
+        return self._held[evaluated]
 
-    def _frozen(self, evaluated: Any) -> Any:
-        """A copy of a material or a node group, and of the groups in it, with no animation."""
-        copy = self._scratch.own(evaluated.copy())
-        tree, copied_tree = getattr(evaluated, "node_tree", evaluated), getattr(copy, "node_tree", copy)
-        for block in {copy, copied_tree} - {None}:
-            block.animation_data_clear()
-        for node in tree.nodes if tree else ():
-            if node.type == "GROUP" and node.node_tree:
-                if node.node_tree not in self._copies:
-                    self._copies[node.node_tree] = self._frozen(node.node_tree)
-                copied_tree.nodes[node.name].node_tree = self._copies[node.node_tree]
+    def _frozen(self, evaluated: bpy.types.Material) -> bpy.types.Material:
+        copy = self._scratch.copy(evaluated)
+        copy.animation_data_clear()
+        if evaluated.node_tree:
+            self._freeze(present(copy.node_tree), evaluated.node_tree)
         return copy
 
+    def _freeze(self, copy: ShaderNodeTree, evaluated: ShaderNodeTree) -> None:
+        """Take the animation from a copied tree, and give it copies of its groups that have none either."""
+        copy.animation_data_clear()
+        for name, group in _groups(evaluated).items():
+            if group not in self._frozen_groups:
+                self._frozen_groups[group] = self._scratch.copy(group)
+                self._freeze(self._frozen_groups[group], group)
+            expect(copy.nodes[name], ShaderNodeGroup).node_tree = self._frozen_groups[group]
 
-def node_trees(material: Any) -> Iterator[Any]:
+
+def node_trees(material: bpy.types.Material | None) -> Iterator[ShaderNodeTree]:
     """Its own, and those of its groups."""
-    trees = [material.node_tree] if material and material.node_tree else []
+    trees: list[ShaderNodeTree] = [material.node_tree] if material and material.node_tree else []
     for tree in trees:
         yield tree
-        trees += {node.node_tree for node in tree.nodes if node.type == "GROUP"} - {None, *trees}
+        trees += set(_groups(tree).values()).difference(trees)
 
 
-def may_change(material: Any) -> bool:
+def _groups(tree: ShaderNodeTree) -> dict[str, ShaderNodeTree]:
+    """By the name of their node."""
+    return {n.name: n.node_tree for n in tree.nodes if isinstance(n, ShaderNodeGroup) and n.node_tree}
+
+
+def may_change(material: bpy.types.Material) -> bool:
     """Whether keys, drivers or a frame handler may make it differ from frame to frame."""
-    animations = (block.animation_data for block in (material, *node_trees(material)))
+    animations = (material.animation_data, *(tree.animation_data for tree in node_trees(material)))
     return has_frame_handlers() or any(a and (a.action or a.drivers or a.nla_tracks) for a in animations)
 
 
-def values(material: Any) -> list[Any]:
+def values(material: bpy.types.Material) -> list[float | tuple[float, ...]]:
     """The numbers in it that animation commonly sets."""
     nodes = [node for tree in node_trees(material) for node in tree.nodes]
     sockets = (socket for node in nodes for socket in (*node.inputs, *node.outputs))
-    found = [s.default_value for s in sockets if s.type in ("VALUE", "INT", "BOOLEAN", "RGBA", "VECTOR")]
-    stops = (stop for node in nodes if node.type == "VALTORGB" for stop in node.color_ramp.elements)
-    found += [material.diffuse_color, *((stop.position, *stop.color) for stop in stops)]
+    found = [untyped(socket).default_value for socket in sockets if socket.type in _NUMERIC_SOCKETS]
+    ramps = (present(node.color_ramp) for node in nodes if isinstance(node, ShaderNodeValToRGB))
+    found += [
+        material.diffuse_color,
+        *((stop.position, *numbers(stop.color)) for ramp in ramps for stop in ramp.elements),
+    ]
     return [tuple(value) if hasattr(value, "__len__") else value for value in found]

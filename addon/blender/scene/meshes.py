@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
+import bpy
 import numpy as np
+from bpy.types import IntAttribute, Mesh
 
 from ..arrays import attribute_values, read_array, read_positions
 from ..materials.graph import Link
 from ..materials.surface import Material
 from .instances import Drawable
 
-# A kind ("uv", "color", "named", "normal" or "position") and a name, which is empty for the default layer.
-Attribute = tuple[str, str]
+AttributeKind = Literal["uv", "color", "named", "normal", "position"]
+Attribute = tuple[AttributeKind, str]  # and a name, which is empty for the default layer
 NORMAL: Attribute = ("normal", "")
 POSITION: Attribute = ("position", "")
 
@@ -44,7 +46,7 @@ def attribute_of(link: Link) -> Attribute | None:
     return ("named", op.setting("attribute_name")) if op.kind == "Attribute" else None
 
 
-def used_materials(drawable: Drawable) -> list[Any]:
+def used_materials(drawable: Drawable) -> list[bpy.types.Material | None]:
     """The evaluated material of each slot. None if it is empty, or if no face of a mesh uses it."""
     used = used_slots(drawable)
     return [material if slot in used else None for slot, material in enumerate(drawable.materials)]
@@ -54,10 +56,10 @@ def used_slots(drawable: Drawable) -> set[int]:
     count = len(drawable.materials)
     if drawable.kind != "mesh" or count == 1:
         return set(range(count))
-    return set(np.flatnonzero(np.bincount(_face_slots(drawable.data, count))).tolist())
+    return set(np.flatnonzero(np.bincount(_face_slots(drawable.mesh, count))).tolist())
 
 
-def read_mesh(name: str, mesh: Any, materials: list[Material], also: Sequence[Material] = ()) -> PlacedMesh:
+def read_mesh(name: str, mesh: Mesh, materials: list[Material], also: Sequence[Material] = ()) -> PlacedMesh:
     """With the attributes that its materials read, and those that `also` do."""
     corners = read_array(mesh.loop_triangles, "loops", 3, np.int32)
     corner_vertices = read_array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
@@ -82,14 +84,14 @@ def read_mesh(name: str, mesh: Any, materials: list[Material], also: Sequence[Ma
     )
 
 
-def _face_slots(mesh: Any, count: int) -> np.ndarray:
+def _face_slots(mesh: Mesh, count: int) -> np.ndarray:
     stored = mesh.attributes.get("material_index")
-    if stored is None or count == 1:
+    if not isinstance(stored, IntAttribute) or count == 1:
         return np.zeros(len(mesh.polygons), np.int32)
     return read_array(stored.data, "value", 1, np.int32)[:, 0].clip(0, count - 1)
 
 
-def _default_layer(mesh: Any, kind: str) -> str:
+def _default_layer(mesh: Mesh, kind: AttributeKind) -> str:
     if kind == "uv":
         return next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
     return mesh.color_attributes.default_color_name if kind == "color" else ""

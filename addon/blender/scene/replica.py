@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import get_args
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene, ShaderNodeAttribute, ViewLayer, World
 
 from ...errors import OctaviewError, listed
 from ..arrays import attribute_values
@@ -21,11 +22,12 @@ from ..materials.surface import Material
 from ..properties import plain_properties
 from ..scratch import Scratch, set_frame
 from ..silence import muted_handlers
+from ..typed import original, present, untyped
 from . import members
-from .instances import Drawable, Instances, read_instances
+from .instances import SURFACELESS, Drawable, Instances, read_instances
 from .materials import FrameMaterials, node_trees, values
 from .members import Role
-from .reader import SceneReader
+from .reader import EvaluatedFrame, SceneReader
 from .stand_ins import make_stand_ins
 from .strands import read_strands
 
@@ -39,35 +41,42 @@ class Replica:
     def __init__(self, scratch: Scratch, reader: SceneReader) -> None:
         self.scene, self._reader = scratch.scene(reader.scene), reader
         if hasattr(self.scene, "cycles"):
+            ours, theirs = untyped(self.scene), untyped(reader.scene)
             for name in ("shading_system", "feature_set"):  # the second went in Blender 5
-                if hasattr(self.scene.cycles, name):
-                    setattr(self.scene.cycles, name, getattr(reader.scene.cycles, name))
-            self.scene.cycles_curves.shape = reader.scene.cycles_curves.shape
+                if hasattr(ours.cycles, name):
+                    setattr(ours.cycles, name, getattr(theirs.cycles, name))
+            ours.cycles_curves.shape = theirs.cycles_curves.shape
+        self._force_fields = [
+            obj
+            for obj in members.layer_objects(reader.view_layer)
+            if obj.type == "EMPTY" and obj.field and obj.field.type != "NONE"
+        ]
         self._frame_data = scratch.enter_context(Scratch())
-        self.collections: dict[str, Any] = {
-            role: self._add_collection(scratch, role) for role in ("seen", "holdout", "indirect")
+        self.collections: dict[Role, bpy.types.Collection] = {
+            role: self._add_collection(scratch, role) for role in get_args(Role)
         }
         # The user's materials that stand-ins wear copies of, and those copies.
-        self._material_copies: dict[Any, Any] = {}
+        self._material_copies: dict[bpy.types.Material | None, bpy.types.Material] = {}
 
-    def rehearse(self, frame: int, owners: Iterable[Any]) -> None:
+    def rehearse(self, frame: int, owners: Iterable[Object]) -> None:
         """Find how these objects evaluate here."""
         self._frame_data.clear()
         set_frame(self.scene, frame, self._reader.subframe(frame))
-        roles: dict[Any, Role] = dict.fromkeys(owners, "seen")
+        roles: dict[Object, Role] = dict.fromkeys(owners, "seen")
         self.show(roles)
 
-        def read(evaluated: Any) -> dict[Any, int]:
+        def read(evaluated: EvaluatedFrame) -> dict[Object, int]:
             return _fingerprints(read_instances(evaluated.depsgraph, roles, with_looks=True))
 
         with muted_handlers():
-            self._rehearsed = SceneReader(self.scene, self.scene.view_layers[0], roles).at(frame, read)
+            rehearsal = SceneReader(self.scene, self.scene.view_layers[0], roles, with_camera=False)
+            self._rehearsed = rehearsal.at(frame, read)
 
-    def adopt(self, instances: Instances, unfit: Collection[Any] = ()) -> list[Any]:
+    def adopt(self, instances: Instances, unfit: Collection[Object] = ()) -> list[Object]:
         """For each row, the object that shows it. Those of `unfit` owners get stand-ins in any case."""
         wanted = _fingerprints(instances)
         # A volume or a drawing has no stand-in that would look like it.
-        irreplaceable = {d.owner for d in instances.rows if d.kind in ("volume", "Grease Pencil")}
+        irreplaceable = {d.owner for d in instances.rows if d.kind in SURFACELESS}
         changed = {owner for owner in wanted if wanted[owner] != self._rehearsed.get(owner)} - irreplaceable
         if sum(len(rows) for d, rows in instances.rows.items() if d.owner in changed) > _MOST_STAND_INS:
             changed -= self._reader.camera_dependents  # a picture's camera will put such a scatter right
@@ -87,16 +96,16 @@ class Replica:
             objects[row] = obj
         worn = {m for d in instances.rows if d.owner in differing for m in d.materials if m}
         self._material_copies = {
-            m.original: materials.held(m) for m in worn if materials.held(m) != m.original
+            original(m): materials.held(m) for m in worn if materials.held(m) != original(m)
         }
         self._copy_layer_attributes(instances)
         return objects
 
-    def show(self, objects: Iterable[Any], roles: Mapping[Any, Role] | None = None) -> None:
+    def show(self, objects: Iterable[Object], roles: Mapping[Object, Role] | None = None) -> None:
         """These and no others. An object with no role is seen."""
         shown = members.with_companions(objects, self._reader.roles)
         # Hair bends in force fields.
-        shown += [obj for obj in self._reader.force_fields if obj not in shown]
+        shown += [obj for obj in self._force_fields if obj not in shown]
         for role, collection in self.collections.items():
             wanted = dict.fromkeys(obj for obj in shown if (roles or {}).get(obj, "seen") == role)
             for obj in list(collection.objects):
@@ -110,7 +119,7 @@ class Replica:
         copy = self._material_copies.get(material.source)
         return [material, replace(material, source=copy)] if copy else [material]
 
-    def _add_collection(self, scratch: Scratch, role: str) -> Any:
+    def _add_collection(self, scratch: Scratch, role: Role) -> bpy.types.Collection:
         collection = scratch.own(bpy.data.collections.new(".Octaview"))
         # A viewport's depsgraph would write what it works out back to the user's objects.
         collection.hide_viewport = True
@@ -123,10 +132,14 @@ class Replica:
         """What Attribute nodes read from the view layer, the scene or the world."""
         materials = {material for drawable in instances.rows for material in drawable.materials}
         nodes = (node for material in materials for tree in node_trees(material) for node in tree.nodes)
-        names = {n.attribute_name for n in nodes if getattr(n, "attribute_type", "") == "VIEW_LAYER"}
+        names = {
+            n.attribute_name
+            for n in nodes
+            if isinstance(n, ShaderNodeAttribute) and n.attribute_type == "VIEW_LAYER"
+        }
         reader, depsgraph = self._reader, instances.depsgraph
         layer = members.rendered_layers(reader.scene, reader.view_layer)[0]
-        scene = reader.scene if reader.is_away else depsgraph.scene_eval
+        scene = reader.scene if reader.is_away else present(depsgraph.scene_eval)
         holders = (depsgraph.view_layer_eval if depsgraph.view_layer == layer else layer, scene)
         for name in names:
             found = (_lookup(holder, name) for holder in (*holders, scene.world) if holder)
@@ -135,8 +148,8 @@ class Replica:
                 self.scene.view_layers[0][name] = value
 
 
-def _lookup(holder: Any, name: str) -> Any:
-    if name in holder:
+def _lookup(holder: ViewLayer | Scene | World, name: str) -> object:
+    if holder.get(name) is not None:
         return plain_properties(holder).get(name)
     try:
         return np.array(holder.path_resolve(name), float).tolist()
@@ -144,11 +157,11 @@ def _lookup(holder: Any, name: str) -> Any:
         return None
 
 
-def _fingerprints(instances: Instances) -> dict[Any, int]:
+def _fingerprints(instances: Instances) -> dict[Object, int]:
     """For each owner, a checksum of all that it shows."""
     shapes: dict[int, int] = {}
     look = cache(lambda material: (material.original.as_pointer(), values(material)))
-    found: dict[Any, int] = defaultdict(int)
+    found: dict[Object, int] = defaultdict(int)
     for drawable, rows in instances.rows.items():
         if drawable.key not in shapes:
             shapes[drawable.key] = _shape_checksum(drawable)

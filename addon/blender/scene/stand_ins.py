@@ -1,47 +1,59 @@
 """Plain objects that look as instances did when they were read."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import (
+    Curves,
+    Material,
+    Mesh,
+    Object,
+    ParticleSystem,
+    ParticleSystemModifier,
+    PointCloud,
+    Volume,
+)
+from mathutils import Matrix
 
+from ..arrays import write_attribute
 from ..properties import plain_properties
 from ..scratch import Scratch
+from ..typed import evaluated, expect, original, present, untyped
 from .drawings import drawing_mesh
 from .instances import Drawable, Instances, name_hashes
 from .materials import FrameMaterials
 from .strands import hair_numbers, read_strands
 
+Geometry = Mesh | Curves | PointCloud | Volume
 _FEWEST_NAMES = 1 << 16
 
 
-def make_stand_ins(scratch: Scratch, instances: Instances, materials: FrameMaterials) -> list[Any]:
+def make_stand_ins(scratch: Scratch, instances: Instances, materials: FrameMaterials) -> list[Object]:
     """An object for each row, in no scene yet."""
     if not len(instances.entries):
         return []
     # An object's own transform cannot shear, but the one between it and a parent can.
     origin = scratch.own(bpy.data.objects.new(".Octaview", None))
     names = _names_for(instances.randoms)
-    objects: list[Any] = [None] * len(names)
-    copies: dict[tuple[Any, ...], Any] = {}
+    objects: dict[int, Object] = {}
+    copies: dict[tuple[int, tuple[Material | None, ...]], Geometry] = {}
     for drawable, rows in instances.rows.items():
         key = drawable.key, drawable.materials
         if key not in copies:
             copies[key] = scratch.own(_copy_data(drawable))
-            _assign(copies[key], [materials.held(material) for material in drawable.materials])
-        owner = drawable.owner.evaluated_get(instances.depsgraph)
+            _assign(copies[key], [material and materials.held(material) for material in drawable.materials])
+        owner = evaluated(drawable.owner, instances.depsgraph)
         properties = {**plain_properties(drawable.source), **plain_properties(owner)}
         for row in rows.tolist():
             obj = objects[row] = scratch.own(bpy.data.objects.new(names[row], copies[key]))
-            obj.parent, obj.matrix_parent_inverse = origin, instances.matrices[row].T.tolist()
-            obj.color, obj.pass_index = drawable.colour, drawable.source.pass_index
+            obj.parent, obj.matrix_parent_inverse = origin, Matrix(instances.matrices[row].tolist())
+            untyped(obj).color, obj.pass_index = drawable.colour, drawable.source.pass_index
             obj.is_shadow_catcher = drawable.source.is_shadow_catcher or owner.is_shadow_catcher
             obj.is_holdout = drawable.is_matte and not obj.is_shadow_catcher
             for name, value in properties.items():
                 obj[name] = value
             if getattr(obj.data, "shape_keys", None):  # they have had their effect
                 obj.shape_key_clear()
-    return objects
+    return [objects[row] for row in range(len(names))]
 
 
 def _names_for(randoms: np.ndarray) -> list[str]:
@@ -54,7 +66,7 @@ def _names_for(randoms: np.ndarray) -> list[str]:
     return [pool[index] for index in by_hash[distinct[np.argsort(order)]]]
 
 
-def _copy_data(drawable: Drawable) -> Any:
+def _copy_data(drawable: Drawable) -> Geometry:
     if drawable.kind == "particle hair":
         return _hair_curves(drawable)
     if drawable.kind == "Grease Pencil":
@@ -62,16 +74,17 @@ def _copy_data(drawable: Drawable) -> Any:
         mesh = bpy.data.meshes.new(".Octaview")
         mesh.from_pydata(vertices.tolist(), [], triangles.tolist())
         return mesh
-    copy = drawable.data.copy()
+    assert isinstance(drawable.data, Geometry)
+    copy = present(drawable.data.copy())
     copy.animation_data_clear()
-    original = drawable.source.original.data
-    if drawable.kind == "mesh" and isinstance(original, bpy.types.Mesh):  # for Generated coordinates
+    unmodified = original(drawable.source).data
+    if isinstance(copy, Mesh) and isinstance(unmodified, Mesh):  # for Generated coordinates
         copy.use_auto_texspace = False
-        copy.texspace_location, copy.texspace_size = original.texspace_location, original.texspace_size
+        copy.texspace_location, copy.texspace_size = unmodified.texspace_location, unmodified.texspace_size
     return copy
 
 
-def _assign(data: Any, materials: list[Any]) -> None:
+def _assign(data: Geometry, materials: list[Material | None]) -> None:
     """Slot by slot, as clearing them would reset the faces."""
     for index, material in enumerate(materials):
         material = None if material and material.is_grease_pencil else material
@@ -81,24 +94,28 @@ def _assign(data: Any, materials: list[Any]) -> None:
             data.materials.append(material)
 
 
-def _hair_curves(drawable: Drawable) -> Any:
-    strands, system, emitter = read_strands(drawable), drawable.data, drawable.source
-    curves: Any = bpy.data.hair_curves.new(".Octaview")
+def _hair_curves(drawable: Drawable) -> Curves:
+    strands, system, emitter = read_strands(drawable), expect(drawable.data, ParticleSystem), drawable.source
+    curves = bpy.data.hair_curves.new(".Octaview")
     if not len(strands.points):
         return curves
     curves.add_curves(np.diff(strands.starts, append=len(strands.points)).tolist())
-    curves.attributes["position"].data.foreach_set("vector", strands.points.ravel())
-    curves.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", strands.radii)
-    numbers, layer = hair_numbers(system), emitter.data.uv_layers.active
+    write_attribute(curves.attributes["position"], strands.points)
+    write_attribute(curves.attributes.new("radius", "FLOAT", "POINT"), strands.radii)
+    uv_layers = expect(emitter.data, Mesh).uv_layers
+    numbers, layer = hair_numbers(system), uv_layers.active
     if layer and len(numbers) == len(strands.starts):  # hair takes its colour from where it grows
-        modifier = next(m for m in emitter.modifiers if getattr(m, "particle_system", None) == system)
-        index, last = emitter.data.uv_layers.active_index, len(system.particles) - 1
+        modifier = next(
+            m
+            for m in emitter.modifiers
+            if isinstance(m, ParticleSystemModifier) and m.particle_system == system
+        )
+        index, last = present(uv_layers.active_index), len(system.particles) - 1
         uvs = [
             system.uv_on_emitter(
                 modifier, particle=system.particles[min(n, last)], particle_no=n, uv_no=index
             )
             for n in numbers
         ]
-        attribute = curves.attributes.new(layer.name, "FLOAT2", "CURVE")
-        attribute.data.foreach_set("vector", np.array(uvs, np.float32).ravel())
+        write_attribute(curves.attributes.new(layer.name, "FLOAT2", "CURVE"), np.array(uvs, np.float32))
     return curves

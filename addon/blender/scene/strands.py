@@ -1,11 +1,13 @@
 """Hair, curves and point clouds as arrays, in their object's own space."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Curves, FloatAttribute, Object, ParticleSystem, bpy_struct
 
 from ...core.geometry import Indices, transform_points
-from ..arrays import read_array, read_positions
+from ..arrays import find_attribute, read_array, read_positions
+from ..typed import present
 from .instances import Drawable
 
 _USUAL_RADIUS = 0.01
@@ -19,29 +21,29 @@ class Strands(NamedTuple):
 
 def read_strands(drawable: Drawable, most: int | None = None) -> Strands:
     """Each point of a cloud is a strand. Particle hair is slow to read, so `most` thins it out."""
-    if drawable.kind == "particle hair":
+    if isinstance(drawable.data, ParticleSystem):
         return _particle_hair(drawable.source, drawable.data, most)
     points = read_positions(drawable.data)
-    offsets = drawable.data.curve_offset_data if drawable.kind == "curves" and len(points) else None
+    offsets = drawable.data.curve_offset_data if isinstance(drawable.data, Curves) and len(points) else None
     starts = read_array(offsets, "value", 1, np.int32)[:-1, 0] if offsets else np.arange(len(points))
     return Strands(points, point_radii(drawable.data, len(points)), starts)
 
 
-def point_radii(data: Any, count: int) -> np.ndarray:
-    attribute = data.attributes.get("radius")
-    if attribute and attribute.domain == "POINT" and attribute.data_type == "FLOAT":
+def point_radii(data: bpy_struct, count: int) -> np.ndarray:
+    attribute = find_attribute(data, "radius")
+    if isinstance(attribute, FloatAttribute) and attribute.domain == "POINT":
         return read_array(attribute.data, "value", 1)[:, 0]
     return np.full(count, _USUAL_RADIUS, np.float32)
 
 
-def hair_numbers(system: Any) -> range:
+def hair_numbers(system: ParticleSystem) -> range:
     """Where there are children, only they render."""
     parents, children = len(system.particles), len(system.child_particles)
     return range(parents if children else 0, parents + children)
 
 
-def _particle_hair(obj: Any, system: Any, most: int | None) -> Strands:
-    settings, numbers = system.settings, hair_numbers(system)
+def _particle_hair(obj: Object, system: ParticleSystem, most: int | None) -> Strands:
+    settings, numbers = present(system.settings), hair_numbers(system)
     numbers = numbers[:: -(-len(numbers) // most)] if most and numbers else numbers
     keys, place = 2**settings.render_step + 1, system.co_hair
     world = np.fromiter(

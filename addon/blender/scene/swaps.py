@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import bpy
+from bpy.types import NodesModifier, Object
 
 from ..properties import assigned
 
@@ -12,8 +12,12 @@ from ..properties import assigned
 SWAP_MARK = "octaview_swap"
 
 
-def swap_modifiers(obj: Any) -> list[Any]:
-    return [m for m in obj.modifiers if m.type == "NODES" and m.node_group and SWAP_MARK in m.node_group]
+def swap_modifiers(obj: Object) -> list[NodesModifier]:
+    return [
+        m
+        for m in obj.modifiers
+        if isinstance(m, NodesModifier) and m.node_group and m.node_group.get(SWAP_MARK) is not None
+    ]
 
 
 @contextmanager

@@ -95,7 +95,7 @@ class VisibilityMeter:
             return positions, positions.shot.view, silhouettes, read_occluders(instances, self._opacities)
 
         for positions, view, silhouettes, occluders in self._reader.some_frames(
-            frames, look, _SECONDS_PER_RUN, first
+            frames[first:], look, _SECONDS_PER_RUN
         ):
             if self._raster is None:
                 self._raster = RasterDepths()
