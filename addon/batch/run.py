@@ -175,7 +175,7 @@ class Batch:
         return {"name": claimed.name, "directory": str(self.directory), "settings": asdict(self.settings)}
 
     def _start_worker(self) -> BlenderProcess:
-        if self._idle:
+        if len(self._idle) + len(self._busy) >= self.options.jobs:
             self._idle.pop().close()
         return BlenderProcess(self.command(), self.options.timeout, self._news, verbose=self.verbose)
 
