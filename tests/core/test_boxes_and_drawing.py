@@ -15,8 +15,8 @@ from strategies import directions, number_arrays, rows_of
 
 PICTURE = Rect(0, 0, 400, 200)
 CAMERAS = {
-    "perspective": View.from_blender(np.eye(4), (400, 200), lens=20, shift=(0.1, -0.05), clip=(0.5, 4)),
-    "orthographic": View.from_blender(np.eye(4), (400, 200), ortho_scale=4, shift=(0.1, 0), clip=(0.5, 4)),
+    "perspective": View.from_blender(np.eye(4), (400, 200), lens=20, shift=(0.1, -0.05), clip=(0.5, 2.5)),
+    "orthographic": View.from_blender(np.eye(4), (400, 200), ortho_scale=4, shift=(0.1, 0), clip=(0.5, 2.5)),
     "equirectangular": Panorama(
         np.zeros(3), np.eye(3), Equirectangular((-2, 2.5), (-1, 1.2)), 0.1, 99, PICTURE, PICTURE
     ),

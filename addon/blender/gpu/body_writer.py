@@ -12,7 +12,7 @@ from ..materials.graph import Link, Op, Value, is_triple
 from ..materials.surface import Material
 from ..scene.meshes import Attribute
 from .errors import Unsupported
-from .textures import Lookup
+from .lookups import Lookup
 
 
 @dataclass(eq=False)

@@ -9,7 +9,8 @@ from ..scene.meshes import Attribute, attribute_of
 from ..typed import expect, present
 from . import formulas
 from .body_writer import BodyWriter, glsl_bool
-from .textures import DETAILS, Lookup, image_problem
+from .lookups import Lookup, image_problem
+from .pool import DETAILS
 
 _SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamma", "TexImage")
 

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .compiling import Variables, define_lines, read_glsl
+from .lookups import EXTENSIONS
+from .pool import DETAILS
 from .tables import RAMP_STEPS, TABLE_SHIFT, TABLE_WIDTH
-from .textures import DETAILS, EXTENSIONS
 
 _CONSTANTS = {
     **{str(name): number for number, name in enumerate(EXTENSIONS)},

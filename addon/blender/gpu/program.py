@@ -16,8 +16,8 @@ from .body_writer import BodyWriter, CodeInputs
 from .errors import Unsupported
 from .image_code import sharply_used
 from .node_code import node_expression
+from .pool import Pool
 from .tables import UNIFORM_ROWS
-from .textures import Pool
 
 
 class Program:

@@ -10,9 +10,10 @@ from ....steps import Steps
 from ...gpu.attributes import is_readable, write_corner_values
 from ...gpu.drawing import Uniform
 from ...gpu.errors import Unsupported
+from ...gpu.lookups import Lookup
+from ...gpu.pool import Pool
 from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
-from ...gpu.textures import Lookup, Pool
 from ...materials.surface import Material
 from ...scene.meshes import Attribute, PlacedMesh
 from ..subject import Subject

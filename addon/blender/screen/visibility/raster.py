@@ -13,11 +13,12 @@ from ....core.camera.view import View
 from ....core.camera.viewports import Rect
 from ....core.geometry import Indices
 from ....steps import finish
-from ...gpu import context, material_glsl, tables, textures
+from ...gpu import context, material_glsl, tables
 from ...gpu.attributes import is_readable, write_corner_values
 from ...gpu.compiling import Uniforms, Variables, VertexStage, drawing_shader, read_glsl
 from ...gpu.drawing import Canvas, Uniform, bind, triangle_batch
 from ...gpu.errors import Unsupported
+from ...gpu.pool import Pool
 from ...gpu.program import Program
 from ...materials.graph import Link, Op, minus, times
 from ...materials.surface import Material, Surface
@@ -141,7 +142,7 @@ class RasterDepths:
         opacity = program.opacity or "return 1.0;"
         if "instance_row" in opacity or program.opacity_slots > _MOST_ATTRIBUTES:
             raise Unsupported(f"the alpha of material '{material.name}' reads object data or many attributes")
-        pool = textures.Pool()
+        pool = Pool()
         finish(pool.load(dict.fromkeys(program.lookups.values(), 0.0)))
         key = opacity, program.opacity_slots
         if key not in self._shaders:

@@ -1,0 +1,76 @@
+"""The ways in which materials read images, and those that the rasteriser refuses."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from bpy.types import Image, ShaderNodeTexImage
+
+from ..scene.meshes import Attribute
+from ..typed import present, untyped
+
+#: What an image node does outside its image.
+Extension = Literal["REPEAT", "EXTEND", "MIRROR", "CLIP"]
+#: What an image's alpha does: nothing, or it is a channel of its own, or it weights or multiplies the colour.
+AlphaUse = Literal["ignored", "separate", "weighted", "multiplied"]
+
+EXTENSIONS: tuple[Extension, ...] = get_args(Extension)
+_BYTE_COLOUR_SPACES = ("sRGB", "Linear Rec.709")
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """One way of reading an image."""
+
+    image: Image
+    extension: Extension
+    uv: Attribute | None
+    stretch: float  # by how much Mapping nodes scale the UVs
+    exact: bool  # no mip levels
+    alpha: AlphaUse
+    channel: int | None = None  # where only one is read
+
+    @classmethod
+    def of(
+        cls, node: ShaderNodeTexImage, uv: Attribute | None, stretch: float, *, exact: bool, alpha_used: bool
+    ) -> "Lookup":
+        image = present(node.image)
+        alpha: AlphaUse
+        if image.alpha_mode == "NONE" or not _has_alpha(image):
+            alpha = "ignored"
+        elif image.alpha_mode == "CHANNEL_PACKED" or present(image.colorspace_settings).is_data:
+            alpha = "separate"
+        else:  # Cycles leaves colours multiplied by an alpha that nothing reads
+            alpha = "weighted" if alpha_used else "multiplied"
+        return cls(image, node.extension, uv, stretch, exact, alpha)
+
+    def for_opacity(self, output: str) -> "Lookup":
+        return replace(self, channel=3) if output == "Alpha" else self
+
+    @property
+    def is_srgb(self) -> bool:
+        """Whether the pool holds it encoded as sRGB."""
+        space = present(self.image.colorspace_settings)
+        return not space.is_data and (self.image.is_float or space.name == "sRGB")
+
+
+def image_problem(node: ShaderNodeTexImage) -> str:
+    image, mapping = node.image, untyped(node.texture_mapping)
+    if image is None:
+        return "no image"
+    space = present(image.colorspace_settings)
+    problems = {
+        f"{node.projection.lower()} projection": node.projection != "FLAT",
+        f"{node.interpolation.lower()} interpolation": node.interpolation not in ("Linear", "Closest"),
+        f"a {image.source.lower()} image": image.source not in ("FILE", "GENERATED"),
+        f"colour space {space.name}": not (
+            image.is_float or space.is_data or space.name in _BYTE_COLOUR_SPACES
+        ),
+        "premultiplied alpha": image.alpha_mode == "PREMUL" and not image.is_float and _has_alpha(image),
+        "its own texture mapping": (*mapping.translation, *mapping.rotation, *mapping.scale)
+        != (0,) * 6 + (1,) * 3,
+    }
+    return next((problem for problem, applies in problems.items() if applies), "")
+
+
+def _has_alpha(image: Image) -> bool:
+    return image.depth not in ((32, 96) if image.is_float else (8, 24))
