@@ -38,3 +38,8 @@ def default_of(socket: NodeSocket) -> Any:
 
 def set_default(socket: NodeSocket, value: object) -> None:
     untyped(socket).default_value = value
+
+
+def comparable(value: object) -> object:
+    """A socket's value, with an array as a tuple."""
+    return tuple(untyped(value)) if hasattr(value, "__len__") else value

@@ -15,7 +15,7 @@ from ...errors import OctaviewError
 from ...settings.bake import BakeSettings, RendererName
 from ...steps import Progress, Steps
 from .. import colour_space
-from .cycles.renderer import render_lit
+from .cycles.lit import render_lit
 from .rendering import Renderer, depth_pictures, for_each, prepared_renderer
 from .subject import Subject
 

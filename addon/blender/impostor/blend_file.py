@@ -8,7 +8,7 @@ from ...atlas.quality import Quality
 from ...errors import OctaviewError
 from ...formats.impostor.sidecar import Sidecar
 from ..scratch import Scratch
-from ..typed import present, untyped
+from ..typed import untyped
 from .bounces import ENOUGH_TRANSPARENT_BOUNCES
 from .building import build_mesh
 
@@ -17,11 +17,11 @@ def write_blend(path: Path, name: str, folder: Path, sidecar: Sidecar, quality: 
     """A file with one scene, in which the impostor stands where its source stood."""
     with Scratch() as scratch:
         mesh = build_mesh(f"{name} impostor", folder, sidecar, quality, scratch)
-        obj = scratch.own(present(bpy.data.objects.new(f"{name} impostor", mesh)))
+        obj = scratch.own(bpy.data.objects.new(f"{name} impostor", mesh))
         obj.location = sidecar.pivot
         obj.asset_mark()
-        scene = scratch.own(present(bpy.data.scenes.new(name)))
-        present(scene.collection).objects.link(obj)
+        scene = scratch.own(bpy.data.scenes.new(name))
+        scene.collection.objects.link(obj)
         untyped(scene).cycles.transparent_max_bounces = ENOUGH_TRANSPARENT_BOUNCES
         scene.view_layers[0].update()
         try:

@@ -9,7 +9,6 @@ from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
 from ...atlas.quality import Quality
 from ...formats.impostor.sidecar import Sidecar
 from ..scratch import Scratch
-from ..typed import present
 from .map_images import load_map
 from .material import Look, Shading
 from .shell import shape_shell
@@ -18,7 +17,7 @@ from .shell import shape_shell
 def build_mesh(name: str, folder: Path, sidecar: Sidecar, quality: Quality, scratch: Scratch) -> Mesh:
     """A mesh in bake space, with its material and packed images."""
     shading = load_shading(name, folder, sidecar, scratch)
-    mesh = scratch.own(present(bpy.data.meshes.new(name)))
+    mesh = scratch.own(bpy.data.meshes.new(name))
     shape_shell(mesh, sidecar)
     mesh.materials.append(shading.new_material(Look.of(sidecar, quality), scratch))
     return mesh

@@ -10,12 +10,12 @@ from ...errors import OctaviewError
 from ..arrays import read_pixels
 from ..scene.image_files import has_pixels
 from ..scratch import Scratch
-from ..typed import present, untyped
+from ..typed import untyped
 
 
 def load_map(path: Path, scratch: Scratch, *, is_colour: bool) -> Image:
     try:
-        image = scratch.own(present(bpy.data.images.load(str(path))))
+        image = scratch.own(bpy.data.images.load(str(path)))
     except RuntimeError as error:
         raise OctaviewError(f"The map '{path}' is missing. Bake again.") from error
     untyped(image.colorspace_settings).name = "sRGB" if is_colour else "Non-Color"

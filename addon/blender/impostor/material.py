@@ -51,7 +51,7 @@ class Shading:
         self.groups = NodeGroups(source(), name, sampling_constants(sidecar), lookups, scratch)
 
     def new_material(self, look: Look, scratch: Scratch) -> Material:
-        material = scratch.own(present(bpy.data.materials.new(self.name)))
+        material = scratch.own(bpy.data.materials.new(self.name))
         compat.set_uses_nodes(material)
         untyped(material).cycles.emission_sampling = "NONE"
         material.surface_render_method, material.use_transparent_shadow = "DITHERED", True

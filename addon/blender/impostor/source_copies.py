@@ -10,6 +10,7 @@ from mathutils import Matrix
 from mathutils.kdtree import KDTree
 
 from .. import compat
+from ..nodes import comparable
 from ..scene.swaps import swap_modifiers
 from ..typed import present
 from .record import Record, is_impostor, kind
@@ -86,7 +87,7 @@ def _effect(modifier: Modifier) -> object:
     if not isinstance(modifier, NodesModifier) or not modifier.node_group:
         return modifier.type
     values = compat.modifier_inputs(modifier)
-    return modifier.node_group, [tuple(value) if hasattr(value, "__len__") else value for value in values]
+    return modifier.node_group, list(map(comparable, values))
 
 
 def _by_origin(matrices: list[Matrix]) -> KDTree:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import bpy
 from bpy.types import ID, Image, NodeSocket, NodeTree
 
-from ..nodes import default_of, links_of
+from ..nodes import comparable, default_of, links_of
 
 _SEAL = "octaview_seal"
 _NODE_SETTINGS = ("bl_idname", "mute", "operation", "use_clamp", "interpolation", "extension", "target")
@@ -47,7 +47,7 @@ def _value(socket: NodeSocket) -> object:
     # The default of that input depends on the version that made the node, and alone it does nothing.
     if isinstance(value, ID) or socket.name == "Subsurface Scale":
         return None
-    return tuple(value) if hasattr(value, "__len__") else value
+    return comparable(value)
 
 
 def discard(blocks: Iterable[ID]) -> list[str]:

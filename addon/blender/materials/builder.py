@@ -21,7 +21,7 @@ from bpy.types import (
 from .. import compat
 from ..nodes import default_of, group_of, links_of, set_default
 from ..scratch import Scratch
-from ..typed import expect, present, untyped
+from ..typed import present, untyped
 from .graph import GroupPath, Link, Op, Value, channels, combine, group_output, socket_by_identifier
 
 _SOCKET_TYPES = {"RGBA": "NodeSocketColor", "VECTOR": "NodeSocketVector", "SHADER": "NodeSocketShader"}
@@ -32,7 +32,7 @@ def building_in(material: Material, scratch: Scratch) -> Iterator["Builder"]:
     with ExitStack() as undo:
         if material.node_tree is None and not material.library:
             # A tree cannot be taken away again, so a copy gets it, and takes the material's place.
-            original, material = material, scratch.own(expect(material.copy(), Material))
+            original, material = material, scratch.copy(material)
             original.user_remap(material)
             undo.callback(material.user_remap, original)
         if not compat.uses_nodes(material):
@@ -103,7 +103,7 @@ class Builder:
             holder = _tree_of(self._group(path[:-1])) if path[1:] else self._tree
             original = holder.nodes[path[-1].name]
             node = original if path[1:] else self._new("ShaderNodeGroup")
-            untyped(node).node_tree = self._scratch.own(present(_tree_of(original).copy()))
+            untyped(node).node_tree = self._scratch.copy(_tree_of(original))
             if not path[1:]:
                 self._copy_inputs(path[0], original, node)
             self._groups[path] = node

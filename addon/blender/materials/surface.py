@@ -7,7 +7,7 @@ from bpy.types import ShaderNodeTree
 
 from .. import compat
 from ..nodes import group_of
-from ..typed import present, untyped
+from ..typed import numbers, present
 from .graph import GraphReader, Link, Value, channels, is_shader, links_below, mix, op_of, saturate
 from .mixing import INVISIBLE, WHITE, Surface
 from .shaders import ShaderReader
@@ -47,7 +47,7 @@ def read_material(material: bpy.types.Material | None, engine: str) -> Material:
     if material is None:
         return Material(None, Surface())
     culls = engine != "CYCLES" and material.use_backface_culling
-    colour = tuple(untyped(material.diffuse_color))[:3]
+    colour = numbers(material.diffuse_color)[:3]
     tree, graph = material.node_tree, GraphReader()
     ends = _ends(tree, engine, graph) if tree and compat.uses_nodes(material) else None
     if tree is None or ends is None:

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ShaderNodeGroup, ShaderNodeTree, ShaderNodeValToRGB
 
 from ..materials.surface import Material, read_material
+from ..nodes import comparable
 from ..scratch import Scratch
 from ..typed import expect, numbers, original, present, untyped
 from .dependence import has_frame_handlers
@@ -81,4 +82,4 @@ def values(material: bpy.types.Material) -> list[float | tuple[float, ...]]:
         material.diffuse_color,
         *((stop.position, *numbers(stop.color)) for ramp in ramps for stop in ramp.elements),
     ]
-    return [tuple(value) if hasattr(value, "__len__") else value for value in found]
+    return list(map(comparable, found))

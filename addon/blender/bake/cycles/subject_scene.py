@@ -14,6 +14,7 @@ from ...renders import Renders
 from ...scene.cameras import set_camera
 from ...scene.replica import Replica
 from ...scratch import Scratch
+from ...typed import present, untyped
 from ..subject import Subject
 
 # Beyond this many times its own size from the origin, floats are too coarse to trace a subject in place.
@@ -23,6 +24,8 @@ _FAR_FOR_CULLING = 30
 
 
 class SubjectScene:
+    """`lights` are objects to show beside the subject. Its data-blocks belong to `scratch`."""
+
     def __init__(
         self, scratch: Scratch, subject: Subject, samples: int, lights: Sequence[Object] = ()
     ) -> None:
@@ -32,8 +35,8 @@ class SubjectScene:
         self._renders = Renders(scratch)
         self.scene, self._offset = self.replica.scene, subject.origin
         self.replica.rehearse(subject.frame, subject.objects)
-        # Our camera moves from view to view.
-        unfit = subject.reader.camera_dependents
+        # What depends on the camera needs a stand-in, since ours moves from view to view.
+        unfit = {block for block in subject.reader.camera_dependents if isinstance(block, Object)}
         objects = subject.reader.at(
             subject.frame, lambda evaluated: self.replica.adopt(subject.instances(evaluated.depsgraph), unfit)
         )
@@ -45,16 +48,16 @@ class SubjectScene:
             if is_coarse and not (lights or _shades_by_size(subject)):
                 self.scale = 2.0 ** -max(math.ceil(math.log2(2 * subject.hull.radius / _FAR_FOR_CULLING)), 0)
             self._move_to_origin(subject.origin)
-        render, cycles = self.scene.render, self.scene.cycles
-        render.engine = "CYCLES"
+        render, cycles = self.scene.render, untyped(self.scene).cycles
+        untyped(render).engine = "CYCLES"
         render.use_persistent_data = render.film_transparent = True
         cycles.samples, cycles.pixel_filter_type = samples, "BOX"
         cycles.use_denoising = cycles.use_adaptive_sampling = False
         cycles.transparent_max_bounces = cycles.min_transparent_bounces = 1024
 
     def render(self, view: View) -> dict[str, np.ndarray]:
-        set_camera(self.scene.camera, self.scene, replace(view, eye=tuple(view.eye + self._offset)))
-        camera = self.scene.camera
+        camera = present(self.scene.camera)
+        set_camera(camera, self.scene, replace(view, eye=tuple(view.eye + self._offset)))
         camera.location *= self.scale
         for name in ("ortho_scale", "clip_start", "clip_end"):
             setattr(camera.data, name, getattr(camera.data, name) * self.scale)
@@ -62,7 +65,7 @@ class SubjectScene:
 
     def _move_to_origin(self, origin: np.ndarray) -> None:
         collection = self.replica.collections["seen"]
-        collection.instance_offset, self._offset = origin, np.zeros(3)
+        collection.instance_offset, self._offset = origin.tolist(), np.zeros(3)
         holder = self._scratch.own(bpy.data.objects.new(".Octaview", None))
         holder.instance_type, holder.instance_collection = "COLLECTION", collection
         holder.scale = (self.scale,) * 3
