@@ -72,7 +72,7 @@ def may_change(material: bpy.types.Material) -> bool:
     return has_frame_handlers() or any(a and (a.action or a.drivers or a.nla_tracks) for a in animations)
 
 
-def values(material: bpy.types.Material) -> list[float | tuple[float, ...]]:
+def values(material: bpy.types.Material) -> list[object]:
     """The numbers in it that animation commonly sets."""
     nodes = [node for tree in node_trees(material) for node in tree.nodes]
     sockets = (socket for node in nodes for socket in (*node.inputs, *node.outputs))
