@@ -11,6 +11,7 @@ import gpu
 
 from ..renders import Renders
 from ..scratch import Scratch
+from ..typed import current_scene, present, untyped
 from .errors import Unsupported
 
 _EGL_NONE, _EGL_OPENGL_API, _EGL_PLATFORM_SURFACELESS = 0x3038, 0x30A2, 0x31DD
@@ -30,8 +31,9 @@ def require_context() -> None:
         # Before 5.2 only a render starts the GPU, and since then only one regains it after Grease Pencil's.
         if not _has_context():
             with Scratch() as scratch:
-                scene = scratch.scene(bpy.context.scene)
-                scene.render.engine, scene.display.render_aa = "BLENDER_WORKBENCH", "OFF"
+                scene = scratch.scene(current_scene())
+                untyped(scene.render).engine = "BLENDER_WORKBENCH"
+                present(scene.display).render_aa = "OFF"
                 Renders(scratch).render(scene)
     if not _has_context():
         raise Unsupported("there is no usable OpenGL 4.3 here")

@@ -20,7 +20,7 @@ _MOST_FINE_SPHERES = 10_000
 def read_shape(drawable: Drawable, most_hairs: int | None) -> tuple[Shape, np.ndarray | None]:
     """Its shape, and for a point cloud the matrices that put a sphere on each point."""
     if drawable.kind == "mesh":
-        shape = _mesh_shape(expect(drawable.data, Mesh))
+        shape = _mesh_shape(drawable.mesh)
         if drawable.is_editing:
             _ = shape.triangles  # now, since the next walk frees that mesh
         return shape, None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +29,7 @@ from ..scene.opening import require_file
 from ..scene.reader import EvaluatedFrame, SceneReader
 from ..scratch import Scratch
 from ..silence import quiet
-from ..typed import present, untyped
+from ..typed import original, present, untyped
 from .shot_scene import ShotScene
 
 _PREVIEW_SAMPLES = 8
@@ -70,14 +71,15 @@ class Pictures:
             copy.cycles.use_denoising = False
             copy.cycles.max_bounces = min(copy.cycles.max_bounces, 3)
         if not final:
-            copy.eevee.taa_render_samples = min(copy.eevee.taa_render_samples, _PREVIEW_SAMPLES)
+            eevee = present(copy.eevee)
+            eevee.taa_render_samples = min(eevee.taa_render_samples, _PREVIEW_SAMPLES)
 
     def render(self, frame: int, shot: Shot) -> Coverage:
         require_drawable(*shot.size)
         # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
         needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
         use_cycles = needs_cycles and hasattr(self._copy, "cycles")
-        self._copy.render.engine = "CYCLES" if use_cycles else self._reader.engine
+        untyped(self._copy.render).engine = "CYCLES" if use_cycles else self._reader.engine
         if self._copy.render.engine.startswith("BLENDER_"):
             _require_graphics()
         with Scratch() as frame_data, _temporary_png() as path:
@@ -100,12 +102,13 @@ class Pictures:
 
         def read(evaluated: EvaluatedFrame) -> tuple[list[Object], list[Material]]:
             self._shots.aim(evaluated, shot)
-            view = evaluated.depsgraph.scene_eval.view_settings
-            self._copy.view_settings.exposure, self._copy.view_settings.gamma = view.exposure, view.gamma
+            view = present(present(evaluated.depsgraph.scene_eval).view_settings)
+            own_view = present(self._copy.view_settings)
+            own_view.exposure, own_view.gamma = view.exposure, view.gamma
             instances = read_instances(evaluated.depsgraph, reader.roles, with_looks=True)
             drawn = {drawable.owner for drawable in instances.rows}
             # Lamps and what only casts shadows. The reader knows what is hidden at this frame.
-            rendered = (obj.original for obj in evaluated.depsgraph.objects)
+            rendered = (original(obj) for obj in evaluated.depsgraph.objects)
             others = [obj for obj in rendered if obj in reader.roles and obj not in drawn]
             worn = {m for d in instances.rows for m in d.materials if m and not m.is_grease_pencil}
             return [*replica.adopt(instances), *others], [materials.read(m) for m in worn if is_foreign]
@@ -166,7 +169,7 @@ def _copy_look(scratch: Scratch, reader: SceneReader, copy: Scene) -> None:
     )
     cycles_paths = ("cycles", "cycles_curves") if hasattr(scene, "cycles") else ()
     for path in (*paths, *cycles_paths):
-        copy_settings(scene.path_resolve(path), copy.path_resolve(path))
+        copy_settings(attrgetter(path)(scene), attrgetter(path)(copy))
     for lines in layer.freestyle_settings.linesets if scene.render.use_freestyle else ():
         own = own_layer.freestyle_settings.linesets.new(lines.name)
         scratch.own(own.linestyle)

@@ -1,9 +1,11 @@
 """Anti-aliased lines and outlines on numpy images, for machines with no graphics."""
 
+from types import EllipsisType
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..geometry import Floats
+from ..geometry import Floats, Indices
 
 Coverage = NDArray[np.float32]
 
@@ -11,14 +13,16 @@ _STEPS_PER_PASS = 1 << 17
 _SUBSAMPLES = 4
 
 
-def blend(image: Coverage, where: object, colour: ArrayLike, coverage: ArrayLike) -> None:
+def blend(
+    image: Coverage, where: EllipsisType | tuple[Indices, ...], colour: ArrayLike, coverage: ArrayLike
+) -> None:
     """Lay a colour over `image[where]`, which is RGBA with straight alpha."""
-    under = image[where]  # type: ignore[call-overload]
+    under = image[where]
     over = np.asarray(coverage, np.float32)[..., None]
     showing = under[..., 3:] * (1 - over)
     alpha = over + showing
     rgb = (np.asarray(colour, np.float32) * over + under[..., :3] * showing) / np.maximum(alpha, 1e-6)
-    image[where] = np.concatenate([rgb, alpha], axis=-1)  # type: ignore[call-overload]
+    image[where] = np.concatenate([rgb, alpha], axis=-1)
 
 
 def paint_lines(image: Coverage, segments: Floats, colours: Floats, width: float) -> None:

@@ -13,7 +13,7 @@ from ...scene.drawings import drawing_mesh
 from ...scene.instances import Drawable, Instances
 from ...scene.materials import FrameMaterials, may_change, node_trees
 from ...scene.meshes import PlacedMesh, read_mesh, used_materials, used_slots
-from ...typed import original
+from ...typed import original, untyped
 
 OPAQUE = Material(None, Surface())
 # A surface with an even alpha above this can be seen, though it hides nothing up to a half.
@@ -56,7 +56,7 @@ class Opacities:
         if drawable.kind in ("volume", "Grease Pencil"):
             return drawable.kind != "volume"
         worn = [drawable.materials[slot] for slot in used_slots(drawable)]
-        return not all(is_clear(self._opacity(m).showing) and not may_change(m) for m in worn)
+        return not all(m and is_clear(self._opacity(m).showing) and not may_change(m) for m in worn)
 
     def _opacity(self, evaluated: bpy.types.Material | None) -> Opacity:
         source = original(evaluated) if evaluated else None
@@ -69,7 +69,8 @@ class Opacities:
                 showing = replace(showing, surface=Surface())
             if clear.surface.alpha == 0.0 and _has_holdout(evaluated):
                 hiding = replace(hiding, surface=Surface())
-            known = self._steady if self._materials.held(evaluated) == source else self._changing
+            is_steady = evaluated is None or self._materials.held(evaluated) == source
+            known = self._steady if is_steady else self._changing
             known[source] = Opacity(hiding, showing)
         return self._steady.get(source) or self._changing[source]
 
@@ -97,7 +98,9 @@ def read_occluders(instances: Instances, opacities: Opacities) -> list[Occluder]
     for drawable in instances.rows:
         if drawable.kind in ("mesh", "Grease Pencil"):
             meshes.setdefault((drawable.key, drawable.materials), []).append(drawable)
-        elif drawable.kind == "particle hair" or (drawable.kind != "volume" and drawable.data.points):
+        elif drawable.kind == "particle hair" or (
+            drawable.kind != "volume" and untyped(drawable.data).points
+        ):
             raise Unsupported(f"it has {drawable}")
     occluders = []
     for first, *others in meshes.values():
@@ -115,7 +118,7 @@ def _mesh(drawable: Drawable, worn: list[Opacity]) -> PlacedMesh | None:
         return PlacedMesh(
             drawable.name, vertices, triangles, triangles, np.zeros(len(triangles), np.int32), [], {}
         )
-    if not drawable.data.polygons:
+    if not drawable.mesh.polygons:
         return None
     hiding, showing = map(list, zip(*worn, strict=True))
-    return read_mesh(drawable.name, drawable.data, hiding, also=showing)
+    return read_mesh(drawable.name, drawable.mesh, hiding, also=showing)
