@@ -16,7 +16,7 @@ from ...blender.scene.cameras import camera_view, find_camera, set_camera, unit_
 from ...blender.scene.notes import unkeyed_notes
 from ...blender.scene.reader import EvaluatedFrame, SceneReader
 from ...blender.screen.shots import camera_shot, flat_view, unreal_camera
-from ...blender.typed import expect, present
+from ...blender.typed import expect, original, present
 from ...core.camera.view import View
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.destinations import require_suffix, results_writer
@@ -71,7 +71,7 @@ def export_camera_steps(
 
     def read(evaluated: EvaluatedFrame) -> dict[str, Any]:
         described = reader.read(evaluated)
-        track.notes.extend(unkeyed_notes(source, [evaluated.camera.original], evaluated))
+        track.notes.extend(unkeyed_notes(source, [original(present(evaluated.camera))], evaluated))
         return described
 
     for frame in source.each_frame(chosen, read):
@@ -87,8 +87,8 @@ class _CameraReader:
         self._rotation: Sequence[float] | None = None
 
     def read(self, evaluated: EvaluatedFrame) -> dict[str, Any]:
-        frame, camera = evaluated.frame, evaluated.camera
-        lens = camera_view(camera, self._scene)
+        lens = camera_view(evaluated.camera, self._scene)  # which refuses None
+        frame, camera = evaluated.frame, present(evaluated.camera)
         name, scale = camera.name, unit_scale(self._scene)
         whole = flat_view(name, lens)
         # Unreal has no render border. The others describe the image that Blender writes.

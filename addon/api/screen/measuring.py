@@ -16,7 +16,7 @@ from ...blender.screen.pictures import require_drawable
 from ...blender.screen.points import PointReader
 from ...blender.screen.shots import camera_shot
 from ...blender.screen.visibility.meter import VisibilityMeter
-from ...blender.typed import original
+from ...blender.typed import original, present
 from ...core.screen.positions import NamedPoints, Positions
 from ...errors import OctaviewError
 from ...formats.screen_settings import (
@@ -92,7 +92,7 @@ class Measurement:
                     f"{len(points.xyz):,} points over {len(self.frames):,} frames is more than the "
                     f"{_MOST_ROWS:,} rows of one run. Ask for fewer frames or objects."
                 )
-            track.notes += unkeyed_notes(source, [*objects, original(evaluated.camera)], evaluated)
+            track.notes += unkeyed_notes(source, [*objects, original(present(evaluated.camera))], evaluated)
             return points, Positions.measure(evaluated.frame, shot, points, indicators=settings.indicators)
 
         with Scratch() as scratch:
