@@ -10,7 +10,7 @@ import numpy as np
 from ...core.geometry import transform_points
 from ...core.impostor.directions import sphere_directions
 from ..materials.mixing import with_rim
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from ..scene.meshes import PlacedMesh
 
 _POINTS = 20_000
@@ -25,7 +25,7 @@ class _Patch(NamedTuple):
     """The triangles of one mesh that have one material."""
 
     mesh: PlacedMesh
-    material: Material
+    material: ReducedMaterial
     corners: np.ndarray  # (n, 3, 3) in the mesh's own space
     spans: np.ndarray  # (n, 3) normals, as long as the triangles' areas
 
@@ -41,9 +41,9 @@ class _Patch(NamedTuple):
         return float(np.linalg.norm(self.spans * stretch, axis=1).sum())
 
 
-def outline_hulls(meshes: Sequence[PlacedMesh]) -> set[Material]:
+def outline_hulls(meshes: Sequence[PlacedMesh]) -> set[ReducedMaterial]:
     """The culled materials that mostly cover closed shapes turned inside out."""
-    balance: dict[Material, float] = defaultdict(float)
+    balance: dict[ReducedMaterial, float] = defaultdict(float)
     for patch in _patches(meshes):
         if patch.material.culls:
             is_closed = np.linalg.norm(patch.spans.sum(0)) < 0.25 * patch.areas.sum()
@@ -53,7 +53,9 @@ def outline_hulls(meshes: Sequence[PlacedMesh]) -> set[Material]:
     return {material for material, area in balance.items() if area > 0}
 
 
-def with_glass_shown(meshes: Sequence[PlacedMesh], materials: Sequence[Material]) -> list[Material]:
+def with_glass_shown(
+    meshes: Sequence[PlacedMesh], materials: Sequence[ReducedMaterial]
+) -> list[ReducedMaterial]:
     """Make glass opaque where it is the model itself, and elsewhere give it a rim. Changes the meshes too."""
     if not any(material.has_glass for material in materials):
         return list(materials)
@@ -69,7 +71,7 @@ def with_glass_shown(meshes: Sequence[PlacedMesh], materials: Sequence[Material]
     return [shown.get(material, material) for material in materials]
 
 
-def _is_lone(glass: Material, points: dict[Material, np.ndarray]) -> bool:
+def _is_lone(glass: ReducedMaterial, points: dict[ReducedMaterial, np.ndarray]) -> bool:
     """Whether nothing would be gained by seeing through it."""
     own = points[glass]
     glass_share = sum(len(cloud) for material, cloud in points.items() if material.has_glass) / _POINTS
@@ -88,7 +90,7 @@ def _is_lone(glass: Material, points: dict[Material, np.ndarray]) -> bool:
     return contents <= _LEAST_CONTENTS * len(own)
 
 
-def _surface_points(meshes: Sequence[PlacedMesh]) -> dict[Material, np.ndarray]:
+def _surface_points(meshes: Sequence[PlacedMesh]) -> dict[ReducedMaterial, np.ndarray]:
     """Points (n, 3) spread evenly over all that shows or is glass, by material."""
     patches = [p for p in _patches(meshes) if p.material.has_glass or p.material.surface.alpha != 0.0]
     areas = np.array([patch.total_area for patch in patches])

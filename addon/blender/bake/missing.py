@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import ID
 
 from ...errors import OctaviewError
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from ..nodes import image_of
 from ..scene.image_files import LOST_LIBRARIES, REMARK, named_file, unreadable_files
 from ..typed import present
@@ -44,7 +44,7 @@ def require_textures(subject: Subject, *, allow_missing: bool) -> None:
     subject.notes += sorted(set(notes))
 
 
-def _shown_materials(subject: Subject) -> list[Material]:
+def _shown_materials(subject: Subject) -> list[ReducedMaterial]:
     """All but those in slots that no face uses."""
     in_slots = {material for mesh in subject.meshes for material in mesh.materials}
     used = {mesh.materials[slot] for mesh in subject.meshes for slot in np.unique(mesh.slots)}

@@ -9,7 +9,7 @@ from bpy.types import Node, NodeTree
 
 from ...steps import Steps
 from ..materials.graph import Link, Op, Value
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from ..nodes import group_of, image_of, links_of
 from ..properties import assigned
 from ..scene.image_files import unreadable_files
@@ -45,7 +45,7 @@ def with_neutral_images(subject: Subject, steps: Steps[T]) -> Steps[T]:
         return (yield from steps)
 
 
-def image_ops(material: Material) -> set[Op]:
+def image_ops(material: ReducedMaterial) -> set[Op]:
     """The image nodes that have a say in the maps."""
     return {use.link.op for use in _uses(material) if use.link.op.kind in _IMAGES}
 
@@ -79,7 +79,7 @@ def _colour(uses: list[_Use]) -> list[float]:
     return colour
 
 
-def _uses(material: Material) -> list[_Use]:
+def _uses(material: ReducedMaterial) -> list[_Use]:
     """The most direct first."""
     values = {**vars(material.surface), "displacement": material.displacement}
     uses = [_Use(value, role) for role, value in values.items() if isinstance(value, Link)]

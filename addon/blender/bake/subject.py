@@ -14,7 +14,7 @@ from ...core.geometry import box_corners, transform_points
 from ...core.impostor.hull import Hull
 from ...errors import OctaviewError, listed
 from ..materials.graph import is_zero
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from ..scene.instances import SURFACELESS, Drawable, Identity, Instances, read_instances
 from ..scene.materials import FrameMaterials
 from ..scene.members import Role
@@ -37,7 +37,7 @@ class Subject:
     frame: int
     origin: np.ndarray  # in the world
     meshes: list[PlacedMesh]
-    materials: list[Material]
+    materials: list[ReducedMaterial]
     # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it.
     others: list[tuple[str, np.ndarray]]
     pivot: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the root's origin, in the world
@@ -141,7 +141,7 @@ def _surfaceless_notes(things: Iterable[str]) -> list[str]:
 class _Gatherer:
     def __init__(self, subject: Subject, materials: FrameMaterials) -> None:
         self._subject, self._materials = subject, materials
-        self._worn_materials: dict[Material, None] = {}
+        self._worn_materials: dict[ReducedMaterial, None] = {}
 
     def add(self, instances: Instances) -> None:
         subject = self._subject
@@ -158,7 +158,7 @@ class _Gatherer:
         worn_by = (mesh for material in fog for mesh in subject.meshes if material in mesh.materials)
         subject.notes += _surfaceless_notes(f"the volume of '{mesh.name}'" for mesh in worn_by)
 
-    def _worn(self, drawable: Drawable) -> list[Material]:
+    def _worn(self, drawable: Drawable) -> list[ReducedMaterial]:
         worn = [self._materials.read(material) for material in used_materials(drawable)]
         self._worn_materials.update(dict.fromkeys(worn))
         return worn

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..materials.graph import Link, Op, Value, is_triple
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from ..scene.meshes import Attribute
 from .errors import Unsupported
 from .lookups import Lookup
@@ -39,7 +39,7 @@ class CodeInputs:
 class BodyWriter:
     """Methods that give a string give a GLSL expression."""
 
-    material: Material
+    material: ReducedMaterial
     used: set[Link]  # every output that the material reads
     origin: Sequence[float]  # the world position that the shader's positions count from
     inputs: CodeInputs

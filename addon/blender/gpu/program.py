@@ -11,7 +11,7 @@ import numpy as np
 
 from ...atlas.maps import SAMPLED_MAPS
 from ..materials.graph import links_below
-from ..materials.surface import Material, is_cut_out
+from ..materials.surface import ReducedMaterial, is_cut_out
 from .body_writer import BodyWriter, CodeInputs
 from .errors import Unsupported
 from .image_code import sharply_used
@@ -28,7 +28,9 @@ class Program:
     `knows_viewer` says that the shader which calls `opacity` sets `g_to_viewer`.
     """
 
-    def __init__(self, material: Material, origin: Sequence[float], *, knows_viewer: bool = False) -> None:
+    def __init__(
+        self, material: ReducedMaterial, origin: Sequence[float], *, knows_viewer: bool = False
+    ) -> None:
         if material.displacement is not None:
             raise Unsupported(f"material '{material.name}' uses displacement")
         inputs, alpha = CodeInputs(), material.surface.alpha

@@ -13,7 +13,7 @@ from ..scratch import Scratch
 from ..typed import present
 from .builder import building_in
 from .graph import Link, Op, Value, combine, math, minus, plus, times, vector_math
-from .surface import Material, Surface, is_cut_out
+from .surface import ReducedMaterial, Surface, is_cut_out
 
 # A surface with no material writes no AOV, so an AOV holds the difference from such a surface.
 PLAIN = Surface()
@@ -31,7 +31,7 @@ def aov_name(layer: str) -> str:
 
 
 @contextmanager
-def rigged(material: Material, layers: Sequence[str], scratch: Scratch) -> Iterator[None]:
+def rigged(material: ReducedMaterial, layers: Sequence[str], scratch: Scratch) -> Iterator[None]:
     with building_in(present(material.source), scratch) as builder:
         hit = _hit(material.surface.alpha)
         shown = times(hit, minus(1.0, _BACKFACING)) if material.culls else hit
@@ -50,7 +50,7 @@ def rigged(material: Material, layers: Sequence[str], scratch: Scratch) -> Itera
 
 @contextmanager
 def rigged_for_light(
-    materials: Sequence[Material], hulls: Container[ID | None], scratch: Scratch
+    materials: Sequence[ReducedMaterial], hulls: Container[ID | None], scratch: Scratch
 ) -> Iterator[None]:
     """Make Cycles show the materials as the maps do. Those whose source is in `hulls` let the light in."""
     is_camera = Link(_LIGHT_PATH, "Is Camera Ray", "VALUE")
@@ -68,7 +68,7 @@ def rigged_for_light(
         yield
 
 
-def _output(material: Material, shader: Value) -> Op:
+def _output(material: ReducedMaterial, shader: Value) -> Op:
     inputs = {"Surface": shader}
     if material.displacement is not None:
         inputs["Displacement"] = material.displacement

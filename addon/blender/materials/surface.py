@@ -16,7 +16,9 @@ _GLTF_OUTPUT_GROUPS = ("gltf material output", "gltf settings")
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class ReducedMaterial:
+    """A Blender material as the maps see it."""
+
     source: bpy.types.Material | None  # None for an empty slot
     surface: Surface
     displacement: Value | None = None
@@ -42,20 +44,20 @@ class Material:
         return list(links_below(*self.surface.values(), *solid, self.displacement or 0.0))
 
 
-def read_material(material: bpy.types.Material | None, engine: str) -> Material:
+def read_material(material: bpy.types.Material | None, engine: str) -> ReducedMaterial:
     """As a scene with that render engine shows it."""
     if material is None:
-        return Material(None, Surface())
+        return ReducedMaterial(None, Surface())
     culls = engine != "CYCLES" and material.use_backface_culling
     colour = numbers(material.diffuse_color)[:3]
     tree, graph = material.node_tree, GraphReader()
     ends = _ends(tree, engine, graph) if tree and compat.uses_nodes(material) else None
     if tree is None or ends is None:
         displayed = Surface(albedo=colour, roughness=material.roughness, metallic=material.metallic)
-        return Material(material, displayed, culls=culls)
+        return ReducedMaterial(material, displayed, culls=culls)
     shader, volume, displacement = ends
     if shader is None and volume is not None:
-        return Material(material, INVISIBLE, volume=volume)
+        return ReducedMaterial(material, INVISIBLE, volume=volume)
     occlusion, interior = _gltf_occlusion(tree, graph), _interior_tint(volume)
     clear = ShaderReader(colour, interior, solid_glass=False)
     surface, solid = clear.read(shader, occlusion), None
@@ -63,7 +65,7 @@ def read_material(material: bpy.types.Material | None, engine: str) -> Material:
         solid = ShaderReader(colour, interior, solid_glass=True).read(shader, occlusion)
     if solid or not _suits_cycles(shader):
         shader = volume = None
-    return Material(
+    return ReducedMaterial(
         material,
         surface,
         displacement if isinstance(displacement, Link) else None,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 from bpy.types import ShaderNodeGroup, ShaderNodeTree, ShaderNodeValToRGB
 
-from ..materials.surface import Material, read_material
+from ..materials.surface import ReducedMaterial, read_material
 from ..nodes import comparable
 from ..scratch import Scratch
 from ..typed import expect, numbers, original, present, untyped
@@ -20,11 +20,11 @@ class FrameMaterials:
 
     def __init__(self, scratch: Scratch, engine: str) -> None:
         self._scratch, self._engine = scratch, engine
-        self._read: dict[bpy.types.Material | None, Material] = {}
+        self._read: dict[bpy.types.Material | None, ReducedMaterial] = {}
         self._held: dict[bpy.types.Material, bpy.types.Material] = {}
         self._frozen_groups: dict[ShaderNodeTree, ShaderNodeTree] = {}
 
-    def read(self, evaluated: bpy.types.Material | None) -> Material:
+    def read(self, evaluated: bpy.types.Material | None) -> ReducedMaterial:
         if evaluated not in self._read:
             material = read_material(evaluated and self.held(evaluated), self._engine)
             self._read[evaluated] = replace(material, source=evaluated and original(evaluated))

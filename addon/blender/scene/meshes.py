@@ -10,7 +10,7 @@ from bpy.types import IntAttribute, Mesh
 
 from ..arrays import attribute_values, read_array, read_positions
 from ..materials.graph import Link
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from .instances import Drawable
 
 AttributeKind = Literal["uv", "color", "named", "normal", "position"]
@@ -28,7 +28,7 @@ class PlacedMesh:
     triangles: np.ndarray  # (n, 3) of vertices
     corners: np.ndarray  # (n, 3) of face corners
     slots: np.ndarray  # (n,) of `materials`
-    materials: list[Material]
+    materials: list[ReducedMaterial]
     attributes: dict[Attribute, np.ndarray | None]  # (face corners, 1 to 4); None where it cannot be read
     matrices: np.ndarray = field(init=False)  # (instances, 3, 4) to the subject's space
     details: np.ndarray = field(init=False)  # (instances, 6): colour with alpha, random number, pass index
@@ -59,7 +59,9 @@ def used_slots(drawable: Drawable) -> set[int]:
     return set(np.flatnonzero(np.bincount(_face_slots(drawable.mesh, count))).tolist())
 
 
-def read_mesh(name: str, mesh: Mesh, materials: list[Material], also: Sequence[Material] = ()) -> PlacedMesh:
+def read_mesh(
+    name: str, mesh: Mesh, materials: list[ReducedMaterial], also: Sequence[ReducedMaterial] = ()
+) -> PlacedMesh:
     """With the attributes that its materials read, and those that `also` do."""
     corners = read_array(mesh.loop_triangles, "loops", 3, np.int32)
     corner_vertices = read_array(mesh.loops, "vertex_index", 1, np.int32)[:, 0]

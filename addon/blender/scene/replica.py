@@ -18,7 +18,7 @@ from bpy.types import Object, Scene, ShaderNodeAttribute, ViewLayer, World
 
 from ...errors import OctaviewError, listed
 from ..arrays import attribute_values
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from ..properties import plain_properties
 from ..scratch import Scratch, set_frame
 from ..silence import muted_handlers
@@ -114,7 +114,7 @@ class Replica:
             for obj in wanted:
                 collection.objects.link(obj)
 
-    def as_worn(self, material: Material) -> list[Material]:
+    def as_worn(self, material: ReducedMaterial) -> list[ReducedMaterial]:
         """A reading of one of the user's materials, for that one and for any copy that stand-ins wear."""
         copy = self._material_copies.get(material.source)
         return [material, replace(material, source=copy)] if copy else [material]

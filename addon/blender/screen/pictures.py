@@ -19,7 +19,7 @@ from ..arrays import read_pixels
 from ..gpu.context import require_context
 from ..gpu.errors import Unsupported
 from ..materials.rig import rigged_for_light
-from ..materials.surface import Material
+from ..materials.surface import ReducedMaterial
 from ..properties import copy_settings
 from ..renders import Renders
 from ..scene.instances import read_instances
@@ -100,7 +100,7 @@ class Pictures:
         materials = FrameMaterials(scratch, reader.engine)
         is_foreign = self._copy.render.engine == "CYCLES" != reader.engine
 
-        def read(evaluated: EvaluatedFrame) -> tuple[list[Object], list[Material]]:
+        def read(evaluated: EvaluatedFrame) -> tuple[list[Object], list[ReducedMaterial]]:
             self._shots.aim(evaluated, shot)
             view = present(present(evaluated.depsgraph.scene_eval).view_settings)
             own_view = present(self._copy.view_settings)

@@ -14,7 +14,7 @@ from ...gpu.lookups import Lookup
 from ...gpu.pool import Pool
 from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
-from ...materials.surface import Material
+from ...materials.surface import ReducedMaterial
 from ...scene.meshes import Attribute, PlacedMesh
 from ..subject import Subject
 
@@ -113,7 +113,7 @@ class SubjectTables:
         self.draws = self._upload_triangles(scanlines)
 
     def _split(self, subject: Subject, longest_step: float) -> Iterator[_Run]:
-        numbers: dict[Material, int] = {}
+        numbers: dict[ReducedMaterial, int] = {}
         first_instance = 0
         for mesh in subject.meshes:
             areas, lengths = _sizes(mesh)

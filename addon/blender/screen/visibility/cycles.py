@@ -13,7 +13,7 @@ from ....core.screen.positions import Shot
 from ....errors import OctaviewError
 from ...materials.graph import math
 from ...materials.rig import rigged
-from ...materials.surface import Material, Surface
+from ...materials.surface import ReducedMaterial, Surface
 from ...renders import Renders
 from ...scene.cameras import render_size
 from ...scene.instances import Instances
@@ -116,7 +116,7 @@ class CyclesDepths:
         )
 
 
-def _needs_rig(material: Material) -> bool:
+def _needs_rig(material: ReducedMaterial) -> bool:
     """Whether Cycles might, left to itself, stop rays elsewhere than the scene's own engine does."""
     if material.source is None:
         return False

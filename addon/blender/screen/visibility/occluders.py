@@ -8,14 +8,14 @@ import numpy as np
 
 from ....core.geometry import Indices
 from ...gpu.errors import Unsupported
-from ...materials.surface import Material, Surface
+from ...materials.surface import ReducedMaterial, Surface
 from ...scene.drawings import drawing_mesh
 from ...scene.instances import Drawable, Instances
 from ...scene.materials import FrameMaterials, may_change, node_trees
 from ...scene.meshes import PlacedMesh, read_mesh, used_materials, used_slots
 from ...typed import original, untyped
 
-OPAQUE = Material(None, Surface())
+OPAQUE = ReducedMaterial(None, Surface())
 # A surface with an even alpha above this can be seen, though it hides nothing up to a half.
 _FAINTEST = 0.05
 
@@ -23,8 +23,8 @@ _FAINTEST = 0.05
 class Opacity(NamedTuple):
     """A material as it hides other things, and as it shows itself. They differ for glass and the like."""
 
-    hiding: Material
-    showing: Material
+    hiding: ReducedMaterial
+    showing: ReducedMaterial
 
 
 #: By the user's material, those that no frame changes.
@@ -75,20 +75,22 @@ class Opacities:
         return self._steady.get(source) or self._changing[source]
 
 
-def _reduced(material: Material) -> Material:
+def _reduced(material: ReducedMaterial) -> ReducedMaterial:
     displacement = material.displacement if material.moves_geometry else None
-    return Material(material.source, Surface(alpha=material.surface.alpha), displacement, material.culls)
+    return ReducedMaterial(
+        material.source, Surface(alpha=material.surface.alpha), displacement, material.culls
+    )
 
 
 def _has_holdout(material: bpy.types.Material | None) -> bool:
     return any(node.type == "HOLDOUT" for tree in node_trees(material) for node in tree.nodes)
 
 
-def is_solid(material: Material) -> bool:
+def is_solid(material: ReducedMaterial) -> bool:
     return isinstance(material.surface.alpha, float) and material.surface.alpha > 0.5
 
 
-def is_clear(material: Material) -> bool:
+def is_clear(material: ReducedMaterial) -> bool:
     return isinstance(material.surface.alpha, float) and material.surface.alpha <= 0.5
 
 

@@ -21,7 +21,7 @@ from ...gpu.errors import Unsupported
 from ...gpu.pool import Pool
 from ...gpu.program import Program
 from ...materials.graph import Link, Op, minus, times
-from ...materials.surface import Material, Surface
+from ...materials.surface import ReducedMaterial, Surface
 from ...scene.meshes import Attribute, PlacedMesh
 from ...typed import untyped
 from .occluders import Occluder, is_clear, is_solid
@@ -30,7 +30,7 @@ _FARTHEST = 1e12
 _MOST_ATTRIBUTES = 12
 _FRONT = minus(1.0, Link(Op("NewGeometry"), "Backfacing", "VALUE"))
 # By whether it culls.
-_SOLID = {False: Material(None, Surface()), True: Material(None, Surface(), culls=True)}
+_SOLID = {False: ReducedMaterial(None, Surface()), True: ReducedMaterial(None, Surface(), culls=True)}
 
 
 class _AlphaTest(NamedTuple):
@@ -52,7 +52,7 @@ class RasterDepths:
     def __init__(self) -> None:
         context.require_context()
         self._shaders: dict[tuple[str, int], GPUShader] = {}
-        self._alpha_tests: dict[Material, _AlphaTest] = {}
+        self._alpha_tests: dict[ReducedMaterial, _AlphaTest] = {}
 
     def load(self, occluders: list[Occluder], view: View, silhouettes: Indices, entries: Indices) -> None:
         """Take a frame, in which the depsgraph's entry `entries[i]` belongs to `silhouettes[i]`."""
@@ -107,7 +107,7 @@ class RasterDepths:
         world = self._world[chosen]
         return np.concatenate([to_clip @ world, world[:, :3]], axis=1).astype(np.float32)
 
-    def _upload(self, mesh: PlacedMesh, materials: Sequence[Material]) -> list[_Draw]:
+    def _upload(self, mesh: PlacedMesh, materials: Sequence[ReducedMaterial]) -> list[_Draw]:
         if moved := next((material for material in materials if material.displacement is not None), None):
             raise Unsupported(f"material '{moved.name}' is displaced")
         materials = [_SOLID[material.culls] if is_solid(material) else material for material in materials]
@@ -126,12 +126,12 @@ class RasterDepths:
                 draws.append(_Draw(alpha_test, triangle_batch({"position": mesh.positions}, triangles)))
         return draws
 
-    def _alpha_test(self, material: Material) -> _AlphaTest:
+    def _alpha_test(self, material: ReducedMaterial) -> _AlphaTest:
         if material not in self._alpha_tests:
             self._alpha_tests[material] = self._earlier.get(material) or self._new_alpha_test(material)
         return self._alpha_tests[material]
 
-    def _new_alpha_test(self, material: Material) -> _AlphaTest:
+    def _new_alpha_test(self, material: ReducedMaterial) -> _AlphaTest:
         if material.culls:
             material = replace(material, surface=Surface(alpha=times(material.surface.alpha, _FRONT)))
         for link in material.links():
