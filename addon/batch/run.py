@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -21,7 +20,7 @@ from .inputs import require_asset
 from .summary import Outcome, require_own_reports, write_reports
 from .workers import BlenderProcess, Message
 
-_SECONDS_PER_WAIT = 0.05
+_SECONDS_PER_WAIT = 0.01
 
 
 @dataclass
@@ -59,7 +58,6 @@ class Batch:
         self._idle: list[BlenderProcess] = []
         self._busy: dict[BlenderProcess, _Task] = {}
         self._suspects: set[Asset] = set()
-        self._news = threading.Event()
         self._planned: list[Asset] | None = None
 
     @property
@@ -115,12 +113,11 @@ class Batch:
         self._idle = []
         try:
             while self._waiting or self._busy:
-                self._news.clear()
                 moved = [self._collect(worker) for worker in list(self._busy)]
                 if self._waiting and len(self._busy) < self.options.jobs:
                     moved.append(self._begin(self._waiting.popleft()))
                 if not any(moved):
-                    self._news.wait(_SECONDS_PER_WAIT)
+                    time.sleep(_SECONDS_PER_WAIT)
                 yield Progress(
                     f"{self.time_left}, baking".lstrip(", ").capitalize(), len(self.outcomes), self.total
                 )
@@ -177,7 +174,7 @@ class Batch:
     def _start_worker(self) -> BlenderProcess:
         if len(self._idle) + len(self._busy) >= self.options.jobs:
             self._idle.pop().close()
-        return BlenderProcess(self.command(), self.options.timeout, self._news, verbose=self.verbose)
+        return BlenderProcess(self.command(), self.options.timeout, verbose=self.verbose)
 
     def _collect(self, worker: BlenderProcess) -> bool:
         """False if it had nothing to say."""

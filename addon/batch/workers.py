@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import json
 import os
-import queue
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ..errors import OctaviewError
 
 START_SCRIPT = Path(__file__).parents[1] / "start.py"
+RELAY_SCRIPT = Path(__file__).with_name("relay.py")
 MARK = b"octaview-reply "  # Blender prints on the same stream before a script can stop it
 _SECONDS_TO_START, _SECONDS_TO_DIE = 300, 5
 
@@ -58,24 +57,45 @@ def _crash_message(status: int) -> str:
     return f"Blender crashed ({name or f'status {status}'}). Check the file in Blender, or export it again."
 
 
-class BlenderProcess:
-    """`command` runs START_SCRIPT. `news` is set whenever there is something to receive."""
+class _Output:
+    """A process's stream, by way of a file: on Windows a pipe cannot be read without waiting."""
 
-    def __init__(self, command: Sequence[str], timeout: int, news: threading.Event, *, verbose: bool) -> None:
-        self._program, self._timeout, self._news, self._verbose = command[0], timeout, news, verbose
-        self._replies: queue.SimpleQueue[Message] = queue.SimpleQueue()
+    def __init__(self, path: Path) -> None:
+        self.sink = path.open("wb")
+        self._source, self._unfinished = path.open("rb", buffering=0), b""
+
+    def new_lines(self) -> list[bytes]:
+        *lines, self._unfinished = (self._unfinished + self._source.read()).split(b"\n")
+        return lines
+
+    def close(self) -> None:
+        self.sink.close()
+        self._source.close()
+
+
+class BlenderProcess:
+    """`command` runs START_SCRIPT."""
+
+    def __init__(self, command: Sequence[str], timeout: int, *, verbose: bool) -> None:
+        self._program, self._timeout, self._verbose = command[0], timeout, verbose
+        self._replies: deque[Message] = deque()
         self._last_words: deque[str] = deque(maxlen=3)
         self._started, self._heard_at = False, time.monotonic()
-        # A process that dies cannot remove its own temporary files.
-        self._temporary = tempfile.mkdtemp(prefix="octaview-")
-        environment = {**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._temporary)}
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        with ExitStack() as stack:
+            # A process that dies cannot remove its own temporary files.
+            temporary = tempfile.mkdtemp(prefix="octaview-")
+            stack.callback(shutil.rmtree, temporary, ignore_errors=True)
+            self._outputs = [
+                stack.enter_context(closing(_Output(Path(temporary, n)))) for n in ("out", "err")
+            ]
+            out, err = (output.sink for output in self._outputs)
+            environment = {**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)}
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=out, stderr=err, env=environment
+            )
+            self._files = stack.pop_all()
         assert self._process.stdin
         self._requests = self._process.stdin
-        self._listener = threading.Thread(target=self._listen, args=(self._process.stdout,), daemon=True)
-        self._listener.start()
-        threading.Thread(target=self._listen, args=(self._process.stderr,), daemon=True).start()
 
     def send(self, request: Message) -> None:
         self._heard_at = time.monotonic()
@@ -85,38 +105,39 @@ class BlenderProcess:
 
     def receive(self) -> Message | None:
         """The next reply, if there is one yet. After one with "lost", this Blender is of no more use."""
-        if not self._replies.empty():
-            return self._replies.get()
-        status = self._process.poll()
+        status = self._process.poll()  # first, so that all it said before it died is read
+        self._listen()
+        if self._replies:
+            return self._replies.popleft()
         patience = self._timeout if self._started else _SECONDS_TO_START
         if status is None and time.monotonic() - self._heard_at < patience:
             return None
         if not self._started:
             raise OctaviewError(
                 f"'{self._program}' did not start Octaview. It needs Blender 4.2 or later."
-                + "".join(f"\n  {line}" for line in list(self._last_words))
+                + "".join(f"\n  {line}" for line in self._last_words)
             )
         if status is None:
             return {"error": _hang_message(self._timeout), "lost": "hung"}
         return {"error": _crash_message(status), "lost": "crashed"}
 
     def close(self) -> None:
-        # The end of its input also stops a Blender that the kill misses, behind a wrapper script.
+        # The end of its input stops a Blender that a kill would miss, behind a wrapper script.
         with suppress(OSError):
             self._requests.close()
-        self._process.kill()
-        self._process.wait()
-        self._listener.join(_SECONDS_TO_DIE)  # until then, it still holds its locks
-        shutil.rmtree(self._temporary, ignore_errors=True)
+        with self._files:
+            self._listen()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_SECONDS_TO_DIE if self._started else 0)  # until then, it holds its locks
+            self._process.kill()
+            self._process.wait()
 
-    def _listen(self, stream: IO[bytes]) -> None:
-        with stream:
-            for line in stream:
-                if line.startswith(MARK) and line.endswith(b"\n"):
-                    self._heard_at, self._started = time.monotonic(), True
-                    self._replies.put(json.loads(line[len(MARK) :]))
-                    self._news.set()
-                elif text := line.decode(errors="replace").rstrip():
-                    self._last_words.append(text)
-                    if self._verbose:
-                        print(text, file=sys.stderr)
+    def _listen(self) -> None:
+        for line in (line for output in self._outputs for line in output.new_lines()):
+            if line.startswith(MARK):
+                self._heard_at, self._started = time.monotonic(), True
+                self._replies.append(json.loads(line[len(MARK) :]))
+            elif text := line.decode(errors="replace").rstrip():
+                self._last_words.append(text)
+                if self._verbose:
+                    print(text, file=sys.stderr)

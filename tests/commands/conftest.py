@@ -14,6 +14,13 @@ def blender(request):
     return debian_blender(request.param)
 
 
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory):
+    folder, environment = tmp_path_factory.mktemp("zip"), {**os.environ, "BLENDER": str(debian_blender(4))}
+    subprocess.run([sys.executable, ROOT / "scripts/build", "-o", folder], env=environment, check=True)
+    return next(folder.glob("*.zip"))
+
+
 @pytest.fixture
 def octaview(blender, tmp_path):
     """Run scripts/octaview in the test's folder."""

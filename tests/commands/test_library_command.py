@@ -46,13 +46,6 @@ def mixed(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def archive(tmp_path_factory):
-    folder, environment = tmp_path_factory.mktemp("zip"), {**os.environ, "BLENDER": str(debian_blender(4))}
-    assert run(sys.executable, ROOT / "scripts/build", "-o", folder, env=environment).returncode == 0
-    return next(folder.glob("*.zip"))
-
-
 def run(*command, **options):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=300, **options)
 
@@ -96,10 +89,10 @@ def stamps():
     return {path: path.stat().st_mtime_ns for path in Path("out").glob("[!.]*/*")}
 
 
-def counting(blender):
+def counting(blender, start="exec"):
     """An environment in which each start of Blender adds a line to the file 'starts'."""
     wrapper = Path("blender").absolute()
-    wrapper.write_text(f'#!/bin/sh\necho $$ >> starts\nexec "{blender}" "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\necho $$ >> starts\n{start} "{blender}" "$@"\n')
     wrapper.chmod(0o755)
     return {**os.environ, "BLENDER": str(wrapper)}
 
@@ -108,16 +101,34 @@ def starts():
     return Path("starts").read_text().split()
 
 
+def wait_for_the_workers_to_end():
+    deadline = time.monotonic() + 60
+    while any(Path(f"/proc/{pid}/cwd").exists() for pid in starts()):
+        assert time.monotonic() < deadline, "a worker outlives the run"
+        time.sleep(0.05)
+
+
+def test_a_hung_worker_ends_with_its_supervisor(mixed):
+    screen, terminal = pty.openpty()
+    shown = b""
+    # The shell stays in between, or the Debian root's own wrapper would end Blender along with its parent.
+    environment = counting(debian_blender(4), start="")
+    with start(mixed / "set 3/hangs.blend", env=environment, stderr=terminal) as process:
+        os.close(terminal)
+        while not re.search(rb"(hangs.blend: (?!Starting)[^\r]*\r[^\r]*){10}", shown):
+            shown += os.read(screen, 4096)
+        process.kill()
+    os.close(screen)
+    wait_for_the_workers_to_end()
+
+
 def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
     environment, arguments = counting(blender), [mixed, "--jobs", "2", "--timeout", "6"]
     with start(*arguments, env=environment) as first:
         for _ in range(20):
             assert first.stdout.readline()
         first.kill()
-    deadline = time.monotonic() + 60
-    while any(Path(f"/proc/{pid}/cwd").exists() for pid in starts()):
-        assert time.monotonic() < deadline, "a worker outlives the run"
-        time.sleep(0.05)
+    wait_for_the_workers_to_end()
     survivors = len(whole_impostors())
     assert 20 <= survivors < 45 and len(starts()) == 2
 

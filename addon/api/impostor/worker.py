@@ -2,9 +2,8 @@
 
 import json
 import os
-import queue
+import subprocess
 import sys
-import threading
 import time
 import traceback
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import NoReturn
 import bpy
 from bpy.types import Object
 
-from ...batch.workers import MARK, Message
+from ...batch.workers import MARK, RELAY_SCRIPT, Message
 from ...blender.bake.splitting import isolate_part, list_parts
 from ...blender.scene.members import find_objects
 from ...blender.scene.opening import open_asset
@@ -75,16 +74,13 @@ class Baker:
 def serve() -> NoReturn:
     """Answer the requests on standard input, and end when that does."""
     # On Windows, a pending read of standard input itself blocks the loading of libraries.
-    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    requests: queue.SimpleQueue[Message] = queue.SimpleQueue()
+    command = [sys.executable, "-I", "-S", str(RELAY_SCRIPT), str(os.getpid())]
+    relay = subprocess.Popen(command, stdin=incoming, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    assert relay.stdout
     reported_at, stage = 0.0, ""
-
-    def listen() -> None:
-        for line in incoming:
-            requests.put(json.loads(line))
-        os._exit(0)  # also in mid-bake: whoever wanted it is gone
 
     def reply(message: Message) -> None:
         outgoing.write(b"\n" + MARK + json.dumps(message).encode() + b"\n")
@@ -96,11 +92,11 @@ def serve() -> NoReturn:
             reported_at, stage = time.monotonic(), progress.stage
             reply({"progress": progress})
 
-    threading.Thread(target=listen, daemon=True).start()
     baker = Baker()
-    while True:
+    for request in relay.stdout:
         stage = ""
-        reply(finish(baker.answer(requests.get()), report))
+        reply(finish(baker.answer(json.loads(request)), report))
+    os._exit(1)  # somebody killed the relay
 
 
 def _objects_of(asset: Asset) -> tuple[list[Object] | None, list[str] | None]:
