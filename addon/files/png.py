@@ -1,8 +1,8 @@
-"""PNG encoding. Blender's own writer colour-manages pixels, and cannot run beside other work."""
+"""PNG encoding. Blender's own writer colour-manages pixels, and cannot work in steps."""
 
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -13,24 +13,32 @@ _ROWS_AT_ONCE = 64
 
 def encode_png(pixels: np.ndarray, text: Mapping[str, str] | None = None) -> bytes:
     """pixels: (height, width, 1 | 3 | 4) of uint8 or uint16, top row first."""
-    height, width, channels = pixels.shape
+    return assemble_png(pixels, compressed_bands(pixels), text)
+
+
+def compressed_bands(pixels: np.ndarray) -> Iterator[bytes]:
+    """The slow part of `encode_png`, a few rows at a time."""
+    height = len(pixels)
     rows = pixels.astype(pixels.dtype.newbyteorder(">"), order="C", copy=False)
     rows = rows.reshape(height, -1).view(np.uint8)
     # After the Up filter, run-length matching packs as tightly as a full search, in far less time.
     deflate = zlib.compressobj(strategy=zlib.Z_RLE)
-    compressed = []
     for top in range(0, height, _ROWS_AT_ONCE):
         band = rows[top : top + _ROWS_AT_ONCE]
         filtered = np.empty((len(band), 1 + rows.shape[1]), np.uint8)
         filtered[:, 0] = _FILTER_UP
         filtered[0, 1:] = band[0] - rows[top - 1] if top else band[0]
         np.subtract(band[1:], band[:-1], out=filtered[1:, 1:])
-        compressed.append(deflate.compress(filtered.data))
-    compressed.append(deflate.flush())
+        yield deflate.compress(filtered.data)
+    yield deflate.flush()
+
+
+def assemble_png(pixels: np.ndarray, bands: Iterable[bytes], text: Mapping[str, str] | None = None) -> bytes:
+    height, width, channels = pixels.shape
     header = struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOUR_TYPES[channels])
     chunks = [(b"IHDR", header)]
     chunks += [(b"tEXt", f"{key}\0{value}".encode("latin-1")) for key, value in (text or {}).items()]
-    chunks += [(b"IDAT", b"".join(compressed)), (b"IEND", b"")]
+    chunks += [(b"IDAT", b"".join(bands)), (b"IEND", b"")]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
         for kind, data in chunks

@@ -1,7 +1,6 @@
 """Bake one impostor into a folder."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,7 +26,7 @@ from ...blender.typed import current_layer, current_scene
 from ...core.impostor.cutoffs import alpha_cutoffs
 from ...core.impostor.proxies import cut_out_card, shell_planes
 from ...files.names import safe_name
-from ...files.png import encode_png
+from ...files.png import assemble_png, compressed_bands
 from ...files.staging import recover, writing
 from ...formats.impostor.folder_names import OpenFile, choose_folder, plainest_name
 from ...formats.impostor.sidecar import Sidecar
@@ -140,16 +139,13 @@ def _write_maps(
     if DEPTH.name not in settings.maps:
         del images[DEPTH.name]
     maps = {kind: map_file(name, kind) for kind in images}
-    with ThreadPoolExecutor() as pool:
-        jobs = [
-            pool.submit(lambda k: (folder / maps[k]).write_bytes(encode_png(images[k])), kind)
-            for kind in maps
-        ]
-        cutoffs = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered_share, layout.mip_levels)
-        while pending := wait(jobs, timeout=0.1).not_done:
-            yield Progress("Writing", len(jobs) - len(pending), len(jobs))
-    for job in jobs:
-        job.result()
+    for done, (kind, image) in enumerate(images.items()):
+        bands = []
+        for band in compressed_bands(image):
+            bands.append(band)
+            yield Progress("Writing", done, len(images))
+        (folder / maps[kind]).write_bytes(assemble_png(image, bands))
+    cutoffs = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered_share, layout.mip_levels)
     directions = -np.array([cell.view.forward for cell in baked.cells])
     margin = _CARD_MARGIN * framing.texel
     return Sidecar(
