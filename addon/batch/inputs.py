@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -27,7 +28,7 @@ def require_asset(path: Path) -> None:
 def find_files(inputs: Sequence[Path]) -> list[Path]:
     """Absolute paths, each file once. An empty or unreadable folder is among them, to fail in its turn."""
     files: dict[str, Path] = {}
-    for given in inputs:
+    for given in (match for pattern in inputs for match in _matches(pattern)):
         path = given.resolve() if ".." in given.parts else given.absolute()
         found = list(_search(path, set(), set())) if path.is_dir() else [path]
         if not found and len(inputs) == 1:
@@ -37,13 +38,27 @@ def find_files(inputs: Sequence[Path]) -> list[Path]:
     return list(files.values())
 
 
+def shard(files: Sequence[Path], number: int, count: int) -> list[Path]:
+    """Counting from 1. Machines agree, wherever they mount the library and however their shells sort."""
+    chosen = set(sorted(files, key=lambda file: file.parts[::-1])[number - 1 :: count])
+    return [file for file in files if file in chosen]
+
+
+def _matches(pattern: Path) -> list[Path]:
+    """Windows shells leave * and ? to the program. A name that matches nothing stays, to fail in its turn."""
+    if os.path.lexists(pattern):
+        return [pattern]
+    return list(map(Path, sorted(glob.glob(str(pattern).replace("[", "[[]"))))) or [pattern]  # noqa: PTH207
+
+
 def _search(folder: Path, visited: set[Path], baked: set[Path]) -> Iterator[Path]:
     """Passes over hidden files, and over the models that a bake wrote for its targets."""
     if folder.resolve() in visited:
         return
     visited.add(folder.resolve())
     try:
-        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        # Names, since paths compare without case on Windows.
+        paths = [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]  # noqa: PTH208
     except OSError:
         yield folder
         return

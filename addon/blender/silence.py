@@ -1,9 +1,10 @@
 """Keep our own renders from the console, and from other scripts' handlers."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout, suppress
 
 import bpy
 
@@ -15,9 +16,12 @@ def quiet() -> Iterator[None]:
     saved, null = os.dup(1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, 1)
     try:
-        yield
+        # Python's stream to a Windows console fails while its descriptor is anything but a console.
+        with redirect_stdout(io.StringIO()):
+            yield
     finally:
-        sys.stdout.flush()
+        with suppress(OSError):
+            sys.stdout.flush()
         os.dup2(saved, 1)
         os.close(saved)
         os.close(null)

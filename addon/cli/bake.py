@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..batch.claims import file_assets
-from ..batch.inputs import find_files
+from ..batch.inputs import find_files, shard
 from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
 from ..batch.run import Batch
 from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
@@ -44,7 +44,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     add_settings(library, BatchSettings)
     library.add_argument("--verbose", action="store_true", help="show what Blender prints")
     farm = library.add_mutually_exclusive_group()
-    farm.add_argument("--shard", type=_shard, metavar="K/N", help="bake every Nth file, from the Kth")
+    farm.add_argument("--shard", type=_shard, metavar="K/N", help="bake every Nth file by name, from the Kth")
     farm.add_argument(
         "--job-template",
         type=Path,
@@ -66,11 +66,11 @@ def run(arguments: argparse.Namespace, results: TextIO) -> int:
     options = BatchSettings.from_values(given_settings(arguments, BatchSettings))
     if arguments.objects and options.per != "file":
         raise UsageError(f"--objects makes one impostor of each file. Leave out that or --per {options.per}.")
-    assets = file_assets(find_files(arguments.inputs), arguments.objects or ())
-    first, step = arguments.shard or (1, 1)
+    files = find_files(arguments.inputs)
+    assets = dict(zip(files, file_assets(files, arguments.objects or ()), strict=True))
     only_file = len(assets) == 1
     batch = Batch(
-        assets[first - 1 :: step],
+        [assets[file] for file in shard(files, *arguments.shard or (1, 1))],
         arguments.output,
         settings,
         options,

@@ -48,4 +48,5 @@ def main(argv: list[str]) -> int:
     # Blender chatters on standard output until it exits, so the descriptor is not given back.
     with os.fdopen(os.dup(1), "w", encoding="utf-8", newline="") as results:
         os.dup2(2, 1)
+        sys.stdout = sys.stderr  # the stream to a Windows console cannot write to a file
         return run(argv, results)

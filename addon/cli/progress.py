@@ -14,7 +14,7 @@ class StatusLine:
     """One line that updates on a terminal, and a plain line every few seconds in a log."""
 
     def __init__(self, seconds_in_log: float = 5.0) -> None:
-        self.on_terminal = sys.stderr.isatty()
+        self.on_terminal = _terminal_width() is not None
         self._interval = 0.1 if self.on_terminal else seconds_in_log
         self._shown_at, self._width = time.monotonic(), 0
 
@@ -26,7 +26,7 @@ class StatusLine:
         if not self.on_terminal:
             self.say(line)
             return
-        room = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+        room = (_terminal_width() or 80) - 1
         while _columns(line) > room:
             line = line[:-1]
         # The cursor goes back to the start of the line, so that whatever is printed next replaces it.
@@ -47,6 +47,14 @@ class ProgressPrinter(StatusLine):
     def __call__(self, progress: Progress) -> None:
         if self.is_due:
             self.show(f"{progress.stage}: {progress.done}/{progress.total}")
+
+
+def _terminal_width() -> int | None:
+    """None for anything else. `isatty` will not do: on Windows it is true of NUL."""
+    try:
+        return os.get_terminal_size(sys.stderr.fileno()).columns
+    except (OSError, ValueError):
+        return None
 
 
 def _columns(text: str) -> int:

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 if sys.platform == "win32":
@@ -15,7 +16,11 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-_NO_LOCKS_HERE = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+_NO_LOCKS_HERE = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP)  # the last two differ on macOS
+_TAKEN = (errno.EAGAIN, errno.EACCES, errno.EDEADLK, errno.ENOENT, errno.ESTALE)
+_SECONDS_PER_WAIT = 0.02
+# Windows denies access to a file while it is being deleted, with the same error as for want of rights.
+_WAITS_FOR_ACCESS = 100 if sys.platform == "win32" else 0
 
 
 @contextmanager
@@ -43,13 +48,13 @@ def lock(path: Path) -> Iterator[None]:
             if held:
                 yield
                 return
-        time.sleep(0.02)
+        time.sleep(_SECONDS_PER_WAIT)
 
 
 def _acquire(path: Path, without_locks: bool) -> int | None:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        descriptor = _open(path)
     except FileNotFoundError:
         if path.parent.exists():
             raise
@@ -62,8 +67,20 @@ def _acquire(path: Path, without_locks: bool) -> int | None:
         # The last holder may have removed the file since we opened it.
         held = os.path.samestat(os.fstat(descriptor), path.stat())
     except OSError as error:
+        if error.errno not in (*_TAKEN, *_NO_LOCKS_HERE):
+            os.close(descriptor)
+            raise  # waiting would not cure it
         held = without_locks and error.errno in _NO_LOCKS_HERE
     if held:
         return descriptor
     os.close(descriptor)
     return None
+
+
+def _open(path: Path) -> int:
+    attempt = partial(os.open, path, os.O_RDWR | os.O_CREAT, 0o666)
+    for _ in range(_WAITS_FOR_ACCESS):
+        with suppress(PermissionError):
+            return attempt()
+        time.sleep(_SECONDS_PER_WAIT)
+    return attempt()

@@ -6,13 +6,13 @@ import subprocess
 import sys
 from dataclasses import replace
 from html.parser import HTMLParser
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from urllib.parse import unquote
 
 import numpy as np
 import pytest
 from octaview.batch.claims import claim, file_assets
-from octaview.batch.inputs import find_files
+from octaview.batch.inputs import find_files, shard
 from octaview.batch.job_template import write_template
 from octaview.batch.summary import CONTACT_SHEET, SUMMARY, Outcome, write_reports
 from octaview.errors import OctaviewError
@@ -74,6 +74,27 @@ def test_folders_are_searched_in_any_case_and_each_file_is_found_once(tmp_path):
     assert find_files([tmp_path, wanted[0], tmp_path / "a/../a"]) == wanted
     with pytest.raises(OctaviewError, match="holds no assets"):
         find_files([tmp_path / "folder.glb"])
+
+
+def test_a_folder_is_listed_in_one_order_on_every_system(tmp_path):
+    wanted = files(tmp_path, "Birch.glb", "ash.glb")
+    assert find_files([tmp_path]) == wanted
+
+
+def test_machines_with_other_systems_mounts_and_shells_share_out_every_file_once():
+    names = ["ash.glb", "Birch.glb", "north/oak.glb", "South/oak.glb", "Yew.glb"]
+    linux = [PurePosixPath("/mnt/library", name) for name in names]
+    windows = [PureWindowsPath("Z:/", name) for name in sorted(names)]
+    baked = [file.relative_to("/mnt/library") for file in shard(linux, 1, 2)]
+    baked += [file.relative_to("Z:/") for file in shard(windows, 2, 2)]
+    assert sorted(file.as_posix() for file in baked) == sorted(names)
+
+
+def test_wildcards_that_the_shell_left_are_expanded(tmp_path):
+    birch, ash, _, odd = files(tmp_path / "set [1]", "Birch.glb", "ash.glb", "ash.obj", "[a]sh.fbx")
+    assert find_files([ash.with_name("*.glb")]) == [birch, ash]
+    assert find_files([tmp_path / "se? [1]/*.fbx", odd]) == [odd]
+    assert find_files([tmp_path / "*.usd"]) == [tmp_path / "*.usd"]
 
 
 def test_what_a_bake_wrote_into_the_library_is_no_asset(tmp_path):
