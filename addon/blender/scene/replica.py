@@ -160,7 +160,7 @@ def _lookup(holder: ViewLayer | Scene | World, name: str) -> object:
 def _fingerprints(instances: Instances) -> dict[Object, int]:
     """For each owner, a checksum of all that it shows."""
     shapes: dict[int, int] = {}
-    look = cache(lambda material: (material.original.as_pointer(), values(material)))
+    look = cache(lambda material: hash((original(material).as_pointer(), repr(values(material)))))
     found: dict[Object, int] = defaultdict(int)
     for drawable, rows in instances.rows.items():
         if drawable.key not in shapes:
