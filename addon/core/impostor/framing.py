@@ -84,5 +84,5 @@ class Framing:
 
 def pixel_matrix(view: View) -> np.ndarray:
     """(3, 4) from a point to an orthographic view's pixel x, pixel y and height."""
-    linear = view.axes * np.append(view.focal, -1 / view.far)[:, None]
-    return np.column_stack([linear, np.append(view.principal_point, 1) - linear @ view.eye])
+    linear = view.axes * np.array([*view.focal, -1 / view.far])[:, None]
+    return np.column_stack([linear, np.array([*view.principal_point, 1]) - linear @ view.eye])
