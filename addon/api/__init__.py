@@ -1,5 +1,6 @@
 """What scripts call. Everything here runs inside Blender."""
 
+from .diagnosis import Diagnosis, doctor
 from .impostor.baking import bake, bake_steps
 from .impostor.checking import check, check_steps
 from .impostor.distance_swap import swap, unswap
@@ -13,6 +14,7 @@ from .screen.track import Track
 
 __all__ = [
     "CameraTrack",
+    "Diagnosis",
     "Impostor",
     "ProjectJob",
     "Track",
@@ -23,6 +25,7 @@ __all__ = [
     "camera_from_unreal",
     "check",
     "check_steps",
+    "doctor",
     "export",
     "export_camera",
     "project",

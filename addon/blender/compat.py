@@ -32,9 +32,11 @@ def set_uses_nodes(owner: Material | World, value: bool = True) -> None:
 
 
 def declare_depth_write(shader_info: "GPUShaderCreateInfo") -> None:
-    """Say that a fragment shader sets gl_FragDepth. Older versions cannot, and OpenGL does not need it."""
+    """Say that a fragment shader sets gl_FragDepth, or a driver may test the depth before it has run."""
     if hasattr(shader_info, "depth_write"):
         shader_info.depth_write("ANY")
+    else:  # Blender declares it `layout(depth_unchanged)`, after our macros
+        shader_info.define("depth_unchanged", "depth_any")
 
 
 def path_options() -> Any:

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import OctaviewError
+from ..files.user_folders import cache_folder
 
 # Blender's major version: the Debian suite that has it.
 SUITES = {4: "trixie", 5: "sid"}
@@ -27,11 +28,6 @@ root=$(dirname "$(readlink -f "$0")")/root
 exec bwrap --die-with-parent --dev-bind / / --ro-bind "$root/usr" /usr --ro-bind "$root/etc" /etc \\
     --bind-try /usr/src /usr/src --setenv PATH /usr/bin --unsetenv PYTHONPATH --unsetenv PYTHONHOME {}"$@"
 """
-
-
-def cache_folder() -> Path:
-    default = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / default).absolute() / "octaview"
 
 
 def bpy_python() -> Path | None:

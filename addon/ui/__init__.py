@@ -3,11 +3,11 @@
 import bpy
 
 from ..cli.main import main
-from . import impostor, jobs, running, screen
+from . import doctor, impostor, jobs, running, screen
 from .impostor import library
 
 # In reverse order, jobs are cancelled while their operators still exist.
-_MODULES = (screen, impostor, library, running, jobs)
+_MODULES = (screen, impostor, library, doctor, running, jobs)
 _commands: list[object] = []
 
 

@@ -7,7 +7,6 @@ import models
 import numpy as np
 import pytest
 from octaview import api
-from octaview.blender.gpu import context
 from octaview.errors import OctaviewError
 from octaview.settings.presets import bake_settings
 
@@ -180,7 +179,3 @@ def test_the_operator_reports_one_message(tmp_path, selected, arguments, message
         bpy.ops.octaview.bake(**{"directory": str(tmp_path), **arguments})
     assert "Traceback" not in str(error.value)
     assert not list(tmp_path.iterdir())
-
-
-def test_the_probe_that_other_systems_use():
-    assert context.starts_in_another_process()

@@ -44,7 +44,17 @@ PRODUCTS = {
     ),
 }
 # These put the two products together.
-FRONT_DOORS = ("ui", "cli.main", "cli.demo", "api", "api.demo", "core")
+FRONT_DOORS = (
+    "ui",
+    "cli.main",
+    "cli.demo",
+    "cli.doctor",
+    "ui.doctor",
+    "api",
+    "api.demo",
+    "api.diagnosis",
+    "core",
+)
 # What a panel needs besides the API: the settings that it shows, and how a job reports.
 FOR_THE_UI = ("ui", "cli.main", "api", "settings", "atlas", "formats.screen_settings", "errors", "steps")
 WITH_BLENDER = ("ui", "cli", "api", "blender", "batch.workers")

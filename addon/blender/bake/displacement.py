@@ -1,7 +1,5 @@
 """Find where displacement puts a subject's surface. Only Cycles knows that, so Cycles renders it."""
 
-from contextlib import closing
-
 import numpy as np
 
 from ...atlas.layout import AtlasLayout
@@ -11,7 +9,7 @@ from ...core.impostor.directions import sphere_directions
 from ...core.impostor.framing import Framing
 from ...core.impostor.hull import Hull
 from ...steps import Steps
-from .rendering import depth_pictures, prepared_renderer
+from .rendering import Renderer, depth_pictures, with_renderer
 from .subject import Subject
 
 _ONE_PICTURE = AtlasLayout("ring", grid=1, size=256)
@@ -23,9 +21,9 @@ def include_displacement(subject: Subject) -> Steps[None]:
     """Widen the subject's hull to hold the displaced surface."""
     if not any(material.moves_geometry for material in subject.materials):
         return
-    center, reach = subject.hull.center, subject.hull.radius
-    renderer, _ = yield from prepared_renderer(subject, [], REQUIRED_MAPS, _SAMPLES, "cycles")
-    with closing(renderer):
+
+    def measure(renderer: Renderer) -> Steps[None]:
+        center, reach = subject.hull.center, subject.hull.radius
         while True:
             reach *= 2
             room = Framing(
@@ -40,3 +38,5 @@ def include_displacement(subject: Subject) -> Steps[None]:
                 seen, margin = Hull.around(points), 2 * room.texel
                 subject.hull = Hull(seen.points, seen.slack + margin, seen.center, seen.radius + margin)
                 return
+
+    yield from with_renderer(subject, [], REQUIRED_MAPS, _SAMPLES, "cycles", measure)

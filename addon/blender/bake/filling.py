@@ -1,7 +1,6 @@
 """Turn a subject into an atlas."""
 
 from collections.abc import Collection
-from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +15,7 @@ from ...settings.bake import BakeSettings, RendererName
 from ...steps import Progress, Steps
 from .. import colour_space
 from .cycles.lit import render_lit
-from .rendering import Renderer, depth_pictures, for_each, prepared_renderer
+from .rendering import Renderer, depth_pictures, for_each, with_renderer
 from .subject import Subject
 
 _SHADOW_MAPS = 48
@@ -40,22 +39,24 @@ def bake_atlas(subject: Subject, settings: BakeSettings, only: Collection[int] |
     if only is not None:
         cells = [cells[index] for index in only]
     views = [cell.view for cell in cells]
-    atlas = Atlas(settings.size, colour_space.to_rec709())
     layers = [each.name for each in baked_maps(settings.maps, emits=subject.emits) if each.is_sampled]
 
-    renderer, reason = yield from prepared_renderer(
-        subject, views, layers, settings.samples, settings.renderer
-    )
-    with closing(renderer):
+    def fill(renderer: Renderer) -> Steps[Atlas]:
+        atlas = Atlas(settings.size, colour_space.to_rec709())
         yield from for_each("Rendering", renderer.render(views), cells, atlas.add)
         if not atlas.coverage.any():
             raise OctaviewError("Nothing shows from any side: it is fully transparent, or has no area.")
         if OCCLUSION.name in settings.maps:
             yield from _occlude(atlas, framing, cells, renderer)
+        return atlas
+
+    atlas, chosen = yield from with_renderer(
+        subject, views, layers, settings.samples, settings.renderer, fill
+    )
     if LIT.name in settings.maps:
         pictures = render_lit(subject, settings.samples, views, allow_missing=settings.missing_textures)
         yield from for_each("Lighting", pictures, cells, atlas.add_lit)
-    return Baked(atlas, framing, cells, renderer.name, reason)
+    return Baked(atlas, framing, cells, *chosen)
 
 
 def _occlude(atlas: Atlas, framing: Framing, cells: list[Cell], renderer: Renderer) -> Steps[None]:

@@ -1,7 +1,6 @@
 """Pictures of a source and of its impostor from the same views."""
 
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,8 +21,9 @@ from .. import colour_space
 from ..gpu.errors import Unsupported
 from ..impostor.building import build_mesh
 from ..scratch import Scratch
-from .rendering import for_each, prepared_renderer
+from .rendering import Renderer, for_each, with_renderer
 from .shader_pictures import MEASURED_MAPS, ShaderRenderer
+from .shader_self_test import IMPOSTOR_SHADER
 from .subject import Subject, capture
 
 _NODE_SAMPLES = 16
@@ -32,9 +32,11 @@ _NODE_SAMPLES = 16
 def subject_pictures(
     stage: str, subject: Subject, views: Sequence[View], samples: int, choice: RendererChoice = "auto"
 ) -> Steps[list[Picture]]:
-    renderer, _ = yield from prepared_renderer(subject, views, REQUIRED_MAPS, samples, choice)
-    with closing(renderer):
-        return (yield from _pictures(stage, renderer.render(views), views, colour_space.to_rec709()))
+    def take(renderer: Renderer) -> Steps[list[Picture]]:
+        return _pictures(stage, renderer.render(views), views, colour_space.to_rec709())
+
+    pictures, _ = yield from with_renderer(subject, views, REQUIRED_MAPS, samples, choice, take)
+    return pictures
 
 
 class ImpostorCamera:
@@ -45,6 +47,7 @@ class ImpostorCamera:
         self._sidecar = replace(sidecar, maps=maps, occlusion=False)
         self._images, self._center = images, center
         try:
+            IMPOSTOR_SHADER.require()
             self._shader_renderer: ShaderRenderer | None = ShaderRenderer(sidecar, images, center)
         except Unsupported:
             self._shader_renderer = None
@@ -53,7 +56,10 @@ class ImpostorCamera:
         stage = f"Measuring {quality}"
         if self._shader_renderer:
             results = self._shader_renderer.render(views, quality, samples)
-            return (yield from _pictures(stage, results, views, None))
+            try:
+                return (yield from _pictures(stage, results, views, None))
+            except Unsupported:
+                self._shader_renderer = None
         return (yield from self.pictures_of_nodes(stage, views, quality))
 
     def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: Quality) -> Steps[list[Picture]]:

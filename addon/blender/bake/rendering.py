@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from ...core.camera.view import View
 from ...core.impostor.layers import Layers, coverage_in, height_in
@@ -14,6 +14,7 @@ from ..gpu.errors import Unsupported
 from .cycles.renderer import CyclesRenderer
 from .raster.cost import cycles_is_faster
 from .raster.renderer import RasterRenderer
+from .raster.self_test import PIPELINE, SCANLINES
 from .subject import Subject
 
 Item = TypeVar("Item")
@@ -31,31 +32,39 @@ class Renderer(Protocol):
     def close(self) -> None: ...
 
 
-def prepared_renderer(
-    subject: Subject, views: Sequence[View], layers: Sequence[str], samples: int, choice: RendererChoice
-) -> Steps[tuple[Renderer, str]]:
-    """A renderer for views like these, which the caller closes, and why `auto` took Cycles if it did."""
+class Chosen(NamedTuple):
+    name: RendererName
+    reason: str  # why `auto` took Cycles, if it did
+
+
+def with_renderer(
+    subject: Subject,
+    views: Sequence[View],
+    layers: Sequence[str],
+    samples: int,
+    choice: RendererChoice,
+    work: Callable[[Renderer], Steps[Result]],
+) -> Steps[tuple[Result, Chosen]]:
+    """Do `work` with a renderer for views like these. If the GPU fails on the way, Cycles starts it again."""
+
+    def using(renderer: Renderer, reason: str) -> Steps[tuple[Result, Chosen]]:
+        with closing(renderer):
+            yield from renderer.prepare()
+            return (yield from work(renderer)), Chosen(renderer.name, reason)
+
     reason = ""
     if choice != "cycles":
         try:
             raster = RasterRenderer(subject, layers, samples, views)
             if choice == "auto" and cycles_is_faster(raster, samples, views):
                 raise Unsupported("so many triangles are quicker to trace than to draw")
-            return (yield from _prepared(raster)), ""
+            (SCANLINES if raster.uses_scanlines else PIPELINE).require()
+            return (yield from using(raster, ""))
         except Unsupported as error:
             reason = str(error)
         if choice == "raster":
             raise OctaviewError(f"The raster renderer cannot bake this: {reason}. Use 'auto' or 'cycles'.")
-    return (yield from _prepared(CyclesRenderer(subject, layers, samples))), reason
-
-
-def _prepared(renderer: Renderer) -> Steps[Renderer]:
-    try:
-        yield from renderer.prepare()
-    except BaseException:
-        renderer.close()
-        raise
-    return renderer
+    return (yield from using(CyclesRenderer(subject, layers, samples), reason))
 
 
 def for_each(

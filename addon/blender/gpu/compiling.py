@@ -1,5 +1,6 @@
 """Declare a shader's inputs and outputs, and compile it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,6 +16,12 @@ from .tables import UNIFORM_ROWS
 
 GlslType = Literal["INT", "FLOAT", "VEC2", "VEC3", "VEC4"]
 Variables = Mapping[str, GlslType]
+
+_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
+# A name that is declared, assigned to or a member.
+_OWN_NAME = re.compile(
+    r"\b(?:float|u?int|bool|[biu]?vec\d|mat\d|sampler2D|[A-Z]\w*[a-z])\s+(\w+)|\b(\w+)\s*=(?!=)|\.(\w+)"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +61,7 @@ def drawing_shader(
     writes_depth: bool = False,
 ) -> GPUShader:
     """`outputs` names a vec4 for each colour texture. With `writes_depth`, the source sets gl_FragDepth."""
-    info = _create_info(uniforms)
+    info = _create_info(uniforms, vertex.source + fragment_source)
     for slot, (name, kind) in enumerate(vertex.inputs.items()):
         info.vertex_in(slot, kind, name)
     if vertex.flat or vertex.smooth:
@@ -75,7 +82,7 @@ def drawing_shader(
 
 def compute_shader(uniforms: Uniforms, source: str, *, image: str, group_size: int) -> GPUShader:
     """`image` names the RGBA32F texture that it reads and writes."""
-    info = _create_info(uniforms)
+    info = _create_info(uniforms, source)
     info.image(0, "RGBA32F", "FLOAT_2D", image, qualifiers={"READ", "WRITE"})
     info.local_group_size(group_size, 1, 1)
     info.compute_source(source)
@@ -91,7 +98,15 @@ def read_glsl(path: Path) -> str:
     return path.read_text(encoding="utf-8")
 
 
-def _create_info(uniforms: Uniforms) -> GPUShaderCreateInfo:
+def _refuse_clashes(constants: Variables, source: str) -> None:
+    """On every back end, so that a clash shows on OpenGL too, where it would compile."""
+    code = _COMMENT.sub("", source)
+    if clashes := constants.keys() & {"".join(groups) for groups in _OWN_NAME.findall(code)}:
+        raise ValueError(f"The shader has variables named as its push constants: {sorted(clashes)}")
+
+
+def _create_info(uniforms: Uniforms, source: str) -> GPUShaderCreateInfo:
+    _refuse_clashes(uniforms.constants, source)
     info = GPUShaderCreateInfo()
     for slot, name in enumerate(uniforms.textures):
         info.sampler(slot, "FLOAT_2D", name)

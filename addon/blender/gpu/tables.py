@@ -8,6 +8,7 @@ from bpy.types import ColorRamp, CurveMapping
 from gpu.types import Buffer, GPUTexture, GPUUniformBuf
 
 from ..typed import untyped
+from .errors import gpu_failures
 
 TABLE_SHIFT = 13
 TABLE_WIDTH = 1 << TABLE_SHIFT
@@ -21,6 +22,7 @@ def empty_table(entries: int, dtype: type = np.float32) -> np.ndarray:
     return np.zeros((max(-(-entries // TABLE_WIDTH), 1) * TABLE_WIDTH, 4), dtype)
 
 
+@gpu_failures()
 def upload(entries: np.ndarray, texture_format: Literal["RGBA32F", "RGBA8"] = "RGBA32F") -> GPUTexture:
     entries = entries.reshape(-1, 4)
     if len(entries) % TABLE_WIDTH or entries.dtype != np.float32 or not entries.size:
@@ -31,11 +33,13 @@ def upload(entries: np.ndarray, texture_format: Literal["RGBA32F", "RGBA8"] = "R
     return GPUTexture(size, format=texture_format, data=shared_buffer(entries))
 
 
+@gpu_failures()
 def upload_image(pixels: np.ndarray) -> GPUTexture:
     """From bytes (height, width, 4)."""
     return GPUTexture(pixels.shape[1::-1], format="RGBA8", data=shared_buffer(pixels / np.float32(255)))
 
 
+@gpu_failures()
 def upload_uniform(rows: np.ndarray) -> GPUUniformBuf:
     return GPUUniformBuf(shared_buffer(np.resize(rows.astype(np.float32), (UNIFORM_ROWS, 4))))
 

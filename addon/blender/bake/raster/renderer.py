@@ -11,13 +11,12 @@ from ....core.impostor.lattice import GROUP_SIZE, Lattice
 from ....core.impostor.layers import Layers
 from ....settings.bake import RendererName
 from ....steps import Steps
-from ...gpu import context
+from ...gpu import context, drawing
 from ...gpu.drawing import Area, Canvas, Uniform, bind, drawing_state, numbered_batch
 from ...gpu.tables import upload, upload_uniform
-from ..subject import Subject
 from .pages import Patch, paginate
 from .shaders import PATCHES_PER_GROUP, TABLES, TRIANGLES_PER_BATCH, Shaders
-from .subject_tables import Draw, SubjectTables
+from .subject_tables import Draw, Geometry, SubjectTables
 
 # llvmpipe cuts a shader's loops short after 65,535 steps in all.
 _STEPS_PER_DISPATCH = 60_000
@@ -31,7 +30,7 @@ class RasterRenderer:
 
     name: RendererName = "raster"
 
-    def __init__(self, subject: Subject, layers: Sequence[str], samples: int, views: Sequence[View]) -> None:
+    def __init__(self, subject: Geometry, layers: Sequence[str], samples: int, views: Sequence[View]) -> None:
         self._layers = layers
         self._lattice = Lattice.of(samples)
         self._texel = 1 / abs(float(views[0].focal[0]))
@@ -46,6 +45,7 @@ class RasterRenderer:
         )
 
     def prepare(self) -> Steps[None]:
+        context.recycle_buffers()
         yield from self.tables.upload(scanlines=self.uses_scanlines)
         self._shaders = Shaders(self.tables, self._lattice)
         self._shading = self._shaders.shading(self._layers)
@@ -106,26 +106,28 @@ class RasterRenderer:
         return shader
 
     def _draw(self, patches: list[Patch], inputs: dict[str, Uniform], page: Canvas) -> None:
-        with page.drawing():
+        with page.drawing() as make_room:
             for draw in (draw for draw in self.tables.draws if draw.scanline_steps is None):
                 shader = self._visibility_shader(draw, inputs)
                 gpu.state.face_culling_set("BACK" if draw.culls else "NONE")
-                batches, rest = divmod(draw.count * draw.repeats, TRIANGLES_PER_BATCH)
+                total, most = draw.count * draw.repeats, drawing.TRIANGLES_PER_FLUSH
                 for index, patch in enumerate(patches):
                     gpu.state.viewport_set(*patch.corner, *patch.size.tolist())
                     origin = (patch.corner + patch.origin).tolist()
-                    bind(
-                        shader,
-                        patch_index=index,
-                        patch_size=patch.size.tolist(),
-                        patch_origin=origin,
-                        first_element=0,
-                    )
-                    if batches:
-                        self._batch.draw_instanced(shader, instance_count=batches)
-                    if rest:
-                        bind(shader, first_element=batches * TRIANGLES_PER_BATCH)
-                        self._batch.draw_range(shader, elem_start=0, elem_count=3 * rest)
+                    bind(shader, patch_index=index, patch_size=patch.size.tolist(), patch_origin=origin)
+                    for first in range(0, total, most):
+                        count = min(total - first, most)
+                        make_room(count)
+                        self._draw_elements(shader, first, count)
+
+    def _draw_elements(self, shader: GPUShader, first: int, count: int) -> None:
+        batches, rest = divmod(count, TRIANGLES_PER_BATCH)
+        if batches:
+            bind(shader, first_element=first)
+            self._batch.draw_instanced(shader, instance_count=batches)
+        if rest:
+            bind(shader, first_element=first + count - rest)
+            self._batch.draw_range(shader, elem_start=0, elem_count=3 * rest)
 
     def _draw_scanlines(
         self, patches: list[Patch], inputs: dict[str, Uniform], page: Canvas

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import Attribute, PlacedMesh
-from ..subject import Subject
 
 # The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
 _MOST_TRIANGLES = 3_000_000
@@ -26,6 +26,19 @@ _MOST_DRAWN_TRIANGLES = 1 << 30
 _MOST_SCANLINE_STEPS = 400
 # Finer mip levels than all but this share of a surface needs are left out.
 _BLURRED_SHARE = 0.01
+
+
+class Geometry(Protocol):
+    """As much of a Subject as is drawn."""
+
+    @property
+    def meshes(self) -> list[PlacedMesh]: ...
+    @property
+    def others(self) -> list[tuple[str, np.ndarray]]: ...
+    @property
+    def origin(self) -> np.ndarray: ...
+    @property
+    def triangle_count(self) -> int: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +81,7 @@ class SubjectTables:
     `sample_size` is the distance between two samples, and `longest_step` the most pixels in a unit of length.
     """
 
-    def __init__(self, subject: Subject, sample_size: float, longest_step: float) -> None:
+    def __init__(self, subject: Geometry, sample_size: float, longest_step: float) -> None:
         if subject.others:
             raise Unsupported(f"it has {subject.others[0][0]}")
         if (
@@ -112,7 +125,7 @@ class SubjectTables:
         self.uniforms["instances"] = upload(np.concatenate([_instance_rows(mesh) for mesh in self.meshes]))
         self.draws = self._upload_triangles(scanlines)
 
-    def _split(self, subject: Subject, longest_step: float) -> Iterator[_Run]:
+    def _split(self, subject: Geometry, longest_step: float) -> Iterator[_Run]:
         numbers: dict[ReducedMaterial, int] = {}
         first_instance = 0
         for mesh in subject.meshes:

@@ -1,6 +1,6 @@
 void main()
 {
-  int instance = first + gl_InstanceID;
+  int instance = first_instance + gl_InstanceID;
   int row = instance * 7;
   vec4 clip = vec4(position, 1.0) *
               mat4(fetch(instances, row), fetch(instances, row + 1), fetch(instances, row + 2), fetch(instances, row + 3));

@@ -25,6 +25,7 @@ from ..points import PointReader
 from .cycles import CyclesDepths
 from .occluders import Occluder, Opacities, SteadyOpacities, read_occluders
 from .raster import RasterDepths
+from .self_test import DEPTHS
 
 Read = Callable[[EvaluatedFrame], tuple[NamedPoints, Positions]]
 
@@ -98,6 +99,7 @@ class VisibilityMeter:
             frames[first:], look, _SECONDS_PER_RUN
         ):
             if self._raster is None:
+                DEPTHS.require()
                 self._raster = RasterDepths()
                 self._scratch.callback(self._raster.close)
             self._raster.load(occluders, view, silhouettes.numbers, silhouettes.entries)

@@ -1,6 +1,6 @@
 """Depth pictures on Blender's gpu module, with the baker's alpha tests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from ....core.camera.view import View
 from ....core.camera.viewports import Rect
 from ....core.geometry import Indices
 from ....steps import finish
-from ...gpu import context, material_glsl, tables
+from ...gpu import context, drawing, material_glsl, tables
 from ...gpu.attributes import is_readable, write_corner_values
 from ...gpu.compiling import Uniforms, Variables, VertexStage, drawing_shader, read_glsl
 from ...gpu.drawing import Canvas, Uniform, bind, triangle_batch
@@ -44,6 +44,23 @@ class _AlphaTest(NamedTuple):
 class _Draw(NamedTuple):
     alpha_test: _AlphaTest
     batch: GPUBatch
+    triangles: int
+
+    def run(self, instances: range, make_room: Callable[[int], None]) -> None:
+        """In pieces that a GPU finishes in time: some instances at once, or else a part of one."""
+        shader, most = self.alpha_test.shader, drawing.TRIANGLES_PER_FLUSH
+        at_once = max(most // self.triangles, 1)
+        for first in instances[::at_once]:
+            bind(shader, first_instance=first)
+            if self.triangles <= most:
+                count = min(at_once, instances.stop - first)
+                make_room(count * self.triangles)
+                self.batch.draw_instanced(shader, instance_count=count)
+                continue
+            for start in range(0, self.triangles, most):
+                count = min(most, self.triangles - start)
+                make_room(count)
+                self.batch.draw_range(shader, elem_start=3 * start, elem_count=3 * count)
 
 
 class RasterDepths:
@@ -56,6 +73,7 @@ class RasterDepths:
 
     def load(self, occluders: list[Occluder], view: View, silhouettes: Indices, entries: Indices) -> None:
         """Take a frame, in which the depsgraph's entry `entries[i]` belongs to `silhouettes[i]`."""
+        context.recycle_buffers()
         self._view, self._silhouettes, self._entries = view, silhouettes, entries
         self._earlier, self._alpha_tests = self._alpha_tests, {}
         self._hiding, self._showing = [], []
@@ -87,17 +105,13 @@ class RasterDepths:
         meshes, firsts, counts = np.unique(self._mesh_of[chosen], return_index=True, return_counts=True)
         canvas = Canvas(view.size, depth=True)
         canvas.clear()
-        with canvas.drawing():
+        with canvas.drawing() as make_room:
             for mesh, first, count in zip(meshes.tolist(), firsts.tolist(), counts.tolist(), strict=True):
-                for alpha_test, batch in (self._hiding if group is None else self._showing)[mesh]:
+                for draw in (self._hiding if group is None else self._showing)[mesh]:
                     bind(
-                        alpha_test.shader,
-                        **alpha_test.inputs,
-                        instances=instances,
-                        first=first,
-                        view=constants,
+                        draw.alpha_test.shader, **draw.alpha_test.inputs, instances=instances, view=constants
                     )
-                    batch.draw_instanced(alpha_test.shader, instance_count=count)
+                    draw.run(range(first, first + count), make_room)
         result = canvas.read_depth(window)
         return np.where(result < 1, result * np.float32(far - near) + np.float32(near), np.float32(np.inf))
 
@@ -121,9 +135,10 @@ class RasterDepths:
                 columns = {"position": mesh.positions[triangles.ravel()]}
                 for slot, attribute in enumerate(alpha_test.attributes):
                     columns[f"given{slot}"] = _corner_values(mesh, attribute, chosen)
-                draws.append(_Draw(alpha_test, triangle_batch(columns)))
+                batch = triangle_batch(columns)
             else:
-                draws.append(_Draw(alpha_test, triangle_batch({"position": mesh.positions}, triangles)))
+                batch = triangle_batch({"position": mesh.positions}, triangles)
+            draws.append(_Draw(alpha_test, batch, len(triangles)))
         return draws
 
     def _alpha_test(self, material: ReducedMaterial) -> _AlphaTest:
@@ -168,7 +183,7 @@ def _depth_shader(opacity: str, slots: int) -> GPUShader:
     uniforms = Uniforms(
         textures=("instances", "parameters", "pool"),
         # `view` has near, far, -1 if faces are turned round, and 1 in perspective.
-        constants={"view": "VEC4", "first": "INT"},
+        constants={"view": "VEC4", "first_instance": "INT"},
     )
     vertex = VertexStage(
         source=head + _glsl("depth_vertex"),
