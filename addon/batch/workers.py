@@ -54,7 +54,8 @@ def _crash_message(status: int) -> str:
         return (
             f"Blender was killed ({name}). If the system ran out of memory, use fewer jobs or a smaller size."
         )
-    return f"Blender crashed ({name or f'status {status}'}). Check the file in Blender, or export it again."
+    code = f"0x{status:X}" if status > 255 else status  # as Windows' own are looked up
+    return f"Blender crashed ({name or f'status {code}'}). Check the file in Blender, or export it again."
 
 
 class _Output:

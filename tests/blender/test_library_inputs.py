@@ -182,7 +182,7 @@ def test_inside_blender_the_command_bakes_in_another_and_leaves_the_open_file(tm
     start()
     arguments = ["bake", str(path), "-o", str(tmp_path), "--grid", "2", "--size", "16"]
     assert main.run(arguments, sys.stdout) == 0 and "Oak" not in bpy.data.objects
-    assert f"{tmp_path}/oak/oak.octaview.json" in capsys.readouterr().out.splitlines()
+    assert str(tmp_path / "oak/oak.octaview.json") in capsys.readouterr().out.splitlines()
 
 
 def test_a_file_with_no_such_parts(tmp_path, refused):

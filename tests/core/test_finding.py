@@ -9,7 +9,7 @@ from octaview.formats.models.finding import Finder
 def make(root, *names):
     for name in names:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(name)
+        (root / name).write_text(name, encoding="utf-8")
 
 
 @pytest.mark.parametrize(

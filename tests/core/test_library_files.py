@@ -37,12 +37,13 @@ AWKWARD = [
     ),
     *("나무", "松树", "CON", "aux.tree", "com¹", "nul .x", "line\nbreak", "javascript:alert(1)", "松" * 80),
 ]
+MARKUP = "&lt;b&gt;" if sys.platform == "win32" else "<b>"  # as a folder's name
 
 
 def files(folder, *names):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(name)
+        (folder / name).write_text(name, encoding="utf-8")
     return [folder / name for name in names]
 
 
@@ -152,6 +153,7 @@ def test_a_moved_library_keeps_its_impostors(tmp_path, with_output):
         assert name == "oak" and sources.is_current(earlier, out / name, moved, BakeSettings())
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
 def test_a_file_name_that_is_not_utf8_finds_its_impostor_again(tmp_path):
     oak = tmp_path / os.fsdecode(b"ch\xeane.obj")
     oak.touch()
@@ -246,13 +248,13 @@ def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
         write_reports(out, outcomes, ())
         return Page((out / CONTACT_SHEET).read_text(encoding="utf-8"))
 
-    awkward = page(tmp_path / "<b>", AWKWARD)
-    assert [path.name for path in tmp_path.iterdir()] == ["<b>"]
-    assert len(list(tmp_path.glob("<b>/*/*.octaview.json"))) == len(AWKWARD)
+    awkward = page(tmp_path / MARKUP, AWKWARD)
+    assert [path.name for path in tmp_path.iterdir()] == [MARKUP]
+    assert len(list(tmp_path.glob(f"{MARKUP}/*/*.octaview.json"))) == len(AWKWARD)
     assert awkward.tags == page(tmp_path / "plain", list(map(str, range(len(AWKWARD))))).tags
     assert all(name in awkward.text for name in AWKWARD)
     assert len(awkward.links) == 5 * len(AWKWARD)
-    assert all((tmp_path / "<b>" / link).is_file() for link in awkward.links)
+    assert all((tmp_path / MARKUP / link).is_file() for link in awkward.links)
 
 
 def test_the_summary_gathers_runs_and_forgets_what_is_over(tmp_path):
