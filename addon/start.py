@@ -9,7 +9,7 @@ from pathlib import Path
 def run_as_command(run: Callable[[list[str]], int]) -> None:
     import bpy
 
-    if "--command" in sys.argv[:5]:
+    if "--command" in sys.argv[:7]:
         bpy.utils.register_cli_command("octaview", run)
     else:
         sys.exit(run(sys.argv[1:]))

@@ -36,8 +36,12 @@ def script_command(blender: str, script: Path) -> list[str]:
 def worker_like_this_blender() -> list[str]:
     import bpy
 
-    blender = bpy.app.binary_path  # empty with the bpy module
-    return script_command(blender, START_SCRIPT) if blender else [sys.executable, "-P", str(START_SCRIPT)]
+    from ..blender.gpu.probe import backend_arguments
+
+    if not bpy.app.binary_path:  # the bpy module
+        return [sys.executable, "-P", str(START_SCRIPT)]
+    blender, *arguments = script_command(bpy.app.binary_path, START_SCRIPT)
+    return [blender, *backend_arguments(), *arguments]
 
 
 def _hang_message(timeout: int) -> str:

@@ -22,7 +22,9 @@ def own_version() -> str:
     for manifest in (PACKAGE / _MANIFEST, PACKAGE.parent / _MANIFEST):
         if manifest.is_file():
             return tomllib.loads(manifest.read_text(encoding="utf-8"))["version"]
-    return metadata.version("octaview")
+    # The launcher loads a pip install from where it lies, which is not on Blender's path.
+    installed = metadata.distributions(name="octaview", path=[str(PACKAGE.parent)])
+    return next((each.version for each in installed), "unknown")
 
 
 def user_folder(name: str) -> Path:

@@ -98,7 +98,7 @@ class ProjectSettings(Settings):
         "What measures visibility",
         choices={
             "auto": "The rasteriser where it can, and else Cycles",
-            "raster": "Fast, and needs OpenGL",
+            "raster": "Fast, and needs a graphics driver",
             "cycles": "Any material and camera",
         },
     )

@@ -67,14 +67,26 @@ def half_hidden_card():
 
 
 def test_the_doctor_passes_this_driver_and_leaves_the_file_alone():
-    models.add(material=models.cut_out(models.leaf_image()))
+    cube = models.add(material=models.cut_out(models.leaf_image()))
+    cube.keyframe_insert("location")
+    bpy.context.view_layer.update()
+    cube.location.x = 3  # not keyed, so a careless update would lose it
+    bpy.context.view_layer.update()
     before = data_dump.dump()
     diagnosis = api.doctor()
     assert diagnosis.passed, diagnosis.text()
     assert {"Baking", "Visibility", "Impostor shader"} <= diagnosis.problems.keys()
     for fact in (bpy.app.version_string, gpu.platform.backend_type_get(), gpu.platform.renderer_get()):
         assert fact in diagnosis.text()
+    bpy.context.view_layer.update()
+    assert cube.location.x == 3
     assert not data_dump.differences(before, data_dump.dump())
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="There is one working space")
+def test_the_files_working_space_fails_no_driver():
+    bpy.ops.wm.set_working_color_space(working_space="ACEScg")
+    assert PIPELINE.run() == 0
 
 
 @pytest.mark.parametrize(
@@ -98,6 +110,20 @@ def test_a_miscompiled_shader_is_caught(miscompile, test, right, wrong):
     miscompile(right, wrong)
     with pytest.raises(Unsupported, match=f"'{test.name}' wrongly"):
         test.require()
+
+
+@pytest.mark.parametrize(
+    ("test", "exact", "coarse"),
+    [
+        (PIPELINE, "2.0 * pixel.xy /", "2.0 * (round(pixel.xy * 16.0) / 16.0) /"),
+        (DEPTHS, "vec4(clip.xy,", "vec4(round(clip.xy / clip.w * 640.0) / 640.0 * clip.w,"),
+    ],
+    ids=["baking", "visibility"],
+)
+def test_a_driver_may_snap_vertices_to_a_sixteenth_of_a_pixel(miscompile, test, exact, coarse):
+    """That is the least precision that OpenGL and Vulkan allow."""
+    miscompile(exact, coarse)
+    assert test.wrong_share() <= test.allowed_share / 2
 
 
 def test_a_broken_depth_test_hands_a_bake_to_cycles(tmp_path, monkeypatch):

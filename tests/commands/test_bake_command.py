@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -154,3 +155,5 @@ def test_pip_gives_the_command(installed, blender, tmp_path, wedge):
         installed / "octaview", "project", "a.blend", "--format", "json", cwd=tmp_path, env=environment
     )
     assert json.loads(result.stdout)["frames"][0]["objects"][0]["name"] == "Cube"
+    report = run(installed / "octaview", "doctor", cwd=tmp_path, env=environment).stdout
+    assert report.split()[1] == tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]

@@ -68,12 +68,17 @@ def probe_commands() -> list[list[str]]:
 def blender_trial() -> list[str]:
     if not bpy.app.binary_path:
         return [sys.executable, "-c", _TRIAL]
-    backend = _wanted_backend()
     return [
         *(bpy.app.binary_path, "--background", "--factory-startup", "--disable-crash-handler"),
-        *(("--gpu-backend", backend) if backend in ("opengl", "vulkan", "metal") else ()),
+        *backend_arguments(),
         *("--python-exit-code", "1", "--python-expr", _TRIAL),
     ]
+
+
+def backend_arguments() -> list[str]:
+    """They give another Blender the back end of this one."""
+    backend = _wanted_backend()
+    return ["--gpu-backend", backend] if backend in ("opengl", "vulkan", "metal") else []
 
 
 def _wanted_backend() -> str:

@@ -45,4 +45,4 @@ def _wrong_share() -> float:
     return max(shares)
 
 
-DEPTHS = SelfTest("Visibility", _wrong_share, 0.005)
+DEPTHS = SelfTest("Visibility", _wrong_share, 0.01)
