@@ -46,6 +46,9 @@ def path_options() -> Any:
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
+# Before that, Python cannot read the strokes that a render has.
+HAS_DRAWINGS = bpy.app.version >= (4, 3)
+
 # The importer that reads text and old versions, from 4.5.
 HAS_FBX_IMPORT = "fbx_import" in dir(bpy.ops.wm)
 HAS_USD: bool = untyped(bpy.app.build_options).usd

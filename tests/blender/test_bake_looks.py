@@ -205,6 +205,8 @@ def test_shaders_keep_their_colour(bake, renderer):
             0,
         ),
     }
+    if bpy.app.version < (4, 3):  # it has no Metallic BSDF
+        del cases["conductor"]
     places = row({name: case[0] for name, case in cases.items()})
     baked = bake(renderer=renderer)
     for name, (_, colour, metallic, emission) in cases.items():

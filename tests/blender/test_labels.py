@@ -181,6 +181,18 @@ def test_the_back_of_a_culled_wall_hides_only_in_cycles(scene, renderer, engine,
     assert api.project([cube], visibility=True, renderer=renderer).rows()[0]["visible"] == 0
 
 
+@pytest.mark.skipif(bpy.app.version >= (4, 3), reason="later versions give the strokes")
+@pytest.mark.parametrize("kind", ["gpencil_add", "grease_pencil_add"])
+def test_grease_pencil_is_labelled_by_its_box_in_blender_4_2(renderer, kind):
+    getattr(bpy.ops.object, kind)(type="MONKEY")
+    sketch = bpy.context.object
+    sketch.scale = 2, 2, 2
+    bpy.context.view_layer.update()
+    pixels = (80, 64) + 32 * np.array(sketch.bound_box)[:, [0, 2]] * (1, -1)
+    assert labels(renderer=renderer)[sketch.name][1] == pytest.approx([*pixels.min(0), *pixels.max(0)], abs=2)
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 3), reason="Python cannot read its strokes")
 def test_grease_pencil_is_labelled_by_its_strokes(renderer):
     bpy.ops.object.grease_pencil_add(type="MONKEY", rotation=(0, np.pi / 4, 0))
     sketch = bpy.context.object

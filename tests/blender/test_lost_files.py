@@ -268,7 +268,9 @@ def test_an_unsaved_copy_has_the_textures_and_caches_of_its_file(tmp_path, scene
 def test_geometry_nodes_that_are_baked_again_on_disk_are_baked_again(tmp_path, run):
     cube = models.geometry_nodes(models.add(), _baking)
     modifier, path = cube.modifiers[0], save(tmp_path / "rock.blend")
-    modifier.bake_directory, modifier.bake_target = "//stills", "DISK"
+    modifier.bake_directory = "//stills"
+    if bpy.app.version >= (4, 3):  # 4.2 always bakes to disk
+        modifier.bake_target = "DISK"
 
     def bake_nodes(obj):
         bpy.context.view_layer.objects.active = obj

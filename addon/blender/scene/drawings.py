@@ -23,9 +23,9 @@ _EDGES = np.argwhere(np.triu(_AROUND @ _AROUND.T == 0))
 
 
 def drawing_mesh(drawable: Drawable) -> tuple[np.ndarray, Indices]:
-    """Vertices (v, 3) and triangles (t, 3). Blender 4.2's older kind of drawing is taken for its box."""
-    if drawable.source.type == "GPENCIL":
-        return np.array(drawable.bounds, np.float32), BOX_TRIANGLES
+    """Vertices (v, 3) and triangles (t, 3). In Blender 4.2 a drawing is taken for its box."""
+    if not compat.HAS_DRAWINGS:
+        return np.array(drawable.bounds, np.float32), BOX_TRIANGLES.astype(np.int32)
     vertices: list[np.ndarray] = [np.empty((0, 3), np.float32)]
     triangles: list[Indices] = [np.empty((0, 3), np.int32)]
     count = 0
