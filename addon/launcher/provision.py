@@ -19,7 +19,7 @@ from ..files.user_folders import cache_folder
 SUITES = {4: "trixie", 5: "sid"}
 _BLENDER_PACKAGES = (
     *("blender", "python3-numpy", "python3-requests", "python3-cattr"),
-    *("libgl1-mesa-dri", "libegl1", "libegl-mesa0", "libgles2"),
+    *("libgl1-mesa-dri", "libegl1", "libegl-mesa0", "libgles2", "mesa-vulkan-drivers"),
     *("python3-pytest", "xvfb", "xauth"),
 )
 _ROOT_TOOLS = {"mmdebstrap": "mmdebstrap", "bwrap": "bubblewrap"}
