@@ -285,7 +285,7 @@ def test_what_a_gltf_needs_is_named(tmp_path, refused):
     def require(name):
         return edited_gltf(path, lambda gltf: gltf.update(extensionsUsed=[name], extensionsRequired=[name]))
 
-    refused(require("KHR_texture_basisu"), "^(?!.*damaged).*extension KHR_texture_basisu")
+    refused(require("MSFT_texture_dds"), "^(?!.*damaged).*extension MSFT_texture_dds")
     (tmp_path / "oak.bin").write_text(POINTER)
     refused(path, r"oak\.bin' is a Git LFS pointer")
 
