@@ -34,7 +34,8 @@ def swapped():
 def particles(emitter, **settings):
     system = emitter.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system
     assign(system.settings, count=60, frame_start=1, frame_end=1, physics_type="NO", particle_size=0.4)
-    assign(system.settings, **settings)
+    # Blender turns particles to their velocity, which on an n-gon differs from one render to the next.
+    assign(system.settings, normal_factor=0, **settings)
 
 
 def field():
@@ -91,8 +92,7 @@ def test_geometry_that_another_needs_stays_while_a_copy_swaps(tree, use):
     bpy.ops.octaview.swap()
     # A copy without the particles is not the same model.
     assert swapped() == ([] if use == "emitter" else ["Copy"])
-    # Two renders of the same overlapping particles can differ by a pixel.
-    assert overlap(before, picture()) >= (0.98 if use == "emitter" else 1)
+    assert overlap(before, picture()) == 1
 
 
 def test_a_curve_that_bends_another_stays(tmp_path):
@@ -116,7 +116,7 @@ def test_a_later_use_is_freed_before_a_render(tree):
     USES["particle object"](tree)
     first = picture()
     api.unswap()
-    assert overlap(picture(), first) > 0.95
+    assert overlap(picture(), first) == 1
 
 
 def test_what_needs_only_its_place_does_not_hold_it(camera, tree):
