@@ -1,4 +1,4 @@
-"""The script of a batch's worker, for a Blender or a Python that has the bpy module."""
+"""The script of a worker, for a Blender or a Python that has the bpy module."""
 
 import sys
 from collections.abc import Callable
@@ -15,7 +15,7 @@ def run_as_command(run: Callable[[list[str]], int]) -> None:
         sys.exit(run(sys.argv[1:]))
 
 
-def serve(_: list[str]) -> int:
+def serve(arguments: list[str]) -> int:
     """Factory settings know none of the user's repositories, so this process is given one that holds us."""
     import bpy
 
@@ -24,7 +24,8 @@ def serve(_: list[str]) -> int:
     repository = bpy.context.preferences.extensions.repos.new(
         name="Octaview worker", module="octaview_worker", custom_directory=str(package.parent)
     )
-    return import_module(f"bl_ext.{repository.module}.{package.name}.api.impostor.worker").serve()
+    worker = "blender.scene.elsewhere.worker" if arguments == ["render"] else "api.impostor.worker"
+    return import_module(f"bl_ext.{repository.module}.{package.name}.{worker}").serve()
 
 
 if __name__ == "__main__":

@@ -15,10 +15,10 @@ from ..formats.impostor.sources import Asset, is_current, sidecar_path
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
 from ..steps import Progress, Steps
+from ..workers.process import BlenderProcess, Message
 from .claims import claim, part_asset
 from .inputs import require_asset
 from .summary import Outcome, require_own_reports, write_reports
-from .workers import BlenderProcess, Message
 
 _SECONDS_PER_WAIT = 0.01
 

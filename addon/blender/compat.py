@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
-from bpy.types import ImageFormatSettings, Material, NodesModifier, World
+from bpy.types import ID, ImageFormatSettings, Material, NodesModifier, World
 
 from .typed import untyped
 
@@ -82,3 +82,21 @@ def stroke_styles(
     else:
         parts = [(style.show_stroke, style.show_fill) if style else (True, False) for style in worn]
     return [(False, False) if style and style.hide else part for style, part in zip(worn, parts, strict=True)]
+
+
+def write_blocks(path: str, blocks: set[ID]) -> None:
+    """Write a .blend file of these and all that they use, with absolute paths."""
+    if (4, 3) <= bpy.app.version < (4, 5) and bpy.data.libraries:
+        _link_something_again()
+    bpy.data.libraries.write(path, blocks, path_remap="ABSOLUTE")
+
+
+def _link_something_again() -> None:
+    """That clears a table of taken names, by which a write would refer to a linked "Oak" as "Oak.001"."""
+    for kind in ("objects", "collections", "meshes", "materials", "node_groups", "images", "worlds"):
+        for block in getattr(bpy.data, kind):
+            if block.library and not (block.is_library_indirect or block.is_missing):
+                path = bpy.path.abspath(block.library.filepath)
+                with untyped(bpy.data.libraries).load(path, link=True) as (_, to):
+                    setattr(to, kind, [block.name])
+                return

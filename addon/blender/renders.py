@@ -13,7 +13,7 @@ from . import compat
 from .paint import is_at_risk, paint_kept
 from .properties import assigned
 from .scratch import Scratch, set_frame
-from .silence import muted_handlers, quiet
+from .silence import quiet
 
 
 class Renders:
@@ -22,8 +22,8 @@ class Renders:
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
 
-    def render(self, scene: Scene, *, write: bool = False) -> None:
-        """With `write`, the picture goes to the scene's output path."""
+    def render(self, scene: Scene) -> None:
+        """The picture goes to the scene's output path. This sets off every script's render handlers."""
         # After a render Blender re-evaluates the context's scene, which would discard unkeyed changes.
         idle = self._idle_scene
         set_frame(idle, scene.frame_current, scene.frame_subframe)  # the operator takes it from the context
@@ -35,10 +35,9 @@ class Renders:
             with (
                 bpy.context.temp_override(scene=idle, view_layer=idle.view_layers[0]),
                 quiet(),
-                muted_handlers(),
             ):
                 try:
-                    bpy.ops.render.render(scene=scene.name, write_still=write)
+                    bpy.ops.render.render(scene=scene.name, write_still=True)
                 except RuntimeError as error:
                     raise OctaviewError(f"Blender could not render: {str(error).strip()}") from error
 
@@ -50,7 +49,7 @@ class Renders:
             scene.render.image_settings.color_depth = "32"
             scene.render.image_settings.exr_codec = "NONE"
             scene.render.filepath = str(path)
-        self.render(scene, write=True)
+        self.render(scene)
         channels = read_exr(path)
         path.unlink()
         return {name.split(".", 1)[1]: values for name, values in channels.items()}

@@ -74,6 +74,10 @@ class Scratch(ExitStack):
         return Path(self.enter_context(TemporaryDirectory(prefix="octaview-")))
 
 
+def is_scratch(scene: Scene) -> bool:
+    return scene.name.startswith(".Octaview")
+
+
 def set_frame(scene: Scene, frame: int, subframe: float = 0.0) -> None:
     """For scratch scenes. Blender stops at frame 0 unless the preferences allow less."""
     preferences = present(bpy.context.preferences)

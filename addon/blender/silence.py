@@ -1,12 +1,10 @@
-"""Keep our own renders from the console, and from other scripts' handlers."""
+"""Keep our own renders from the console."""
 
 import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-
-import bpy
 
 
 @contextmanager
@@ -25,18 +23,3 @@ def quiet() -> Iterator[None]:
         os.dup2(saved, 1)
         os.close(saved)
         os.close(null)
-
-
-@contextmanager
-def muted_handlers() -> Iterator[None]:
-    """Scripts that move objects with the frame, or shut the machine down after a render, do not mean ours."""
-    names = (name for name in dir(bpy.app.handlers) if name.startswith(("render_", "frame_change_")))
-    lists = [getattr(bpy.app.handlers, name) for name in names]
-    saved = [list(handlers) for handlers in lists]
-    for handlers in lists:
-        handlers.clear()
-    try:
-        yield
-    finally:
-        for handlers, earlier in zip(lists, saved, strict=True):
-            handlers[:0] = earlier

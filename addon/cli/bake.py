@@ -17,7 +17,6 @@ from ..batch.inputs import find_files, shard
 from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
 from ..batch.run import Batch
 from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
-from ..batch.workers import worker_like_this_blender
 from ..errors import UsageError
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
@@ -74,7 +73,7 @@ def run(arguments: argparse.Namespace, results: TextIO) -> int:
         arguments.output,
         settings,
         options,
-        arguments.launcher or worker_like_this_blender,
+        arguments.launcher or _worker_like_this_blender,
         reports=not only_file or options.per != "file" or arguments.inputs[0].is_dir(),
         only_file=only_file,
         verbose=arguments.verbose,
@@ -87,7 +86,7 @@ def run(arguments: argparse.Namespace, results: TextIO) -> int:
 def run_task(arguments: argparse.Namespace, results: TextIO) -> int:
     asset, settings, options = read_task(arguments.tasks, arguments.number, arguments.library)
     batch = Batch(
-        [asset], arguments.output, settings, options, arguments.launcher or worker_like_this_blender
+        [asset], arguments.output, settings, options, arguments.launcher or _worker_like_this_blender
     )
     return _bake(batch, arguments, results)
 
@@ -137,3 +136,9 @@ def _program() -> Sequence[str]:
     import bpy
 
     return [bpy.app.binary_path, "--command", "octaview"]
+
+
+def _worker_like_this_blender() -> list[str]:
+    from ..api.impostor.library import worker_like_this_blender
+
+    return worker_like_this_blender()

@@ -43,8 +43,8 @@ def main() -> int:
 
 def _supervise() -> int:
     """A bake is run from here, where it outlives a Blender that hangs or crashes."""
-    from ..batch.workers import START_SCRIPT
     from ..cli.main import run
+    from ..workers.process import START_SCRIPT
 
     with open(sys.stdout.fileno(), "w", encoding="utf-8", errors="surrogateescape", closefd=False) as results:
         return run(sys.argv[1:], results, cache(lambda: blender_command(START_SCRIPT)))

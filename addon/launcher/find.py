@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..batch.workers import script_command
 from ..errors import OctaviewError
+from ..workers.process import script_command
 from . import provision
 
 _OLDEST = (4, 2)

@@ -99,14 +99,6 @@ def test_the_scene_is_untouched_by_a_bake_and_by_a_cancel_at_any_step(tmp_path, 
         assert not (tmp_path / "cancelled").exists()
 
 
-def test_render_handlers_are_not_set_off(bake, renderer, busy):
-    calls = []
-    bpy.app.handlers.render_complete.append(lambda *_: calls.append(1))
-    bake(renderer=renderer)
-    bpy.app.handlers.render_complete.pop()()
-    assert calls == [1]
-
-
 def no_geometry():
     models.link("Empty", None)
     models.link("Points", bpy.data.meshes.new("Points")).data.vertices.add(3)

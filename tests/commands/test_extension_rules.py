@@ -49,6 +49,15 @@ def faults_of_code(source):
                 yield fault
     if any(full.partition(".")[0] not in SHIPPED_WITH_BLENDER for _, full in imports(tree)):
         yield "imports what Blender lacks"
+    if b"app.handlers" in source and any(map(empties_a_list, ast.walk(tree))):
+        yield "may take others' handlers"
+
+
+def empties_a_list(node):
+    """Unlike `remove`, which names what it takes."""
+    if isinstance(node, ast.Subscript):
+        return not isinstance(node.ctx, ast.Load)
+    return isinstance(node, ast.Attribute) and node.attr in ("clear", "pop")
 
 
 def offences(archive):
@@ -85,7 +94,9 @@ def test_each_kind_of_offence_is_noticed(archive, tmp_path):
         "f.py": ("from urllib import request", "goes online"),
         "g.py": ("import ensurepip", "installs packages"),
         "h.py": ("from octaview import api", "imports what Blender lacks"),
-        "i.pyc": ("", "cannot be reviewed"),
+        "i.py": ("import bpy\nbpy.app.handlers.render_pre.clear()", "may take others' handlers"),
+        "j.py": ("from bpy.app.handlers import load_post as h\ndel h[:]", "may take others' handlers"),
+        "k.pyc": ("", "cannot be reviewed"),
     }
     spoilt = shutil.copy(archive, tmp_path)
     with ZipFile(spoilt, "a") as files:

@@ -23,7 +23,7 @@ FLOORS = [
     ["shader"],
     ["formats"],
     ["settings"],
-    ["files"],
+    ["files", "workers"],
     ["core"],
     ["atlas"],
     ["errors", "steps"],
@@ -57,7 +57,7 @@ FRONT_DOORS = (
 )
 # What a panel needs besides the API: the settings that it shows, and how a job reports.
 FOR_THE_UI = ("ui", "cli.main", "api", "settings", "atlas", "formats.screen_settings", "errors", "steps")
-WITH_BLENDER = ("ui", "cli", "api", "blender", "batch.workers")
+WITH_BLENDER = ("ui", "cli", "api", "blender")
 SHIPPED_WITH_BLENDER = {
     *("bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "imbuf"),
     *("io_scene_fbx", "pxr"),

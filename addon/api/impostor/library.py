@@ -13,8 +13,8 @@ from ...batch.claims import file_assets, part_asset
 from ...batch.inputs import find_files
 from ...batch.run import Batch
 from ...batch.summary import CONTACT_SHEET, Outcome, tally
-from ...batch.workers import worker_like_this_blender
 from ...blender.bake.splitting import FilePart, contents, list_parts, parts_of, without_extras
+from ...blender.like_this import worker_like_this_blender
 from ...blender.scene.importing.dependencies import point_cache_folder
 from ...blender.silence import quiet
 from ...errors import OctaviewError

@@ -11,6 +11,7 @@ from ...blender.impostor.bounces import raise_bounces
 from ...blender.impostor.moved_projects import adopter
 from ...blender.impostor.record import records
 from ...blender.impostor.swapping.modifiers import modifiers_of, remove_modifiers
+from ...blender.scratch import is_scratch
 from ...blender.typed import current_scene, original
 from .distance_swap import refresh_swaps, swap_plans
 from .last_bake import LastBake, note_names
@@ -23,6 +24,11 @@ def follow_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         _follow_applied_transforms([block for block in changed if isinstance(block, Mesh)])
     if depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("PARTICLE"):
         prepare_render(scene)
+
+
+def is_users(scene: Scene) -> bool:
+    """Our own renders set off the handlers too."""
+    return not is_scratch(scene)
 
 
 def prepare_render(scene: Scene) -> None:

@@ -1,54 +1,38 @@
 """The Blender side of a batch: open an asset, and list its parts or bake it."""
 
-import json
-import os
-import subprocess
 import sys
-import time
-import traceback
 from pathlib import Path
 from typing import NoReturn
 
 import bpy
 from bpy.types import Object
 
-from ...batch.workers import MARK, RELAY_SCRIPT, Message
 from ...blender.bake.splitting import isolate_part, list_parts
 from ...blender.scene.members import find_objects
 from ...blender.scene.opening import open_asset
 from ...blender.typed import current_scene
-from ...errors import OctaviewError
 from ...formats.impostor.digests import digest, reference_digests
 from ...formats.impostor.sources import Asset, source_record
 from ...settings.bake import BakeSettings
-from ...steps import Progress, Steps, finish
+from ...steps import Progress, Steps
+from ...workers import serving
+from ...workers.process import Message
 from .baking import bake_steps
-
-_SECONDS_PER_REPORT = 0.1
 
 
 class Baker:
-    """Answers requests. A file stays open for as long as they are about its parts."""
+    """Answers requests. A file stays open for as long as they are about its parts.
+
+    A request has "asset" and "open", and either "list" or "name", "directory" and "settings".
+    Its answer has "parts", "sidecar" or "error".
+    """
 
     def __init__(self) -> None:
         self._open: tuple[Path, str | None] | None = None
         self._references: dict[str, str | None] = {}
 
     def answer(self, request: Message) -> Steps[Message]:
-        try:
-            reply = yield from self._perform(request)
-        except (OctaviewError, OSError) as error:
-            reply = {"error": str(error)}
-        except MemoryError:
-            reply = {
-                "error": "There is not enough memory. Use a smaller size or fewer jobs.",
-                "lost": "memory",
-            }
-        except Exception:  # a fault of ours also fails one asset alone
-            reply = {
-                "error": f"Octaview failed. Please report this:\n{traceback.format_exc()}",
-                "lost": "fault",
-            }
+        reply = yield from serving.answered(self._perform(request))
         return {**reply, "peak_memory_mb": _peak_memory_mb()}
 
     def _perform(self, request: Message) -> Steps[Message]:
@@ -72,31 +56,7 @@ class Baker:
 
 
 def serve() -> NoReturn:
-    """Answer the requests on standard input, and end when that does."""
-    # On Windows, a pending read of standard input itself blocks the loading of libraries.
-    incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    command = [sys.executable, "-I", "-S", str(RELAY_SCRIPT), str(os.getpid())]
-    relay = subprocess.Popen(command, stdin=incoming, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    assert relay.stdout
-    reported_at, stage = 0.0, ""
-
-    def reply(message: Message) -> None:
-        outgoing.write(b"\n" + MARK + json.dumps(message).encode() + b"\n")
-        outgoing.flush()
-
-    def report(progress: Progress) -> None:
-        nonlocal reported_at, stage
-        if progress.stage != stage or time.monotonic() - reported_at > _SECONDS_PER_REPORT:
-            reported_at, stage = time.monotonic(), progress.stage
-            reply({"progress": progress})
-
-    baker = Baker()
-    for request in relay.stdout:
-        stage = ""
-        reply(finish(baker.answer(json.loads(request)), report))
-    os._exit(1)  # somebody killed the relay
+    serving.serve(Baker().answer)
 
 
 def _objects_of(asset: Asset) -> tuple[list[Object] | None, list[str] | None]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bpy.types import Collection, Object, Scene, ViewLayer
 
-from ...blender.scene.members import has_geometry, rendered_objects, roles
+from ...blender.scene.members import has_geometry, rendered_objects, seen_objects
 from ...blender.screen.groups import Grouping, ObjectGroup, all_groups, find_heads, named_groups
 from ...errors import OctaviewError, listed
 from ...formats.screen_settings import ProjectSettings
@@ -49,5 +49,4 @@ def choose(
     if is_useful:
         names = listed([f"'{obj.name}'" for obj in selected])
         return Choice(groups, remark=f"Took the saved selection: {names}. --objects names others.")
-    seen = [obj for obj, role in roles(scene, layer).items() if role == "seen"]
-    return Choice(all_groups(scene, seen, grouping), is_everything=True)
+    return Choice(all_groups(scene, seen_objects(scene, layer), grouping), is_everything=True)

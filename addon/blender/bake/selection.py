@@ -8,8 +8,8 @@ import bpy
 from bpy.types import Object, Scene, ViewLayer
 
 from ...errors import OctaviewError
+from ..handlers import has_frame_handlers
 from ..impostor.record import is_impostor
-from ..scene.dependence import has_frame_handlers
 from ..scene.members import (
     GEOMETRY_TYPES,
     has_geometry,
@@ -17,7 +17,7 @@ from ..scene.members import (
     layer_collections,
     rendered_layers,
     rendered_objects,
-    roles,
+    seen_objects,
     with_companions,
 )
 from ..scene.notes import absence_notes
@@ -41,7 +41,7 @@ def select(view_layer: ViewLayer, objects: Sequence[Object] | None, root: Object
     if objects is None:
         collections = (c for layer in rendered_layers(scene, view_layer) for c in layer_collections(layer))
         require_present([*rendered_objects(scene, view_layer), *collections])
-        seen = (obj for obj, role in roles(scene, view_layer).items() if role == "seen")
+        seen = seen_objects(scene, view_layer)
         return Selection(_without_impostors(list(filter(_may_show, seen))), None)
     if not objects:
         raise OctaviewError("Nothing is selected. Select the objects to bake.")
@@ -64,11 +64,7 @@ def with_members(view_layer: ViewLayer, objects: Sequence[Object]) -> list[Objec
     children, chosen = defaultdict(list), dict.fromkeys(objects)
     for obj in bpy.data.objects if holders else ():
         children[obj.parent].append(obj)
-    rendered = (
-        {obj for obj, role in roles(expect(view_layer.id_data, Scene), view_layer).items() if role == "seen"}
-        if holders
-        else ()
-    )
+    rendered = set(seen_objects(expect(view_layer.id_data, Scene), view_layer)) if holders else ()
     pending = [(holder, holder in rendered and not holder.hide_render) for holder in holders]
     for parent, must_render in pending:
         for child in children.pop(parent, ()):

@@ -7,6 +7,7 @@ import bpy
 import gpu
 
 from ...errors import OctaviewError
+from ..handlers import render_sets_off_handlers
 from ..renders import Renders
 from ..scratch import Scratch
 from ..typed import current_scene, present, untyped
@@ -28,7 +29,8 @@ def require_context() -> None:
                 gpu.init()
     # Before 5.2 only a render starts the GPU, and since then only one regains it after Grease Pencil's.
     if not _has_context():
-        _render_nothing()
+        draw = _preview_nothing if render_sets_off_handlers() else _render_nothing
+        draw()
     with gpu_failures():
         gpu.types.GPUTexture((1, 1))
 
@@ -47,7 +49,8 @@ def recycle_buffers() -> None:
     """Metal takes freed buffers back only in a redraw or a render, and with no window nothing redraws."""
     global _recycled_at
     is_due = time.monotonic() - _recycled_at >= _SECONDS_PER_RECYCLING
-    if is_due and bpy.app.background and gpu.platform.backend_type_get() == "METAL":
+    is_metal = is_due and bpy.app.background and gpu.platform.backend_type_get() == "METAL"
+    if is_metal and not render_sets_off_handlers():
         _render_nothing()
         _recycled_at = time.monotonic()
 
@@ -65,10 +68,19 @@ def _render_nothing() -> None:
         scene = scratch.scene(current_scene())
         untyped(scene.render).engine = "BLENDER_WORKBENCH"
         present(scene.display).render_aa = "OFF"
+        scene.render.filepath = str(scratch.folder / "nothing")
         try:
             Renders(scratch).render(scene)
         except OctaviewError as error:
             raise Unsupported(f"the graphics driver failed ({error})") from error
+
+
+def _preview_nothing() -> None:
+    """Slower than a render, but no handler hears of it. In a window it would only start a job."""
+    if bpy.app.background:
+        with Scratch() as scratch:
+            mesh = scratch.own(bpy.data.meshes.new(".Octaview"))
+            scratch.own(bpy.data.objects.new(".Octaview", mesh)).asset_generate_preview()
 
 
 @cache

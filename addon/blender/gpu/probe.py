@@ -3,12 +3,11 @@
 import atexit
 import subprocess
 import sys
-from itertools import pairwise
 from pathlib import Path
 
 import bpy
 
-from ..typed import present
+from ..like_this import backend_arguments, wanted_backend
 
 _MOST_SECONDS = 120
 _TRIAL = """import bpy, gpu
@@ -62,7 +61,7 @@ def probe_commands() -> list[list[str]]:
     if sys.platform != "linux":
         return [blender_trial()]
     egl = [sys.executable, "-I", "-S", str(Path(__file__).with_name("egl_probe.py"))]
-    return [egl] if _wanted_backend() == "opengl" else [egl, blender_trial()]
+    return [egl] if wanted_backend() == "opengl" else [egl, blender_trial()]
 
 
 def blender_trial() -> list[str]:
@@ -73,15 +72,3 @@ def blender_trial() -> list[str]:
         *backend_arguments(),
         *("--python-exit-code", "1", "--python-expr", _TRIAL),
     ]
-
-
-def backend_arguments() -> list[str]:
-    """They give another Blender the back end of this one."""
-    backend = _wanted_backend()
-    return ["--gpu-backend", backend] if backend in ("opengl", "vulkan", "metal") else []
-
-
-def _wanted_backend() -> str:
-    """The gpu module tells only once it has started."""
-    preferred = present(bpy.context.preferences).system.gpu_backend
-    return dict(pairwise(sys.argv)).get("--gpu-backend", preferred).lower()

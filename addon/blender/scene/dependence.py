@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 import bpy
 from bpy.types import ID, Driver, Object, Scene
 
+from ..handlers import has_frame_handlers
+
 _SIMULATING = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "PARTICLE_SYSTEM")
 _TRACKING = ("CAMERA_SOLVER", "FOLLOW_TRACK", "OBJECT_SOLVER")
 _CAMERA_NODES = ("GeometryNodeInputActiveCamera", "GeometryNodeCameraInfo")
@@ -13,22 +15,17 @@ _SCENE_NODES = (*_CAMERA_NODES, "GeometryNodeSimulationOutput", "GeometryNodeBak
 _OTHER_TIMES = ("frame_float", "frame_current_final", "frame_subframe")
 
 
-def has_frame_handlers() -> bool:
-    """Other than our own."""
-    handlers = (*bpy.app.handlers.frame_change_pre, *bpy.app.handlers.frame_change_post)
-    ours = __name__.rpartition(".blender.")[0] + "."
-    return any(not str(getattr(handler, "__module__", "")).startswith(ours) for handler in handlers)
-
-
 def needs_its_scene(scene: Scene, objects: Iterable[Object]) -> bool:
     """False only if the objects are sure to evaluate alike in any scene that keeps the same time."""
     if has_frame_handlers() or scene.animation_data:
         return True
-    uses = defaultdict(list)
-    for used, users in bpy.data.user_map().items():
-        for user in users:
-            uses[user].append(used)
-    return any(map(_reads_the_scene, _reached(objects, uses)))
+    return any(map(_reads_the_scene, _reached(objects, _uses())))
+
+
+def used_by(scene: Scene) -> set[ID]:
+    """However indirectly. What only another scene uses is left out."""
+    uses = _uses()
+    return _reached(uses[scene], uses)
 
 
 def camera_dependents() -> set[ID]:
@@ -67,6 +64,14 @@ def driven_by_time_unawares() -> list[ID]:
             for target in variable.targets
         )
     ]
+
+
+def _uses() -> Mapping[ID, list[ID]]:
+    uses = defaultdict(list)
+    for used, users in bpy.data.user_map().items():
+        for user in users:
+            uses[user].append(used)
+    return uses
 
 
 def _reads_the_scene(block: ID) -> bool:

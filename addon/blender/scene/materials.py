@@ -6,11 +6,11 @@ from dataclasses import replace
 import bpy
 from bpy.types import ShaderNodeGroup, ShaderNodeTree, ShaderNodeValToRGB
 
+from ..handlers import has_frame_handlers
 from ..materials.surface import ReducedMaterial, read_material
 from ..nodes import comparable
 from ..scratch import Scratch
 from ..typed import expect, numbers, original, present, untyped
-from .dependence import has_frame_handlers
 
 _NUMERIC_SOCKETS = ("VALUE", "INT", "BOOLEAN", "RGBA", "VECTOR")
 

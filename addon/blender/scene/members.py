@@ -34,9 +34,14 @@ def roles(scene: Scene, active: ViewLayer) -> dict[Object, Role]:
     return found
 
 
+def seen_objects(scene: Scene, active: ViewLayer) -> list[Object]:
+    """Those that the camera sees, whatever their own switches say."""
+    return [obj for obj, role in roles(scene, active).items() if role == "seen"]
+
+
 def rendered_objects(scene: Scene, active: ViewLayer) -> list[Object]:
     """Those that the camera sees, going by their switches as they stand."""
-    return [obj for obj, role in roles(scene, active).items() if role == "seen" and not obj.hide_render]
+    return [obj for obj in seen_objects(scene, active) if not obj.hide_render]
 
 
 def background_layers(scene: Scene) -> Iterator[ViewLayer]:

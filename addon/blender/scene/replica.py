@@ -5,11 +5,8 @@ renderer can read, such as the attributes of instances. Others get stand-ins: ri
 a handler moves, what depends on the camera, and objects of which only some instances are wanted.
 """
 
-import zlib
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from typing import get_args
 
 import bpy
@@ -17,22 +14,22 @@ import numpy as np
 from bpy.types import Object, Scene, ShaderNodeAttribute, ViewLayer, World
 
 from ...errors import OctaviewError, listed
-from ..arrays import attribute_values
+from ..handlers import render_sets_off_handlers
 from ..materials.surface import ReducedMaterial
 from ..properties import plain_properties
+from ..renders import Renders
 from ..scratch import Scratch, set_frame
-from ..silence import muted_handlers
 from ..typed import original, present, untyped
 from . import members
-from .instances import SURFACELESS, Drawable, Instances, read_instances
-from .materials import FrameMaterials, node_trees, values
+from .elsewhere.worker_renders import WorkerRenders
+from .fingerprints import fingerprints, rehearsed
+from .instances import SURFACELESS, Instances
+from .materials import FrameMaterials, node_trees
 from .members import Role
-from .reader import EvaluatedFrame, SceneReader
+from .reader import SceneReader
 from .stand_ins import make_stand_ins
-from .strands import read_strands
 
 _MOST_STAND_INS = 200_000  # each is a Blender object
-_SAMPLED_HAIRS = 50
 
 
 class Replica:
@@ -40,6 +37,7 @@ class Replica:
 
     def __init__(self, scratch: Scratch, reader: SceneReader) -> None:
         self.scene, self._reader = scratch.scene(reader.scene), reader
+        self.renders = WorkerRenders(scratch) if render_sets_off_handlers() else Renders(scratch)
         if hasattr(self.scene, "cycles"):
             ours, theirs = untyped(self.scene), untyped(reader.scene)
             for name in ("shading_system", "feature_set"):  # the second went in Blender 5
@@ -62,19 +60,14 @@ class Replica:
         """Find how these objects evaluate here."""
         self._frame_data.clear()
         set_frame(self.scene, frame, self._reader.subframe(frame))
-        roles: dict[Object, Role] = dict.fromkeys(owners, "seen")
-        self.show(roles)
-
-        def read(evaluated: EvaluatedFrame) -> dict[Object, int]:
-            return _fingerprints(read_instances(evaluated.depsgraph, roles, with_looks=True))
-
-        with muted_handlers():
-            rehearsal = SceneReader(self.scene, self.scene.view_layers[0], roles, with_camera=False)
-            self._rehearsed = rehearsal.at(frame, read)
+        owners = list(owners)
+        self.show(owners)
+        rehearse = self.renders.rehearse if isinstance(self.renders, WorkerRenders) else rehearsed
+        self._rehearsed = rehearse(self.scene, owners)
 
     def adopt(self, instances: Instances, unfit: Collection[Object] = ()) -> list[Object]:
         """For each row, the object that shows it. Those of `unfit` owners get stand-ins in any case."""
-        wanted = _fingerprints(instances)
+        wanted = fingerprints(instances)
         # A volume or a drawing has no stand-in that would look like it.
         irreplaceable = {d.owner for d in instances.rows if d.kind in SURFACELESS}
         changed = {owner for owner in wanted if wanted[owner] != self._rehearsed.get(owner)} - irreplaceable
@@ -155,30 +148,3 @@ def _lookup(holder: ViewLayer | Scene | World, name: str) -> object:
         return np.array(holder.path_resolve(name), float).tolist()
     except (ValueError, TypeError):
         return None
-
-
-def _fingerprints(instances: Instances) -> dict[Object, int]:
-    """For each owner, a checksum of all that it shows."""
-    shapes: dict[int, int] = {}
-    look = cache(lambda material: hash((original(material).as_pointer(), repr(values(material)))))
-    found: dict[Object, int] = defaultdict(int)
-    for drawable, rows in instances.rows.items():
-        if drawable.key not in shapes:
-            shapes[drawable.key] = _shape_checksum(drawable)
-        details = (
-            *(drawable.kind, shapes[drawable.key], drawable.colour, plain_properties(drawable.source)),
-            [material and look(material) for material in drawable.materials],
-        )
-        checksum = zlib.crc32(repr(details).encode(), found[drawable.owner])
-        found[drawable.owner] = zlib.crc32(instances.matrices[rows].tobytes(), checksum)
-    return found
-
-
-def _shape_checksum(drawable: Drawable) -> int:
-    if drawable.kind == "particle hair":
-        return zlib.crc32(read_strands(drawable, _SAMPLED_HAIRS).points.tobytes())
-    checksum = zlib.crc32(repr(drawable.bounds).encode())
-    for attribute in getattr(drawable.data, "attributes", ()):
-        numbers = attribute_values(attribute)
-        checksum ^= 0 if numbers is None else zlib.crc32(numbers.tobytes())
-    return checksum

@@ -18,10 +18,11 @@ from .. import compat
 from ..arrays import read_pixels
 from ..gpu.context import require_context
 from ..gpu.errors import Unsupported
+from ..handlers import has_frame_handlers
 from ..materials.rig import rigged_for_light
 from ..materials.surface import ReducedMaterial
 from ..properties import copy_settings
-from ..renders import Renders
+from ..scene.elsewhere.worker_renders import has_built_in_engine
 from ..scene.instances import read_instances
 from ..scene.materials import FrameMaterials
 from ..scene.members import rendered_layers
@@ -59,7 +60,7 @@ def require_drawable(width: int, height: int) -> None:
 
 class Pictures:
     def __init__(self, scratch: Scratch, reader: SceneReader, *, final: bool) -> None:
-        self._renders, self._reader, self._final = Renders(scratch), reader, final
+        self._reader, self._final = reader, final
         self._shots = ShotScene(scratch, reader)
         self._copy = copy = self._shots.replica.scene
         _copy_look(scratch, reader, copy)
@@ -85,7 +86,11 @@ class Pictures:
         with Scratch() as frame_data, _temporary_png() as path:
             self._stage(frame_data, frame, shot)
             self._copy.render.filepath = str(path)
-            self._renders.render(self._copy, write=True)
+            self._shots.replica.renders.render(self._copy)
+            if has_frame_handlers() and not has_built_in_engine(self._copy):
+                self._reader.at(
+                    self._reader.own_frame, lambda _: None
+                )  # they undo what this frame had them do
             picture = self.read(path)
         if not shot.in_unreal:
             return picture

@@ -28,8 +28,9 @@ def _after_pause() -> None:
 
 
 def _before_render(scene: Scene, *_: object) -> None:
-    upkeep.prepare_render(scene)
-    _after_pause()
+    if upkeep.is_users(scene):
+        upkeep.prepare_render(scene)
+        _after_pause()
 
 
 def _before_save(path: str, *_: object) -> None:

@@ -10,7 +10,6 @@ from bpy.types import Object
 
 from ....core.camera.view import View
 from ....errors import OctaviewError
-from ...renders import Renders
 from ...scene.cameras import set_camera
 from ...scene.replica import Replica
 from ...scratch import Scratch
@@ -32,7 +31,6 @@ class SubjectScene:
         if not hasattr(subject.reader.scene, "cycles"):
             raise OctaviewError("This bake needs Cycles. Enable it under Preferences > Add-ons.")
         self._scratch, self.replica = scratch, Replica(scratch, subject.reader)
-        self._renders = Renders(scratch)
         self.scene, self._offset = self.replica.scene, subject.origin
         self.replica.rehearse(subject.frame, subject.objects)
         # What depends on the camera needs a stand-in, since ours moves from view to view.
@@ -61,7 +59,7 @@ class SubjectScene:
         camera.location *= self.scale
         for name in ("ortho_scale", "clip_start", "clip_end"):
             setattr(camera.data, name, getattr(camera.data, name) * self.scale)
-        return self._renders.passes(self.scene)
+        return self.replica.renders.passes(self.scene)
 
     def _move_to_origin(self, origin: np.ndarray) -> None:
         collection = self.replica.collections["seen"]

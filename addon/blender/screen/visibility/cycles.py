@@ -14,7 +14,6 @@ from ....errors import OctaviewError
 from ...materials.graph import math
 from ...materials.rig import rigged
 from ...materials.surface import ReducedMaterial, Surface
-from ...renders import Renders
 from ...scene.cameras import render_size
 from ...scene.instances import Instances
 from ...scene.materials import node_trees
@@ -37,7 +36,7 @@ class CyclesDepths:
             raise OctaviewError(
                 f"Visibility needs Cycles, as {reason}. Enable it under Preferences > Add-ons."
             )
-        self._renders, self._reader, self._reason = Renders(scratch), reader, reason
+        self._reader, self._reason = reader, reason
         self._shots = ShotScene(scratch, reader, sharp=True)
         self._replica = self._shots.replica
         _depth_only(self._replica.scene)
@@ -99,7 +98,7 @@ class CyclesDepths:
                     for worn in replica.as_worn(replace(material, surface=Surface(alpha=cut))):
                         undo.enter_context(rigged(worn, (), undo.enter_context(Scratch())))
             self._crop(replica.scene, area)
-            depth = self._renders.passes(replica.scene)["Depth.Z"]
+            depth = replica.renders.passes(replica.scene)["Depth.Z"]
         return np.where((depth > 0) & (depth < _NOTHING), depth, np.float32(np.inf))
 
     def _crop(self, scene: Scene, area: Rect) -> None:

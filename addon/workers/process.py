@@ -19,12 +19,10 @@ from typing import Any
 from ..errors import OctaviewError
 
 START_SCRIPT = Path(__file__).parents[1] / "start.py"
-RELAY_SCRIPT = Path(__file__).with_name("relay.py")
 MARK = b"octaview-reply "  # Blender prints on the same stream before a script can stop it
 _SECONDS_TO_START, _SECONDS_TO_DIE = 300, 5
 
-# A request has "asset" and "open", and either "list" or "name", "directory" and "settings".
-# A reply is {"progress": [stage, done, total]}, or else the last: {"parts"}, {"sidecar"} or {"error"}.
+# A reply is {"progress": [stage, done, total]}, or else the last, which may be {"error"}.
 Message = dict[str, Any]
 
 
@@ -33,18 +31,7 @@ def script_command(blender: str, script: Path) -> list[str]:
     return [blender, "--factory-startup", "--python", str(script), "--command", "octaview"]
 
 
-def worker_like_this_blender() -> list[str]:
-    import bpy
-
-    from ..blender.gpu.probe import backend_arguments
-
-    if not bpy.app.binary_path:  # the bpy module
-        return [sys.executable, "-P", str(START_SCRIPT)]
-    blender, *arguments = script_command(bpy.app.binary_path, START_SCRIPT)
-    return [blender, *backend_arguments(), *arguments]
-
-
-def _hang_message(timeout: int) -> str:
+def _hang_message(timeout: float) -> str:
     return (
         f"Blender hung: it made no progress for {timeout} s, and was stopped. "
         "Check the file in Blender, or raise the timeout if it is only slow."
@@ -81,7 +68,7 @@ class _Output:
 class BlenderProcess:
     """`command` runs START_SCRIPT."""
 
-    def __init__(self, command: Sequence[str], timeout: int, *, verbose: bool) -> None:
+    def __init__(self, command: Sequence[str], timeout: float, *, verbose: bool) -> None:
         self._program, self._timeout, self._verbose = command[0], timeout, verbose
         self._replies: deque[Message] = deque()
         self._last_words: deque[str] = deque(maxlen=3)
