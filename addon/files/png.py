@@ -18,19 +18,23 @@ def encode_png(pixels: np.ndarray, text: Mapping[str, str] | None = None) -> byt
 
 def compressed_bands(pixels: np.ndarray) -> Iterator[bytes]:
     """The slow part of `encode_png`, a few rows at a time."""
-    height = len(pixels)
-    rows = pixels.astype(pixels.dtype.newbyteorder(">"), order="C", copy=False)
-    rows = rows.reshape(height, -1).view(np.uint8)
-    # After the Up filter, run-length matching packs as tightly as a full search, in far less time.
-    deflate = zlib.compressobj(strategy=zlib.Z_RLE)
-    for top in range(0, height, _ROWS_AT_ONCE):
-        band = rows[top : top + _ROWS_AT_ONCE]
-        filtered = np.empty((len(band), 1 + rows.shape[1]), np.uint8)
+    deflate, above = zlib.compressobj(level=1), 0
+    for top in range(0, len(pixels), _ROWS_AT_ONCE):
+        band = _as_bytes(pixels[top : top + _ROWS_AT_ONCE])
+        filtered = np.empty((len(band), 1 + band.shape[1]), np.uint8)
         filtered[:, 0] = _FILTER_UP
-        filtered[0, 1:] = band[0] - rows[top - 1] if top else band[0]
+        filtered[0, 1:], above = band[0] - above, band[-1]
         np.subtract(band[1:], band[:-1], out=filtered[1:, 1:])
         yield deflate.compress(filtered.data)
     yield deflate.flush()
+
+
+def _as_bytes(pixels: np.ndarray) -> np.ndarray:
+    """(rows, bytes), as the file has them."""
+    stored = pixels.dtype.newbyteorder(">")
+    if not pixels.flags.c_contiguous:  # numpy copies three channels of four far sooner one by one
+        pixels = np.stack([pixels[..., channel] for channel in range(pixels.shape[2])], axis=-1)
+    return pixels.astype(stored, order="C", copy=False).reshape(len(pixels), -1).view(np.uint8)
 
 
 def assemble_png(pixels: np.ndarray, bands: Iterable[bytes], text: Mapping[str, str] | None = None) -> bytes:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import OctaviewError
+from .waiting import end_within
 
 START_SCRIPT = Path(__file__).parents[1] / "start.py"
 MARK = b"octaview-reply "  # Blender prints on the same stream before a script can stop it
@@ -119,10 +120,7 @@ class BlenderProcess:
             self._requests.close()
         with self._files:
             self._listen()
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_SECONDS_TO_DIE if self._started else 0)  # until then, it holds its locks
-            self._process.kill()
-            self._process.wait()
+            end_within(self._process, _SECONDS_TO_DIE if self._started else 0)  # it holds locks till then
 
     def _listen(self) -> None:
         for line in (line for output in self._outputs for line in output.new_lines()):

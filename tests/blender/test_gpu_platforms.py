@@ -1,6 +1,8 @@
 """What other back ends and real graphics cards ask of us."""
 
+import subprocess
 import sys
+from functools import cache
 
 import bpy
 import gpu
@@ -68,6 +70,18 @@ def test_a_probe_that_hangs_is_given_up(monkeypatch):
     monkeypatch.setattr(probe, "_MOST_SECONDS", 0.1)
     hanging = probe.Probe([[sys.executable, "-c", "import time; time.sleep(600)"]])
     assert "did not start within" in hanging.problem()
+
+
+def test_a_probe_that_nobody_asks_leaves_no_process(monkeypatch):
+    started, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
+    waiting = [sys.executable, "-c", "import time; time.sleep(600)"]
+    monkeypatch.setattr(context, "_probe", cache(lambda: probe.Probe([waiting])))
+    monkeypatch.setattr(context, "_has_context", lambda: False)
+    for _ in range(2):
+        with context.look_ahead():
+            pass
+    assert [process.returncode is not None for process in started] == [True, True]
 
 
 @pytest.mark.skipif(not hasattr(gpu, "init"), reason="A render starts the GPU")

@@ -81,7 +81,7 @@ def bake_steps(
     # Staging comes first, so that a folder that cannot be written fails before the work.
     with folder.baking(settings) as staging, Scratch() as scratch:
         if settings.renderer != "cycles":
-            look_ahead()
+            scratch.enter_context(look_ahead())
         # Whoever picks a ground out of a scene means it.
         keep = settings.keep if objects is None else (*settings.keep, "ground")
         extras = partial(find_extras, keep=keep, asked_for=set(objects or ()) if by_name else ())

@@ -1,6 +1,7 @@
 """The Blender side of a batch: open an asset, and list its parts or bake it."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NoReturn
 
@@ -8,6 +9,7 @@ import bpy
 from bpy.types import Object
 
 from ...blender.bake.splitting import isolate_part, list_parts
+from ...blender.gpu.context import look_ahead
 from ...blender.scene.members import find_objects
 from ...blender.scene.opening import open_asset
 from ...blender.typed import current_scene
@@ -32,7 +34,9 @@ class Baker:
         self._references: dict[str, str | None] = {}
 
     def answer(self, request: Message) -> Steps[Message]:
-        reply = yield from serving.answered(self._perform(request))
+        may_draw = "settings" in request and request["settings"].get("renderer") != "cycles"
+        with look_ahead() if may_draw else nullcontext():
+            reply = yield from serving.answered(self._perform(request))
         return {**reply, "peak_memory_mb": _peak_memory_mb()}
 
     def _perform(self, request: Message) -> Steps[Message]:

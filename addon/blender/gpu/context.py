@@ -1,6 +1,8 @@
 """Get a GPU context, also with no window, and without letting a missing driver take Blender down."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import bpy
@@ -35,10 +37,15 @@ def require_context() -> None:
         gpu.types.GPUTexture((1, 1))
 
 
-def look_ahead() -> None:
-    """Start trying the driver, which takes a while, beside other work."""
-    if bpy.app.background and not _has_context():
-        _probe()
+@contextmanager
+def look_ahead() -> Iterator[None]:
+    """Try the driver, which takes a while, beside the work of the block."""
+    probe = _probe() if bpy.app.background and not _has_context() else None
+    try:
+        yield
+    finally:
+        if probe and probe.abandon():
+            _probe.cache_clear()
 
 
 def is_software() -> bool:

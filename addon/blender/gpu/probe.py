@@ -1,12 +1,12 @@
 """Try the driver in another process, where it can crash or hang without harm."""
 
-import atexit
 import subprocess
 import sys
 from pathlib import Path
 
 import bpy
 
+from ...workers.waiting import end_within
 from ..like_this import backend_arguments, wanted_backend
 
 _MOST_SECONDS = 120
@@ -32,28 +32,27 @@ class Probe:
     def problem(self) -> str:
         """Waits. Empty if the driver starts."""
         while self._process:
-            try:
-                if self._process.wait(_MOST_SECONDS) == 0:
-                    self._problem, self._waiting = "", []
-            except subprocess.TimeoutExpired:
-                self._process.kill()
+            if not end_within(self._process, _MOST_SECONDS):
                 self._problem = f"the graphics driver did not start within {_MOST_SECONDS} seconds"
+            elif self._process.returncode == 0:
+                self._problem, self._waiting = "", []
             self._start_next()
         return self._problem
+
+    def abandon(self) -> bool:
+        """Leave no process behind. Whether that cut a trial short, so that the answer means nothing."""
+        return bool(self._process and not end_within(self._process, 0))
 
     def _start_next(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         while self._waiting and not self._process:
             nowhere = subprocess.DEVNULL
             try:
-                process = subprocess.Popen(
+                self._process = subprocess.Popen(
                     self._waiting.pop(0), stdin=nowhere, stdout=nowhere, stderr=nowhere
                 )
             except OSError as error:
                 self._problem = f"the graphics driver could not be tried ({error})"
-            else:
-                self._process = process
-                atexit.register(process.kill)  # a job may end without having waited
 
 
 def probe_commands() -> list[list[str]]:
