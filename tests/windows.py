@@ -9,7 +9,7 @@ import numpy as np
 
 def run_window(blender, script, folder, height=800):
     display = [
-        blender.with_name("run"),
+        blender.executable.with_name("run"),
         "xvfb-run",
         "-a",
         "-s",

@@ -19,6 +19,8 @@ _OLDEST = (4, 2)
 
 def blender_command(script: Path) -> list[str]:
     """The start of a command line that runs the script, in a Blender or with the bpy wheel."""
+    if os.environ.get("BPY_PYTHON") and not os.environ.get("BLENDER"):
+        return [_program_in("BPY_PYTHON"), "-P", str(script)]
     blender = installed_blender()
     python = None if blender else provision.bpy_python()
     if python:
@@ -28,12 +30,17 @@ def blender_command(script: Path) -> list[str]:
 
 def installed_blender() -> str | None:
     """The executable in $BLENDER, else one installed that is new enough."""
-    chosen = os.environ.get("BLENDER")
-    if not chosen:
-        return next((str(path) for path in _candidates() if _version(path) >= _OLDEST), None)
-    if not shutil.which(chosen):
-        raise OctaviewError(f"$BLENDER is '{chosen}', which is not a program. Correct it or unset it.")
-    return shutil.which(chosen)
+    if os.environ.get("BLENDER"):
+        return _program_in("BLENDER")
+    return next((str(path) for path in _candidates() if _version(path) >= _OLDEST), None)
+
+
+def _program_in(variable: str) -> str:
+    chosen = os.environ[variable]
+    program = shutil.which(chosen)
+    if not program:
+        raise OctaviewError(f"${variable} is '{chosen}', which is not a program. Correct it or unset it.")
+    return program
 
 
 def _candidates() -> Iterator[Path]:

@@ -87,6 +87,7 @@ def test_a_cycles_bake(bake, tmp_path, scripts):
         assert (alone.images[name] == beside.images[name]).all(), name
 
 
+@pytest.mark.filterwarnings("ignore:load.*does not contain")
 def test_a_library_that_has_lost_the_model_is_named(bake, tmp_path):
     link_a_cone(tmp_path)
     bpy.data.libraries.write(str(tmp_path / "other.blend"), {models.mesh()})

@@ -1,22 +1,51 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from blenders import Blender
+from octaview.files.user_folders import cache_folder
 from octaview.launcher.provision import debian_blender
 
 ROOT = Path(__file__).parents[2]
 
+# Many tests have a home or a cache folder of their own, and each would compile every shader afresh.
+os.environ.setdefault("MESA_SHADER_CACHE_DIR", str(cache_folder().parent))
 
-@pytest.fixture(scope="session", params=[4, 5], ids=["blender4", "blender5"])
-def blender(request):
-    return debian_blender(request.param)
+
+def pytest_generate_tests(metafunc):
+    if "blender" in metafunc.fixturenames:
+        names = ["bpy"] if metafunc.config.option.bpy else ["blender4", "blender5"]
+        metafunc.parametrize("blender", names, indirect=True, scope="session")
 
 
 @pytest.fixture(scope="session")
-def archive(tmp_path_factory):
-    folder, environment = tmp_path_factory.mktemp("zip"), {**os.environ, "BLENDER": str(debian_blender(4))}
+def bpy(request):
+    """The Python that --bpy names, which takes the place of every other Blender."""
+    name = request.config.option.bpy
+    return name and Blender(Path(shutil.which(name)).absolute(), is_module=True)
+
+
+@pytest.fixture(scope="session")
+def blender4(bpy):
+    return bpy or Blender(debian_blender(4))
+
+
+@pytest.fixture(scope="session")
+def blender5(bpy):
+    return bpy or Blender(debian_blender(5))
+
+
+@pytest.fixture(scope="session")
+def blender(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def archive(blender4, tmp_path_factory):
+    folder, environment = tmp_path_factory.mktemp("zip"), {**os.environ, "BLENDER": str(blender4.executable)}
     subprocess.run([sys.executable, ROOT / "scripts/build", "-o", folder], env=environment, check=True)
     return next(folder.glob("*.zip"))
 
@@ -28,7 +57,7 @@ def octaview(blender, tmp_path):
     def run(*arguments, **environment):
         return subprocess.run(
             [sys.executable, ROOT / "scripts/octaview", *map(str, arguments)],
-            env={**os.environ, "BLENDER": str(blender), **environment},
+            env=blender.environment(**environment),
             cwd=tmp_path,
             capture_output=True,
             encoding="utf-8",

@@ -93,6 +93,7 @@ def session():
     bpy.context.preferences.filepaths.save_version = 0
     bpy.data.orphans_purge()  # which a saved file would lack
     bpy.data.scenes.new("Other")
+    driver["viewport"]()["area"].spaces[0].overlay.show_overlays = False  # the floor is slow to draw
     press(bpy.ops.wm.window_new)
     yield
     press(bpy.ops.ed.undo_push)

@@ -1,7 +1,6 @@
 """`octaview bake` and `demo`, the zip and the wheel."""
 
 import json
-import os
 import subprocess
 import sys
 import tomllib
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from blenders import NO_GRAPHICS
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
@@ -39,16 +39,11 @@ def test_demo(octaview, tmp_path):
 
 def test_every_format_gives_the_same_impostor(octaview, blender, tmp_path, wedge):
     export = (
-        "import bpy; bpy.ops.wm.read_homefile(use_empty=True); bpy.ops.wm.obj_import(filepath='wedge.obj');"
+        "bpy.ops.wm.read_homefile(use_empty=True); bpy.ops.wm.obj_import(filepath='wedge.obj');"
         "bpy.ops.export_scene.gltf(filepath='a.glb'); bpy.ops.export_scene.fbx(filepath='b.fbx');"
         "bpy.ops.wm.save_as_mainfile(filepath='./c.blend')"
     )
-    assert (
-        run(
-            blender, "-b", "--factory-startup", "--python-exit-code", 1, "--python-expr", export, cwd=tmp_path
-        ).returncode
-        == 0
-    )
+    blender.run_code(export, tmp_path)
     result = octaview("bake", wedge, "a.glb", "b.fbx", "c.blend", "-o", "out", *SMALL)
     assert result.returncode == 0, result.stderr
     sidecars = [json.loads(Path(line).read_text()) for line in result.stdout.splitlines()]
@@ -57,10 +52,9 @@ def test_every_format_gives_the_same_impostor(octaview, blender, tmp_path, wedge
 
 
 def test_without_opengl_auto_takes_cycles(octaview, wedge):
-    no_driver = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent"}
-    result = octaview("bake", wedge, "-o", "out", *SMALL, **no_driver)
+    result = octaview("bake", wedge, "-o", "out", *SMALL, **NO_GRAPHICS)
     assert result.returncode == 0 and "cycles, because there is no usable OpenGL" in result.stderr
-    result = octaview("bake", wedge, "-o", "other", "--renderer", "raster", *SMALL, **no_driver)
+    result = octaview("bake", wedge, "-o", "other", "--renderer", "raster", *SMALL, **NO_GRAPHICS)
     assert result.returncode == 1 and "no usable OpenGL" in result.stderr
 
 
@@ -81,7 +75,10 @@ def test_a_failure_is_one_message_and_writes_nothing(octaview, tmp_path, wedge, 
 
 
 def test_the_zip_validates_installs_and_bakes(blender, tmp_path, wedge):
-    profile = {**os.environ, "BLENDER": str(blender), "BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
+    profile, blender = (
+        blender.environment(BLENDER_USER_RESOURCES=str(tmp_path / "profile")),
+        blender.executable,
+    )
     assert run(sys.executable, ROOT / "scripts/build", "-o", tmp_path, env=profile).returncode == 0
     (archive,) = tmp_path.glob("octaview-*.zip")
     names = zipfile.ZipFile(archive).namelist()
@@ -99,7 +96,7 @@ def test_the_zip_validates_installs_and_bakes(blender, tmp_path, wedge):
     assert run(blender, "-c", "octaview", "bake", "gone.obj", "-o", tmp_path, env=profile).returncode == 1
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     """An environment with the package, from a git URL of the working tree."""
     folder = tmp_path_factory.mktemp("pip")
@@ -129,7 +126,7 @@ def test_pip_gives_the_core_without_blender(installed, tmp_path):
 
 
 def test_pip_gives_the_command(installed, blender, tmp_path, wedge):
-    environment = {**os.environ, "BLENDER": str(blender)}
+    environment = blender.environment()
     result = run(
         installed / "octaview",
         "bake",
@@ -143,14 +140,7 @@ def test_pip_gives_the_command(installed, blender, tmp_path, wedge):
     )
     assert result.returncode == 0, result.stderr
     assert (tmp_path / "out/wedge/wedge_orm.png").exists()
-    run(
-        blender,
-        "-b",
-        "--factory-startup",
-        "--python-expr",
-        "import bpy; bpy.ops.wm.save_as_mainfile(filepath='./a.blend')",
-        cwd=tmp_path,
-    )
+    blender.run_code("bpy.ops.wm.save_as_mainfile(filepath='./a.blend')", tmp_path)
     result = run(
         installed / "octaview", "project", "a.blend", "--format", "json", cwd=tmp_path, env=environment
     )

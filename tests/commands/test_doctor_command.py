@@ -5,10 +5,8 @@ import os
 import subprocess
 
 import pytest
-from octaview.launcher.provision import debian_blender
+from blenders import NO_EGL, NO_GRAPHICS
 from windows import run_window
-
-NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none"}
 
 
 def test_the_report_of_a_checkout(octaview, tmp_path):
@@ -19,16 +17,16 @@ def test_the_report_of_a_checkout(octaview, tmp_path):
 
 
 def test_the_report_without_a_driver(octaview):
-    result = octaview("doctor", **NO_EGL)
+    result = octaview("doctor", **NO_GRAPHICS)
     assert result.returncode == 1 and "FAILED: there is no usable OpenGL" in result.stdout
     assert "Blender " in result.stdout and "Traceback" not in result.stderr
 
 
 @pytest.fixture
-def with_extension(archive, tmp_path):
+def with_extension(archive, blender5, tmp_path):
     """Run a Blender in which the zip is installed."""
     folders = {"BLENDER_USER_RESOURCES": str(tmp_path / "profile"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
-    blender = debian_blender(5)
+    blender = blender5.executable
 
     def run(*arguments, **environment):
         environment = {**os.environ, **folders, **environment}
@@ -49,7 +47,7 @@ def test_the_extension_bakes_on_vulkan_without_egl(with_extension, tmp_path):
     assert list(tmp_path.glob("profile/extensions/.user/*/octaview/self-tests/*"))
     assert not (tmp_path / "cache/octaview").exists()
 
-    result = with_extension(*bake, "-o", "neither", VK_ICD_FILENAMES="none", **NO_EGL)
+    result = with_extension(*bake, "-o", "neither", **NO_GRAPHICS)
     assert "cycles, because there is no usable" in result.stderr
 
 

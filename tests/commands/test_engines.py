@@ -1,14 +1,12 @@
 """The Godot and three.js folders, against the mesh in the same engine."""
 
 import shutil
-import subprocess
 from io import BytesIO
 from itertools import pairwise
 
 import engines
 import numpy as np
 import pytest
-from octaview.launcher.provision import debian_blender
 from PIL import Image
 
 AS_BAKED = [[0, 0, 0], [0, 0, 0], [1, 1, 1]]
@@ -39,10 +37,9 @@ CASES = {
 
 
 @pytest.fixture(scope="module")
-def assets(tmp_path_factory):
+def assets(blender5, tmp_path_factory):
     folder = tmp_path_factory.mktemp("engines")
-    start = [debian_blender(5), "--background", "--factory-startup", "--python-exit-code", "1"]
-    subprocess.run([*start, "--python", engines.SCENES / "make_assets.py", "--", folder], check=True)
+    blender5.run_script(engines.SCENES / "make_assets.py", folder)
     return folder
 
 

@@ -76,7 +76,9 @@ def test_no_file_offends(archive):
 
 
 def test_the_manifest_is_valid_and_asks_for_files_and_no_network(archive, blender):
-    subprocess.run([blender, "--factory-startup", "-c", "extension", "validate", archive], check=True)
+    subprocess.run(
+        [blender.executable, "--factory-startup", "-c", "extension", "validate", archive], check=True
+    )
     with ZipFile(archive) as files:
         assert {"__init__.py", "LICENSE"} <= set(files.namelist())
         manifest = tomllib.loads(files.read("blender_manifest.toml").decode())

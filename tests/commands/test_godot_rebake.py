@@ -2,13 +2,11 @@
 
 import json
 import shutil
-import subprocess
 
 import engines
 import numpy as np
 from folders import append, substitute
 from octaview.files.ownership import holds
-from octaview.launcher.provision import debian_blender
 
 NAME = "a #1 나무"
 # Stands in for the Godot Imposter add-on's shader, and shows the values that it is given.
@@ -21,14 +19,10 @@ void fragment() { ALBEDO = vec3(imposterFrames / 8.0, 0.0); }
 """
 
 
-def bake(size, *folders):
-    start = [debian_blender(5), "--background", "--factory-startup", "--python-exit-code", "1", "--python"]
-    return subprocess.check_output(
-        [*start, engines.SCENES / "rebake.py", "--", size, NAME, *folders], text=True
-    )
+def test_edited_files_survive_and_show_the_new_impostor(blender5, tmp_path):
+    def bake(size, *folders):
+        return blender5.run_script(engines.SCENES / "rebake.py", size, NAME, *folders)
 
-
-def test_edited_files_survive_and_show_the_new_impostor(tmp_path):
     folder = tmp_path / "used" / NAME
     sidecar = folder / f"{NAME}.octaview.json"
     shader = tmp_path / "addons/Imposter/imposter/materials/shaders/ImpostorShader.gdshader"

@@ -2,14 +2,12 @@
 
 import json
 import re
-import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from hlsl_engines.pictures import HERE, NORMALS, ORM, Shot, Stage, compile_hlsl, load_texture
 from hlsl_engines.unreal_editor import Editor, Object, StaticMesh, material_hlsl
-from octaview.launcher.provision import debian_blender
 from octaview.targets.names import plain_name
 from PIL import Image
 
@@ -44,11 +42,9 @@ def assert_alike(differences, iou=0.96, colour=0.15, depth=0.03):
 
 
 @pytest.fixture(scope="module")
-def baked(tmp_path_factory):
+def baked(blender5, tmp_path_factory):
     folder = tmp_path_factory.mktemp("hlsl")
-    options = ("-b", "--factory-startup", "--python-exit-code", "1", "--python", HERE / "bake.py")
-    result = subprocess.run([debian_blender(5), *options, "--", folder, NAME], capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
+    blender5.run_script(HERE / "bake.py", folder, NAME)
     return folder
 
 

@@ -6,6 +6,7 @@ from windows import run_window
 
 
 def test_the_job_is_cancelled_first(blender, tmp_path):
-    report = json.loads((run_window(blender, "interrupting_window.py", tmp_path) / "report.json").read_text())
+    run_window(blender, "interrupting_window.py", tmp_path, height=400)
+    report = json.loads((tmp_path / "report.json").read_text())
     assert len(report) == 11
     assert report == dict.fromkeys(report, report["start"])

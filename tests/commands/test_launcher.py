@@ -13,6 +13,7 @@ from octaview.launcher import find, provision
 @pytest.fixture(autouse=True)
 def bare_machine(tmp_path, monkeypatch):
     monkeypatch.delenv("BLENDER", raising=False)
+    monkeypatch.delenv("BPY_PYTHON", raising=False)
     monkeypatch.setattr(find, "_candidates", lambda: tmp_path.glob("blender*"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
@@ -25,14 +26,23 @@ def program(path, text=""):
 def test_an_installed_blender_is_used_if_it_is_new_enough(blender, tmp_path):
     program(tmp_path / "blender-old", "Blender 3.4.1")
     assert find.installed_blender() is None
-    (tmp_path / "blender-new").symlink_to(blender)
+    (tmp_path / "blender-new").symlink_to(blender.executable)
     assert find.blender_command(Path("script.py"))[0] == str(tmp_path / "blender-new")
 
 
-def test_a_wrong_variable_is_named(monkeypatch):
-    monkeypatch.setenv("BLENDER", "/nowhere/blender")
-    with pytest.raises(OctaviewError, match="/nowhere/blender"):
-        find.installed_blender()
+@pytest.mark.parametrize("variable", ["BLENDER", "BPY_PYTHON"])
+def test_a_wrong_variable_is_named(monkeypatch, variable):
+    monkeypatch.setenv(variable, "/nowhere/blender")
+    with pytest.raises(OctaviewError, match=f"{variable} is '/nowhere/blender'"):
+        find.blender_command(Path("script.py"))
+
+
+def test_a_chosen_python_comes_before_an_installed_blender_and_after_a_chosen_one(tmp_path, monkeypatch):
+    program(tmp_path / "blender", "Blender 4.5.0")
+    monkeypatch.setenv("BPY_PYTHON", sys.executable)
+    assert find.blender_command(Path("script.py"))[0] == sys.executable
+    monkeypatch.setenv("BLENDER", str(tmp_path / "blender"))
+    assert find.blender_command(Path("script.py"))[0] == str(tmp_path / "blender")
 
 
 def test_without_root_rights_it_says_what_to_install(tmp_path, monkeypatch):

@@ -11,10 +11,10 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from octaview.launcher.provision import debian_blender
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
@@ -31,18 +31,17 @@ BROKEN = {
 
 
 @pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
+def in_own_folder(blender4, tmp_path, monkeypatch):
     """Tests that ask for no particular Blender take the older."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("BLENDER", str(debian_blender(4)))
+    for name, value in blender4.choice.items():
+        monkeypatch.setenv(name, value)
 
 
-@pytest.fixture(scope="module")
-def mixed(tmp_path_factory):
+@pytest.fixture(scope="session")
+def mixed(blender4, tmp_path_factory):
     folder = tmp_path_factory.mktemp("mixed")
-    script = ["--python-exit-code", 1, "-P", ROOT / "tests/library_assets.py", "--", folder]
-    result = run(debian_blender(4), "-b", "--factory-startup", *script)
-    assert result.returncode == 0, result.stdout + result.stderr
+    blender4.run_script(ROOT / "tests/library_assets.py", folder)
     return folder
 
 
@@ -92,9 +91,9 @@ def stamps():
 def counting(blender, start="exec"):
     """An environment in which each start of Blender adds a line to the file 'starts'."""
     wrapper = Path("blender").absolute()
-    wrapper.write_text(f'#!/bin/sh\necho $$ >> starts\n{start} "{blender}" "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\necho $$ >> starts\n{start} "{blender.program}" "$@"\n')
     wrapper.chmod(0o755)
-    return {**os.environ, "BLENDER": str(wrapper)}
+    return replace(blender, program=wrapper).environment()
 
 
 def starts():
@@ -108,11 +107,11 @@ def wait_for_the_workers_to_end():
         time.sleep(0.05)
 
 
-def test_a_hung_worker_ends_with_its_supervisor(mixed):
+def test_a_hung_worker_ends_with_its_supervisor(mixed, blender4):
     screen, terminal = pty.openpty()
     shown = b""
     # The shell stays in between, or the Debian root's own wrapper would end Blender along with its parent.
-    environment = counting(debian_blender(4), start="")
+    environment = counting(blender4, start="")
     with start(mixed / "set 3/hangs.blend", env=environment, stderr=terminal) as process:
         os.close(terminal)
         while not re.search(rb"(hangs.blend: (?!Starting)[^\r]*\r[^\r]*){10}", shown):
@@ -122,8 +121,16 @@ def test_a_hung_worker_ends_with_its_supervisor(mixed):
     wait_for_the_workers_to_end()
 
 
+def assert_causes(result, names):
+    causes = {Path(a["file"]).name: a["message"] for a in summary()["assets"] if a["status"] == "failed"}
+    for name in names:
+        assert BROKEN[name] in causes[name] and f"{name}: {causes[name]}" in result.stderr
+
+
 def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
-    environment, arguments = counting(blender), [mixed, "--jobs", "2", "--timeout", "6"]
+    # The hang joins once the others are current: on a busy machine its short timeout could take any of them.
+    library = shutil.copytree(mixed, "library", ignore=shutil.ignore_patterns("hangs.blend"))
+    environment, arguments = counting(blender), [library, "--jobs", "2"]
     with start(*arguments, env=environment) as first:
         for _ in range(20):
             assert first.stdout.readline()
@@ -134,26 +141,25 @@ def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
 
     second = bake(*arguments, env=environment)
     assert second.returncode == 1 and "Traceback" not in second.stderr
-    assert counts() == [45 - survivors, survivors, 5]
-    causes = {Path(a["file"]).name: a["message"] for a in summary()["assets"] if a["status"] == "failed"}
-    for name, cause in BROKEN.items():
-        assert cause in causes[name]
-        assert f"{name}: {causes[name]}" in second.stderr
+    assert counts() == [45 - survivors, survivors, 4]
+    assert_causes(second, BROKEN.keys() - {"hangs.blend"})
     radii = sorted(sidecar["radius"] for sidecar in whole_impostors().values())
     assert [radius / radii[0] for radius in radii] == pytest.approx(range(1, 46), rel=0.01)
-    assert len(starts()) <= 2 + 2 + 3  # and one more for each hang and each try of the crash
+    assert len(starts()) <= 2 + 2 + 2  # and one more for each try of the crash
     assert not list(Path("out").glob(".*"))
 
     before = stamps()
+    shutil.copy(mixed / "set 3/hangs.blend", "library/set 3")
     third = bake(*arguments, "--timeout", "1", env=environment)
     assert third.returncode == 1 and counts() == [0, 45, 5] and stamps() == before
+    assert_causes(third, ["hangs.blend"])
     assert sorted(third.stdout.splitlines()) == sorted(second.stdout.splitlines())
     assert all(Path(line).is_file() for line in third.stdout.splitlines())
 
 
-def test_one_asset_costs_one_start_and_none_when_current():
+def test_one_asset_costs_one_start_and_none_when_current(blender4):
     wedges("a.obj")
-    environment = counting(debian_blender(4))
+    environment = counting(blender4)
     assert "baked with" in bake("a.obj", env=environment).stderr
     assert "up to date" in bake("a.obj", env=environment).stderr
     assert len(starts()) == 1 and os.listdir("out") == ["a"]  # noqa: PTH208
@@ -163,8 +169,8 @@ def test_one_asset_costs_one_start_and_none_when_current():
 def test_the_installed_command_survives_a_crash_and_a_hang(mixed, archive, blender, tmp_path):
     profile = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
     install = ["extension", "install-file", "-r", "user_default", "-e", archive]
-    assert run(blender, "-c", *install, env=profile).returncode == 0
-    command = [blender, "-c", "octaview", "bake", *SMALL, "-o", "out"]
+    assert run(blender.executable, "-c", *install, env=profile).returncode == 0
+    command = [blender.executable, "-c", "octaview", "bake", *SMALL, "-o", "out"]
     for name, options in {"crashes.blend": [], "hangs.blend": ["--timeout", 1]}.items():
         result = run(*command, mixed / "set 3" / name, *options, env=profile)
         assert result.returncode == 1 and f"{name}: {BROKEN[name]}" in result.stderr
@@ -199,11 +205,11 @@ def test_a_program_that_is_no_blender_fails_once():
     assert not Path("out").exists()
 
 
-def test_a_read_only_folder_fails_once_before_blender_starts(tmp_path):
+def test_a_read_only_folder_fails_once_before_blender_starts(blender4, tmp_path):
     wedges("a.obj", "b.obj")
     Path("out").mkdir()
     read_only = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", tmp_path / "out", tmp_path / "out"]
-    result = run(*read_only, *OCTAVIEW, "bake", ".", "-o", "out", env=counting(debian_blender(4)))
+    result = run(*read_only, *OCTAVIEW, "bake", ".", "-o", "out", env=counting(blender4))
     assert result.returncode == 1 and result.stderr.count("Read-only file system") == 1
     assert not Path("starts").exists()
 
@@ -228,11 +234,11 @@ def test_a_full_disk_spares_the_earlier_impostor(tmp_path):
 @pytest.mark.parametrize(
     ("option", "limit"), [("--size", 16384), ("--grid", 64), ("--samples", 1024), ("--views", 1024)]
 )
-def test_a_limit_is_refused_under_a_memory_cap_with_no_blender(option, limit):
+def test_a_limit_is_refused_under_a_memory_cap_with_no_blender(blender4, option, limit):
     wedges("a.obj")
     result = bake(
         *("a.obj", option, 10**9),
-        env=counting(debian_blender(4)),
+        env=counting(blender4),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20)),
     )
     assert result.returncode == 2 and f"nearest valid value is {limit}." in result.stderr

@@ -1,6 +1,5 @@
 """The manual's examples run, its links lead somewhere, and its settings are the product's."""
 
-import os
 import re
 import subprocess
 import sys
@@ -13,7 +12,10 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_scripting_examples_run_from_a_clean_profile(blender, tmp_path):
-    profile = {**os.environ, "BLENDER": str(blender), "BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
+    profile, blender = (
+        blender.environment(BLENDER_USER_RESOURCES=str(tmp_path / "profile")),
+        blender.executable,
+    )
 
     def run(*command):
         done = subprocess.run(command, env=profile, cwd=tmp_path, capture_output=True, text=True, timeout=300)

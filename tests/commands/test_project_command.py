@@ -4,12 +4,12 @@ import csv
 import io
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from blenders import NO_GRAPHICS
 from numpy.testing import assert_allclose
 from PIL import Image
 from pycocotools.coco import COCO
@@ -20,8 +20,7 @@ NAMES = ["=1+1", "Behind", "Cube", '나무, "1"']
 @pytest.fixture(scope="session")
 def saved(blender, tmp_path_factory):
     folder, script = tmp_path_factory.mktemp("scenes"), Path(__file__).with_name("screen_scene.py")
-    command = [blender, "-b", "--factory-startup", "--python-exit-code", "1", "-P", script, "--", folder]
-    subprocess.run(command, check=True, capture_output=True)
+    blender.run_script(script, folder)
     return folder
 
 
@@ -96,9 +95,7 @@ def test_coco_and_an_annotated_render(octaview, tmp_path):
 
 
 def test_visibility_without_graphics(octaview):
-    result = octaview(
-        "project", "scene.blend", "--visibility", "--format", "json", __EGL_VENDOR_LIBRARY_FILENAMES="none"
-    )
+    result = octaview("project", "scene.blend", "--visibility", "--format", "json", **NO_GRAPHICS)
     shares = [row["visible"] for row in json.loads(printed(result))["frames"][0]["objects"]]
     assert "Cycles measured visibility" in result.stderr
     assert shares[1:] == [None, 1, 1] and 0 <= shares[0] < 1
@@ -106,7 +103,7 @@ def test_visibility_without_graphics(octaview):
 
 def test_eevee_without_graphics_is_refused(octaview, tmp_path):
     arguments = ("project", "scene.blend", "--annotate", "a.png", "--render", "final")
-    result = octaview(*arguments, __EGL_VENDOR_LIBRARY_FILENAMES="none")
+    result = octaview(*arguments, **NO_GRAPHICS)
     assert (result.returncode, "Use a preview render" in result.stderr) == (1, True)
     assert not (tmp_path / "a.png").exists()
 

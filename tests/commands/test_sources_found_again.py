@@ -1,7 +1,6 @@
 """The command line in a copy of a project, and a script that runs again."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2] / "scripts/checkout.py"
@@ -19,11 +18,10 @@ def test_check_finds_the_source_of_the_copy(octaview, tmp_path):
 
 def test_a_script_finds_its_impostor_again_unless_it_builds_another_model(blender, tmp_path):
     for width in (1, 1, 2):
-        (tmp_path / "script.py").write_text(
-            f"import bpy, runpy; runpy.run_path({str(CHECKOUT)!r}); from octaview import api\n"
+        blender.run_code(
+            f"import runpy; runpy.run_path({str(CHECKOUT)!r}); from octaview import api\n"
             f"cube = bpy.data.objects['Cube']; cube.data.vertices[0].co.x = {width}\n"
-            "api.bake('out', [cube], grid=2, size=16, samples=1)"
+            "api.bake('out', [cube], grid=2, size=16, samples=1)",
+            tmp_path,
         )
-        options = ["-b", "--factory-startup", "--python-exit-code", "1", "--python", "script.py"]
-        subprocess.run([blender, *options], cwd=tmp_path, check=True)
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["Cube", "unsaved_Cube"]

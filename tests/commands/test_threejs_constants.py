@@ -38,7 +38,9 @@ def defined_numbers(glsl):
     return {name: [float(number) for number in re.findall(r"[^(), ]+", value)] for name, value in found}
 
 
-def test_javascript_and_python_define_the_same_constants(tmp_path):
+def test_javascript_and_python_define_the_same_constants(bpy, tmp_path):
+    if bpy:
+        pytest.skip("it needs only a browser, and no Blender")
     with engines.browser_page() as page:
         shaders = page.evaluate(SAMPLING_FOR, [sampling_module(), SIDECARS])
     for values, shader in zip(SIDECARS, shaders, strict=True):

@@ -49,4 +49,7 @@ def drive(steps):
         return 0.05
 
     bpy.context.preferences.view.show_splash = False
+    # On a software driver, smoothing takes much of each redraw.
+    system = bpy.context.preferences.system
+    system.viewport_aa, system.use_overlay_smooth_wire = "OFF", False
     bpy.app.timers.register(advance, first_interval=0.5, persistent=True)
