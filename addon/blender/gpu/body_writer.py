@@ -47,7 +47,7 @@ class BodyWriter:
     in_opacity: bool  # whether this is the alpha test, which knows less than the surface does
     knows_viewer: bool  # whether the shader sets `g_to_viewer`
     sharp: set[Op]  # the nodes whose results must not be blurred
-    reads_sharp_image: bool = False
+    reads_exact_image: bool = False
     _lines: list[str] = field(default_factory=list)
     _names: dict[Hashable, str] = field(default_factory=dict)
 

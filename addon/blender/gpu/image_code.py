@@ -1,44 +1,40 @@
 """The GLSL for an Image Texture node, and whether a mip level may serve it."""
 
+from dataclasses import replace
+
 import numpy as np
 from bpy.types import ShaderNodeTexImage
 
+from ...atlas.maps import SAMPLED_MAPS
 from .. import colour_space
-from ..materials.graph import Link, Op, Value, links_below
+from ..materials.graph import Link, Op, Value, links_below, op_of
 from ..scene.meshes import Attribute, attribute_of
 from ..typed import expect, present
 from . import formulas
 from .body_writer import BodyWriter, glsl_bool
 from .lookups import Lookup, image_problem
+from .masks import image_links, mask_of
 from .pool import DETAILS
 
 _SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamma", "TexImage")
 
 
 def image_expression(writer: BodyWriter, link: Link) -> str:
-    op, node = link.op, expect(link.op.node, ShaderNodeTexImage)
-    problem = image_problem(node)
-    if problem:
-        raise writer.refusal(op, problem)
-    uv, stretch = _uv_source(link)
-    sharp = op in writer.sharp or uv is None or node.interpolation == "Closest"
-    writer.reads_sharp_image |= sharp
-    # A mip level would mix in the colour of texels that are cut away.
-    alpha_used = Link(op, "Alpha", "VALUE") in writer.used
-    exact = sharp or alpha_used or writer.material.surface.alpha != 1.0
-    lookup = Lookup.of(node, uv, stretch, exact=exact, alpha_used=alpha_used)
-    if writer.in_opacity:
-        lookup = lookup.for_opacity(link.output)
+    op, lookup = link.op, _exact_lookup(writer, link.op)
+    lookup = lookup.for_opacity(link.output) if writer.in_opacity else _filtered(writer, op, lookup)
+    uv, exact = lookup.uv, lookup.exact
+    writer.reads_exact_image |= exact
 
     def sample() -> str:
         first = writer.inputs.add_rows([(0, 0, 0, 0)] * (1 if exact else DETAILS))
         writer.inputs.lookups[first] = lookup
         level = f"param({first})" if exact else f"param({first} + detail({writer.inputs.slot(uv)}))"
         vector = writer.value(op.inputs["Vector"]) if "Vector" in op.inputs else writer.attribute(uv)
-        arguments = f"{level}, {vector}.xy, {node.extension}, {glsl_bool(node.interpolation == 'Closest')}"
+        arguments = f"{level}, {vector}.xy, {lookup.extension}, {glsl_bool(lookup.is_closest)}"
         if lookup.channel is not None:
             return f"vec4(sample_channel({arguments}))"
-        return f"sample_image({arguments}, {glsl_bool(lookup.alpha == 'weighted')})"
+        is_weighted = lookup.alpha == "weighted" or lookup.mask is not None
+        return f"sample_image({arguments}, {glsl_bool(is_weighted)}, {glsl_bool(lookup.is_srgb)})"
 
     texel = writer.once((op, lookup), "vec4", sample)
     if link.output == "Alpha":
@@ -61,20 +57,50 @@ def sharply_used(results: list[Value]) -> set[Op]:
     return {link.op for link in links_below(*(value for op in sharp for value in op.inputs.values()))}
 
 
-def _uv_source(link: Link) -> tuple[Attribute | None, float]:
-    """The UV map behind an image node, if any, and how much fixed Mapping nodes stretch it."""
+def _exact_lookup(writer: BodyWriter, op: Op) -> Lookup:
+    node = expect(op.node, ShaderNodeTexImage)
+    if problem := image_problem(node):
+        raise writer.refusal(op, problem)
+    uv, mappings = _placement(op)
     stretch = 1.0
-    vector = link.op.inputs.get("Vector", link)
-    while isinstance(vector, Link) and vector.op.kind == "Mapping":
-        inputs, mode = vector.op.inputs, vector.op.setting("vector_type")
-        if mode == "NORMAL" or any(
-            isinstance(inputs.get(name), Link) for name in ("Location", "Rotation", "Scale")
-        ):
-            return None, 1.0
+    for mode, inputs in mappings:
         scale = np.asarray(inputs["Scale"]).tolist()
         stretch *= max(abs(scale[0] * scale[1]), 1e-12) ** (-0.5 if mode == "TEXTURE" else 0.5)
-        vector = inputs["Vector"]
-    is_uv = isinstance(vector, Link) and (
-        vector is link or vector.output == "UV" or vector.op.kind == "Attribute"
-    )
-    return (attribute_of(vector) if is_uv and isinstance(vector, Link) else None), stretch
+    return Lookup.of(node, uv, stretch, alpha_used=_alpha_of(op) in writer.used)
+
+
+def _filtered(writer: BodyWriter, op: Op, lookup: Lookup) -> Lookup:
+    """With mip levels, wherever they can give the mean of what shows."""
+    if op in writer.sharp or lookup.uv is None or lookup.is_closest:
+        return lookup
+    surface = writer.material.surface
+    cutters = {link.op for link in image_links(surface.alpha)}
+    if not cutters:
+        return replace(lookup, exact=lookup.alpha == "weighted")
+    cutter, *others = cutters
+    if others or _alpha_of(op) in links_below(*(surface.layer(name) for name in SAMPLED_MAPS)):
+        return lookup
+    cutting = _exact_lookup(writer, cutter)
+    lines_up = _placement(cutter) == _placement(op) and cutting.extension == lookup.extension
+    mask = mask_of(surface.alpha, cutting) if lines_up else None
+    return replace(lookup, exact=mask is None, mask=mask)
+
+
+def _alpha_of(op: Op) -> Link:
+    return Link(op, "Alpha", "VALUE")
+
+
+def _placement(op: Op) -> tuple[Attribute | None, list[tuple[str, dict[str, Value]]]]:
+    """The UV map behind an image node, if any, and the type and inputs of the fixed Mapping nodes between."""
+    mappings = []
+    own = _alpha_of(op)
+    source = op.inputs.get("Vector", own)
+    while mapping := op_of(source, "Mapping"):
+        mode, inputs = mapping.setting("vector_type"), dict(mapping.inputs)
+        source = inputs.pop("Vector")
+        if mode == "NORMAL" or any(isinstance(value, Link) for value in inputs.values()):
+            return None, []
+        mappings.append((mode, inputs))
+    if isinstance(source, Link) and (source is own or source.output == "UV" or source.op.kind == "Attribute"):
+        return attribute_of(source), mappings
+    return None, []

@@ -18,20 +18,31 @@ _BYTE_COLOUR_SPACES = ("sRGB", "Linear Rec.709")
 
 
 @dataclass(frozen=True)
+class Mask:
+    """A material's opacity, as a function of one number from an image."""
+
+    lookup: "Lookup"
+    channels: tuple[float, ...]  # the share of each in that number
+    opacities: bytes  # for each of its 256 values
+
+
+@dataclass(frozen=True)
 class Lookup:
     """One way of reading an image."""
 
     image: Image
     extension: Extension
+    is_closest: bool
     uv: Attribute | None
     stretch: float  # by how much Mapping nodes scale the UVs
-    exact: bool  # no mip levels
     alpha: AlphaUse
+    exact: bool = True  # no mip levels
+    mask: Mask | None = None  # weights the mip levels, which hold that weight in place of alpha
     channel: int | None = None  # where only one is read
 
     @classmethod
     def of(
-        cls, node: ShaderNodeTexImage, uv: Attribute | None, stretch: float, *, exact: bool, alpha_used: bool
+        cls, node: ShaderNodeTexImage, uv: Attribute | None, stretch: float, *, alpha_used: bool
     ) -> "Lookup":
         image = present(node.image)
         alpha: AlphaUse
@@ -41,7 +52,7 @@ class Lookup:
             alpha = "separate"
         else:  # Cycles leaves colours multiplied by an alpha that nothing reads
             alpha = "weighted" if alpha_used else "multiplied"
-        return cls(image, node.extension, uv, stretch, exact, alpha)
+        return cls(image, node.extension, node.interpolation == "Closest", uv, stretch, alpha)
 
     def for_opacity(self, output: str) -> "Lookup":
         return replace(self, channel=3) if output == "Alpha" else self

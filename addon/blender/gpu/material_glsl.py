@@ -8,11 +8,12 @@ from pathlib import Path
 
 from .compiling import Variables, define_lines, read_glsl
 from .lookups import EXTENSIONS
-from .pool import DETAILS
+from .pool import DETAILS, Blend
 from .tables import RAMP_STEPS, TABLE_SHIFT, TABLE_WIDTH
 
-_CONSTANTS = {
+_CONSTANTS: dict[str, str | int] = {
     **{str(name): number for number, name in enumerate(EXTENSIONS)},
+    **{blend.name: f"{blend.value}.0" for blend in Blend},
     "TABLE_SHIFT": TABLE_SHIFT,
     "TABLE_WIDTH": TABLE_WIDTH,
     "RAMP_STEPS": RAMP_STEPS,

@@ -118,31 +118,33 @@ vec3 to_world_normal(vec3 normal)
 }
 
 /* Images lie in the pool row after row, with a one-texel rim that does the wrapping.
- * A level is (first pool row, width, height, whether it was thinned). */
+ * A level is (first pool row, width, height, how its texels blend). */
 
 int locate_texel(vec4 level, vec2 uv, int extension, bool closest, out vec2 between)
 {
   uv = extension == REPEAT ? fract(uv) : extension == MIRROR ? 1.0 - abs(1.0 - 2.0 * fract(uv / 2.0)) : uv;
   vec2 place = clamp(uv * level.yz + 0.5, vec2(0.0), level.yz + 0.998);
-  between = closest || level.w > 0.0 ? step(0.5, fract(place)) : fract(place);
+  between = closest || level.w == NO_BLEND ? step(0.5, fract(place)) : fract(place);
   return (int(level.x) << TABLE_SHIFT) + int(place.y) * (int(level.y) + 2) + int(place.x);
 }
 
-vec4 pool_texel(int index, bool weighted)
+vec4 pool_texel(int index, bool weighted, bool squared)
 {
   vec4 texel = fetch(pool, index);
-  return weighted ? vec4(texel.rgb * texel.a, texel.a) : texel;
+  return vec4(texel.rgb * (squared ? texel.rgb : vec3(1.0)) * (weighted ? texel.a : 1.0), texel.a);
 }
 
 /* With `weighted`, the colour of a transparent texel does not spread. */
-vec4 sample_image(vec4 level, vec2 uv, int extension, bool closest, bool weighted)
+vec4 sample_image(vec4 level, vec2 uv, int extension, bool closest, bool weighted, bool srgb)
 {
   vec2 t;
   int low = locate_texel(level, uv, extension, closest, t);
   int high = low + int(level.y) + 2;
-  vec4 texel = mix(mix(pool_texel(low, weighted), pool_texel(low + 1, weighted), t.x),
-                   mix(pool_texel(high, weighted), pool_texel(high + 1, weighted), t.x), t.y);
-  return weighted ? vec4(texel.rgb / max(texel.a, 1e-8), texel.a) : texel;
+  bool squared = srgb && level.w == BLEND_AS_LIGHT;
+  vec4 texel = mix(mix(pool_texel(low, weighted, squared), pool_texel(low + 1, weighted, squared), t.x),
+                   mix(pool_texel(high, weighted, squared), pool_texel(high + 1, weighted, squared), t.x), t.y);
+  vec3 colour = weighted ? texel.rgb / max(texel.a, 1e-8) : texel.rgb;
+  return vec4(squared ? sqrt(colour) : colour, texel.a);
 }
 
 /* One channel, stored with its three neighbours, so that an alpha test costs a single fetch. */

@@ -7,6 +7,7 @@ support, and a pool lets one shader serve any number of images.
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,10 +16,20 @@ from gpu.types import GPUTexture
 
 from ...core.colour import to_bytes
 from ...steps import Progress, Steps
+from ..typed import untyped
 from .errors import Unsupported
-from .lookups import Extension, Lookup
+from .lookups import Extension, Lookup, Mask
 from .tables import MOST_TABLE_ENTRIES, TABLE_WIDTH, empty_table, upload
-from .texels import alpha_applied, mip_levels, straight_pixels, thinned_out
+from .texels import (
+    Shape,
+    alpha_applied,
+    level_shapes,
+    masked_levels,
+    mip_levels,
+    opacities,
+    spot_samples,
+    straight_pixels,
+)
 
 DETAILS = 20  # how many footprints, each half as wide as the last, a mip-mapped image has a level for
 _PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
@@ -29,6 +40,13 @@ _PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
 }
 # An image that is sampled exactly is thinned out while this many texels remain between two samples.
 _TEXELS_BETWEEN_SAMPLES = 1.25
+_FEWEST_SPOTS = 512  # along a side, where spots stand for an image
+
+
+class Blend(IntEnum):
+    BLEND_AS_STORED = 0  # as Cycles blends an image's own texels
+    BLEND_AS_LIGHT = 1  # or else mip levels in sRGB would darken
+    NO_BLEND = 2  # for texels that were not neighbours: blending would widen the fringe of a cut-out
 
 
 class Level(NamedTuple):
@@ -37,7 +55,7 @@ class Level(NamedTuple):
     first_row: int
     width: int
     height: int
-    is_thinned: bool = False
+    blend: Blend
 
 
 class Pool:
@@ -45,6 +63,7 @@ class Pool:
         self.levels: dict[Lookup, list[Level]] = {}
         self._images: list[tuple[int, np.ndarray]] = []
         self._rows = 0
+        self._weights: dict[tuple[Mask, Shape], np.ndarray] = {}
 
     def load(self, footprints: Mapping[Lookup, float]) -> Steps[None]:
         """footprints: the least width in UV that a sample of each lookup stands for. Zero if unknown."""
@@ -58,7 +77,9 @@ class Pool:
                 texels_per_sample = (
                     footprints[lookup] * lookup.stretch * math.sqrt(pixels.shape[0] * pixels.shape[1])
                 )
-                self.levels[lookup] = self._add(lookup, pixels, texels_per_sample)
+                add = self._add_exact if lookup.exact else self._add_levels
+                self.levels[lookup] = add(lookup, pixels, texels_per_sample)
+        self._weights.clear()
 
     def upload(self) -> GPUTexture:
         table = empty_table(self._rows * TABLE_WIDTH)
@@ -67,23 +88,46 @@ class Pool:
             np.divide(texels, np.float32(255), out=table[row * TABLE_WIDTH :][: len(texels)])
         return upload(table, "RGBA8")
 
-    def _add(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
-        if lookup.exact:
-            thinned = thinned_out(pixels, int(texels_per_sample / _TEXELS_BETWEEN_SAMPLES))
-            level = self._store(lookup, thinned if lookup.channel else alpha_applied(lookup, thinned))
-            # Texels that were not neighbours are not blended: that would widen the fringe of a cut-out.
-            return [level._replace(is_thinned=thinned is not pixels)]
-        finest = max(int(texels_per_sample).bit_length() - 1, 0)
-        stored = [self._store(lookup, level) for level in mip_levels(lookup, pixels, finest)]
+    def _add_exact(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
+        stride = min(int(texels_per_sample / _TEXELS_BETWEEN_SAMPLES), min(pixels.shape[:2]) // _FEWEST_SPOTS)
+        if lookup.channel is not None:
+            pixels = pixels[..., lookup.channel, None]
+        if stride < 2:
+            return [self._store(lookup, pixels if lookup.channel else alpha_applied(lookup, pixels))]
+        spots = spot_samples(lookup, pixels, tuple(length // stride for length in pixels.shape[:2]))
+        return [self._store(lookup, spots, Blend.NO_BLEND)]
+
+    def _add_levels(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
+        shapes = level_shapes(pixels, max(int(texels_per_sample).bit_length() - 1, 0))
+        if lookup.mask:
+            levels = masked_levels(
+                lookup, pixels, shapes, self._mask_weights(lookup.mask, lookup, pixels, shapes[0])
+            )
+        else:
+            levels = list(mip_levels(lookup, pixels, shapes))
+        stored = [
+            self._store(
+                lookup, level, Blend.BLEND_AS_STORED if level.shape == pixels.shape else Blend.BLEND_AS_LIGHT
+            )
+            for level in levels
+        ]
         # For each footprint, the smallest level whose texels are no larger.
         sizes = np.sqrt([level.width * level.height for level in stored]) * lookup.stretch
         return [stored[max(np.count_nonzero(sizes >= 2**detail) - 1, 0)] for detail in range(DETAILS)]
 
-    def _store(self, lookup: Lookup, pixels: np.ndarray) -> Level:
-        if lookup.channel is None:
-            texels = to_bytes(pixels)
-        else:
-            texels = to_bytes(pixels[..., lookup.channel, None])
+    def _mask_weights(self, mask: Mask, lookup: Lookup, pixels: np.ndarray, finest: Shape) -> np.ndarray:
+        """On a grid with the same number of spots, and at least two, along each texel of the finest level."""
+        image = mask.lookup.image
+        enough = min(_FEWEST_SPOTS, 4 * max(*pixels.shape[:2], *untyped(image.size)))
+        shape = tuple(count * max(enough // max(finest), 2) for count in finest)
+        if (mask, shape) not in self._weights:
+            own = pixels if image == lookup.image else straight_pixels(image)
+            self._weights[mask, shape] = opacities(mask, own, shape)
+        return self._weights[mask, shape]
+
+    def _store(self, lookup: Lookup, pixels: np.ndarray, blend: Blend = Blend.BLEND_AS_STORED) -> Level:
+        texels = to_bytes(pixels)
+        if lookup.channel is not None:
             if lookup.alpha == "ignored":
                 texels[:] = 255
             if lookup.extension != "CLIP" and texels.min() == texels.max():
@@ -99,4 +143,4 @@ class Pool:
         self._rows += -(-texels.size // (4 * TABLE_WIDTH))
         if self._rows * TABLE_WIDTH > MOST_TABLE_ENTRIES:
             raise Unsupported("its textures are too large to hold at once")
-        return Level(row, width, height)
+        return Level(row, width, height, blend)

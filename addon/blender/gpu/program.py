@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 
 from ...atlas.maps import SAMPLED_MAPS
-from ..materials.graph import links_below
 from ..materials.surface import ReducedMaterial, is_cut_out
 from .body_writer import BodyWriter, CodeInputs
 from .errors import Unsupported
@@ -18,6 +17,9 @@ from .image_code import sharply_used
 from .node_code import node_expression
 from .pool import Pool
 from .tables import UNIFORM_ROWS
+
+# A step or a steep curve after one of these draws edges within a triangle.
+_PLACES = ("TexCoord", "UVMap", "NewGeometry", "VertexColor", "Attribute")
 
 
 class Program:
@@ -45,17 +47,17 @@ class Program:
             translate=node_expression,
         )
 
-        behind_alpha = {link.op for link in links_below(alpha)}
-        writer = new_writer(in_opacity=True, knows_viewer=knows_viewer, sharp=behind_alpha)
+        writer = new_writer(in_opacity=True, knows_viewer=knows_viewer, sharp=set())
         self.opacity = None if alpha == 1.0 else writer.body({"return": alpha})
         self.opacity_slots = len(self.slots)
         if len(self.parameters) > UNIFORM_ROWS:
             raise Unsupported(f"material '{material.name}' has too many ramps behind its alpha")
 
         results = {f"surface.{name} =": material.surface.layer(name) for name in SAMPLED_MAPS}
-        writer = new_writer(in_opacity=False, knows_viewer=True, sharp=sharply_used(list(results.values())))
+        sharp = sharply_used(list(results.values()))
+        writer = new_writer(in_opacity=False, knows_viewer=True, sharp=sharp)
         self.surface = writer.body(results)
-        self.shades_every_sample = writer.reads_sharp_image
+        self.shades_every_sample = writer.reads_exact_image or any(op.kind in _PLACES for op in sharp)
 
     def parameter_rows(self, pool: Pool) -> np.ndarray:
         """The parameters (rows, 4), with the places of the program's images in the pool filled in."""

@@ -1,18 +1,22 @@
-"""An image's pixels as the pool stores them: with alpha applied, thinned out, or as mip levels."""
+"""An image's pixels as the pool stores them: with alpha applied, sampled at spots, or as mip levels."""
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import Literal
 
 import numpy as np
 from bpy.types import Image
 
-from ...core.colour import linear_to_srgb
+from ...core.colour import linear_to_srgb, to_bytes
 from .. import colour_space
 from ..arrays import read_pixels
 from ..typed import present
 from .errors import Unsupported
-from .lookups import Lookup
+from .lookups import Lookup, Mask
 
-_THINNEST = 512  # pixels along the shorter side
+Shape = tuple[int, ...]  # rows and columns
+
+_FAINTEST = 1e-6  # a weight that only counts where there is no other
 
 
 def straight_pixels(image: Image) -> np.ndarray:
@@ -34,18 +38,47 @@ def straight_pixels(image: Image) -> np.ndarray:
     return pixels
 
 
-def thinned_out(pixels: np.ndarray, stride: int) -> np.ndarray:
-    """Single texels, not means, so an alpha test keeps its share. Jitter keeps stripes from aliasing."""
-    stride = min(stride, min(pixels.shape[:2]) // _THINNEST)
-    if stride < 2:
-        return pixels
+def spot_samples(lookup: Lookup, pixels: np.ndarray, shape: Shape) -> np.ndarray:
+    """What a shader reads at one spot in each box of a grid. Any function of these keeps its mean.
+
+    Jitter keeps stripes from aliasing. It depends on the shape alone, so that two images stay in register.
+    """
     random = np.random.default_rng(0)
-    counts = [max(length // stride, 1) for length in pixels.shape[:2]]
-    rows, columns = (
-        ((np.arange(count) + random.random(count)) * length / count).astype(int)
-        for count, length in zip(counts, pixels.shape, strict=False)
-    )
-    return pixels[rows[:, None], columns]
+    multiplies = lookup.alpha in ("weighted", "multiplied") and pixels.shape[2] == 4
+    for axis, count in enumerate(shape):
+        places = (np.arange(count) + random.random(count)) * pixels.shape[axis] / count - 0.5
+        lower, between = np.divmod(np.round(places) if lookup.is_closest else places, 1)
+        mode: Literal["wrap", "clip"] = "wrap" if lookup.extension == "REPEAT" else "clip"
+        low, high = (pixels.take(lower.astype(int) + step, axis, mode=mode) for step in (0, 1))
+        if multiplies and axis == 0:
+            low, high = _multiplied(low), _multiplied(high)
+        high -= low
+        high *= between.astype(np.float32).reshape(-1, *[1] * (2 - axis))
+        pixels = np.add(low, high, out=low)
+    if multiplies and lookup.alpha == "weighted":
+        pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-8)
+    elif pixels.shape[2] == 4 and lookup.alpha != "separate":
+        pixels[..., 3] = 1
+    return pixels
+
+
+def _multiplied(pixels: np.ndarray) -> np.ndarray:
+    alpha = pixels[..., 3].copy()
+    if alpha.min() < 1:
+        pixels *= alpha[..., None]
+        pixels[..., 3] = alpha
+    return pixels
+
+
+def opacities(mask: Mask, pixels: np.ndarray, shape: Shape) -> np.ndarray:
+    """(*shape, 1) at the spots of `spot_samples`, from the pixels of the mask's image."""
+    if not mask.channels[3]:
+        values = spot_samples(mask.lookup, pixels, shape) @ np.array(mask.channels, np.float32)[:, None]
+    elif mask.lookup.alpha == "ignored":
+        values = np.ones((*shape, 1), np.float32)
+    else:
+        values = spot_samples(mask.lookup, pixels[..., 3:], shape)
+    return (np.frombuffer(mask.opacities, np.uint8) / np.float32(255)).take(to_bytes(values))
 
 
 def alpha_applied(lookup: Lookup, pixels: np.ndarray) -> np.ndarray:
@@ -56,8 +89,15 @@ def alpha_applied(lookup: Lookup, pixels: np.ndarray) -> np.ndarray:
     return pixels
 
 
-def mip_levels(lookup: Lookup, pixels: np.ndarray, finest: int) -> Iterator[np.ndarray]:
-    """From level `finest` down to one texel, averaged in linear light."""
+def level_shapes(pixels: np.ndarray, finest: int) -> list[Shape]:
+    """From level `finest` down to one texel."""
+    height, width = pixels.shape[:2]
+    last = max(height, width).bit_length() - 1
+    return [(max(height >> level, 1), max(width >> level, 1)) for level in range(min(finest, last), last + 1)]
+
+
+def mip_levels(lookup: Lookup, pixels: np.ndarray, shapes: list[Shape]) -> Iterator[np.ndarray]:
+    """Averaged in linear light."""
 
     def linear(rows: np.ndarray) -> np.ndarray:
         rows = alpha_applied(lookup, rows)
@@ -65,19 +105,60 @@ def mip_levels(lookup: Lookup, pixels: np.ndarray, finest: int) -> Iterator[np.n
         light[..., 3] = rows[..., 3]
         return light
 
-    if finest == 0:
-        yield alpha_applied(lookup, pixels)
-    level = _shrunk(pixels, 2 ** max(finest, 1), linear)
-    while True:
-        stored = level.copy()
-        if lookup.is_srgb:
-            stored[..., :3] = _ENCODED.take(
-                (np.sqrt(stored[..., :3]) * 4095 + 0.5).astype(np.uint16), mode="clip"
-            )
-        yield stored
-        if level.size == 4:
-            return
-        level = _shrunk(level, 2, np.asarray)
+    level = pixels
+    for shape in shapes:
+        if shape == pixels.shape[:2]:
+            yield alpha_applied(lookup, pixels)
+        else:
+            level = _shrunk(level, shape, linear if level is pixels else np.asarray)
+            yield _encoded(lookup, level)
+
+
+def masked_levels(
+    lookup: Lookup, pixels: np.ndarray, shapes: list[Shape], weights: np.ndarray
+) -> list[np.ndarray]:
+    """Means of what shows, with how much does as alpha. `weights` are the mask's `opacities`.
+
+    Where nothing shows, a texel takes the colour of the next level, since a shader may land there too.
+    """
+    spots = spot_samples(lookup, pixels, weights.shape[:2])
+    light = _nearly_linear(spots) if lookup.is_srgb else spots
+    light[..., 3] = 1
+    light *= np.maximum(weights, _FAINTEST)
+    sums = list(accumulate(shapes, _shrunk, initial=light))[1:]
+    levels: list[np.ndarray] = []
+    for total in reversed(sums):
+        weight = total[..., 3:]
+        level, shows = _encoded(lookup, total / weight), weight > 2 * _FAINTEST
+        if total.shape == pixels.shape:  # it may be magnified, so it has to blend as the image itself does
+            level = alpha_applied(lookup, pixels).copy()
+            weight = level[..., 3:] if lookup.alpha == "weighted" else np.ones_like(weight)
+            shows = _widened(_widened(shows)) & (weight > 0)
+        if levels:
+            level = np.where(shows, level, _enlarged(levels[-1], level.shape[:2]))
+        level[..., 3:] = np.maximum(weight, 1 / 255)
+        levels.append(level)
+    return levels[::-1]
+
+
+def _widened(flags: np.ndarray) -> np.ndarray:
+    for axis in (0, 1):
+        flags = flags | np.roll(flags, 1, axis) | np.roll(flags, -1, axis)
+    return flags
+
+
+def _enlarged(pixels: np.ndarray, shape: Shape) -> np.ndarray:
+    for axis, count in enumerate(shape):
+        pixels = pixels.take(np.arange(count) * pixels.shape[axis] // count, axis)
+    return pixels
+
+
+def _encoded(lookup: Lookup, light: np.ndarray) -> np.ndarray:
+    if not lookup.is_srgb:
+        return light
+    encoded = _ENCODED.take((np.sqrt(light) * 4095 + 0.5).astype(np.uint16), mode="clip")
+    encoded[..., 3] = light[..., 3]
+    return encoded
 
 
 def _nearly_linear(encoded: np.ndarray) -> np.ndarray:
@@ -89,9 +170,11 @@ _STEPS = np.linspace(0, 1, 4096)
 _ENCODED = np.interp(_STEPS**2, _nearly_linear(_STEPS), _STEPS).astype(np.float32)
 
 
-def _shrunk(pixels: np.ndarray, factor: int, prepare: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def _shrunk(
+    pixels: np.ndarray, shape: Shape, prepare: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> np.ndarray:
     """Means of boxes. Going band by band keeps the work in the processor's cache."""
-    rows, columns = (np.linspace(0, n, max(n // factor, 1) + 1).astype(int) for n in pixels.shape[:2])
+    rows, columns = (np.arange(count + 1) * pixels.shape[axis] // count for axis, count in enumerate(shape))
     bands = np.empty((len(rows) - 1, *pixels.shape[1:]), np.float32)
     for index, band in enumerate(bands):
         prepare(pixels[rows[index] : rows[index + 1]]).sum(0, out=band)

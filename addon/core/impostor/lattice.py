@@ -39,6 +39,11 @@ class Lattice:
         positions = (steps + np.array([0.5, 0.5 * math.gcd(stride, samples)])) / samples
         return cls(shear, steps @ shear.T // samples, positions, tuple(map(len, groups)))
 
+    @property
+    def widest_footprint(self) -> float:
+        """The most samples that one read of a mip level stands for. A whole texel's worth would blur it."""
+        return min(GROUP_SIZE, 0.6 * len(self.offsets))
+
     def placement(self, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
         """For a picture of (width, height) texels: the pixel of texel (0, 0), and the pixels needed."""
         spans = self.shear * (np.array(size) - 1)

@@ -26,16 +26,15 @@ _FEWEST_FOR_SCANLINES = 1_000_000
 
 
 class RasterRenderer:
-    """`views` are those to come. They share one texel size, and each holds the whole subject."""
+    """`views` are those to come. Their texels are of much the same size, and each holds the whole subject."""
 
     name: RendererName = "raster"
 
     def __init__(self, subject: Geometry, layers: Sequence[str], samples: int, views: Sequence[View]) -> None:
         self._layers = layers
         self._lattice = Lattice.of(samples)
-        self._texel = 1 / abs(float(views[0].focal[0]))
-        longest_step = float(np.linalg.norm(self._lattice.shear, 2)) / self._texel
-        self.tables = SubjectTables(subject, self._texel / samples**0.5, longest_step)
+        self._texel = _finest_texel(views)
+        self.tables = SubjectTables(subject, self._lattice, self._texel)
         context.require_context()
         self.uses_scanlines = (
             context.is_software()
@@ -58,7 +57,6 @@ class RasterRenderer:
             for program, rows in zip(self.tables.programs, self.tables.parameters, strict=True)
             if program.opacity
         }
-        self._dispatches = [_dispatches(draw) for draw in self.tables.draws]
 
     def close(self) -> None:
         """GPU objects go with their last reference, which a traceback might otherwise hold."""
@@ -71,6 +69,8 @@ class RasterRenderer:
         pieces: list[tuple[Patch, np.ndarray]] = []
         finished: list[Layers] = []
         page.clear()
+        most_steps = _STEPS_PER_DISPATCH * min(_finest_texel(views) / self._texel, 1) ** 2
+        self._dispatches = [_dispatches(draw, most_steps) for draw in self.tables.draws]
         for patches in pages:
             rows = [[*patch.matrix, (*patch.corner, *patch.origin)] for patch in patches]
             inputs: dict[str, Uniform] = {
@@ -152,8 +152,8 @@ class RasterRenderer:
             left, top = (patch.corner // self._lattice.shear.diagonal()).tolist()
             areas.append((left, top, int(patch.texels.width), int(patch.texels.height)))
         with shaded.drawing():
-            constants = {"texel_size": self._texel, "parameters_each": self.tables.parameters_each}
-            bind(self._shading, **inputs, **constants, page=page.colours[0], offsets=self._offsets)
+            bind(self._shading, **inputs, page=page.colours[0], offsets=self._offsets)
+            bind(self._shading, parameters_each=self.tables.parameters_each)
             for index, area in enumerate(areas):
                 gpu.state.viewport_set(*area)
                 bind(self._shading, patch_index=index, first_texel=area[:2])
@@ -171,12 +171,16 @@ def _joined(pieces: list[tuple[Patch, np.ndarray]], size: tuple[int, int]) -> np
     return whole
 
 
-def _dispatches(draw: Draw) -> list[tuple[int, int]]:
+def _finest_texel(views: Sequence[View]) -> float:
+    return 1 / float(np.abs([view.focal for view in views]).max())
+
+
+def _dispatches(draw: Draw, most_steps: float) -> list[tuple[int, int]]:
     """Ranges of (instance, triangle) pairs that one invocation can finish."""
     if draw.scanline_steps is None:
         return []
     ends = np.cumsum(draw.scanline_steps, dtype=np.float64)
-    repeats, within = np.divmod(np.arange(0, ends[-1] * draw.repeats, _STEPS_PER_DISPATCH), ends[-1])
+    repeats, within = np.divmod(np.arange(0, ends[-1] * draw.repeats, most_steps), ends[-1])
     starts = (repeats.astype(int) * draw.count + np.searchsorted(ends, within)).tolist()
     return list(zip(starts, [*starts[1:], draw.count * draw.repeats], strict=True))
 

@@ -39,6 +39,7 @@ class Shaders:
         self._macros: dict[str, str | int] = {
             "TRIANGLES_PER_BATCH": TRIANGLES_PER_BATCH,
             "SAMPLES": samples,
+            "WIDEST_FOOTPRINT": f"{lattice.widest_footprint:.3f}",
             "GROUPS": len(lattice.group_sizes),
             "SHEAR": _mat2(lattice.shear),
             "UNSHEAR": _mat2(np.linalg.inv(lattice.shear) * samples),
@@ -97,7 +98,6 @@ class Shaders:
             row_blocks=("offsets", "few_parameters"),
             constants={
                 "first_texel": "VEC2",
-                "texel_size": "FLOAT",
                 "patch_index": "INT",
                 "parameters_each": "INT",
                 "slots": "INT",

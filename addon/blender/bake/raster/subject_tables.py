@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ....core.impostor.lattice import Lattice
 from ....steps import Steps
 from ...gpu.attributes import is_readable, write_corner_values
 from ...gpu.drawing import Uniform
@@ -17,6 +18,7 @@ from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import Attribute, PlacedMesh
+from .twins import without_twins
 
 # The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
 _MOST_TRIANGLES = 3_000_000
@@ -70,18 +72,16 @@ class _Run:
     mesh: PlacedMesh
     first_instance: int
     material: int
+    culls: bool
     triangles: np.ndarray
     areas: np.ndarray  # in the subject's space, at the mesh's largest scale
     steps: np.ndarray  # of the scanline loop, at most
 
 
 class SubjectTables:
-    """Raises Unsupported before it touches the GPU.
+    """Raises Unsupported before it touches the GPU. `texel` is the width of one, in the subject's units."""
 
-    `sample_size` is the distance between two samples, and `longest_step` the most pixels in a unit of length.
-    """
-
-    def __init__(self, subject: Geometry, sample_size: float, longest_step: float) -> None:
+    def __init__(self, subject: Geometry, lattice: Lattice, texel: float) -> None:
         if subject.others:
             raise Unsupported(f"it has {subject.others[0][0]}")
         if (
@@ -92,8 +92,10 @@ class SubjectTables:
             raise Unsupported("it has too many triangles to hold at once")
         self.meshes = subject.meshes
         self.programs: list[Program] = []
-        self._sample_size = sample_size
-        self._runs = list(self._split(subject, longest_step))
+        self._sample_size = texel / len(lattice.offsets) ** 0.5
+        self._mip_size = self._sample_size * lattice.widest_footprint**0.5
+        pixels_per_unit = float(np.linalg.norm(lattice.shear, 2)) / texel  # at most
+        self._runs = list(self._split(subject, pixels_per_unit))
         self.slots = max(len(program.slots) for program in self.programs) or 1
         # The different pieces of surface code. A material's last parameter says which is its own.
         self.surface_bodies = sorted({program.surface for program in self.programs})
@@ -125,20 +127,27 @@ class SubjectTables:
         self.uniforms["instances"] = upload(np.concatenate([_instance_rows(mesh) for mesh in self.meshes]))
         self.draws = self._upload_triangles(scanlines)
 
-    def _split(self, subject: Geometry, longest_step: float) -> Iterator[_Run]:
+    def _split(self, subject: Geometry, pixels_per_unit: float) -> Iterator[_Run]:
         numbers: dict[ReducedMaterial, int] = {}
         first_instance = 0
         for mesh in subject.meshes:
             areas, lengths = _sizes(mesh)
-            steps = areas / self._sample_size**2 + 2.5 * longest_step * lengths + 5
+            steps = areas / self._sample_size**2 + 2.5 * pixels_per_unit * lengths + 5
             for slot in np.unique(mesh.slots):
                 material = mesh.materials[slot]
                 if material not in numbers:
                     numbers[material] = len(self.programs)
                     self.programs.append(Program(material, subject.origin.tolist(), knows_viewer=True))
                 _require_attributes(mesh, self.programs[numbers[material]])
-                chosen = np.flatnonzero(mesh.slots == slot)
-                yield _Run(mesh, first_instance, numbers[material], chosen, areas[chosen], steps[chosen])
+                worn = np.flatnonzero(mesh.slots == slot)
+                parts = [(worn, material.culls)]
+                if self.programs[numbers[material]].opacity and not material.culls:
+                    single, paired = without_twins(mesh.positions[mesh.triangles[worn]])
+                    parts = [(worn[single], False), (worn[paired], True)]
+                for chosen, culls in (part for part in parts if len(part[0])):
+                    yield _Run(
+                        mesh, first_instance, numbers[material], culls, chosen, areas[chosen], steps[chosen]
+                    )
             first_instance += len(mesh.matrices)
 
     def _footprints(self) -> dict[Lookup, float]:
@@ -154,8 +163,9 @@ class SubjectTables:
             density = uv_areas / np.maximum(areas, 1e-30)
             order = np.argsort(density)
             low = order[np.searchsorted(np.cumsum(areas[order]), _BLURRED_SHARE * areas.sum())]
-            # A mip level serves four samples at once.
-            footprints[lookup] = float(np.sqrt(density[low])) * self._sample_size * (1 if lookup.exact else 2)
+            footprints[lookup] = float(np.sqrt(density[low])) * (
+                self._sample_size if lookup.exact else self._mip_size
+            )
         return footprints
 
     def _upload_triangles(self, scanlines: bool) -> list[Draw]:
@@ -163,9 +173,8 @@ class SubjectTables:
         for run in self._runs:
             small = (run.steps <= _MOST_SCANLINE_STEPS) & scanlines
             opacity = run.material if self.programs[run.material].opacity else -1
-            culls = self.programs[run.material].material.culls
             for is_small in np.unique(small).tolist():
-                groups[is_small, opacity, len(run.mesh.matrices), culls].append(
+                groups[is_small, opacity, len(run.mesh.matrices), run.culls].append(
                     (run, np.flatnonzero(small == is_small))
                 )
 

@@ -1,5 +1,5 @@
 /* Resolve the visibility buffer into one texel of every layer. Coverage and height count every sample.
- * Neighbouring samples on the same triangle are shaded once. */
+ * Neighbouring samples on the same triangle are shaded once, in their middle. */
 
 void main()
 {
@@ -7,6 +7,7 @@ void main()
   vec2 origin = place.zw + SHEAR * floor(gl_FragCoord.xy - first_texel) + 0.5;
   mat4 to_patch = patch_matrix(patch_index);
   g_to_viewer = normalize(to_patch[2].xyz);
+  float sample_area = 1.0 / abs(dot(cross(to_patch[0].xyz, to_patch[1].xyz), g_to_viewer));
 
   Surface sum;
   sum.albedo = sum.normal = sum.orm = sum.emission = sum.translucency = vec3(0.0);
@@ -48,13 +49,13 @@ void main()
       vec3 p2 = corner_position(g_triangle, 2).xyz;
       vec2 a = to_pixel(p0, matrix).xy, b = to_pixel(p1, matrix).xy, c = to_pixel(p2, matrix).xy;
       float area = cross2(b - a, c - a);
-      g_weights = area == 0.0 ? vec3(1.0 / 3.0) : barycentric(vec2(dot(lead, xs), dot(lead, ys)), a, b, c);
+      g_weights = area == 0.0 ? vec3(1.0 / 3.0) : barycentric(vec2(dot(members, xs), dot(members, ys)) / weight, a, b, c);
       g_backfacing = area * handedness(matrix) < 0.0;
       g_edge1 = p1 - p0;
       g_edge2 = p2 - p0;
       /* Face-on area: a footprint stretched by a grazing view would blur across UV islands. */
       vec3 spanned = cross((vec4(g_edge1, 0.0) * to_bake).xyz, (vec4(g_edge2, 0.0) * to_bake).xyz);
-      g_area_share = weight * texel_size * texel_size / (float(SAMPLES) * max(length(spanned), 1e-30));
+      g_area_share = min(weight, WIDEST_FOOTPRINT) * sample_area / max(length(spanned), 1e-30);
 
       Surface surface = shade();
       sum.albedo += weight * surface.albedo;
