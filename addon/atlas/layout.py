@@ -64,6 +64,10 @@ class AtlasLayout:
         return self.grid**2
 
     @property
+    def cell_count(self) -> int:
+        return self.capacity if self.is_octahedral else self.views
+
+    @property
     def smallest_size(self) -> int:
         """The least `size` that this grid can be baked at."""
         return SMALLEST_CELL * self.grid

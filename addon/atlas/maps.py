@@ -87,6 +87,11 @@ def baked_maps(extras: Collection[str], *, emits: bool) -> list[Map]:
     ]
 
 
+def plain_mebibytes(size: int, maps: Collection[Map]) -> float:
+    """Uncompressed and with mip levels, which add a third."""
+    return sum(each.texel_bytes for each in maps) * size**2 * 4 / 3 / 2**20
+
+
 def map_file(impostor_name: str, map_name: str) -> str:
     return f"{impostor_name}_{map_name}.png"
 

@@ -53,12 +53,12 @@ def frame_basis(directions: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 
 def nearest_frame(directions: ArrayLike, layout: Layout, grid: int) -> np.ndarray:
     """(i, j) of the nearest cell, (..., 2)."""
-    return np.floor(_grid_position(directions, layout, grid) + 0.5).astype(int)
+    return np.floor(grid_position(directions, layout, grid) + 0.5).astype(int)
 
 
 def three_frames(directions: ArrayLike, layout: Layout, grid: int) -> tuple[np.ndarray, np.ndarray]:
     """(i, j) of the cells around a direction, (..., 3, 2), and their barycentric weights, (..., 3)."""
-    position = _grid_position(directions, layout, grid)
+    position = grid_position(directions, layout, grid)
     corner = np.minimum(np.floor(position), grid - 2)
     f, g = np.moveaxis(position - corner, -1, 0)
     side = np.stack([f > g, f <= g], axis=-1)
@@ -66,7 +66,8 @@ def three_frames(directions: ArrayLike, layout: Layout, grid: int) -> tuple[np.n
     return cells, np.stack([1 - np.maximum(f, g), np.abs(f - g), np.minimum(f, g)], axis=-1)
 
 
-def _grid_position(directions: ArrayLike, layout: Layout, grid: int) -> np.ndarray:
+def grid_position(directions: ArrayLike, layout: Layout, grid: int) -> np.ndarray:
+    """(i, j) with fractions, (..., 2)."""
     return np.clip((encode(directions, layout) + 1) / 2, 0, 1) * (grid - 1)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..atlas.layout import LAYOUTS, SMALLEST_CELL, AtlasLayout, Layout
-from ..atlas.maps import ALPHAS, EXTRA_MAPS, MAPS, Alpha, baked_maps
+from ..atlas.maps import ALPHAS, EXTRA_MAPS, MAPS, Alpha, baked_maps, plain_mebibytes
 from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ..errors import UsageError
 from .declaration import LAST_FRAME, Settings, setting
@@ -15,8 +15,11 @@ RendererName = Literal["raster", "cycles"]
 RendererChoice = Literal["auto", RendererName]
 Target = Literal["blender", "godot", "threejs", "unreal", "unity", "godot_imposter"]
 ExtraKind = Literal["colliders", "lods", "ground"]
+Fit = Literal["auto", "on", "off"]
 
+PLAIN_GRID, PLAIN_SIZE = 16, 2048
 LARGEST_SIZE = 16384
+LARGEST_FITTED_SIZE = 4096
 TARGETS: dict[Target, str] = {
     "blender": "A .blend file with the impostor object",
     "godot": "A Godot 4 scene, with its material, shader and import settings",
@@ -35,8 +38,18 @@ class BakeSettings(Settings):
         "Which directions the impostor can be seen from",
         choices={name: kind.help for name, kind in LAYOUTS.items()},
     )
-    grid: int = setting(16, "Grid", "Frames along each side of a hemi or full atlas", limits=(2, 64))
-    size: int = setting(2048, "Size", "Width and height of the atlas, in pixels", limits=(16, LARGEST_SIZE))
+    grid: int | None = setting(
+        None,
+        "Grid",
+        f"Frames along each side of a hemi or full atlas. If left out: {PLAIN_GRID}, or what fits",
+        limits=(2, 64),
+    )
+    size: int | None = setting(
+        None,
+        "Size",
+        f"Width and height of the atlas, in pixels. If left out: {PLAIN_SIZE}, or what a fit needs",
+        limits=(16, LARGEST_SIZE),
+    )
     views: int = setting(16, "Views", "Number of frames in a ring", limits=(1, 1024))
     elevation: float = setting(
         0.0,
@@ -79,19 +92,29 @@ class BakeSettings(Settings):
         "How the impostor is drawn",
         choices={name: level.help for name, level in QUALITIES.items()},
     )
+    fit: Fit = setting(
+        "auto",
+        "Fit",
+        "Crop and compress the frames, and adjust them until the shader's result matches the source",
+        choices={
+            "auto": "When a target is named",
+            "on": "The most faithful and the smallest in a game. It takes about ten times as long",
+            "off": "True pictures in a plain grid, which other shaders can read too",
+        },
+    )
     auto: bool = setting(
         False, "Find Best Grid", "Try several grids and sizes, measure each, and keep the best"
     )
     memory: float = setting(
         0.0,
         "Budget (MB)",
-        "For auto: the most texture memory, in megabytes with mip levels. With 0, the size is the limit",
+        "For a fit, or for auto: the most texture memory, in MiB with mip levels. 0 leaves it to the size",
         limits=(0, 16384),
     )
     on_screen: int = setting(
         128,
         "On Screen",
-        "For auto: the most pixels across that the impostor's bounding sphere will take up",
+        "For a fit, or for auto: the most pixels across that the impostor's bounding sphere will take up",
         limits=(16, 2048),
     )
     frame: int | None = setting(
@@ -119,9 +142,9 @@ class BakeSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         layout = self.atlas_layout
-        if self.size < layout.smallest_size:
+        if layout.size < layout.smallest_size:
             raise UsageError(
-                f"A size of {self.size} is too small for {layout.grid} frames across: each needs "
+                f"A size of {layout.size} is too small for {layout.grid} frames across: each needs "
                 f"{SMALLEST_CELL} pixels. Use a size of {layout.smallest_size} or more, or fewer frames."
             )
         if not all(can_show(target, layout) for target in self.target):
@@ -130,15 +153,33 @@ class BakeSettings(Settings):
             )
         if self.auto and not layout.is_octahedral:
             raise UsageError("'auto' chooses a grid, which a ring has not got. Use the hemi or full layout.")
+        if self.fit == "on" and self.why_unfitted:
+            raise UsageError(f"It cannot be fitted: {self.why_unfitted}. Change that, or turn 'fit' off.")
+
+    @property
+    def why_unfitted(self) -> str:
+        """What only a plain atlas can give, if anything."""
+        if self.alpha == "distance":
+            return "a fitted atlas has no distance alpha"
+        if (self.size or 0) > LARGEST_FITTED_SIZE:
+            return f"a fitted atlas has a size of {LARGEST_FITTED_SIZE} at most"
+        return ""
+
+    @property
+    def fits(self) -> bool:
+        """Another add-on's shader is no reason to: the fit is to ours."""
+        is_for_our_shader = any(target != "godot_imposter" for target in self.target)
+        return self.fit == "on" or (self.fit == "auto" and is_for_our_shader and not self.why_unfitted)
 
     def megabytes(self, size: int | None = None, *, emission: bool = False) -> float:
-        """Texture memory with mip levels, which add a third. `size` stands in for the setting."""
-        texel_bytes = sum(each.texel_bytes for each in baked_maps(self.maps, emits=emission))
-        return texel_bytes * (size or self.size) ** 2 * 4 / 3 / 2**20
+        """Of a plain atlas. `size` stands in for the setting."""
+        return plain_mebibytes(size or self.atlas_layout.size, baked_maps(self.maps, emits=emission))
 
     @property
     def atlas_layout(self) -> AtlasLayout:
-        return AtlasLayout.from_settings(self.layout, self.grid, self.size, self.views, self.elevation)
+        """Of a plain atlas."""
+        grid, size = self.grid or PLAIN_GRID, self.size or PLAIN_SIZE
+        return AtlasLayout.from_settings(self.layout, grid, size, self.views, self.elevation)
 
 
 def can_show(target: Target, layout: AtlasLayout) -> bool:

@@ -1,6 +1,6 @@
 
-// The card, and what a pixel of it shows. The wrapper also provides OV_LAST_MIP, OV_CUTOFFS_LOW and
-// OV_CUTOFFS_HIGH (vec4: the alpha test of mip levels 0 to 7), and OV_CORNER_0 to OV_CORNER_7 (vec2).
+// The card, and what a pixel of it shows. The wrapper also provides OV_LAST_MIP, OV_LOD_BIAS, OV_CUTOFFS_LOW
+// and OV_CUTOFFS_HIGH (vec4: the alpha test of mip levels 0 to 7), and OV_CORNER_0 to OV_CORNER_7 (vec2).
 
 // In any one orthonormal space, such as the world's or the view's. `x`, `y` and `z` are unit space's axes,
 // as long as the impostor's radius. `camera` leads from its centre to the camera, and `backward` is the
@@ -64,11 +64,11 @@ OvHit ov_shade(OvPose pose, vec3 offset, vec3 dx, vec3 dy, float quality, float 
   vec3 view = normalize(ov_to_unit(pose, mix(pose.camera - offset, pose.backward, pose.parallel)));
   float texel = 2.0 * OV_GRID / OV_SIZE;
   float footprint = max(length(ov_to_unit(pose, dx)), length(ov_to_unit(pose, dy)));
-  float lod = clamp(log2(footprint / texel), 0.0, OV_LAST_MIP);
+  float lod = clamp(log2(footprint / texel) + OV_LOD_BIAS, 0.0, OV_LAST_MIP);
 
   OvSurface surface;
   if (quality < 0.5) {
-    surface = ov_nearest(position, view, ov_viewer(pose), lod);
+    surface = ov_staggered(position, view, lod);
   } else if (quality < 1.5 || shadow > 0.5) {
     surface = ov_blend(position, view, lod);
   } else {

@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 
 from ..atlas.card import SQUARE_CARD
 from ..atlas.layout import LAYOUTS
+from ..atlas.maps import ALBEDO
+from ..atlas.packed import COVERAGE_GAIN, CROP_TERMS, LOD_BIAS
 from ..formats.impostor.sidecar import Sidecar
 
 Constants = Mapping[str, float | Sequence[float]]  # a sequence is a vector
@@ -16,7 +18,7 @@ Constants = Mapping[str, float | Sequence[float]]  # a sequence is a vector
 MOST_MIP_LEVELS = 8  # their alpha tests fill two vec4
 
 
-def sampling_constants(sidecar: Sidecar) -> dict[str, float]:
+def sampling_constants(sidecar: Sidecar) -> Constants:
     """For impostor.glsl."""
     layout = sidecar.atlas_layout
     return {
@@ -25,6 +27,26 @@ def sampling_constants(sidecar: Sidecar) -> dict[str, float]:
         "OV_SIZE": float(layout.size),
         "OV_VIEWS": float(layout.views),
         "OV_ELEVATION": math.radians(layout.elevation),
+        **_slot_constants(sidecar),
+    }
+
+
+def _slot_constants(sidecar: Sidecar) -> Constants:
+    """Lengths are in UV. A plain atlas is as a packed one with square slots and no crop."""
+    packed, nothing = sidecar.packed, (0.0, 0.0, 0.0)
+    width, height = sidecar.map_size(ALBEDO.name)
+    slot, origin = (packed.slot, packed.origin) if packed else ([sidecar.size / sidecar.grid] * 2, [0, 0])
+    tint = packed and packed.translucency
+    return {
+        "OV_PACKED": float(packed is not None),
+        "OV_COLUMNS": float(packed.columns if packed else sidecar.grid),
+        "OV_TEXEL": (1 / width, 1 / height),
+        "OV_SLOT": (slot[0] / width, slot[1] / height),
+        "OV_ORIGIN": (origin[0] / width, origin[1] / height),
+        **{f"OV_{term.upper()}": packed.crop[term] if packed else nothing for term in CROP_TERMS},
+        "OV_COVERAGE_GAIN": COVERAGE_GAIN,
+        "OV_PASSES_LIGHT": float(bool(tint)),
+        "OV_TRANSLUCENCY": tint or nothing,
     }
 
 
@@ -35,6 +57,7 @@ def engine_constants(sidecar: Sidecar) -> Constants:
     return {
         **sampling_constants(sidecar),
         "OV_LAST_MIP": len(cutoffs) - 1.0,
+        "OV_LOD_BIAS": LOD_BIAS if sidecar.packed else 0.0,
         "OV_CUTOFFS_LOW": padded[:4],
         "OV_CUTOFFS_HIGH": padded[4:],
         **{f"OV_CORNER_{index}": corner for index, corner in enumerate(sidecar.card or SQUARE_CARD)},

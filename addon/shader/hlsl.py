@@ -23,7 +23,7 @@ def translate(glsl: str) -> str:
 
 def types_and_functions(sidecar: Sidecar, read: MapReader) -> tuple[str, str]:
     """The engines' source in two parts. The constants go with the types."""
-    text = _COMMENT.sub("", engine_source(read, sidecar.maps))
+    text = _COMMENT.sub("", engine_source(read, sidecar.maps, sidecar.packed))
     types = defines(engine_constants(sidecar)) + "\n" + "\n".join(_STRUCT.findall(text))
     functions = re.sub(r"\n{3,}", "\n\n", _STRUCT.sub("", text)).lstrip()
     return translate(types), translate(functions)

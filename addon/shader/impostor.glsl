@@ -3,8 +3,9 @@
 // Everything is in unit space: the bake's axes (Z up, right-handed), the impostor's centre at the origin and
 // its radius 1. A view vector has length 1 and points to the viewer. UV runs from the atlas's top-left.
 //
-// The wrapper provides OV_LAYOUT (0 hemi, 1 full, 2 ring), OV_GRID, OV_SIZE, OV_VIEWS, OV_ELEVATION (radians),
-// and ov_albedo, ov_normal, ov_orm, ov_emission and ov_translucency, which read a linear OvTexel at (uv, lod).
+// The wrapper provides the OV_ constants, and ov_albedo, ov_normal, ov_orm, ov_emission and ov_translucency,
+// which read a linear OvTexel at (uv, lod). OV_LAYOUT is 0 for hemi, 1 for full and 2 for a ring. OV_PACKED is 1
+// for a fitted atlas, whose frames are cropped and which is only right through this very sampling.
 //
 // This file is also turned into HLSL and into Blender nodes, so it keeps to a small part of GLSL: no vec4,
 // arrays, ternaries or early returns, and `if` only on the wrapper's constants.
@@ -21,19 +22,31 @@ struct OvRay {
   vec2 place;
 };
 
-// A ray as one frame sees it. At t along the ray it is at uv + t * slope, and a stored height a is at
-// t = base + a * gain.
+// A ray as one frame sees it. At t along the ray it is at + t * slope from the frame's `middle`, in UV, and a
+// stored height a is at t = base + a * gain. Filtering stays inside the frame within `reach`.
 struct OvFrame {
-  vec2 uv;
+  vec2 middle;
+  vec2 at;
   vec2 slope;
-  vec2 low;
-  vec2 high;
+  vec2 reach;
   float base;
   float gain;
   float weight;
 };
 
-// While frames are added up, `weight` and `alpha` are sums, and the rest is summed by alpha.
+// Frames, added up. `coverage` is summed by `weight`, and the rest by `share`.
+struct OvSum {
+  vec3 albedo;
+  vec3 normal;
+  vec3 orm;
+  vec3 emission;
+  vec3 translucency;
+  float height;
+  float share;
+  float coverage;
+  float weight;
+};
+
 struct OvSurface {
   vec3 albedo;
   vec3 normal;
@@ -42,7 +55,6 @@ struct OvSurface {
   vec3 translucency;
   float height;
   float alpha;
-  float weight;
 };
 
 vec3 ov_right(vec3 view) {
@@ -102,112 +114,157 @@ OvRay ov_ray(vec3 position, vec3 view) {
 
 // The ray meets the frame's own plane, whatever the card that it came through.
 OvFrame ov_frame(OvRay ray, vec2 index, float weight, float lod) {
-  vec2 cell = index;
+  float number = 0.0;
   vec3 direction = ray.view;
   if (OV_LAYOUT == 2.0) {
-    float number = index.x - OV_VIEWS * floor((index.x + 0.5) / OV_VIEWS);
-    float row = floor((number + 0.5) / OV_GRID);
+    number = index.x - OV_VIEWS * floor((index.x + 0.5) / OV_VIEWS);
     float angle = 6.2831853 * number / OV_VIEWS;
-    cell = vec2(number - row * OV_GRID, row);
     direction = vec3(sin(angle) * cos(OV_ELEVATION), -cos(angle) * cos(OV_ELEVATION), sin(OV_ELEVATION));
   } else {
     // In whole numbers, so that a pole is met exactly.
     float last = OV_GRID - 1.0;
-    cell = clamp(index, vec2(0.0, 0.0), vec2(last, last));
+    vec2 cell = clamp(index, vec2(0.0, 0.0), vec2(last, last));
+    number = cell.x + cell.y * OV_GRID;
     vec2 p = cell * 2.0 - last;
     if (OV_LAYOUT == 0.0) {
       p = vec2(p.x + p.y, p.x - p.y) * 0.5;
     }
     float up = last - abs(p.x) - abs(p.y);
-    p = ov_fold(p, last, 1.0 - step(0.0, up));
+    if (OV_LAYOUT == 1.0) {
+      p = ov_fold(p, last, 1.0 - step(0.0, up));
+    }
     direction = normalize(vec3(p.x, -p.y, up));
   }
   vec3 right = ov_right(direction);
   vec3 down = cross(right, direction);
-  float half_frame = 0.5 / OV_GRID;
-  // Filtering stays inside the frame, at every mip level.
-  float reach = half_frame - exp2(lod) / OV_SIZE;
-  vec2 middle = (cell + 0.5) / OV_GRID;
-  float facing = max(dot(ray.view, direction), 0.25);
+  vec2 at = vec2(dot(ray.origin, right), dot(ray.origin, down));
+  vec2 scale = OV_SLOT * 0.5;
+  float rim = exp2(lod);
+  if (OV_PACKED == 1.0) {
+    // The crop follows from the frame's axes, so it takes no table.
+    vec3 squares = down * down;
+    at = at - vec2(dot(OV_X_MIDDLE, right), dot(OV_Y_MIDDLE, down) + dot(OV_Y_BEND, squares));
+    float wide = dot(OV_X_SPREAD, right.xyx * right.xyy);
+    float tall = dot(OV_Y_SPREAD, squares) + dot(OV_Y_SKEW, down * down.yzx);
+    scale = scale / sqrt(vec2(wide, tall));
+    rim = rim * 0.5;
+  }
+  float row = floor((number + 0.5) / OV_COLUMNS);
+  float slant = 1.0 / max(dot(ray.view, direction), 0.25);
   OvFrame frame;
-  frame.uv = middle + vec2(dot(ray.origin, right), dot(ray.origin, down)) * half_frame;
-  frame.slope = vec2(dot(ray.view, right), dot(ray.view, down)) * half_frame;
-  frame.low = middle - reach;
-  frame.high = middle + reach;
-  frame.base = (-1.0 - dot(ray.origin, direction)) / facing;
-  frame.gain = 2.0 / facing;
+  frame.middle = OV_ORIGIN + (vec2(number - row * OV_COLUMNS, row) + 0.5) * OV_SLOT;
+  frame.at = at * scale;
+  frame.slope = vec2(dot(ray.view, right), dot(ray.view, down)) * scale;
+  frame.reach = max(OV_SLOT * 0.5 - OV_TEXEL * rim, 0.0);
+  frame.base = (-1.0 - dot(ray.origin, direction)) * slant;
+  frame.gain = 2.0 * slant;
   frame.weight = weight;
   return frame;
 }
 
-vec2 ov_uv(OvFrame frame, float t) {
-  return clamp(frame.uv + frame.slope * t, frame.low, frame.high);
+vec2 ov_uv(OvFrame frame, vec2 offset) {
+  return frame.middle + clamp(offset, -frame.reach, frame.reach);
 }
 
-// Where along the ray the surface lies that the frame shows at t.
-float ov_height(OvFrame frame, float t, float lod) {
-  return frame.base + frame.gain * ov_normal(ov_uv(frame, t), lod).a;
+OvTexel ov_normal_at(OvFrame frame, float t, float lod) {
+  return ov_normal(ov_uv(frame, frame.at + frame.slope * t), lod);
 }
 
-OvSurface ov_nothing() {
-  OvSurface surface;
-  surface.albedo = vec3(0.0, 0.0, 0.0);
-  surface.normal = vec3(0.0, 0.0, 0.0);
-  surface.orm = vec3(0.0, 0.0, 0.0);
-  surface.emission = vec3(0.0, 0.0, 0.0);
-  surface.translucency = vec3(0.0, 0.0, 0.0);
-  surface.height = 0.0;
-  surface.alpha = 0.0;
-  surface.weight = 0.0;
-  return surface;
+// Where along the ray the surface lies that the frame shows at t, times the frame's weight.
+float ov_vote(OvFrame frame, float t, float lod) {
+  return frame.weight * (frame.base + frame.gain * ov_normal_at(frame, t, lod).a);
 }
 
-OvSurface ov_add(OvSurface sum, OvTexel albedo, vec3 normal, vec2 uv, float t, float weight, float lod) {
+// The same, where the ray meets the frame's plane.
+float ov_first_vote(OvFrame frame, float lod) {
+  return ov_vote(frame, frame.base + frame.gain * 0.5, lod);
+}
+
+OvSum ov_nothing() {
+  OvSum sum;
+  sum.albedo = vec3(0.0, 0.0, 0.0);
+  sum.normal = vec3(0.0, 0.0, 0.0);
+  sum.orm = vec3(0.0, 0.0, 0.0);
+  sum.emission = vec3(0.0, 0.0, 0.0);
+  sum.translucency = vec3(0.0, 0.0, 0.0);
+  sum.height = 0.0;
+  sum.share = 0.0;
+  sum.coverage = 0.0;
+  sum.weight = 0.0;
+  return sum;
+}
+
+OvSum ov_add(OvSum sum, OvFrame frame, OvTexel albedo, vec3 normal, float t, float weight, float lod) {
+  vec2 offset = frame.at + frame.slope * t;
+  vec2 uv = ov_uv(frame, offset);
+  float coverage = albedo.a;
+  if (OV_PACKED == 1.0) {
+    vec2 beyond = abs(offset) - OV_SLOT * 0.5;
+    coverage = ((coverage - 0.5) * OV_COVERAGE_GAIN + 0.5) * step(max(beyond.x, beyond.y), 0.0);
+  }
+  OvTexel orm = ov_orm(uv, lod);
+  vec3 passing = ov_translucency(uv, lod).rgb;
+  if (OV_PASSES_LIGHT == 1.0) {
+    passing = albedo.rgb * OV_TRANSLUCENCY * orm.a;
+  }
   // Never quite zero, so that an empty texel's dilated colour still counts where all are empty.
-  float share = weight * max(albedo.a, 0.0001);
-  OvSurface result;
+  float share = weight * max(coverage, 0.0001);
+  OvSum result;
   result.albedo = sum.albedo + albedo.rgb * share;
-  result.normal = sum.normal + (normal * 2.0 - 1.0) * share;
-  result.orm = sum.orm + ov_orm(uv, lod).rgb * share;
+  result.normal = sum.normal + normal * share;
+  result.orm = sum.orm + orm.rgb * share;
   result.emission = sum.emission + ov_emission(uv, lod).rgb * share;
-  result.translucency = sum.translucency + ov_translucency(uv, lod).rgb * share;
+  result.translucency = sum.translucency + passing * share;
   result.height = sum.height + t * share;
-  result.alpha = sum.alpha + share;
+  result.share = sum.share + share;
+  result.coverage = sum.coverage + coverage * weight;
   result.weight = sum.weight + weight;
   return result;
 }
 
-OvSurface ov_add_at(OvSurface sum, OvFrame frame, float t, float lod) {
-  vec2 uv = ov_uv(frame, t);
-  OvTexel normal = ov_normal(uv, lod);
-  return ov_add(sum, ov_albedo(uv, lod), normal.rgb, uv, frame.base + frame.gain * normal.a, frame.weight, lod);
+// Adds a frame whose surface is near t. The one read that gives its height gives its normal too.
+OvSum ov_add_near(OvSum sum, OvFrame frame, float t, float lod) {
+  OvTexel normal = ov_normal_at(frame, t, lod);
+  float height = frame.base + frame.gain * normal.a;
+  OvTexel albedo = ov_albedo(ov_uv(frame, frame.at + frame.slope * height), lod);
+  // Flatter weights than those that found t average out more of the frames' errors.
+  return ov_add(sum, frame, albedo, normal.rgb, height, frame.weight * (2.0 - frame.weight), lod);
 }
 
-OvSurface ov_mean(OvSurface sum, OvRay ray) {
-  float scale = 1.0 / max(sum.alpha, 0.000000000001);
-  float alpha = clamp((sum.alpha / max(sum.weight, 0.00000001) - 0.0002) * 1.0004, 0.0, 1.0);
+OvSurface ov_mean(OvSum sum, OvRay ray) {
+  float scale = 1.0 / max(sum.share, 0.000000000001);
   OvSurface surface;
   surface.albedo = max(sum.albedo * scale, vec3(0.0, 0.0, 0.0));
-  surface.normal = normalize(sum.normal * scale + ray.view * 0.0001);
+  surface.normal = normalize(sum.normal * (2.0 * scale) - 1.0 + ray.view * 0.0001);
   surface.orm = sum.orm * scale;
   surface.emission = sum.emission * scale;
   surface.translucency = sum.translucency * scale;
   surface.height = sum.height * scale;
-  surface.alpha = alpha * step(dot(ray.origin, ray.origin), 1.0);
-  surface.weight = 1.0;
+  surface.alpha = clamp(sum.coverage / max(sum.weight, 0.00000001), 0.0, 1.0) * step(dot(ray.origin, ray.origin), 1.0);
   return surface;
 }
 
-// One frame, on a card through the centre that faces `viewer`, the direction from there to the camera.
+OvSurface ov_one_frame(OvRay ray, vec2 place, float lod) {
+  OvFrame frame = ov_frame(ray, floor(place + 0.5), 1.0, lod);
+  return ov_mean(ov_add_near(ov_nothing(), frame, ov_first_vote(frame, lod), lod), ray);
+}
+
+// The frame nearest to `viewer`, the direction from the centre to the camera. Blender takes this one, because
+// its automatic mip levels would draw a line wherever the frame changes.
 OvSurface ov_nearest(vec3 position, vec3 view, vec3 viewer, float lod) {
-  OvRay ray = ov_ray(position - view * (dot(position, viewer) / max(dot(view, viewer), 0.0001)), viewer);
-  OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
-  return ov_mean(ov_add_at(ov_nothing(), frame, 0.0, lod), ray);
+  return ov_one_frame(ov_ray(position, view), ov_place(viewer), lod);
+}
+
+// The frame nearest to each ray. Strips of the picture change frame one after another, so that it does not pop.
+OvSurface ov_staggered(vec3 position, vec3 view, float lod) {
+  OvRay ray = ov_ray(position, view);
+  vec2 across = vec2(dot(ray.origin, ov_right(ray.view)), ray.origin.z) * 2.0;
+  return ov_one_frame(ray, ray.place + abs(fract(across) - 0.5) - 0.25, lod);
 }
 
 // One corner of the triangle of frames around the ray. A frame keeps its slot until its weight is zero,
 // because a jump in UV would make automatic mip selection draw a line.
-OvSurface ov_add_corner(OvSurface sum, OvRay ray, float slot, float lod) {
+OvFrame ov_triangle_corner(OvRay ray, float slot, float lod) {
   vec2 corner = floor(ray.place);
   vec2 f = ray.place - corner;
   float turn = slot - corner.x - corner.y;
@@ -217,16 +274,19 @@ OvSurface ov_add_corner(OvSurface sum, OvRay ray, float slot, float lod) {
   float across = step(f.y, f.x);
   vec2 index = corner + mix(vec2(across, 1.0 - across) * past_first, vec2(1.0, 1.0), past_second);
   float weight = mix(mix(1.0 - max(f.x, f.y), abs(f.x - f.y), past_first), min(f.x, f.y), past_second);
-  OvFrame frame = ov_frame(ray, index, weight, lod);
-  return ov_add_at(sum, frame, ov_height(frame, frame.base + frame.gain * 0.5, lod), lod);
+  return ov_frame(ray, index, weight, lod);
 }
 
-// The standard method: three frames, each with one step of parallax.
+// Three frames vote on where the surface is, and each then takes one step of parallax from there.
 OvSurface ov_blend(vec3 position, vec3 view, float lod) {
   OvRay ray = ov_ray(position, view);
-  OvSurface sum = ov_add_corner(ov_nothing(), ray, 0.0, lod);
-  sum = ov_add_corner(sum, ray, 1.0, lod);
-  return ov_mean(ov_add_corner(sum, ray, 2.0, lod), ray);
+  OvFrame a = ov_triangle_corner(ray, 0.0, lod);
+  OvFrame b = ov_triangle_corner(ray, 1.0, lod);
+  OvFrame c = ov_triangle_corner(ray, 2.0, lod);
+  float t = ov_first_vote(a, lod) + ov_first_vote(b, lod) + ov_first_vote(c, lod);
+  OvSum sum = ov_add_near(ov_nothing(), a, t, lod);
+  sum = ov_add_near(sum, b, t, lod);
+  return ov_mean(ov_add_near(sum, c, t, lod), ray);
 }
 
 // One corner of the square of frames around the ray: the one whose column and row have that parity.
@@ -236,49 +296,38 @@ OvFrame ov_square_corner(OvRay ray, vec2 parity, float lod) {
   return ov_frame(ray, index, max(nearness.x * nearness.y, 0.0), lod);
 }
 
-// A frame's vote, as (height * strength, strength), for a surface within `spacing` of t.
-vec2 ov_vote(OvFrame frame, float t, float spacing, float lod) {
-  vec2 uv = ov_uv(frame, t);
-  float height = frame.base + frame.gain * ov_normal(uv, lod).a;
-  float strength = frame.weight * max(1.0 - abs(height - t) / spacing, 0.0) * (ov_albedo(uv, lod).a + 0.02);
-  return vec2(height, 1.0) * strength;
-}
-
 // Adds a frame near t. It counts for less where its own height leads away from the ray, which is where
-// something hides the surface from it. It is sharpened by as much as resampling blurs it.
-OvSurface ov_add_agreeing(OvSurface sum, OvFrame frame, float t, float lod) {
-  float texel = exp2(lod) / OV_SIZE;
-  float height = ov_height(frame, t, lod);
-  vec2 uv = ov_uv(frame, height);
-  OvTexel normal = ov_normal(uv, lod);
-  float miss = length(frame.slope) / texel * (frame.base + frame.gain * normal.a - height);
-  OvTexel albedo = ov_albedo(uv, lod);
-  OvTexel a = ov_albedo(min(uv + vec2(0.0, 0.7) * texel, frame.high), lod);
-  OvTexel b = ov_albedo(max(uv - vec2(0.6, 0.35) * texel, frame.low), lod);
-  OvTexel c = ov_albedo(clamp(uv + vec2(0.6, -0.35) * texel, frame.low, frame.high), lod);
-  albedo.rgb = albedo.rgb * 2.2 - (a.rgb + b.rgb + c.rgb) * 0.4;
-  albedo.a = albedo.a * 2.2 - (a.a + b.a + c.a) * 0.4;
-  return ov_add(sum, albedo, normal.rgb, uv, height, pow(frame.weight, 0.75) / (1.0 + 8.0 * miss * miss), lod);
+// something hides the surface from it.
+OvSum ov_add_agreeing(OvSum sum, OvFrame frame, float t, float lod) {
+  float height = frame.base + frame.gain * ov_normal_at(frame, t, lod).a;
+  vec2 offset = frame.at + frame.slope * height;
+  OvTexel normal = ov_normal(ov_uv(frame, offset), lod);
+  OvTexel albedo = ov_albedo(ov_uv(frame, offset), lod);
+  vec2 texel = OV_TEXEL * exp2(lod);
+  vec2 miss = frame.slope / texel * (frame.base + frame.gain * normal.a - height);
+  if (OV_PACKED == 0.0) {
+    // True pictures are sharpened by as much as resampling blurs them. A fit has done that already.
+    OvTexel a = ov_albedo(ov_uv(frame, offset + vec2(0.0, 0.7) * texel), lod);
+    OvTexel b = ov_albedo(ov_uv(frame, offset - vec2(0.6, 0.35) * texel), lod);
+    OvTexel c = ov_albedo(ov_uv(frame, offset + vec2(0.6, -0.35) * texel), lod);
+    albedo.rgb = albedo.rgb * 2.2 - (a.rgb + b.rgb + c.rgb) * 0.4;
+    albedo.a = albedo.a * 2.2 - (a.a + b.a + c.a) * 0.4;
+  }
+  float weight = frame.weight * (2.0 - frame.weight) / (1.0 + 3.0 * dot(miss, miss));
+  return ov_add(sum, frame, albedo, normal.rgb, height, weight, lod);
 }
 
-// Four frames vote on where the ray first meets a surface, from the front of the bounding sphere to its back.
+// Four frames vote twice.
 OvSurface ov_best(vec3 position, vec3 view, float lod) {
   OvRay ray = ov_ray(position, view);
   OvFrame a = ov_square_corner(ray, vec2(0.0, 0.0), lod);
   OvFrame b = ov_square_corner(ray, vec2(1.0, 0.0), lod);
   OvFrame c = ov_square_corner(ray, vec2(0.0, 1.0), lod);
   OvFrame d = ov_square_corner(ray, vec2(1.0, 1.0), lod);
-  float spacing = 0.5 * sqrt(max(1.0 - dot(ray.origin, ray.origin), 0.0001));
-  vec2 votes = vec2(0.0, 0.0);
-  for (int i = 0; i < 4; i++) {
-    float t = spacing * (1.5 - float(i));
-    vec2 more = ov_vote(a, t, spacing, lod) + ov_vote(b, t, spacing, lod);
-    more = more + ov_vote(c, t, spacing, lod) + ov_vote(d, t, spacing, lod);
-    votes = votes + more * min((0.7 - votes.y) / max(more.y, 0.000001), 1.0);
-  }
-  float found = votes.x / max(votes.y, 0.000001);
-  OvSurface sum = ov_add_agreeing(ov_nothing(), a, found, lod);
-  sum = ov_add_agreeing(sum, b, found, lod);
-  sum = ov_add_agreeing(sum, c, found, lod);
-  return ov_mean(ov_add_agreeing(sum, d, found, lod), ray);
+  float t = ov_first_vote(a, lod) + ov_first_vote(b, lod) + ov_first_vote(c, lod) + ov_first_vote(d, lod);
+  t = ov_vote(a, t, lod) + ov_vote(b, t, lod) + ov_vote(c, t, lod) + ov_vote(d, t, lod);
+  OvSum sum = ov_add_agreeing(ov_nothing(), a, t, lod);
+  sum = ov_add_agreeing(sum, b, t, lod);
+  sum = ov_add_agreeing(sum, c, t, lod);
+  return ov_mean(ov_add_agreeing(sum, d, t, lod), ray);
 }

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
+from ..atlas.quality import QUALITIES, Quality
 from ..files.first_release import is_untouched_blend, is_untouched_png
 from ..files.names import SIDECAR_SUFFIX, safe_name
 from ..files.ownership import fingerprint, holds
@@ -23,6 +23,7 @@ from .package import Package
 from .released_templates import is_released_template
 
 _BINARY = {".png": is_untouched_png, ".blend": is_untouched_blend}
+_RELEASED_DEFAULT: Quality = "best"
 _CHANGED = "changed"  # in place of a fingerprint
 # The binding of a bake's script in Godot.
 _ADDED_SINCE = re.compile(rb'(?m)^.*"bake".\n')
@@ -69,7 +70,7 @@ def _best_match(
     """The quality that the target was exported with, and the files that are as that export left them."""
     settings = (sidecar.source or {}).get("settings")
     named = settings.get("quality") if isinstance(settings, dict) else None
-    likely = next((quality for quality in QUALITIES if quality == named), DEFAULT_QUALITY)
+    likely = next((quality for quality in QUALITIES if quality == named), _RELEASED_DEFAULT)
     matches: dict[Quality, list[Path]] = {}
     # Godot's is in the material alone, where another one may well be the user's choice.
     for quality in [likely] if target.startswith("godot") else dict.fromkeys([likely, *QUALITIES]):

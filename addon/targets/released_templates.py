@@ -3,6 +3,7 @@
 A file is its template once all that the bake filled in is taken out.
 """
 
+import re
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -10,7 +11,7 @@ from textwrap import indent
 
 from ..files.ownership import as_text, fingerprint
 from ..shader import hlsl
-from ..shader.constants import defines, engine_constants
+from ..shader.constants import Constants, defines, engine_constants
 from ..shader.source import lookup_functions
 from . import godot, threejs, unity, unreal
 from .package import Package
@@ -32,6 +33,7 @@ _FINGERPRINTS = {
     "826d71ed5b6ede53",  # <map>.png.import
     "6e389b97973fea18",  # LICENSE.txt
 }
+_CONSTANTS = re.compile(r"OV_(LAYOUT|GRID|SIZE|VIEWS|ELEVATION|LAST_MIP|CUTOFFS_.*|CORNER_.|CENTER|RADIUS)")
 
 
 def is_released_template(path: Path, package: Package) -> bool:
@@ -43,10 +45,15 @@ def is_released_template(path: Path, package: Package) -> bool:
     return fingerprint(text.encode()) in _FINGERPRINTS
 
 
+def _released_defines(constants: Constants) -> str:
+    return defines({name: value for name, value in constants.items() if _CONSTANTS.fullmatch(name)})
+
+
 def _in_godot(package: Package) -> list[str]:
     sidecar, maps = package.sidecar, package.sampled_maps
     return [
-        godot.samplers(maps).replace("hint_default_black, ", "") + defines(godot.constants(package)),
+        godot.samplers(maps).replace("hint_default_black, ", "")
+        + _released_defines(godot.constants(package)),
         lookup_functions(godot.read_map, maps),
         godot.texture_resources(maps),
         godot.texture_parameters(maps),
@@ -72,7 +79,7 @@ def _in_unity(package: Package) -> list[str]:
         unity.map_properties(package.sampled_maps),
         f"Float) = {package.sidecar.emission_strength or 0:f}\n",
         f'"{unity.quality_keyword(package.quality)}"',
-        unity.sphere_defines(package) + hlsl.translate(defines(engine_constants(package.sidecar))),
+        unity.sphere_defines(package) + hlsl.translate(_released_defines(engine_constants(package.sidecar))),
         unity.map_declarations(package.sampled_maps),
         hlsl.translate(lookup_functions(unity.read_map, package.sampled_maps)).rstrip(),
     ]
@@ -81,7 +88,7 @@ def _in_unity(package: Package) -> list[str]:
 def _in_unreal(package: Package) -> list[str]:
     maps = package.sampled_maps
     return [
-        hlsl.translate(defines(engine_constants(package.sidecar))),
+        hlsl.translate(_released_defines(engine_constants(package.sidecar))),
         indent(unreal.map_members(maps), "  "),
         indent(hlsl.translate(lookup_functions(unreal.read_map, maps)).rstrip(), "  "),
         unreal.map_bindings(maps),

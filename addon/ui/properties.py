@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from bpy import props
@@ -29,6 +30,11 @@ def properties_for(settings: type[Settings], *options: str) -> dict[str, object]
     }
 
 
+def optional_property(setting: Setting, shown: int) -> object:
+    """For a setting that may be left out. It shows that value until it is set."""
+    return _property(replace(setting, default=shown), set())
+
+
 def values_of(owner: bpy_struct, settings: type[Settings]) -> dict[str, Any]:
     return {name: getattr(owner, name) for name in settings.declared() if hasattr(owner, name)}
 
@@ -36,7 +42,10 @@ def values_of(owner: bpy_struct, settings: type[Settings]) -> dict[str, Any]:
 def assign(owner: bpy_struct, settings: Settings) -> None:
     for name in values_of(owner, type(settings)):
         value = getattr(settings, name)
-        setattr(owner, name, set(value) if isinstance(value, tuple) else value)
+        if value is None:
+            owner.property_unset(name)
+        else:
+            setattr(owner, name, set(value) if isinstance(value, tuple) else value)
 
 
 def title(choice: str) -> str:

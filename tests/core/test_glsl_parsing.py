@@ -103,7 +103,7 @@ DEFINITIONS = {
 
 def refusal(text):
     with pytest.raises(Untranslatable) as caught:
-        parse(START + text, ["K"], ["read"])
+        parse(START + text, {"K": "float"}, ["read"])
     return str(caught.value)
 
 

@@ -10,21 +10,17 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...atlas.maps import COVERAGE, DEPTH, OCCLUSION, map_file
+from ...atlas.maps import map_file
 from ...blender.bake.displacement import include_displacement
 from ...blender.bake.extras import ExtrasFinder, find_extras
-from ...blender.bake.filling import Baked, bake_atlas
 from ...blender.bake.missing import require_libraries, require_textures
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import require_bakeable, select
 from ...blender.bake.subject import Subject, capture
-from ...blender.bake.tuning import Trial, tune
 from ...blender.gpu.context import look_ahead
 from ...blender.scene.cameras import unit_scale
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer, current_scene
-from ...core.impostor.cutoffs import alpha_cutoffs
-from ...core.impostor.proxies import cut_out_card, shell_planes
 from ...files.names import safe_name
 from ...files.png import assemble_png, compressed_bands
 from ...files.staging import recover, writing
@@ -35,11 +31,9 @@ from ...settings.bake import BakeSettings
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
 from ..provenance import made_unsaved, open_file_record
+from .atlas_baking import bake_maps
 from .folder import ImpostorFolder
 from .handle import Impostor
-
-# In texels: a texel that the model touches reaches this far from it, once filtered.
-_CARD_MARGIN = 1.5
 
 
 def bake(
@@ -79,6 +73,7 @@ def bake_steps(
         source = {**source, "missing_textures": True}
     folder = ImpostorFolder(sidecar_path(directory, name))
     # Staging comes first, so that a folder that cannot be written fails before the work.
+    settings = folder.continuing(settings)
     with folder.baking(settings) as staging, Scratch() as scratch:
         if settings.renderer != "cycles":
             scratch.enter_context(look_ahead())
@@ -93,14 +88,11 @@ def bake_steps(
             "frame": subject.frame,
             **({"left_out": subject.left_out} if subject.left_out else {}),
         }
-        trials: list[Trial] = []
-        if settings.auto:
-            settings, trials = yield from with_neutral_images(subject, tune(subject, settings))
-        baked = yield from with_neutral_images(subject, bake_atlas(subject, settings))
-        sidecar = yield from _write_maps(staging, folder.name, baked, settings, subject)
+        baked = yield from with_neutral_images(subject, bake_maps(subject, settings, unit_scale(scene)))
         sidecar = replace(
-            sidecar, unit_scale=unit_scale(scene), trials=list(map(list, trials)) or None, source=source
+            baked.sidecar, maps={kind: map_file(folder.name, kind) for kind in baked.images}, source=source
         )
+        yield from _write_maps(staging, baked.images, sidecar)
         yield from folder.write_targets(staging, sidecar)
     return Impostor(folder.path, folder.sidecar, baked.reason, (*subject.notes, *folder.notes))
 
@@ -130,44 +122,10 @@ def read_subject(
     return subject
 
 
-def _write_maps(
-    folder: Path, name: str, baked: Baked, settings: BakeSettings, subject: Subject
-) -> Steps[Sidecar]:
-    framing, layout = baked.framing, baked.framing.layout
-    covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / settings.size**2
-    images, emission_strength = baked.atlas.finish(baked.cells, settings.alpha)
-    if DEPTH.name not in settings.maps:
-        del images[DEPTH.name]
-    maps = {kind: map_file(name, kind) for kind in images}
+def _write_maps(folder: Path, images: dict[str, np.ndarray], sidecar: Sidecar) -> Steps[None]:
     for done, (kind, image) in enumerate(images.items()):
         bands = []
         for band in compressed_bands(image):
             bands.append(band)
             yield Progress("Writing", done, len(images))
-        (folder / maps[kind]).write_bytes(assemble_png(image, bands))
-    cutoffs = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered_share, layout.mip_levels)
-    directions = -np.array([cell.view.forward for cell in baked.cells])
-    margin = _CARD_MARGIN * framing.texel
-    return Sidecar(
-        layout=settings.layout,
-        grid=layout.grid,
-        size=settings.size,
-        pivot=subject.pivot.tolist(),
-        center=(framing.hull.center + subject.origin - subject.pivot).tolist(),
-        radius=framing.radius,
-        maps=maps,
-        views=None if layout.is_octahedral else layout.views,
-        elevation=None if layout.is_octahedral else layout.elevation,
-        alpha=settings.alpha,
-        alpha_cutoffs=cutoffs,
-        emission_strength=emission_strength or None,
-        occlusion=OCCLUSION.name in settings.maps or None,
-        card=cut_out_card(framing.hull, directions, framing.radius, margin).round(4).tolist(),
-        shell=_rounded(shell_planes(framing.hull, margin)),
-        samples=settings.samples,
-        renderer=baked.renderer,
-    ).completed()
-
-
-def _rounded(rows: np.ndarray) -> list[list[float]]:
-    return [[float(f"{value:.6g}") for value in row] for row in rows]
+        (folder / sidecar.maps[kind]).write_bytes(assemble_png(image, bands))

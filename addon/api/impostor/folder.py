@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from ...atlas.maps import ALBEDO, baked_maps, map_file
-from ...atlas.quality import Quality
+from ...atlas.quality import QUALITIES, Quality
 from ...errors import OctaviewError
 from ...files import godot_text
 from ...files.json_file import encode_object, read_object
@@ -39,6 +39,18 @@ class ImpostorFolder:
             self._record = recovered_record(path, self._earlier) if self._earlier else Record()
         self._qualities: dict[Target, Quality] = {}  # of the targets to write
         self._is_bake = False
+
+    def continuing(self, settings: BakeSettings) -> BakeSettings:
+        """A bake that names no target still updates those that there are, so one that is fitted stays so."""
+        earlier = self._earlier
+        is_in_use = bool(earlier and earlier.packed and earlier.present_targets(self._folder))
+        if not (earlier and is_in_use) or settings.fits or settings.fit == "off" or settings.why_unfitted:
+            return settings
+        fitted_to = (earlier.fit or {}).get("quality")
+        quality = next(
+            (each for each in QUALITIES if each == fitted_to and not settings.target), settings.quality
+        )
+        return replace(settings, fit="on", quality=quality)
 
     def baking(self, settings: BakeSettings) -> AbstractContextManager[Path]:
         """Gives the folder for the new maps. What stands in the way is refused here, before any work."""

@@ -45,12 +45,14 @@ class Impostor:
         return self.path.parent / self.sidecar.maps[name]
 
     def read_maps(self, *names: str) -> dict[str, np.ndarray]:
-        """Each as (size, size, 4) of uint8, top row first."""
+        """Each as (height, width, 4) of uint8, top row first."""
         images = {name: read_map(self.map_path(name)) for name in names}
-        if any(image.shape[:2] != (self.sidecar.size,) * 2 for image in images.values()):
-            raise OctaviewError(
-                f"The maps of '{self.name}' are not {self.sidecar.size} pixels square. Bake again."
-            )
+        for name, image in images.items():
+            width, height = self.sidecar.map_size(name)
+            if image.shape[:2] != (height, width):
+                raise OctaviewError(
+                    f"The map '{self.map_path(name)}' is not {width} x {height} pixels. Bake again."
+                )
         return images
 
 

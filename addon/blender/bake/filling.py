@@ -42,7 +42,7 @@ def bake_atlas(subject: Subject, settings: BakeSettings, only: Collection[int] |
     layers = [each.name for each in baked_maps(settings.maps, emits=subject.emits) if each.is_sampled]
 
     def fill(renderer: Renderer) -> Steps[Atlas]:
-        atlas = Atlas(settings.size, colour_space.to_rec709())
+        atlas = Atlas(framing.layout.size, colour_space.to_rec709())
         yield from for_each("Rendering", renderer.render(views), cells, atlas.add)
         if not atlas.coverage.any():
             raise OctaviewError("Nothing shows from any side: it is fully transparent, or has no area.")

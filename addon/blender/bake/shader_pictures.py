@@ -13,7 +13,7 @@ from ...core.camera.view import View
 from ...core.impostor.lattice import Lattice
 from ...core.impostor.layers import Layers
 from ...formats.impostor.sidecar import Sidecar
-from ...shader.constants import defines, sampling_constants
+from ...shader.constants import Constants, defines, sampling_constants
 from ...shader.source import with_lookups
 from ..gpu import context
 from ..gpu.compiling import Uniforms, covering_viewport, drawing_shader, read_glsl
@@ -25,7 +25,7 @@ MEASURED_MAPS = (ALBEDO.name, NORMAL.name)
 # Filtered as Cycles filters: before sRGB is decoded, and with no mip levels.
 _LOOKUPS = """
 vec4 filtered(sampler2D map, vec2 uv) {
-  vec2 place = uv * OV_SIZE - 0.5;
+  vec2 place = uv * vec2(textureSize(map, 0)) - 0.5;
   ivec2 low = ivec2(place);
   vec2 t = fract(place);
   return mix(mix(texelFetch(map, low, 0), texelFetch(map, low + ivec2(1, 0), 0), t.x),
@@ -51,9 +51,7 @@ class ShaderRenderer:
     def __init__(self, sidecar: Sidecar, images: Mapping[str, np.ndarray], center: np.ndarray) -> None:
         context.require_context()
         self._sidecar, self._center = sidecar, center
-        self._constants = sampling_constants(sidecar)
-        layout = self._constants.pop("OV_LAYOUT")
-        self._programs = {quality: _program(quality, layout, list(self._constants)) for quality in QUALITIES}
+        self._programs = {quality: _program(quality, sampling_constants(sidecar)) for quality in QUALITIES}
         self._maps = {f"{name}_map": upload_image(images[name]) for name in MEASURED_MAPS}
 
     def render(self, views: Sequence[View], quality: Quality, samples: int) -> Generator[Layers, None, None]:
@@ -74,19 +72,19 @@ class ShaderRenderer:
             }
             with canvas.drawing():
                 gpu.state.viewport_set(0, 0, *view.size)
-                bind(program, **self._maps, **self._constants, **steps, positions=positions)
+                bind(program, **self._maps, **steps, positions=positions)
                 bind(program, towards=towards, samples=samples, alpha_gain=gain)
                 batch.draw(program)
             (layers,) = canvas.read_colours([(0, 0, *view.size)])
             yield dict(zip(MEASURED_MAPS, layers, strict=True))
 
 
-def _program(quality: Quality, layout: float, uniforms: list[str]) -> GPUShader:
+def _program(quality: Quality, constants: Constants) -> GPUShader:
     declared = Uniforms(
         textures=("albedo_map", "normal_map", "positions"),
         constants={
             **dict.fromkeys(("picture_corner", "picture_across", "picture_down", "towards"), "VEC3"),
-            **dict.fromkeys((*uniforms, "alpha_gain"), "FLOAT"),
+            "alpha_gain": "FLOAT",
             "samples": "INT",
         },
     )
@@ -94,5 +92,5 @@ def _program(quality: Quality, layout: float, uniforms: list[str]) -> GPUShader:
     viewer = "towards, " if level.takes_viewer else ""
     call = f"#define SAMPLE {level.function}(position, towards, {viewer}0.0)\n"
     main = read_glsl(Path(__file__).with_suffix(".glsl"))
-    source = defines({"OV_LAYOUT": layout}) + call + with_lookups(_LOOKUPS) + main
+    source = defines(constants) + call + with_lookups(_LOOKUPS) + main
     return drawing_shader(declared, covering_viewport(), source, outputs=("out_albedo", "out_normal"))

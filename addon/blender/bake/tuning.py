@@ -35,7 +35,7 @@ class Trial(NamedTuple):
 
 def candidates(settings: BakeSettings, *, emission: bool) -> list[tuple[int, int]]:
     """(grid, size) pairs. Sizes are multiples of 16, which texture compression needs for its first mips."""
-    limit = settings.size
+    limit = settings.atlas_layout.size
     if settings.memory:
         limit = min(int(math.sqrt(settings.memory / settings.megabytes(1, emission=emission))), LARGEST_SIZE)
     limit -= limit % 16

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 import bpy
 from bpy.types import Image, Material, NodeSocket, NodeTree
 
-from ...atlas.maps import COVERAGE, EMISSION, SAMPLED_MAPS, TRANSLUCENCY, alpha_gain
+from ...atlas.maps import COVERAGE, SAMPLED_MAPS, alpha_gain
 from ...atlas.quality import CHEAPEST_QUALITY, QUALITIES, Quality
 from ...formats.impostor.sidecar import Sidecar
 from ...shader.constants import sampling_constants
-from ...shader.source import source
+from ...shader.source import constant_texel, source
 from .. import compat
 from ..scratch import Scratch
 from ..typed import present, untyped
@@ -38,8 +38,7 @@ class Look(NamedTuple):
 
     @classmethod
     def of(cls, sidecar: Sidecar, quality: Quality) -> "Look":
-        maps = sidecar.maps
-        return cls(quality, EMISSION.name in maps, TRANSLUCENCY.name in maps, bool(sidecar.occlusion))
+        return cls(quality, sidecar.emits, sidecar.passes_light, bool(sidecar.occlusion))
 
 
 class Shading:
@@ -87,7 +86,8 @@ class Shading:
 def _lookup(kind: str, image: Image | None, sidecar: Sidecar) -> Lookup:
     def read(wire: Wiring, uv: Numeric) -> Struct:
         if image is None:
-            return {"rgb": (0.0, 0.0, 0.0), "a": 0.0}
+            *rgb, a = map(float, constant_texel(kind, sidecar.packed))
+            return {"rgb": tuple(rgb), "a": a}
         upwards = wire.vector("MULTIPLY_ADD", uv, (1.0, -1.0, 0.0), (0.0, 1.0, 0.0))
         colour, alpha = wire("ShaderNodeTexImage", upwards, image=image, extension="EXTEND").outputs
         if kind == COVERAGE.map and (gain := alpha_gain(sidecar.alpha)) != 1:

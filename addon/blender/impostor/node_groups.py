@@ -1,10 +1,11 @@
 """Turn the functions of a shader into node groups, one for each. shader/parsing says what GLSL it takes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from bpy.types import NodeSocket, NodeTree
 
+from ...shader.constants import Constants
 from ...shader.parsing.definitions import parse
 from ...shader.parsing.tree import (
     LOD,
@@ -41,12 +42,19 @@ class NodeGroups:
         self,
         source: str,
         prefix: str,
-        constants: Mapping[str, float],
+        constants: Constants,
         lookups: Mapping[str, Lookup],
         scratch: Scratch,
     ) -> None:
-        self._prefix, self._constants, self._lookups, self._scratch = prefix, constants, lookups, scratch
-        self._shader = parse(source, constants, lookups)
+        self._prefix, self._lookups, self._scratch = prefix, lookups, scratch
+        self._constants: dict[str, Numeric] = {
+            name: (*map(float, value), 0.0)[:3] if isinstance(value, Sequence) else value
+            for name, value in constants.items()
+        }
+        types = {
+            name: f"vec{len(v)}" if isinstance(v, Sequence) else "float" for name, v in constants.items()
+        }
+        self._shader = parse(source, types, lookups)
         self._trees: dict[str, NodeTree] = {}
 
     def tree(self, name: str) -> NodeTree:

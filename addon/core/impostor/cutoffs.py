@@ -16,7 +16,7 @@ def alpha_cutoffs(alpha: np.ndarray, covered_share: float, levels: int) -> list[
         best = np.flatnonzero(error == error.min())
         cutoffs.append(round((float(np.median(best)) + 0.5) / opaque, 4))
         # Sums, not rounded means: a distance field keeps its detail in a narrow range.
-        even = alpha[: len(alpha) // 2 * 2, : len(alpha) // 2 * 2]
+        even = alpha[: len(alpha) // 2 * 2, : alpha.shape[1] // 2 * 2]
         rows = even[::2].astype(np.uint16) + even[1::2]
         alpha, opaque = rows[:, ::2] + rows[:, 1::2], 4 * opaque
         if opaque > 0x3FFF:

@@ -27,6 +27,12 @@ class Picture:
     def covered(self) -> np.ndarray:
         return self.colour[..., 3] >= 128
 
+    def tested(self, cutoff: float) -> "Picture":
+        """After an alpha test."""
+        colour = self.colour.copy()
+        colour[..., 3] = 255 * (colour[..., 3] >= 255 * cutoff)
+        return Picture(colour, self.normal)
+
     def on_black(self) -> np.ndarray:
         """Coverage stays as a fourth channel, so that a black object still has an outline."""
         values = self.colour / np.float32(255)

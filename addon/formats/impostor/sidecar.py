@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Callable
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...atlas.card import CARD_CORNERS, SQUARE_CARD
-from ...atlas.layout import AtlasLayout, Layout
-from ...atlas.maps import EMISSION, REQUIRED_MAPS, Alpha
+from ...atlas.layout import SMALLEST_CELL, AtlasLayout, Layout
+from ...atlas.maps import EMISSION, MAPS, REQUIRED_MAPS, SAMPLED_MAPS, TRANSLUCENCY, Alpha, plain_mebibytes
+from ...atlas.packed import PackedLayout
 from ...atlas.quality import QUALITIES, Quality
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.json_file import encode_object, read_object
 from ...files.ownership import fingerprint
-from ...settings.bake import TARGETS, BakeSettings, RendererName, Target
+from ...settings.bake import LARGEST_SIZE, TARGETS, BakeSettings, RendererName, Target
+from .packed_key import is_number, is_numbers, read_packed, require_agreement
 
-FORMAT = 1
+PLAIN_FORMAT, PACKED_FORMAT = 1, 2
 # The keys that say where an impostor came from and what we wrote, and not how it is drawn.
-BOOKKEEPING = ("targets", "qualities", "trials", "source", "written", "checksum")
+BOOKKEEPING = ("targets", "qualities", "trials", "fit", "source", "written", "checksum")
 # What a sidecar that leaves them out is drawn with.
 DEFAULT_CUTOFF = 0.5
 DEFAULT_EMISSION_STRENGTH = 1.0
@@ -30,11 +31,12 @@ DEFAULT_EMISSION_STRENGTH = 1.0
 class Sidecar:
     layout: Layout
     grid: int
-    size: int
+    size: int  # `grid` times the pixels across a cell at the switch. A plain atlas is that large.
     pivot: list[float]
     center: list[float]
     radius: float
     maps: dict[str, str]
+    packed: PackedLayout | None = None
     views: int | None = None
     elevation: float | None = None
     alpha: Alpha = "coverage"
@@ -49,6 +51,7 @@ class Sidecar:
     targets: dict[Target, list[str]] | None = None
     qualities: dict[Target, Quality] | None = None
     trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
+    fit: dict[str, Any] | None = None  # the quality level that it was fitted to, and with what result
     samples: int | None = None
     renderer: RendererName | None = None
     source: dict[str, Any] | None = None  # what it was baked from, and how
@@ -59,6 +62,31 @@ class Sidecar:
     def atlas_layout(self) -> AtlasLayout:
         return AtlasLayout(self.layout, self.grid, self.size, self.views or 1, self.elevation or 0.0)
 
+    def map_size(self, name: str) -> tuple[int, int]:
+        """Its width and height."""
+        width, height = self.packed.sizes[name] if self.packed else (self.size, self.size)
+        return width, height
+
+    @property
+    def emits(self) -> bool:
+        return EMISSION.name in self.maps or bool(self.packed and EMISSION.name in self.packed.constants)
+
+    @property
+    def passes_light(self) -> bool:
+        return TRANSLUCENCY.name in self.maps or bool(self.packed and self.packed.translucency)
+
+    @property
+    def mebibytes(self) -> float:
+        """What an engine holds of it, with mip levels. Only a packed atlas is compressed."""
+        if self.packed:
+            return self.packed.mebibytes
+        return plain_mebibytes(self.size, [MAPS[name] for name in self.maps if name in SAMPLED_MAPS])
+
+    def reads(self, quality: Quality) -> int:
+        """How many texture reads a pixel takes at that level."""
+        maps = sum(name in SAMPLED_MAPS for name in self.maps)
+        return QUALITIES[quality].reads(maps, is_fitted=self.packed is not None)
+
     def completed(self) -> Sidecar:
         """With the default of each optional key that drawing it needs."""
         from ...core.impostor.switching import switch_distance, switch_screen_size
@@ -67,7 +95,7 @@ class Sidecar:
         defaults: dict[str, Any] = {
             "card": SQUARE_CARD,
             "elevation": None if layout.is_octahedral else layout.elevation,
-            "emission_strength": DEFAULT_EMISSION_STRENGTH if EMISSION.name in self.maps else None,
+            "emission_strength": DEFAULT_EMISSION_STRENGTH if self.emits else None,
             "switch_distance": float(f"{switch_distance(self.radius, layout.cell_texels):.4g}"),
             "screen_size": round(switch_screen_size(layout.cell_texels), 4),
         }
@@ -80,11 +108,8 @@ class Sidecar:
 
     def own_checksum(self) -> str:
         """White space, the order of keys and the spelling of numbers do not count."""
-        values = {
-            key.name: getattr(self, key.name)
-            for key in fields(self)
-            if getattr(self, key.name) != key.default
-        }
+        defaults = {key.name: key.default for key in fields(self)}
+        values = {name: value for name, value in asdict(self).items() if value != defaults[name]}
         plain = json.loads(
             json.dumps({k: v for k, v in values.items() if k not in BOOKKEEPING}), parse_int=float
         )
@@ -110,7 +135,12 @@ class Sidecar:
         return self.atlas_layout.texel_width(self.radius)
 
     def encode(self) -> bytes:
-        return encode_object({"format": FORMAT, **{k: v for k, v in asdict(self).items() if v is not None}})
+        values = {name: value for name, value in asdict(self).items() if value is not None}
+        if not self.packed:
+            return encode_object({"format": PLAIN_FORMAT, **values})
+        pixels = values.pop("size") // self.grid
+        values["packed"] = {name: value for name, value in values["packed"].items() if value}
+        return encode_object({"format": PACKED_FORMAT, "frame_pixels": pixels, **values})
 
 
 def read_sidecar(path: Path) -> Sidecar:
@@ -124,17 +154,9 @@ def read_sidecar(path: Path) -> Sidecar:
         raise OctaviewError(f"In the sidecar '{path}': {error}") from None
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, (int, float)) and not isinstance(value, bool) and math.isfinite(value)
-
-
-def _is_numbers(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and all(map(_is_number, value))
-
-
 def _is_rows(value: object, width: int) -> bool:
     rows = value if isinstance(value, list) else []
-    return 3 <= len(rows) <= 64 and all(_is_numbers(row) and len(row) == width for row in rows)
+    return 3 <= len(rows) <= 64 and all(is_numbers(row) and len(row) == width for row in rows)
 
 
 def _is_inside_folder(name: object) -> bool:
@@ -143,10 +165,13 @@ def _is_inside_folder(name: object) -> bool:
     return not PurePosixPath(name).is_absolute() and ".." not in PurePosixPath(name).parts
 
 
-_POINT = ("three numbers", lambda value: _is_numbers(value) and len(value) == 3)
-_POSITIVE = ("a number above 0", lambda value: _is_number(value) and value > 0)
+_POINT = ("three numbers", lambda value: is_numbers(value) and len(value) == 3)
+_POSITIVE = ("a number above 0", lambda value: is_number(value) and value > 0)
 # A ring of one view has a grid of 1.
-_SETTINGS = {**BakeSettings.declared(), "grid": replace(BakeSettings.declared()["grid"], limits=(1, 64))}
+_SETTINGS = BakeSettings.declared() | {
+    "grid": replace(BakeSettings.declared()["grid"], limits=(1, 64)),
+    "frame_pixels": replace(BakeSettings.declared()["size"], limits=(SMALLEST_CELL, LARGEST_SIZE)),
+}
 # What each key must be, for those that are not bake settings.
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "pivot": _POINT,
@@ -181,29 +206,41 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "checksum": ("text", lambda value: isinstance(value, str)),
     "trials": ("a list", lambda value: isinstance(value, list)),
+    "fit": ("a JSON object", lambda value: isinstance(value, dict)),
     "source": ("a JSON object", lambda value: isinstance(value, dict)),
-    "alpha_cutoffs": ("a list of numbers", _is_numbers),
+    "alpha_cutoffs": ("a list of numbers", is_numbers),
     "maps": (
-        "the names of files in its folder, by map, with albedo, normal and orm among them",
-        lambda value: (
-            isinstance(value, dict)
-            and set(REQUIRED_MAPS) <= set(value)
-            and all(map(_is_inside_folder, value.values()))
-        ),
+        "the names of files in its folder, by map",
+        lambda value: isinstance(value, dict) and all(map(_is_inside_folder, value.values())),
     ),
 }
 
 
+def _take_packed(values: dict[str, Any]) -> PackedLayout:
+    """Take the keys of format 2 out, and put `size` in their place."""
+    for name in ("grid", "frame_pixels", "packed"):
+        if values.get(name) is None:
+            raise UsageError(f"'{name}' is missing.")
+    if "size" in values:
+        raise UsageError("format 2 has no key 'size'. The sizes of its maps are in 'packed'.")
+    pixels = _SETTINGS["frame_pixels"].checked("frame_pixels", values.pop("frame_pixels"))
+    values["size"] = pixels * _SETTINGS["grid"].checked("grid", values["grid"])
+    return read_packed(values.pop("packed"))
+
+
 def _checked(values: dict[str, Any]) -> Sidecar:
     version = values.pop("format", None)
-    if type(version) is int and version > FORMAT:
+    if type(version) is int and version > PACKED_FORMAT:
         raise UsageError(f"it is of format {version}, from a later Octaview. Update this one.")
-    if version != FORMAT:
-        raise UsageError(f"'format' must be {FORMAT}, not {version!r}.")
-    keys = [key.name for key in fields(Sidecar)]
+    if version not in (PLAIN_FORMAT, PACKED_FORMAT):
+        raise UsageError(f"'format' must be {PLAIN_FORMAT} or {PACKED_FORMAT}, not {version!r}.")
+    packed = _take_packed(values) if version == PACKED_FORMAT else None
+    keys = [key.name for key in fields(Sidecar) if key.name != "packed"]
     for name, value in values.items():
         if name not in keys:
             raise UsageError(f"there is no key '{name}'. {nearest_hint(name, keys)}")
+        if value is None and name in _SETTINGS:
+            raise UsageError(f"'{name}' must have a value.")
         if name not in _RULES:
             values[name] = _SETTINGS[name].checked(name, value)
         elif not _RULES[name][1](value):
@@ -211,8 +248,12 @@ def _checked(values: dict[str, Any]) -> Sidecar:
     for key in fields(Sidecar):
         if key.default is MISSING and key.default_factory is MISSING and key.name not in values:
             raise UsageError(f"'{key.name}' is missing.")
-    sidecar = Sidecar(**values)
+    sidecar = Sidecar(**values, packed=packed)
     layout = sidecar.atlas_layout
+    if packed:
+        require_agreement(packed, sidecar.maps, layout.cell_count)
+    elif not set(REQUIRED_MAPS) <= set(sidecar.maps):
+        raise UsageError(f"'maps' must have albedo, normal and orm among them, not {sidecar.maps!r}.")
     if not layout.is_octahedral and (sidecar.views is None or sidecar.views > layout.capacity):
         raise UsageError("a ring needs 'views', at most the square of 'grid'.")
     if layout.is_octahedral and layout.grid < 2:

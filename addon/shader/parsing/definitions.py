@@ -1,6 +1,6 @@
 """Parse a whole file: its structs and functions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from .built_ins import BUILT_INS
 from .scope import Scope
@@ -11,11 +11,12 @@ from .tree import LOD, NUMERIC_TYPES, Name, Shader, Signature
 _LOOKUP = Signature("OvTexel", {"uv": "vec2"}, takes_lod=True)
 
 
-def parse(source: str, constants: Iterable[str], lookups: Iterable[str]) -> Shader:
-    """`constants` and `lookups` name the floats and the functions that the wrapper provides."""
+def parse(source: str, constants: Mapping[str, str], lookups: Iterable[str]) -> Shader:
+    """The wrapper provides `constants`, given with their types, and the functions named in `lookups`."""
     tokens, shader = Tokens(source), Shader()
     signatures = dict.fromkeys(lookups, _LOOKUP)
-    outermost = Scope(shader.structs, {name: Name("float", name, is_constant=True) for name in constants})
+    names = {name: Name(kind, name, is_constant=True) for name, kind in constants.items()}
+    outermost = Scope(shader.structs, names)
     while not tokens.is_at_end:
         is_struct = tokens.accept("struct")
         kind = None if is_struct else _type(tokens, shader)

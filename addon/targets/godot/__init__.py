@@ -38,7 +38,7 @@ def write(package: Package) -> None:
 
     strength = float(f"{sidecar.emission_factor:.6g}")
     baked_in = defines({**constants(package), "OV_EMISSION_STRENGTH": strength})
-    source = engine_source(read_map, sidecar.maps)
+    source = engine_source(read_map, sidecar.maps, sidecar.packed)
     package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + baked_in + source)
     values = {
         "name": name,

@@ -10,8 +10,8 @@ from bpy.types import Scene
 
 from ...api.impostor.last_bake import Placement
 from ...api.path_fields import path_property
-from ...settings.bake import BakeSettings, Layout, Quality, Target
-from ..properties import assign, properties_for, values_of
+from ...settings.bake import PLAIN_GRID, PLAIN_SIZE, BakeSettings, Layout, Quality, Target
+from ..properties import assign, optional_property, properties_for, values_of
 
 PLACES = [
     ("NONE", "Nowhere", "Only write the files", 0),
@@ -20,6 +20,16 @@ PLACES = [
 ]
 _SCENE_PROPERTY = "octaview_bake"
 _previews: list[bpy.utils.previews.ImagePreviewCollection] = []
+# They count as left out until they are set.
+_SIZES = {"grid": PLAIN_GRID, "size": PLAIN_SIZE}
+
+
+def _use_size(panel: bpy.types.PropertyGroup, is_used: bool) -> None:
+    for name in _SIZES:
+        if is_used:
+            setattr(panel, name, getattr(panel, name))
+        else:
+            panel.property_unset(name)
 
 
 class OctaviewLastBake(bpy.types.PropertyGroup):
@@ -47,6 +57,14 @@ class OctaviewBakeSettings(bpy.types.PropertyGroup):
     __annotations__ = {
         **properties_for(BakeSettings),
         "frame": properties_for(BakeSettings, "HIDDEN")["frame"],
+        **{name: optional_property(BakeSettings.declared()[name], usual) for name, usual in _SIZES.items()},
+        "use_size": props.BoolProperty(
+            name="Custom Size",
+            description="Choose the grid and the size yourself. Otherwise a fit sizes them to the model",
+            get=lambda panel: any(map(panel.is_property_set, _SIZES)),
+            set=_use_size,
+            options=set(),
+        ),
         "use_frame": props.BoolProperty(
             name="Fixed Frame",
             description="Bake a chosen frame of the animation, in place of the current one",
@@ -91,6 +109,7 @@ class OctaviewBakeSettings(bpy.types.PropertyGroup):
         target: set[Target]
         frame: int
         use_frame: bool
+        use_size: bool
         directory: str
         place: Placement
         preview: bool
@@ -106,7 +125,10 @@ def bake_panel(scene: Scene) -> OctaviewBakeSettings:
 
 
 def panel_values(panel: OctaviewBakeSettings) -> dict[str, object]:
-    return {**values_of(panel, BakeSettings), "frame": panel.frame if panel.use_frame else None}
+    left_out = [name for name in _SIZES if not panel.is_property_set(name)] + ["frame"] * (
+        not panel.use_frame
+    )
+    return {**values_of(panel, BakeSettings), **dict.fromkeys(left_out)}
 
 
 def panel_settings(scene: Scene) -> BakeSettings:

@@ -63,9 +63,9 @@ class CyclesRenderer:
             layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}
             coverage = channels["Combined.A"][..., None]
             layers[ALBEDO.name][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
-            layers[ORM.name][..., :3] += coverage * np.array(
-                [getattr(PLAIN, channel) for channel in ORM.channels], np.float32
-            )
+            if ORM.name in layers:
+                plain = [getattr(PLAIN, channel) for channel in ORM.channels]
+                layers[ORM.name][..., :3] += coverage * np.array(plain, np.float32)
             layers[NORMAL.name] += colour_pass(channels, "Normal", "XYZ")
             layers[HEIGHT.map][..., HEIGHT.index] = 1 - channels["Mist.Z"]
             yield layers

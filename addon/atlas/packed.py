@@ -1,0 +1,63 @@
+"""A packed atlas, format 2: each cell is cropped to the model and stretched over a slot of one size."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from .layout import Window
+from .maps import ALBEDO, SAMPLED_MAPS
+
+# Coverage is the stored alpha, stretched about 0.5 by this much. A fit sharpens edges with the overshoot.
+COVERAGE_GAIN = 1.5
+# Mip levels blur more than a pixel does, so each is read half a level late.
+LOD_BIAS = -0.5
+BLOCK = 4  # texels along a side of a compressed block
+BYTES_PER_TEXEL = 1  # in BC3, BC7, ETC2 with alpha, and ASTC 4 x 4
+WITH_MIP_LEVELS = 4 / 3
+CROP_TERMS = ("x_middle", "x_spread", "y_middle", "y_bend", "y_spread", "y_skew")
+
+
+@dataclass(frozen=True)
+class PackedLayout:
+    """Slots are numbered as cells are, and fill rows of `columns` from `origin`.
+
+    Lengths are in the albedo's texels. A smaller map shows the same layout, scaled.
+    """
+
+    sizes: dict[str, list[int]]  # the width and height of each map
+    slot: list[int]
+    columns: int
+    crop: dict[str, list[float]]  # three numbers for each of CROP_TERMS: see core.impostor.cropping
+    origin: list[int] = field(default_factory=lambda: [0, 0])
+    constants: dict[str, list[float]] = field(default_factory=dict)  # linear RGBA, in place of a map
+    translucency: list[float] | None = None  # times the albedo and ORM's alpha
+
+    def scale(self, name: str) -> tuple[float, float]:
+        """That map's texels for each of the albedo's, across and down."""
+        (width, height), (full_width, full_height) = self.sizes[name], self.sizes[ALBEDO.name]
+        return width / full_width, height / full_height
+
+    def slot_in(self, name: str) -> tuple[int, int]:
+        """A slot's width and height in that map's own texels."""
+        across, down = self.scale(name)
+        return round(self.slot[0] * across), round(self.slot[1] * down)
+
+    def window(self, cell: int, name: str = ALBEDO.name) -> Window:
+        row, column = divmod(cell, self.columns)
+        (width, height), (across, down) = self.slot_in(name), self.scale(name)
+        left, top = (
+            round(self.origin[0] * across) + column * width,
+            round(self.origin[1] * down) + row * height,
+        )
+        return slice(top, top + height), slice(left, left + width)
+
+    def lod_shift(self, name: str) -> float:
+        """How many mip levels smaller than the albedo that map is."""
+        return abs(math.log2(math.prod(self.scale(name)))) / 2
+
+    @property
+    def mebibytes(self) -> float:
+        """What an engine holds, compressed and with mip levels."""
+        texels = sum(math.prod(size) for name, size in self.sizes.items() if name in SAMPLED_MAPS)
+        return texels * BYTES_PER_TEXEL * WITH_MIP_LEVELS / 2**20

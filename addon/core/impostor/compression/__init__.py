@@ -1,0 +1,1 @@
+"""The block formats in which graphics cards hold textures, and mip levels."""

@@ -1,0 +1,112 @@
+"""Choose the grid, the size and the slots of a packed atlas: the least memory that gives enough views."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...atlas.layout import SMALLEST_CELL, AtlasLayout
+from ...atlas.maps import ALBEDO
+from ...atlas.packed import BLOCK, BYTES_PER_TEXEL, WITH_MIP_LEVELS, PackedLayout
+from ...atlas.quality import QUALITIES, Quality
+from .cropping import extents, fit_crop
+from .directions import cell_directions
+from .framing import Framing
+from .hull import Hull
+
+# Areas are the albedo's, in texels. All other maps together take as much again.
+USUAL_AREA = 2048**2
+_SMALLEST_AREA = 16**2
+# In metres. What is less wide is mostly seen far smaller than at its switch, and gets half the area.
+_SMALL_THING = 3.0
+# Texels for each pixel at the switch. One cell alone gains more from views than from sharpness.
+_DENSITY, _DENSITY_ALONE = 0.95, 0.82
+# For a hemisphere, in texels' worth of those: with as many cells along a side, more memory gains little.
+_ENOUGH_GRID, _MOST_GRID, _LEAST_GRID = 19, 23, 8
+_LARGEST_PLAIN_SIZE = 8192  # the cells are rendered into a plain atlas first
+_MARGIN_PIXELS = 1.25
+
+
+@dataclass(frozen=True)
+class Wishes:
+    layout: AtlasLayout  # its cells have as many texels as the switch has pixels
+    quality: Quality
+    keeps_grid: bool  # and otherwise the layout's is only there to give those pixels
+    area: int  # a power of two
+    spends_all: bool  # whether that area was asked for, and is not just a limit
+
+
+class Plan(NamedTuple):
+    layout: AtlasLayout  # of the plain atlas that it is packed from
+    packed: PackedLayout  # with the albedo alone
+    density: float  # texels for each pixel at the switch
+
+
+def usual_area(metres_across: float) -> int:
+    return USUAL_AREA // 2 if metres_across < _SMALL_THING else USUAL_AREA
+
+
+def area_within(texels: float) -> int:
+    """Unity compresses only powers of two."""
+    return max(1 << int(math.log2(max(texels, 1))), _SMALLEST_AREA)
+
+
+def area_for(mebibytes: float) -> int:
+    # 10.7 stands for 10.666, and 5.3 for 5.333.
+    return area_within(1.01 * mebibytes * 2**20 / (2 * BYTES_PER_TEXEL * WITH_MIP_LEVELS))
+
+
+def plan_atlas(hull: Hull, wishes: Wishes) -> Plan:
+    pixels = max(round(wishes.layout.cell_texels), SMALLEST_CELL)
+    density = _DENSITY_ALONE if QUALITIES[wishes.quality].cells == 1 else _DENSITY
+
+    def planned(grid: int, area: int) -> Plan:
+        return _plan(hull, replace(wishes.layout, grid=grid, size=grid * pixels), area)
+
+    def least_area(grid: int) -> int:
+        """That gives a grid the density, within the limit."""
+        needed = wishes.area * (density / planned(grid, wishes.area).density) ** 2
+        return wishes.area if wishes.spends_all else min(2 * area_within(needed), wishes.area)
+
+    if wishes.keeps_grid or not wishes.layout.is_octahedral:
+        return planned(wishes.layout.grid, least_area(wishes.layout.grid))
+    more = _DENSITY / density * (2**0.5 if wishes.layout.is_whole_sphere else 1)
+    area = least_area(round(_ENOUGH_GRID * more))
+    most = round(_MOST_GRID * more * max(area / USUAL_AREA, 1) ** 0.25)
+    most = max(min(most, _LARGEST_PLAIN_SIZE // pixels), 2)
+    least = min(_LEAST_GRID, most)
+    # Density falls about as the grid grows, which gives a place to start from.
+    start = math.ceil(least * planned(least, area).density / density) + 1
+    for grid in range(min(start, most), least - 1, -1):
+        if (plan := planned(grid, area)).density >= density:
+            return plan
+    # So little room is better spent on a later switch than on fewer views.
+    pixels = max(int(pixels * planned(least, area).density / density), SMALLEST_CELL)
+    return planned(least, area)
+
+
+def _plan(hull: Hull, layout: AtlasLayout, area: int) -> Plan:
+    """The area grows if the slots would be too small to use."""
+    directions = cell_directions(layout)
+    crop = fit_crop(hull, Framing(hull, layout).radius, directions, 2 * _MARGIN_PIXELS / layout.cell_texels)
+    pixels = layout.cell_texels * np.sqrt(np.mean(extents(crop, directions).half ** 2, axis=0))
+    while not (choices := list(_arrangements(area, len(directions)))):
+        area *= 2
+
+    def density(slot: list[int]) -> float:
+        return float(np.mean((pixels / slot) ** 2) ** -0.5)
+
+    size, slot, columns = max(choices, key=lambda choice: density(choice[1]))
+    return Plan(layout, PackedLayout({ALBEDO.name: size}, slot, columns, crop), density(slot))
+
+
+def _arrangements(area: int, cells: int) -> Iterator[tuple[list[int], list[int], int]]:
+    """The albedo's size, the slot's, and the number of columns. No block is shared between slots."""
+    height = 1 << int(math.log2(area)) // 2
+    width = area // height
+    for columns in range(1, cells + 1):
+        slot = [width // columns // BLOCK * BLOCK, height // -(-cells // columns) // BLOCK * BLOCK]
+        if min(slot) >= SMALLEST_CELL:
+            yield [width, height], slot, columns
