@@ -66,7 +66,7 @@ def test_scanlines_draw_what_the_gpu_pipeline_draws(bake, monkeypatch):
     monkeypatch.setattr(
         raster,
         "_dispatches",
-        lambda draw, real=raster._dispatches: dispatched.append(real(draw)) or real(draw),
+        lambda *given, real=raster._dispatches: dispatched.append(real(*given)) or real(*given),
     )
     bakes = []
     for threshold in (np.inf, 0):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from octaview import api
 from octaview.blender.bake.measuring import ImpostorCamera
+from octaview.blender.bake.raster import pages
 from octaview.blender.bake.raster.renderer import RasterRenderer
 from octaview.blender.bake.raster.self_test import PIPELINE, SCANLINES
 from octaview.blender.bake.shader_pictures import MEASURED_MAPS
@@ -202,7 +203,8 @@ def test_a_texture_that_the_driver_refuses(tmp_path, monkeypatch, module):
 
 def test_a_driver_that_stops_answering_in_the_middle_of_a_bake(bake, monkeypatch):
     models.lopsided_group()
-    settings = {"views": 40, "size": 112, "samples": 1}
+    settings = {"views": 20, "size": 80, "samples": 1}
+    monkeypatch.setattr(pages, "_MOST_PATCHES", 8)
     by_cycles = bake(renderer="cycles", name="Cycles", **settings)
     PIPELINE.require()
 

@@ -64,7 +64,7 @@ def test_a_hull_finds_a_smaller_sphere_than_the_box_gives():
     assert hull.radius == pytest.approx((2 / 3) ** 0.5, rel=0.01)
 
 
-@pytest.mark.parametrize("samples", [1, 2, 3, 4, 6, 8, 16, 17, 32, 64, 1024])
+@pytest.mark.parametrize("samples", [1, 2, 3, 4, 6, 8, 15, 16, 17, 21, 32, 64, 1024])
 def test_a_lattice_gives_each_texel_its_own_pixels(samples):
     lattice = Lattice.of(samples)
     origin, size = lattice.placement((5, 3))
@@ -76,3 +76,12 @@ def test_a_lattice_gives_each_texel_its_own_pixels(samples):
     assert (texels + lattice.positions) @ matrix[:2, :2].T + matrix[:2, 3] == pytest.approx(pixels + 0.5)
     assert lattice.positions.mean(0) == pytest.approx(0.5)
     assert len(set(lattice.positions[:, 0])) == samples
+    assert (np.gcd(lattice.strides, samples) == 1).all()
+
+
+@pytest.mark.parametrize("samples", [5, 6, 8, 16, 22, 64])
+def test_most_samples_are_on_the_same_side_of_an_edge_as_the_middle(samples):
+    positions, random = Lattice.within(samples).positions, np.random.default_rng(0)
+    assert samples - 1 <= len(positions) <= samples
+    normals, margins = random.normal(size=(2, 500)), random.normal(0, 0.05, 500)
+    assert ((((positions - 0.5) @ normals < margins).mean(0) >= 0.5) == (margins > 0)).all()

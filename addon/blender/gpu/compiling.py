@@ -15,6 +15,7 @@ from .errors import Unsupported
 from .tables import UNIFORM_ROWS
 
 GlslType = Literal["INT", "FLOAT", "VEC2", "VEC3", "VEC4"]
+FloatFormat = Literal["RG32F", "RGBA32F"]
 Variables = Mapping[str, GlslType]
 
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
@@ -80,10 +81,12 @@ def drawing_shader(
     return _compiled(info)
 
 
-def compute_shader(uniforms: Uniforms, source: str, *, image: str, group_size: int) -> GPUShader:
-    """`image` names the RGBA32F texture that it reads and writes."""
+def compute_shader(
+    uniforms: Uniforms, source: str, *, image: str, image_format: FloatFormat, group_size: int
+) -> GPUShader:
+    """`image` names the texture that it reads and writes."""
     info = _create_info(uniforms, source)
-    info.image(0, "RGBA32F", "FLOAT_2D", image, qualifiers={"READ", "WRITE"})
+    info.image(0, image_format, "FLOAT_2D", image, qualifiers={"READ", "WRITE"})
     info.local_group_size(group_size, 1, 1)
     info.compute_source(source)
     return _compiled(info)

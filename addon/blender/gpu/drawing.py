@@ -18,6 +18,7 @@ from gpu.types import (
 )
 
 from ..typed import untyped
+from .compiling import FloatFormat
 from .context import require_context
 from .errors import Unsupported, gpu_failures
 from .tables import shared_buffer
@@ -87,11 +88,18 @@ def drawing_state() -> Iterator[None]:
 
 
 class Canvas:
-    """Float textures of one size to draw into: `colours` RGBA layers, and a depth buffer if asked for."""
+    """Float textures of one size to draw into: `colours` layers, and a depth buffer if asked for."""
 
     @gpu_failures()
-    def __init__(self, size: Sequence[int], *, colours: int = 0, depth: bool = False) -> None:
-        self.colours = [GPUTexture(size, format="RGBA32F") for _ in range(colours)]
+    def __init__(
+        self,
+        size: Sequence[int],
+        *,
+        colours: int = 0,
+        depth: bool = False,
+        colour_format: FloatFormat = "RGBA32F",
+    ) -> None:
+        self.colours = [GPUTexture(size, format=colour_format) for _ in range(colours)]
         self._depth = GPUTexture(size, format="DEPTH_COMPONENT32F") if depth else None
 
     @contextmanager

@@ -57,6 +57,21 @@ def sharply_used(results: list[Value]) -> set[Op]:
     return {link.op for link in links_below(*(value for op in sharp for value in op.inputs.values()))}
 
 
+def is_missing_alpha(value: Value) -> bool:
+    """Whether it is the alpha of an image that has none, and so 1 everywhere."""
+    while (op := op_of(value, "Math")) and (op.setting("operation"), op.inputs.get("Value_001")) == (
+        "ADD",
+        0.0,
+    ):
+        value = op.inputs["Value"]
+    if not (op := op_of(value, "TexImage")) or value != _alpha_of(op):
+        return False
+    node = expect(op.node, ShaderNodeTexImage)
+    if image_problem(node) or node.extension == "CLIP":
+        return False
+    return Lookup.of(node, None, 1.0, alpha_used=True).alpha == "ignored"
+
+
 def _exact_lookup(writer: BodyWriter, op: Op) -> Lookup:
     node = expect(op.node, ShaderNodeTexImage)
     if problem := image_problem(node):

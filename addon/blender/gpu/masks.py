@@ -8,6 +8,7 @@ import numpy as np
 from ...core.colour import srgb_to_linear, to_bytes
 from ..colour_space import luminance
 from ..materials.graph import Link, Value, links_below, op_of
+from ..typed import untyped
 from .lookups import Lookup, Mask
 
 _OPERATIONS: dict[str, Callable[..., np.ndarray]] = {
@@ -40,6 +41,8 @@ def mask_of(alpha: Value, lookup: Lookup) -> Mask | None:
         if isinstance(value, float):
             return value
         assert isinstance(value, Link)
+        if value.op.kind == "Value":
+            return untyped(value.op.node).outputs[0].default_value
         if channels := _channels(value):
             readings.add(channels)
             return srgb_to_linear(steps) if lookup.is_srgb and not channels[3] else steps
@@ -48,7 +51,7 @@ def mask_of(alpha: Value, lookup: Lookup) -> Mask | None:
             raise _TooIntricate
         # A factor from elsewhere, such as a vertex's alpha, is taken at its fullest.
         operands = [
-            1.0 if operation == "MULTIPLY" and isinstance(x, Link) and not image_links(x) else evaluated(x)
+            1.0 if operation == "MULTIPLY" and _is_from_elsewhere(x) else evaluated(x)
             for x in value.op.inputs.values()
         ]
         result = _OPERATIONS[operation](*operands[:2]) * 1.0
@@ -59,6 +62,10 @@ def mask_of(alpha: Value, lookup: Lookup) -> Mask | None:
     except _TooIntricate:
         return None
     return Mask(lookup, readings.pop(), opacities.tobytes()) if len(readings) == 1 else None
+
+
+def _is_from_elsewhere(value: Value) -> bool:
+    return isinstance(value, Link) and value.op.kind != "Value" and not image_links(value)
 
 
 def _channels(link: Link) -> tuple[float, ...] | None:

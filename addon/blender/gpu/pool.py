@@ -24,7 +24,6 @@ from .texels import (
     Shape,
     alpha_applied,
     level_shapes,
-    masked_levels,
     mip_levels,
     opacities,
     spot_samples,
@@ -39,7 +38,7 @@ _PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
     "CLIP": "constant",
 }
 # An image that is sampled exactly is thinned out while this many texels remain between two samples.
-_TEXELS_BETWEEN_SAMPLES = 1.25
+_TEXELS_BETWEEN_SAMPLES = 4
 _FEWEST_SPOTS = 512  # along a side, where spots stand for an image
 
 
@@ -99,12 +98,11 @@ class Pool:
 
     def _add_levels(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
         shapes = level_shapes(pixels, max(int(texels_per_sample).bit_length() - 1, 0))
-        if lookup.mask:
-            levels = masked_levels(
-                lookup, pixels, shapes, self._mask_weights(lookup.mask, lookup, pixels, shapes[0])
-            )
-        else:
-            levels = list(mip_levels(lookup, pixels, shapes))
+        images = [lookup.image, *([lookup.mask.lookup.image] if lookup.mask else [])]
+        enough = min(_FEWEST_SPOTS, 4 * max(max(untyped(image.size)) for image in images))
+        spots = tuple(count * max(enough // max(shapes[0]), 2) for count in shapes[0])
+        weights = self._mask_weights(lookup.mask, lookup.image, pixels, spots) if lookup.mask else None
+        levels = mip_levels(lookup, pixels, shapes, spots, weights)
         stored = [
             self._store(
                 lookup, level, Blend.BLEND_AS_STORED if level.shape == pixels.shape else Blend.BLEND_AS_LIGHT
@@ -115,15 +113,12 @@ class Pool:
         sizes = np.sqrt([level.width * level.height for level in stored]) * lookup.stretch
         return [stored[max(np.count_nonzero(sizes >= 2**detail) - 1, 0)] for detail in range(DETAILS)]
 
-    def _mask_weights(self, mask: Mask, lookup: Lookup, pixels: np.ndarray, finest: Shape) -> np.ndarray:
-        """On a grid with the same number of spots, and at least two, along each texel of the finest level."""
-        image = mask.lookup.image
-        enough = min(_FEWEST_SPOTS, 4 * max(*pixels.shape[:2], *untyped(image.size)))
-        shape = tuple(count * max(enough // max(finest), 2) for count in finest)
-        if (mask, shape) not in self._weights:
-            own = pixels if image == lookup.image else straight_pixels(image)
-            self._weights[mask, shape] = opacities(mask, own, shape)
-        return self._weights[mask, shape]
+    def _mask_weights(self, mask: Mask, image: Image, pixels: np.ndarray, spots: Shape) -> np.ndarray:
+        """`pixels` are those of `image`, which need not be the mask's."""
+        if (mask, spots) not in self._weights:
+            own = pixels if mask.lookup.image == image else straight_pixels(mask.lookup.image)
+            self._weights[mask, spots] = opacities(mask, own, spots)
+        return self._weights[mask, spots]
 
     def _store(self, lookup: Lookup, pixels: np.ndarray, blend: Blend = Blend.BLEND_AS_STORED) -> Level:
         texels = to_bytes(pixels)

@@ -5,6 +5,7 @@ compiles less, and finds the shader of the last asset in its cache.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...atlas.maps import SAMPLED_MAPS
 from ..materials.surface import ReducedMaterial, is_cut_out
 from .body_writer import BodyWriter, CodeInputs
 from .errors import Unsupported
-from .image_code import sharply_used
+from .image_code import is_missing_alpha, sharply_used
 from .node_code import node_expression
 from .pool import Pool
 from .tables import UNIFORM_ROWS
@@ -35,6 +36,8 @@ class Program:
     ) -> None:
         if material.displacement is not None:
             raise Unsupported(f"material '{material.name}' uses displacement")
+        if is_missing_alpha(material.surface.alpha):
+            material = replace(material, surface=replace(material.surface, alpha=1.0))
         inputs, alpha = CodeInputs(), material.surface.alpha
         self.material, self.is_cut_out = material, is_cut_out(alpha)
         self.slots, self.parameters, self.lookups = inputs.slots, inputs.parameters, inputs.lookups

@@ -1,6 +1,5 @@
 """An image's pixels as the pool stores them: with alpha applied, sampled at spots, or as mip levels."""
 
-from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Literal
 
@@ -96,44 +95,38 @@ def level_shapes(pixels: np.ndarray, finest: int) -> list[Shape]:
     return [(max(height >> level, 1), max(width >> level, 1)) for level in range(min(finest, last), last + 1)]
 
 
-def mip_levels(lookup: Lookup, pixels: np.ndarray, shapes: list[Shape]) -> Iterator[np.ndarray]:
-    """Averaged in linear light."""
-
-    def linear(rows: np.ndarray) -> np.ndarray:
-        rows = alpha_applied(lookup, rows)
-        light = _nearly_linear(rows) if lookup.is_srgb else rows.copy()
-        light[..., 3] = rows[..., 3]
-        return light
-
-    level = pixels
-    for shape in shapes:
-        if shape == pixels.shape[:2]:
-            yield alpha_applied(lookup, pixels)
-        else:
-            level = _shrunk(level, shape, linear if level is pixels else np.asarray)
-            yield _encoded(lookup, level)
-
-
-def masked_levels(
-    lookup: Lookup, pixels: np.ndarray, shapes: list[Shape], weights: np.ndarray
+def mip_levels(
+    lookup: Lookup, pixels: np.ndarray, shapes: list[Shape], spots: Shape, weights: np.ndarray | None
 ) -> list[np.ndarray]:
-    """Means of what shows, with how much does as alpha. `weights` are the mask's `opacities`.
+    """Means of `spot_samples`, in linear light. `weights` are the `opacities` of the lookup's mask."""
+    light = spot_samples(lookup, pixels, spots)
+    if lookup.is_srgb:
+        alpha, light = light[..., 3], _nearly_linear(light)
+        light[..., 3] = alpha
+    if weights is not None:
+        light[..., 3] = 1
+        light *= np.maximum(weights, _FAINTEST)
+    means = list(accumulate(shapes, _shrunk, initial=light))[1:]
+    if weights is not None:
+        return _masked(lookup, pixels, means)
+    return [alpha_applied(lookup, pixels) if m.shape == pixels.shape else _encoded(lookup, m) for m in means]
+
+
+def _masked(lookup: Lookup, pixels: np.ndarray, means: list[np.ndarray]) -> list[np.ndarray]:
+    """The colour of what shows, with how much does as alpha.
 
     Where nothing shows, a texel takes the colour of the next level, since a shader may land there too.
     """
-    spots = spot_samples(lookup, pixels, weights.shape[:2])
-    light = _nearly_linear(spots) if lookup.is_srgb else spots
-    light[..., 3] = 1
-    light *= np.maximum(weights, _FAINTEST)
-    sums = list(accumulate(shapes, _shrunk, initial=light))[1:]
     levels: list[np.ndarray] = []
-    for total in reversed(sums):
-        weight = total[..., 3:]
-        level, shows = _encoded(lookup, total / weight), weight > 2 * _FAINTEST
-        if total.shape == pixels.shape:  # it may be magnified, so it has to blend as the image itself does
+    for mean in reversed(means):
+        weight = mean[..., 3:]
+        shows = weight > 2 * _FAINTEST
+        if mean.shape == pixels.shape:  # it may be magnified, so it has to blend as the image itself does
             level = alpha_applied(lookup, pixels).copy()
             weight = level[..., 3:] if lookup.alpha == "weighted" else np.ones_like(weight)
             shows = _widened(_widened(shows)) & (weight > 0)
+        else:
+            level = _encoded(lookup, mean / weight)
         if levels:
             level = np.where(shows, level, _enlarged(levels[-1], level.shape[:2]))
         level[..., 3:] = np.maximum(weight, 1 / 255)
@@ -170,13 +163,14 @@ _STEPS = np.linspace(0, 1, 4096)
 _ENCODED = np.interp(_STEPS**2, _nearly_linear(_STEPS), _STEPS).astype(np.float32)
 
 
-def _shrunk(
-    pixels: np.ndarray, shape: Shape, prepare: Callable[[np.ndarray], np.ndarray] = np.asarray
-) -> np.ndarray:
-    """Means of boxes. Going band by band keeps the work in the processor's cache."""
-    rows, columns = (np.arange(count + 1) * pixels.shape[axis] // count for axis, count in enumerate(shape))
-    bands = np.empty((len(rows) - 1, *pixels.shape[1:]), np.float32)
-    for index, band in enumerate(bands):
-        prepare(pixels[rows[index] : rows[index + 1]]).sum(0, out=band)
-    areas = np.outer(np.diff(rows), np.diff(columns)).astype(np.float32)
-    return np.add.reduceat(bands, columns[:-1], axis=1) / areas[..., None]
+def _shrunk(pixels: np.ndarray, shape: Shape) -> np.ndarray:
+    """Means of boxes. Each axis takes turns at being the first, where numpy sums fastest."""
+    for count in shape:
+        size, rest = divmod(len(pixels), count)
+        if rest:
+            edges = np.arange(count + 1) * len(pixels) // count
+            pixels = np.add.reduceat(pixels, edges[:-1]) / np.diff(edges).astype(np.float32)[:, None, None]
+        else:
+            pixels = pixels.reshape(count, size, -1, 4).mean(1)
+        pixels = np.ascontiguousarray(pixels.swapaxes(0, 1))
+    return pixels

@@ -33,11 +33,29 @@ class Lattice:
         stride = max(range(samples // 2 + 1), key=merit)
         (a, c), (b, d) = _reduced_basis(samples, stride)
         shear = np.array([[d, -b], [-c, a]])
-        steps = np.column_stack([np.arange(samples), np.arange(samples) * stride % samples])
+        row_height, middle = math.gcd(stride, samples), samples // 2
+        # An odd number lie in opposite pairs around one in the middle.
+        lift = ((samples - row_height) // 2 - middle * stride) % samples if samples % 2 else 0
+        steps = np.column_stack([np.arange(samples), (np.arange(samples) * stride + lift) % samples - lift])
         groups = _neighbourhoods(steps)
         steps = np.concatenate(groups)
-        positions = (steps + np.array([0.5, 0.5 * math.gcd(stride, samples)])) / samples
+        positions = (steps + np.array([0.5, lift + 0.5 * row_height])) / samples
         return cls(shear, steps @ shear.T // samples, positions, tuple(map(len, groups)))
+
+    @classmethod
+    def within(cls, samples: int) -> "Lattice":
+        """An even number can split in halves, which leaves open on which side of an edge the texel lies.
+
+        One fewer has a sample in the middle, and so draws a far cleaner outline.
+        """
+        return cls.of(samples - 1 if samples % 2 == 0 and samples > GROUP_SIZE else samples)
+
+    @property
+    def strides(self) -> np.ndarray:
+        """Four steps that each visit every column."""
+        samples = len(self.offsets)
+        steps = np.flatnonzero(np.gcd(np.arange(samples // 2 + 1), samples) == 1)
+        return steps[np.arange(4) * len(steps) // 4]
 
     @property
     def widest_footprint(self) -> float:

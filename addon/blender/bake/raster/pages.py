@@ -14,7 +14,7 @@ from ....core.impostor.lattice import Lattice
 from .shaders import PATCHES_PER_GROUP
 
 _SMALLEST_PAGE, _LARGEST_PAGE = 2048, 4096
-_MOST_PATCHES = 4 * PATCHES_PER_GROUP
+_MOST_PATCHES = 8 * PATCHES_PER_GROUP
 
 
 class Patch(NamedTuple):
@@ -44,7 +44,8 @@ def paginate(views: Sequence[View], lattice: Lattice, *, whole_groups: bool) -> 
             page = page[: 1 << len(page).bit_length() - 1]
         pages.append(page)
         patches = patches[len(page) :]
-    return pages, side
+    # llvmpipe would compile every shader again for a page whose side is a power of two.
+    return pages, side | 1
 
 
 def _is_piece(patch: Patch, views: Sequence[View]) -> bool:

@@ -1,6 +1,7 @@
 """Draw orthographic views of a subject, page by page."""
 
 from collections.abc import Generator, Iterator, Sequence
+from itertools import zip_longest
 
 import gpu
 import numpy as np
@@ -32,7 +33,7 @@ class RasterRenderer:
 
     def __init__(self, subject: Geometry, layers: Sequence[str], samples: int, views: Sequence[View]) -> None:
         self._layers = layers
-        self._lattice = Lattice.of(samples)
+        self._lattice = Lattice.within(samples)
         self._texel = _finest_texel(views)
         self.tables = SubjectTables(subject, self._lattice, self._texel)
         context.require_context()
@@ -64,25 +65,21 @@ class RasterRenderer:
 
     def render(self, views: Sequence[View]) -> Generator[Layers | None, None, None]:
         pages, side = paginate(views, self._lattice, whole_groups=self.uses_scanlines)
-        page = Canvas((side, side), colours=1, depth=True)
+        page = Canvas((side, side), colours=1, depth=True, colour_format=self.tables.page_format)
         shaded = Canvas((side // self._lattice.shear.diagonal() + 2).tolist(), colours=len(self._layers))
+        elsewhere = Canvas((1, 1), colours=1)
+        most_steps = _STEPS_PER_DISPATCH * min(_finest_texel(views) / self._texel, 1) ** 2
+        dispatches = [_dispatches(draw, most_steps) for draw in self.tables.draws]
         pieces: list[tuple[Patch, np.ndarray]] = []
         finished: list[Layers] = []
-        page.clear()
-        most_steps = _STEPS_PER_DISPATCH * min(_finest_texel(views) / self._texel, 1) ** 2
-        self._dispatches = [_dispatches(draw, most_steps) for draw in self.tables.draws]
-        for patches in pages:
-            rows = [[*patch.matrix, (*patch.corner, *patch.origin)] for patch in patches]
-            inputs: dict[str, Uniform] = {
-                **self.tables.uniforms,
-                "patches": upload(np.array(rows)),
-                "slots": self.tables.slots,
-            }
-            self._draw(patches, inputs, page)
-            yield from self._draw_scanlines(patches, inputs, page)
+        inputs = self._begin(pages[0], page)
+        for patches, following in zip_longest(pages, pages[1:]):
+            yield from self._draw_scanlines(patches, inputs, page, dispatches)
             areas = self._shade(patches, inputs, page, shaded)
-            # Moving on to another framebuffer sets the shading going, while the caller packs the last page.
-            page.clear()
+            if following:
+                inputs = self._begin(following, page)
+            # Moving on to another framebuffer sets the driver going, while the caller works on the last page.
+            elsewhere.clear()
             yield from finished
             finished = []
             for patch, values in zip(patches, shaded.read_colours(areas), strict=True):
@@ -93,11 +90,19 @@ class RasterRenderer:
                     pieces = []
         yield from finished
 
+    def _begin(self, patches: list[Patch], page: Canvas) -> dict[str, Uniform]:
+        """Draws all but the scanlines, and gives the uniforms of this page."""
+        rows = [[*patch.matrix, (*patch.corner, *patch.origin)] for patch in patches]
+        inputs = {**self.tables.uniforms, "patches": upload(np.array(rows)), "slots": self.tables.slots}
+        page.clear()
+        self._draw(patches, inputs, page)
+        return inputs
+
     def _visibility_shader(self, draw: Draw, inputs: dict[str, Uniform]) -> GPUShader:
         shader = self._shaders.visibility(draw.program, scanlines=draw.scanline_steps is not None)
         bind(
             shader,
-            **{name: inputs[name] for name in (*TABLES, "slots")},
+            **{name: inputs[name] for name in (*TABLES, "slots", "triangle_bits")},
             first_triangle=draw.first,
             triangle_count=draw.count,
         )
@@ -130,9 +135,13 @@ class RasterRenderer:
             self._batch.draw_range(shader, elem_start=0, elem_count=3 * rest)
 
     def _draw_scanlines(
-        self, patches: list[Patch], inputs: dict[str, Uniform], page: Canvas
+        self,
+        patches: list[Patch],
+        inputs: dict[str, Uniform],
+        page: Canvas,
+        dispatches: list[list[tuple[int, int]]],
     ) -> Iterator[None]:
-        for draw, ranges in zip(self.tables.draws, self._dispatches, strict=True):
+        for draw, ranges in zip(self.tables.draws, dispatches, strict=True):
             for turn in range(0, len(ranges), _DISPATCHES_PER_TURN):
                 with drawing_state():
                     shader = self._visibility_shader(draw, inputs)

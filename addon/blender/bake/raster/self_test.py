@@ -48,7 +48,7 @@ def _wrong_share(*, scanlines: bool) -> float:
 
 def _compared(drawn: Layers, cards: list[Card], view: View) -> float:
     """The share of wrong texels."""
-    hits = trace(cards, view, pixel_corners(view)[:, :, None] + Lattice.of(_SAMPLES).positions)
+    hits = trace(cards, view, pixel_corners(view)[:, :, None] + Lattice.within(_SAMPLES).positions)
     known = {name: np.zeros((*hits.card.shape, 4)) for name in SAMPLED_MAPS}
     veiled = hits.card == len(cards) - 1
     for number, card in enumerate(cards):

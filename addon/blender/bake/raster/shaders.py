@@ -28,7 +28,7 @@ PATCHES_PER_GROUP = 8
 TABLES = ("corners", "attributes", "instances", "patches", "pool")
 
 _VISIBILITY_CONSTANTS: Variables = dict.fromkeys(
-    ("first_triangle", "triangle_count", "first_element", "slots"), "INT"
+    ("first_triangle", "triangle_count", "first_element", "slots", "triangle_bits"), "INT"
 )
 
 
@@ -41,6 +41,10 @@ class Shaders:
             "SAMPLES": samples,
             "WIDEST_FOOTPRINT": f"{lattice.widest_footprint:.3f}",
             "GROUPS": len(lattice.group_sizes),
+            "STRIDES": _vector(lattice.strides),
+            "FIRST_POSITION": _vector(
+                lattice.positions[0] - np.linalg.solve(lattice.shear, lattice.offsets[0])
+            ),
             "SHEAR": _mat2(lattice.shear),
             "UNSHEAR": _mat2(np.linalg.inv(lattice.shear) * samples),
         }
@@ -59,7 +63,7 @@ class Shaders:
         head = self._head({**material_glsl.passing_macros(values), **_opacity_macros(program)})
         vertex = VertexStage(
             source=head + _glsl("visibility_vertex"),
-            flat={"identity": "VEC3"},
+            flat={"identity": "VEC4"},
             smooth=material_glsl.passed_attributes(slots),
         )
         return drawing_shader(
@@ -88,6 +92,7 @@ class Shaders:
             _visibility_uniforms(program, {"end_element": "INT", "patch_count": "INT", "culls": "INT"}),
             self._head(macros) + _opacity_function(program) + _glsl("visibility_scanlines"),
             image="page",
+            image_format=self._tables.page_format,
             group_size=PATCHES_PER_GROUP,
         )
 
@@ -101,6 +106,7 @@ class Shaders:
                 "patch_index": "INT",
                 "parameters_each": "INT",
                 "slots": "INT",
+                "triangle_bits": "INT",
             },
         )
         row = "g_material * parameters_each + (index)"
@@ -160,6 +166,10 @@ def _shade_function(bodies: Sequence[str]) -> str:
         "Surface shade()\n{\nSurface surface;\nint body = int(param(parameters_each - 1).x);\n"
         f"{branches}{{\n{last}\n}}\nreturn surface;\n}}\n"
     )
+
+
+def _vector(values: np.ndarray) -> str:
+    return f"vec{len(values)}({', '.join(f'{value:.6f}' for value in values)})"
 
 
 def _mat2(matrix: np.ndarray) -> str:

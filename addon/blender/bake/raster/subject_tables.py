@@ -10,6 +10,7 @@ import numpy as np
 from ....core.impostor.lattice import Lattice
 from ....steps import Steps
 from ...gpu.attributes import is_readable, write_corner_values
+from ...gpu.compiling import FloatFormat
 from ...gpu.drawing import Uniform
 from ...gpu.errors import Unsupported
 from ...gpu.lookups import Lookup
@@ -18,7 +19,7 @@ from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import Attribute, PlacedMesh
-from .twins import without_twins
+from .sheets import sheet_leaders, without_twins
 
 # The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
 _MOST_TRIANGLES = 3_000_000
@@ -96,6 +97,10 @@ class SubjectTables:
         self._mip_size = self._sample_size * lattice.widest_footprint**0.5
         pixels_per_unit = float(np.linalg.norm(lattice.shear, 2)) / texel  # at most
         self._runs = list(self._split(subject, pixels_per_unit))
+        # The visibility buffer names a triangle and its repeat in one float, as far as that is exact.
+        self._triangle_bits = (sum(len(run.triangles) for run in self._runs) - 1).bit_length()
+        repeats = max(len(mesh.matrices) for mesh in self.meshes)
+        self.page_format: FloatFormat = "RG32F" if repeats << self._triangle_bits <= 1 << 24 else "RGBA32F"
         self.slots = max(len(program.slots) for program in self.programs) or 1
         # The different pieces of surface code. A material's last parameter says which is its own.
         self.surface_bodies = sorted({program.surface for program in self.programs})
@@ -123,6 +128,7 @@ class SubjectTables:
             "pool": pool.upload(),
             "parameters": upload(self.parameters),
             "few_parameters": upload_uniform(self.parameters),
+            "triangle_bits": self._triangle_bits,
         }
         self.uniforms["instances"] = upload(np.concatenate([_instance_rows(mesh) for mesh in self.meshes]))
         self.draws = self._upload_triangles(scanlines)
@@ -192,6 +198,11 @@ class SubjectTables:
                 rows = slice(end, end + len(chosen))
                 self._write(run, run.triangles[chosen], corners[rows], attributes[rows])
                 end = rows.stop
+            if opacity >= 0 and not is_small:
+                order = first + np.argsort(
+                    -np.concatenate([_altitudes(run, chosen) for run, chosen in members])
+                )
+                corners[first:end], attributes[first:end] = corners[order], attributes[order]
             steps = np.concatenate([run.steps[chosen] for run, chosen in members]) if is_small else None
             program = self.programs[opacity] if opacity >= 0 else None
             draws.append(Draw(program, first, end - first, repeats, culls, steps))
@@ -202,6 +213,8 @@ class SubjectTables:
         mesh, program = run.mesh, self.programs[run.material]
         corners[..., :3] = mesh.positions.take(mesh.triangles[triangles], axis=0)
         corners[:, 0, 3] = run.first_instance
+        if program.opacity and not program.is_cut_out:
+            corners[:, 1, 3] = 1 + triangles[sheet_leaders(mesh.positions, mesh.triangles[triangles])]
         corners[:, 2, 3] = (run.material + 1) * (-1 if program.shades_every_sample else 1)
         for slot, attribute in enumerate(program.slots):
             write_corner_values(mesh, attribute, triangles, attributes[:, slot])
@@ -227,6 +240,15 @@ def _sizes(mesh: PlacedMesh) -> tuple[np.ndarray, np.ndarray]:
     a, b, c = (positions.take(vertices, axis=0) for vertices in mesh.triangles.T)
     squares = [np.einsum("ij,ij->i", v, v) for v in (np.cross(b - a, c - a), b - a, c - b, a - c)]
     return np.sqrt(squares[0]) / 2, np.sqrt(np.max(squares[1:], axis=0))
+
+
+def _altitudes(run: _Run, chosen: np.ndarray) -> np.ndarray:
+    """A ray from above meets higher triangles first, so drawing them first spares alpha tests."""
+    mesh = run.mesh
+    return (
+        mesh.positions[mesh.triangles[run.triangles[chosen]]].mean(1) @ mesh.matrices[0, 2, :3]
+        + mesh.matrices[0, 2, 3]
+    )
 
 
 def _uv_areas(run: _Run, uv: Attribute | None) -> np.ndarray:

@@ -21,8 +21,8 @@ void main()
     vec4 s2 = texelFetch(page, ivec2(place.xy + vec2(xs.z, ys.z)), 0);
     vec4 s3 = texelFetch(page, ivec2(place.xy + vec2(xs.w, ys.w)), 0);
     vec4 heights = vec4(s0.x, s1.x, s2.x, s3.x);
-    vec4 triangles = vec4(s0.y, s1.y, s2.y, s3.y);
-    vec4 owners = vec4(s0.z, s1.z, s2.z, s3.z);
+    vec4 name_xs = vec4(s0.y, s1.y, s2.y, s3.y);
+    vec4 name_ys = vec4(s0.z, s1.z, s2.z, s3.z);
     vec4 pending = vec4(greaterThan(heights, vec4(0.0))) * offsets.rows[group * 3 + 2];
     coverage_height += vec2(dot(pending, vec4(1.0)), dot(pending, heights));
 
@@ -32,27 +32,27 @@ void main()
                   pending.y > 0.0 ? vec4(0.0, 1.0, 0.0, 0.0) :
                   pending.z > 0.0 ? vec4(0.0, 0.0, 1.0, 0.0) :
                                     vec4(0.0, 0.0, 0.0, 1.0);
-      vec4 hit = s0 * lead.x + s1 * lead.y + s2 * lead.z + s3 * lead.w;
-      vec4 alike = vec4(equal(triangles, hit.yyyy)) * vec4(equal(owners, hit.zzzz));
-      /* A negative class asks for every sample to be shaded. */
-      vec4 members = hit.w < 0.0 ? lead : pending * alike;
+      vec2 name = s0.yz * lead.x + s1.yz * lead.y + s2.yz * lead.z + s3.yz * lead.w;
+      g_triangle = named_triangle(name);
+      vec4 p0 = corner_position(g_triangle, 0);
+      vec4 p1 = corner_position(g_triangle, 1);
+      vec4 p2 = corner_position(g_triangle, 2);
+      g_instance = int(p0.w) + named_repeat(name);
+      g_material = int(abs(p2.w)) - 1;
+
+      vec4 alike = vec4(equal(name_xs, name.xxxx)) * vec4(equal(name_ys, name.yyyy));
+      vec4 members = p2.w < 0.0 ? lead : pending * alike;
       pending -= members;
       float weight = dot(members, vec4(1.0));
 
-      g_triangle = int(hit.y);
-      g_instance = int(hit.z);
-      g_material = int(abs(hit.w)) - 1;
       mat4 to_bake = instance_matrix(g_instance);
       mat4 matrix = to_bake * to_patch;
-      vec3 p0 = corner_position(g_triangle, 0).xyz;
-      vec3 p1 = corner_position(g_triangle, 1).xyz;
-      vec3 p2 = corner_position(g_triangle, 2).xyz;
-      vec2 a = to_pixel(p0, matrix).xy, b = to_pixel(p1, matrix).xy, c = to_pixel(p2, matrix).xy;
+      vec2 a = to_pixel(p0.xyz, matrix).xy, b = to_pixel(p1.xyz, matrix).xy, c = to_pixel(p2.xyz, matrix).xy;
       float area = cross2(b - a, c - a);
       g_weights = area == 0.0 ? vec3(1.0 / 3.0) : barycentric(vec2(dot(members, xs), dot(members, ys)) / weight, a, b, c);
       g_backfacing = area * handedness(matrix) < 0.0;
-      g_edge1 = p1 - p0;
-      g_edge2 = p2 - p0;
+      g_edge1 = p1.xyz - p0.xyz;
+      g_edge2 = p2.xyz - p0.xyz;
       /* Face-on area: a footprint stretched by a grazing view would blur across UV islands. */
       vec3 spanned = cross((vec4(g_edge1, 0.0) * to_bake).xyz, (vec4(g_edge2, 0.0) * to_bake).xyz);
       g_area_share = min(weight, WIDEST_FOOTPRINT) * sample_area / max(length(spanned), 1e-30);

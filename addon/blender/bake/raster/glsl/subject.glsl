@@ -4,7 +4,8 @@
 int g_material;
 vec3 g_to_viewer;
 
-/* w holds the first instance (corner 0) and the shading class (corner 2): the material, counted from 1. */
+/* w holds the first instance (corner 0), the sheet if its alpha is blended (corner 1), and the material (corner 2).
+ * The last two count from 1. A negative material asks for every sample to be shaded. */
 vec4 corner_position(int triangle, int corner)
 {
   return fetch(corners, triangle * 3 + corner);
@@ -46,6 +47,22 @@ vec3 to_pixel(vec3 position, mat4 matrix)
   return vec3(floor(pixel.xy * 256.0 + 0.5) / 256.0, pixel.z);
 }
 
+/* How the visibility buffer names a triangle of an instance. For most subjects y is zero, and is not stored. */
+vec2 name_of(int triangle, int repeat)
+{
+  return vec2(float(triangle | ((repeat << triangle_bits) & 0xFFFFFF)), float(repeat >> (24 - triangle_bits)));
+}
+
+int named_triangle(vec2 name)
+{
+  return int(name.x) & ((1 << triangle_bits) - 1);
+}
+
+int named_repeat(vec2 name)
+{
+  return (int(name.x) >> triangle_bits) | (int(name.y) << (24 - triangle_bits));
+}
+
 float cross2(vec2 a, vec2 b)
 {
   return a.x * b.y - a.y * b.x;
@@ -58,16 +75,18 @@ vec3 barycentric(vec2 point, vec2 a, vec2 b, vec2 c)
   return weights / (weights.x + weights.y + weights.z);
 }
 
-/* Blended alpha keeps that share of a texel's samples. Each triangle takes them in its own order. */
-float alpha_threshold(vec2 pixel, int triangle)
+/* Blended alpha keeps that share of a texel's samples. Each layer takes them in its own order. */
+float alpha_threshold(vec2 pixel, float height, float sheet)
 {
-  vec2 place = (UNSHEAR * floor(pixel) + 0.25) / float(SAMPLES);
+  vec2 place = UNSHEAR * floor(pixel) / float(SAMPLES) + FIRST_POSITION;
   uvec2 texel = uvec2(ivec2(floor(place)) + 65536);
-  uint hash = (uint(triangle) * 0x9E3779B1u) ^ (uint(g_instance) * 0x85EBCA6Bu) ^ (texel.x * 0xC2B2AE35u) ^
+  /* A sheet can still wind round, and come back at another height. */
+  int layer = int(sheet) * 32 + int(height * 8.0) * 2 + int(g_backfacing);
+  uint hash = (uint(layer) * 0x9E3779B1u) ^ (uint(g_instance) * 0x85EBCA6Bu) ^ (texel.x * 0xC2B2AE35u) ^
               (texel.y * 0x27D4EB2Fu);
   hash = (hash ^ (hash >> 15u)) * 0x2C1B3C6Du;
   hash ^= hash >> 13u;
   float column = floor(fract(place.x) * float(SAMPLES));
-  float stride = float(((hash >> 16u) & 0xFFu) | 1u);
+  float stride = STRIDES[int((hash >> 16u) & 3u)] * ((hash & 0x40000u) == 0u ? 1.0 : -1.0);
   return fract(column * stride / float(SAMPLES) + (float(hash & 0xFFFFu) + 0.5) / 65536.0);
 }

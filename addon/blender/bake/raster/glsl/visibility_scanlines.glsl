@@ -22,19 +22,21 @@ void main()
   g_to_viewer = normalize(to_patch[2].xyz);
   g_instance = -1;
   mat4 matrix = to_patch;
+  float hand = 1.0;
 
   for (int element = first_element; element < end_element; element++) {
     vec4 lead = corner_position(triangle, 0);
-    vec4 last = corner_position(triangle, 2);
+    vec4 second = corner_position(triangle, 1);
     if (int(lead.w) + repeat != g_instance) {
       g_instance = int(lead.w) + repeat;
       matrix = instance_matrix(g_instance) * to_patch;
+      hand = handedness(matrix);
     }
     vec3 a = to_pixel(lead.xyz, matrix);
-    vec3 b = to_pixel(corner_position(triangle, 1).xyz, matrix);
-    vec3 c = to_pixel(last.xyz, matrix);
+    vec3 b = to_pixel(second.xyz, matrix);
+    vec3 c = to_pixel(corner_position(triangle, 2).xyz, matrix);
     float area = cross2(b.xy - a.xy, c.xy - a.xy);
-    g_backfacing = area * handedness(matrix) < 0.0;
+    g_backfacing = area * hand < 0.0;
     bool drawn = area != 0.0 && !(g_backfacing && culls != 0);
     LOAD_ATTRIBUTES
 
@@ -63,11 +65,11 @@ void main()
         ivec2 pixel = ivec2(place.xy + vec2(x, y));
         if (height > imageLoad(page, pixel).x) {
 #ifdef HAS_OPACITY
-          float threshold = IS_CUT_OUT ? 0.5 : alpha_threshold(vec2(x, y) - place.zw, triangle);
+          float threshold = IS_CUT_OUT ? 0.5 : alpha_threshold(vec2(x, y) - place.zw, height, second.w);
           if (opacity(WEIGHTED_ATTRIBUTES) > threshold)
 #endif
           {
-            imageStore(page, pixel, vec4(height, float(triangle), float(g_instance), last.w));
+            imageStore(page, pixel, vec4(height, name_of(triangle, repeat), 0.0));
           }
         }
         x += 1.0;
