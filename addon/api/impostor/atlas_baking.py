@@ -7,7 +7,7 @@ import numpy as np
 
 from ...atlas.maps import COVERAGE, DEPTH, OCCLUSION
 from ...blender.bake.filling import Baked, bake_atlas
-from ...blender.bake.fitting import fit_atlas
+from ...blender.bake.fitting import Source, fit_atlas
 from ...blender.bake.subject import Subject
 from ...blender.bake.tuning import Trial, tune
 from ...core.impostor.cutoffs import alpha_cutoffs
@@ -46,9 +46,8 @@ def bake_maps(subject: Subject, settings: BakeSettings, unit_scale: float) -> St
     if DEPTH.name not in settings.maps:
         del images[DEPTH.name]
     if plan:
-        images, packed, cutoffs, record = yield from fit_atlas(
-            subject, framing, images, plan.packed, settings, renderer
-        )
+        source = Source(subject, framing, settings.renderer if renderer == "raster" else renderer)
+        images, packed, cutoffs, record = yield from fit_atlas(source, images, plan.packed, settings)
         sidecar = replace(sidecar, packed=packed, fit=record)
     else:
         cutoffs = alpha_cutoffs(

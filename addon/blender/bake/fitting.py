@@ -1,5 +1,7 @@
 """Pack a baked atlas, and fit it to fresh views of its subject."""
 
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +13,25 @@ from ...core.camera.view import View
 from ...core.impostor.channel_packing import pack_channels
 from ...core.impostor.cutoffs import alpha_cutoffs
 from ...core.impostor.fitting.examples import Example, example_views
+from ...core.impostor.fitting.judging import LEAST_CUTOFF, judged, samples_needed
 from ...core.impostor.fitting.schedule import Fit, example_count
-from ...core.impostor.fitting.slots import Slots
+from ...core.impostor.fitting.slots import Slots, compressed
 from ...core.impostor.framing import Framing
 from ...core.impostor.layers import Layers
 from ...core.impostor.repacking import laid_out, to_slots
-from ...settings.bake import BakeSettings, RendererName
+from ...core.impostor.scores import Picture, Score
+from ...settings.bake import BakeSettings, RendererChoice
 from ...steps import Progress, Steps
 from .. import colour_space
 from .rendering import Renderer, for_each, with_renderer
 from .subject import Subject
 
 _SEED = 1
-# Of the bake's samples. The examples' noise averages out, and that of the unseen views does not.
-_EXAMPLE_SAMPLES, _UNSEEN_SAMPLES = 0.5, 4
-_UNSEEN_VIEWS = 24
 _FITTED = (ALBEDO.name, NORMAL.name)
+_UNSEEN_VIEWS = 16
+# For each of the bake's samples. The noise of the examples mostly averages out, unlike the unseen views'.
+_FEWEST_SAMPLES, _MOST_SAMPLES, _UNSEEN_SAMPLES = 0.5, 4, 8
+_SAMPLE_LIMIT = 256
 
 
 class FittedAtlas(NamedTuple):
@@ -36,69 +41,105 @@ class FittedAtlas(NamedTuple):
     record: dict[str, object]  # for the sidecar
 
 
+class Source(NamedTuple):
+    """What a fit's examples are taken from."""
+
+    subject: Subject
+    framing: Framing
+    renderer: RendererChoice
+
+    def render(
+        self, stage: str, views: Sequence[View], samples: int, use: Callable[[View, Layers], None]
+    ) -> Steps[None]:
+        """If Cycles has to take over from the GPU, it goes on from the view that failed."""
+        to_rec709, done = colour_space.to_rec709(), 0
+
+        def convert(view: View, layers: Layers) -> None:
+            nonlocal done
+            if to_rec709 is not None:
+                layers[ALBEDO.name][..., :3] = layers[ALBEDO.name][..., :3] @ to_rec709.T
+            use(view, layers)
+            done += 1
+
+        def work(renderer: Renderer) -> Steps[None]:
+            return for_each(stage, renderer.render(views[done:]), views[done:], convert)
+
+        yield from with_renderer(self.subject, views, _FITTED, samples, self.renderer, work)
+
+
 def fit_atlas(
-    subject: Subject,
-    framing: Framing,
-    plain: dict[str, np.ndarray],
-    packed: PackedLayout,
-    settings: BakeSettings,
-    renderer: RendererName,
+    source: Source, plain: dict[str, np.ndarray], packed: PackedLayout, settings: BakeSettings
 ) -> Steps[FittedAtlas]:
-    """`plain` holds the maps of `framing`, and is emptied to save memory."""
-    layout, level = framing.layout, QUALITIES[settings.quality]
-    yield Progress("Packing", 0, 1)
+    """`plain` holds the maps of the source's framing, and is emptied to save memory."""
+    framing, layout, level = source.framing, source.framing.layout, QUALITIES[settings.quality]
+    pictures, packed = yield from _packed(plain, framing, packed)
+    covered = float(pictures[COVERAGE.map][:, COVERAGE.index].mean()) / 255
+    slots = Slots.of_pictures({name: pictures.pop(name) for name in _FITTED}, packed)
+    random = np.random.default_rng(_SEED)
+    seen, unseen_views = (example_views(framing, n, random) for n in (example_count(layout), _UNSEEN_VIEWS))
+
+    def samples(share: float) -> int:
+        return min(max(round(settings.samples * share), 1), _SAMPLE_LIMIT)
+
+    unseen, noise = yield from _unseen(
+        source, unseen_views, samples(_UNSEEN_SAMPLES), samples(_FEWEST_SAMPLES)
+    )
+    start = judged(compressed(slots.images()), layout, packed, level, unseen)
+    needed = min(samples_needed(samples(_FEWEST_SAMPLES), noise, start.wrong_pixels), samples(_MOST_SAMPLES))
+    yield from _fit(source, Fit(slots, layout, level, _SEED), seen, needed)
+    fitted = judged(compressed(slots.images()), layout, packed, level, unseen)
+    best = min(fitted, start, key=lambda each: each.wrong_pixels)
+
+    images = best.images | {name: laid_out(each, name, packed) for name, each in pictures.items()}
+    # What lies beyond the slots repeats their rims, which are empty.
+    covered *= layout.cell_count * math.prod(packed.slot) / math.prod(packed.sizes[COVERAGE.map])
+    stored = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered, layout.mip_levels)[1:]
+    cutoffs = [
+        best.cutoff,
+        *(round(max((each - 0.5) * COVERAGE_GAIN + 0.5, LEAST_CUTOFF), 4) for each in stored),
+    ]
+    record: dict[str, object] = {
+        "quality": settings.quality,
+        "views": len(seen),
+        "samples": needed,
+        "wrong_pixels_before": round(start.wrong_pixels, 4),
+        "wrong_pixels_after": round(best.wrong_pixels, 4),
+    }
+    return FittedAtlas(images, packed, cutoffs, record)
+
+
+def _packed(
+    plain: dict[str, np.ndarray], framing: Framing, packed: PackedLayout
+) -> Steps[tuple[dict[str, np.ndarray], PackedLayout]]:
+    yield Progress("Packing", 0, len(plain))
     kept, packed = pack_channels(plain, packed)
     plain.clear()
     pictures: dict[str, np.ndarray] = {}
     for name in list(kept):
         yield Progress("Packing", len(pictures), len(packed.sizes))
-        pictures[name] = to_slots(kept.pop(name), name, layout, packed)
-    covered = pictures[COVERAGE.map][:, COVERAGE.index].mean() / 255
-    to_rec709 = colour_space.to_rec709()
+        pictures[name] = to_slots(kept.pop(name), name, framing.layout, packed)
+    return pictures, packed
 
-    def example(view: View, layers: Layers) -> Example:
-        if to_rec709 is not None:
-            layers[ALBEDO.name][..., :3] = layers[ALBEDO.name][..., :3] @ to_rec709.T
-        return Example.of(view, layers, framing)
 
-    random = np.random.default_rng(_SEED)
-    seen, unseen = (example_views(framing, count, random) for count in (example_count(layout), _UNSEEN_VIEWS))
+def _fit(source: Source, fit: Fit, views: Sequence[View], samples: int) -> Steps[None]:
+    def learn(view: View, layers: Layers) -> None:
+        fit.add(Example.of(view, layers, source.framing))
 
-    def first_pass(renderer: Renderer) -> Steps[Fit]:
-        fit = Fit(Slots.of_pictures(pictures, packed), layout, level, np.random.default_rng(_SEED))
-        stage = "Rendering views to fit to"
-        yield from for_each(stage, renderer.render(seen), seen, lambda *shot: fit.add(example(*shot)))
-        return fit
-
-    def proof(renderer: Renderer) -> Steps[list[Example]]:
-        examples: list[Example] = []
-        stage = "Rendering views to judge by"
-        yield from for_each(
-            stage, renderer.render(unseen), unseen, lambda *shot: examples.append(example(*shot))
-        )
-        return examples
-
-    choice = settings.renderer if renderer == "raster" else renderer
-    samples = max(round(settings.samples * _EXAMPLE_SAMPLES), 1)
-    fit, _ = yield from with_renderer(subject, seen, _FITTED, samples, choice, first_pass)
-    for done, total in fit.passes():
+    yield from source.render("Rendering views to fit to", views, samples, learn)
+    for done, total in fit.later_passes():
         yield Progress("Fitting", done, total)
-    samples = min(settings.samples * _UNSEEN_SAMPLES, 256)
-    examples, _ = yield from with_renderer(subject, unseen, _FITTED, samples, choice, proof)
-    result = fit.result(examples)
-    images = result.images | {
-        name: laid_out(pictures[name], name, packed) for name in pictures if name not in _FITTED
-    }
-    # Whatever lies beyond the slots repeats them, so the share is the same there.
-    stored = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered, layout.mip_levels)
-    cutoffs = [
-        result.cutoff,
-        *(round(max((each - 0.5) * COVERAGE_GAIN + 0.5, 0.02), 4) for each in stored[1:]),
-    ]
-    record: dict[str, object] = {
-        "quality": settings.quality,
-        "views": len(seen),
-        "wrong_pixels_before": round(result.before.wrong_pixels, 4),
-        "wrong_pixels_after": round(result.after.wrong_pixels, 4),
-    }
-    return FittedAtlas(images, packed, cutoffs, record)
+
+
+def _unseen(source: Source, views: Sequence[View], many: int, few: int) -> Steps[tuple[list[Example], float]]:
+    """Examples with many samples, and the wrong pixels that the same views have with few."""
+    examples: list[Example] = []
+    pictures: list[Picture] = []
+
+    def keep(view: View, layers: Layers) -> None:
+        pictures.append(Picture.from_layers(layers[ALBEDO.name], layers[NORMAL.name]))
+        if len(examples) < len(views):
+            examples.append(Example.of(view, layers, source.framing))
+
+    for samples in (many, few):
+        yield from source.render("Rendering views to judge by", views, samples, keep)
+    return examples, Score.of(pictures[: len(views)], pictures[len(views) :]).wrong_pixels

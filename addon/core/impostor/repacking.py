@@ -22,12 +22,13 @@ def to_slots(plain: np.ndarray, name: str, layout: AtlasLayout, packed: PackedLa
 
 
 def laid_out(slots: np.ndarray, name: str, packed: PackedLayout) -> np.ndarray:
-    """Slots (cells, channels, height, width) as a map. The rest repeats its neighbours, for mip levels."""
+    """Slots (cells, channels, height, width) as a map. The rest repeats their rims, for mip levels."""
     width, height = packed.sizes[name]
     image = np.zeros((height, width, slots.shape[1]), slots.dtype)
     rows = -(-len(slots) // packed.columns)
     for cell in range(rows * packed.columns):
-        image[packed.window(cell, name)] = slots[min(cell, len(slots) - 1)].transpose(1, 2, 0)
+        slot = slots[cell] if cell < len(slots) else slots[-1][:, :1, :1]
+        image[packed.window(cell, name)] = slot.transpose(1, 2, 0)
     bottom, right = (span.stop for span in packed.window(rows * packed.columns - 1, name))
     image[:, right:] = image[:, right - 1 : right]
     image[bottom:] = image[bottom - 1]

@@ -29,7 +29,7 @@ class _Values:
 
     def __init__(self, slots: Slots, name: str, channels: slice, steps: Sequence[float]) -> None:
         self._values = slots.values[name][channels]
-        self._least, self._most = LIMITS[name][:, channels, None, None]
+        self._least, self._most = LIMITS[name][:, channels]
         self._steps = np.array(steps, np.float32)[:, None, None]
         self._squares = np.zeros_like(self._values)
         self._visits = np.zeros(self._values.shape[1], int)
@@ -44,7 +44,8 @@ class _Values:
                 slope *= self._steps * (pace[cell] * root)
                 slope /= np.sqrt(squares) + _SLIGHT_SLOPE * root
                 values -= slope
-                np.clip(values, self._least, self._most, out=values)
+                for channel, least, most in zip(values, self._least, self._most, strict=True):
+                    channel.clip(least, most, out=channel)
 
 
 class Descent:
@@ -66,12 +67,12 @@ class Descent:
 
     def learn(self, example: Example, progress: float, *, with_normals: bool) -> None:
         """`progress` runs from 0 to 1 over the whole fit."""
-        cells = self._finder.around(example.direction, self._random.uniform(-_STAGGER, _STAGGER, 2))
-        sampling, roots = _sampled(self._slots, cells, self._level, example)
+        cells = self._finder.around(example.axes, self._random.uniform(-_STAGGER, _STAGGER, 2))
+        sampling, roots = _sampled(self._slots, cells, self._level, example, example.covered)
         wanted = example.colours * np.float32(1 / 255)
-        shown = np.minimum(2 * wanted[3], 1) ** 2
+        shown = np.minimum(2 * wanted[3, : example.covered], 1) ** 2
         root = np.sqrt(sampling.colour)
-        by_colour = (root - wanted[:3]) * shown / root
+        by_colour = (root - wanted[:3, : example.covered]) * shown / root
         albedo, heights = sampling.albedo_and_height_slopes(
             by_colour, _by_coverage(sampling.coverage, wanted[3])
         )
@@ -80,7 +81,9 @@ class Descent:
         self._albedo.descend(cells.numbers, albedo, pace)
         self._heights.descend(cells.numbers, heights[None], pace)
         if with_normals:
-            by_normal = (sampling.normals() - example.normals * np.float32(1 / 127)) * shown
+            by_normal = (
+                sampling.normals() - example.normals[:, : example.covered] * np.float32(1 / 127)
+            ) * shown
             self._normals.descend(cells.numbers, sampling.normal_slopes(by_normal), pace)
 
 
@@ -90,7 +93,7 @@ def shown_by(
     """What the shader shows in the pixels of each example."""
     finder, pictures = CellFinder(layout, slots.packed, level), []
     for example in examples:
-        sampling, _ = _sampled(slots, finder.around(example.direction), level, example)
+        sampling, _ = _sampled(slots, finder.around(example.axes), level, example, example.places.shape[1])
         pictures.append(
             row_picture(from_root(np.sqrt(sampling.colour)), sampling.coverage, sampling.normals())
         )
@@ -98,13 +101,13 @@ def shown_by(
 
 
 def _sampled(
-    slots: Slots, cells: Cells, level: QualityLevel, example: Example
+    slots: Slots, cells: Cells, level: QualityLevel, example: Example, coloured: int
 ) -> tuple[Sampling, np.ndarray]:
     """Also the roots of the cells' colours. Their squares stand in for linear light."""
     albedo, normal = (slots.values[each.name].take(cells.numbers, 1) for each in (ALBEDO, NORMAL))
     roots = albedo[:3].copy()
     albedo[:3] *= roots
-    return Sampling(cells, level, albedo, normal, example.points()), roots
+    return Sampling(cells, level, albedo, normal, example.points(), coloured), roots
 
 
 def _by_coverage(shown: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -53,7 +53,8 @@ def example_views(framing: Framing, count: int, random: np.random.Generator) -> 
 class Example:
     """The pixels on and around the outline, in few bytes, as thousands of these are held."""
 
-    direction: np.ndarray
+    axes: np.ndarray  # right, down, and towards the viewer
+    covered: int  # how many pixels are, at all. They come first.
     corner: np.ndarray  # the first pixel's centre, right and down from the impostor's, in radii
     pixel: float  # in radii
     places: np.ndarray  # (2, n) columns and rows
@@ -63,25 +64,26 @@ class Example:
     @classmethod
     def of(cls, view: View, layers: Layers, framing: Framing) -> "Example":
         """The albedo is in Rec. 709."""
-        near = coverage_in(layers) > 0
+        covered = coverage_in(layers) > 0
+        near = covered.copy()
         for _ in range(_RIM):
             before = near.copy()
             near[1:] |= before[:-1]
             near[:-1] |= before[1:]
             near[:, 1:] |= before[:, :-1]
             near[:, :-1] |= before[:, 1:]
-        kept = np.flatnonzero(near)
+        kept = np.concatenate([np.flatnonzero(covered), np.flatnonzero(near ^ covered)])
         colours, normals = (
             np.nan_to_num(layers[each.name].reshape(-1, 4).take(kept, 0).T.copy(), copy=False)
             for each in (ALBEDO, NORMAL)
         )
         colours[:3] = to_root(np.clip(colours[:3] / np.maximum(colours[3], 1e-6), 0, 1))
         normals = normals[:3] * (127 / np.sqrt((normals[:3] ** 2).sum(0) + np.float32(1e-12)))
-        direction = -np.array(view.forward)
-        right, up = frame_basis(direction)
-        corner = np.array([right, -up]) @ (view.unproject((0.5, 0.5), 0.0) - framing.hull.center)
+        axes = view.axes * [[1], [-1], [-1]]
+        corner = axes[:2] @ (view.unproject((0.5, 0.5), 0.0) - framing.hull.center)
         return cls(
-            direction,
+            axes,
+            int(np.count_nonzero(covered)),
             corner / framing.radius,
             1 / abs(float(view.focal[0])) / framing.radius,
             np.array(np.divmod(kept, near.shape[1])[::-1], np.uint16),

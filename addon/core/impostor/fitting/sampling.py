@@ -43,12 +43,12 @@ class CellFinder:
         self._axes = np.stack([right / half[:, :1], -up / half[:, 1:], self._directions])
         self._starts = np.vstack([-(middle / half).T, np.ones(len(half))])
 
-    def around(self, direction: np.ndarray, stagger: np.ndarray | float = 0.0) -> Cells:
-        """`stagger` moves the choice of a single cell, in cells."""
+    def around(self, view_axes: np.ndarray, stagger: np.ndarray | float = 0.0) -> Cells:
+        """For a view's right, down and direction. `stagger` moves the choice of a single cell, in cells."""
+        right, down, direction = view_axes
         numbers, weights = self._weighted(direction, stagger)
-        right, up = frame_basis(direction)
         axes = self._axes[:, numbers]
-        to_slot = np.dstack([axes @ right, -axes @ up, self._starts[:, numbers]])
+        to_slot = np.dstack([axes @ right, axes @ down, self._starts[:, numbers]])
         slopes = axes @ direction
         facing = np.maximum(slopes[2], _LEAST_FACING)
         to_slot[2] /= -facing[:, None]
@@ -80,10 +80,19 @@ class CellFinder:
 
 
 class Sampling:
-    """The shader at `points` (3, n) of a view. Maps are (4, cells, height, width), with linear colours."""
+    """The shader at `points` (3, n) of a view. Maps are (4, cells, height, width), with linear colours.
+
+    Colours and normals are worked out for the first `coloured` points only.
+    """
 
     def __init__(
-        self, cells: Cells, level: QualityLevel, albedo: np.ndarray, normal: np.ndarray, points: np.ndarray
+        self,
+        cells: Cells,
+        level: QualityLevel,
+        albedo: np.ndarray,
+        normal: np.ndarray,
+        points: np.ndarray,
+        coloured: int,
     ) -> None:
         self._cells, self._normal, self._albedo_shape = cells, normal, albedo.shape
         to_slot, gain = cells.to_slot, cells.slopes[2]
@@ -114,20 +123,24 @@ class Sampling:
 
         across, down = self._place(depth)
         self._inside = np.maximum(np.abs(across), np.abs(down)) <= 1
-        self._albedo_taps = _taps_at(across, down, albedo)
-        *self._colours, (coverages, self._coverage_slopes) = (
-            self._albedo_taps.read_with_slope(channel, *track) for channel in albedo
-        )
+        self._coverage_taps = _taps_at(across, down, albedo)
+        coverages, self._coverage_slopes = self._coverage_taps.read_with_slope(albedo[3], *track)
         coverages *= self._inside
-        self._counts = coverages > _LEAST_SHARE
-        shares = self._weights * np.maximum(coverages, _LEAST_SHARE)
+        self.coverage: np.ndarray = (self._weights * coverages).sum(0)  # not clamped
+
+        self._colour_taps, self._normal_taps = (
+            self._coverage_taps.first(coloured),
+            self._normal_taps.first(coloured),
+        )
+        self._colours = [self._colour_taps.read_with_slope(channel, *track) for channel in albedo[:3]]
+        self._counts = coverages[:, :coloured] > _LEAST_SHARE
+        shares = self._weights[:, :coloured] * np.maximum(coverages[:, :coloured], _LEAST_SHARE)
         self._total = shares.sum(0)
         self._shares = shares / self._total
-        self.coverage: np.ndarray = (self._weights * coverages).sum(0)  # not clamped
         self.colour = np.array([(self._shares * colours).sum(0) for colours, _ in self._colours])
 
     def normals(self) -> np.ndarray:
-        """(3, n), of any length."""
+        """(3, coloured), of any length."""
         return np.array([(self._shares * self._normal_taps.read(axis)).sum(0) for axis in self._normal[:3]])
 
     def albedo_and_height_slopes(
@@ -135,15 +148,19 @@ class Sampling:
     ) -> tuple[np.ndarray, ...]:
         """From a loss's slopes by each pixel's result, to those by each texel. The votes count as fixed."""
         albedo, heights = np.empty(self._albedo_shape, np.float32), np.empty_like(self._normal[3])
-        by_depth, by_share = np.zeros_like(self._shares), np.zeros_like(self._shares)
+        through_colour, by_share = np.zeros_like(self._shares), np.zeros_like(self._shares)
         for channel, (colours, slopes) in enumerate(self._colours):
             amounts = self._shares * by_colour[channel]
-            self._albedo_taps.spread(amounts, albedo[channel])
-            by_depth += amounts * slopes
-            by_share += (colours - self.colour[channel]) * (by_colour[channel] / (self._total + _SOFTENING))
-        amounts = (by_share * self._counts + by_coverage) * self._weights * self._inside
-        self._albedo_taps.spread(amounts, albedo[3])
-        by_depth += amounts * self._coverage_slopes
+            self._colour_taps.spread(amounts, albedo[channel])
+            through_colour += amounts * slopes
+            by_share += (colours - self.colour[channel]) * by_colour[channel]
+        coloured = len(self._total)
+        amounts = np.tile(by_coverage, (len(by_share), 1))
+        amounts[:, :coloured] += by_share * self._counts / (self._total + _SOFTENING)
+        amounts *= self._weights * self._inside
+        self._coverage_taps.spread(amounts, albedo[3])
+        by_depth = amounts * self._coverage_slopes
+        by_depth[:, :coloured] += through_colour
         self._height_taps.spread(by_depth * self._cells.slopes[2], heights)
         return albedo, heights
 

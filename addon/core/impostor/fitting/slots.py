@@ -7,6 +7,7 @@ import numpy as np
 from ....atlas.maps import ALBEDO, NORMAL
 from ....atlas.packed import COVERAGE_GAIN, PackedLayout
 from ...colour import srgb_to_linear, to_bytes, to_srgb_bytes
+from ..compression import bc3
 from ..repacking import laid_out, slots_of
 
 # Colours are fitted as square roots, in which all steps show about alike. This keeps black's slope finite.
@@ -47,7 +48,13 @@ class Slots:
         slots = {name: slots_of(images[name], name, cells, packed) for name in LIMITS}
         return cls({name: _decoded(each, name, COVERAGE_GAIN) for name, each in slots.items()}, packed)
 
-    def image(self, name: str) -> np.ndarray:
+    def images(self) -> dict[str, np.ndarray]:
+        return {name: self._image(name) for name in self.values}
+
+    def compressed(self) -> "Slots":
+        return Slots.of_maps(compressed(self.images()), self.values[ALBEDO.name].shape[1], self.packed)
+
+    def _image(self, name: str) -> np.ndarray:
         values = self.values[name].swapaxes(0, 1)
         slots = np.empty(values.shape, np.uint8)
         for slot, each in zip(slots, values, strict=True):
@@ -57,6 +64,11 @@ class Slots:
             else:
                 slot[:3], slot[3] = to_bytes(each[:3] / 2 + 0.5), to_bytes(each[3])
         return laid_out(slots, name, self.packed)
+
+
+def compressed(images: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """As they come out of BC3, so that an engine's encoder has little left to lose."""
+    return {name: bc3.decode(bc3.encode(image)) for name, image in images.items()}
 
 
 def _decoded(slots: np.ndarray, name: str, coverage_gain: float) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Bilinear reads of a few slots, and their way back from the pixels to the texels."""
 
+from copy import copy
+
 import numpy as np
 
 
@@ -13,6 +15,14 @@ class Taps:
         self._across, self._down = columns - left, rows - top
         top += np.arange(0, slots * height, height, dtype=np.float32)[:, None]
         self._first = top.astype(np.intp) * self._width + left.astype(np.intp)
+
+    def first(self, count: int) -> "Taps":
+        """Those of the first pixels alone."""
+        fewer = copy(self)
+        fewer._across, fewer._down, fewer._first = (
+            each[:, :count].copy() for each in (self._across, self._down, self._first)
+        )
+        return fewer
 
     def read(self, texels: np.ndarray) -> np.ndarray:
         """One channel (slots, height, width) at each place."""
@@ -61,4 +71,4 @@ class Taps:
 
 
 def _within(places: np.ndarray, count: int) -> np.ndarray:
-    return np.clip(places, np.float32(0), np.float32(count - 1.001))
+    return places.clip(np.float32(0), np.float32(count - 1.001))
