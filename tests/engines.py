@@ -24,6 +24,8 @@ PACKAGES = [
     *("mesa-vulkan-drivers", "libvulkan1", "xvfb", "xauth"),
     *("libxcursor1", "libxinerama1", "libxi6", "libxrandr2", "libxkbcommon0"),
 ]
+# An arm64 editor would otherwise import only the phones' formats.
+_GODOT_PROJECT = "config_version=5\n[rendering]\ntextures/vram_compression/import_s3tc_bptc=true\n"
 
 
 def in_engine_root():
@@ -33,7 +35,7 @@ def in_engine_root():
 
 def run_godot(project, *arguments, start=()):
     """Gives what it prints. An error about any file of the project fails the test."""
-    (project / "project.godot").write_text("config_version=5\n")
+    (project / "project.godot").write_text(_GODOT_PROJECT)
     command = [in_engine_root(), *start, "godot", "--path", project, "--audio-driver", "Dummy", *arguments]
     home = {**os.environ, "HOME": str(project / ".home")}
     result = subprocess.run(command, env=home, capture_output=True, text=True, timeout=500)
@@ -59,7 +61,9 @@ def godot_shots(project, shots, method):
         "shots.gd",
     ]
     printed = run_godot(project, *window, start=["xvfb-run", "-a"])
-    assert {"forward_plus": "Forward+", "gl_compatibility": "Compatibility"}[method] in printed
+    assert {"forward_plus": "Forward+", "mobile": "Mobile", "gl_compatibility": "Compatibility"}[
+        method
+    ] in printed
     pictures = [
         np.asarray(Image.open(project / f"{index}.png").convert("RGBA")) for index in range(len(shots))
     ]

@@ -34,7 +34,7 @@ def lookup_functions(read: MapReader, maps: Collection[str], packed: PackedLayou
 
     def function(name: str) -> str:
         value = read(name) if name in maps else literal(constant_texel(name, packed))
-        shift = packed.lod_shift(name) if packed and name in maps else 0
+        shift = packed.lod_shift(name) if packed and name in maps and name in packed.sizes else 0
         smaller = f"  lod = max(lod - {literal(shift)}, 0.0);\n" if shift else ""
         return (
             f"OvTexel ov_{name}(vec2 uv, float lod) {{\n{smaller}  vec4 value = {value};\n  OvTexel texel;\n"

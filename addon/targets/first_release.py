@@ -83,17 +83,19 @@ def _best_match(
 def _untouched(
     path: Path, sidecar: Sidecar, target: Target, quality: Quality, texts: list[Path]
 ) -> Iterator[Path]:
+    def blank(kind: str) -> np.ndarray:
+        width, height = sidecar.map_size(kind)
+        return np.zeros((height, width, 4), np.uint8)
+
     with TemporaryDirectory(prefix="octaview-") as temporary:
-        maps, blank = Path(temporary), np.zeros((sidecar.size, sidecar.size, 4), np.uint8)
+        maps = Path(temporary)
         for file in sidecar.maps.values():
             # A map may be lost by now, and the viewer page was made from the same content as its copy.
             sources = filter(Path.is_file, (path.parent / target / file, path.parent / file))
             (maps / file).parent.mkdir(parents=True, exist_ok=True)
             (maps / file).write_bytes(next(map(Path.read_bytes, sources), b""))
         name = safe_name(path.name.removesuffix(SIDECAR_SUFFIX))
-        package = Package(
-            name, sidecar.shipped(), quality, maps, maps / target, lambda kind: blank, path.parent / target
-        )
+        package = Package(name, sidecar.shipped(), quality, maps, maps / target, blank, path.parent / target)
         write_target(target, package)
         for text in texts:
             again = package.folder / text.name

@@ -21,7 +21,7 @@ class Package:
     quality: Quality
     maps: Path  # the folder that holds the baked maps
     folder: Path  # the target's own
-    pixels: Callable[[str], np.ndarray]  # a map by its name: (size, size, 4) of uint8
+    pixels: Callable[[str], np.ndarray]  # a map by its name: (height, width, 4) of uint8
     published: Path  # where `folder` will go, and where the last export is
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from ...atlas.maps import ALBEDO, baked_maps, map_file
+from ...atlas.maps import ALBEDO, EMISSION, baked_maps, map_file
 from ...atlas.quality import QUALITIES, Quality
 from ...errors import OctaviewError
 from ...files import godot_text
@@ -19,6 +19,7 @@ from ...settings.bake import BakeSettings, Target, can_show
 from ...steps import Progress, Steps
 from ...targets import Role, role_of, write_target
 from ...targets.first_release import Record, recovered_record
+from ...targets.godot.import_settings import with_compression_of
 from ...targets.package import Package
 from .handle import Impostor
 
@@ -152,9 +153,14 @@ class ImpostorFolder:
                 f"Kept your changes to {file}, which is of an earlier bake. The new one is {beside}."
             )
             return {file: self._record.written[file], **self._settle_file(staging, beside)}
+        elif file.endswith(".import"):  # which Godot rewrites on its own
+            amended = with_compression_of(new.read_bytes(), old.read_bytes(), self._record.written[file])
+            if amended is None:
+                new.unlink()
+                return {file: self._record.written[file]}
+            new.write_bytes(amended)
         else:
-            if not file.endswith(".import"):  # which Godot rewrites on its own
-                self.notes.append(f"Kept your changes to {file}.{self._unused_maps(old, new)}")
+            self.notes.append(f"Kept your changes to {file}.{self._unused_maps(old, new)}")
             new.unlink()
             return {file: self._record.written[file]}
         return {file: content}
@@ -162,11 +168,10 @@ class ImpostorFolder:
     def _unused_maps(self, kept: Path, new: Path) -> str:
         """A sentence, if there are any. The first release's material names only the maps of its bake."""
         theirs, ours = kept.read_bytes(), new.read_bytes()
-        maps = [
-            file
-            for file in self.sidecar.maps.values()
-            if file.encode() in ours and file.encode() not in theirs
-        ]
+        needed = {*self.sidecar.maps.values()}
+        if self.sidecar.emits:  # without the map it has no strength either, which a constant glow needs
+            needed.add(map_file(self.name, EMISSION.name))
+        maps = sorted(file for file in needed if file.encode() in ours and file.encode() not in theirs)
         return f" It does not use {', '.join(maps)}: delete it to get one that does." if maps else ""
 
     def _write_sidecar(self, path: Path, written: dict[str, str]) -> None:

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS, map_file
+from ...atlas.maps import COLOUR_MAPS, EMISSION, SAMPLED_MAPS, map_file
 from ...atlas.quality import DEFAULT_QUALITY, QUALITIES
+from ...core.colour import linear_to_srgb
 from ...files.png import encode_png
+from ...formats.impostor.sidecar import Sidecar
 from ...shader.constants import Constants, defines, engine_constants, sphere_constants
-from ...shader.source import engine_source
+from ...shader.source import constant_texel, engine_source
 from ..package import Package
 from ..templates import template
+from .import_settings import LOSSLESS, compression_for, import_settings
 
 EDITABLE = (
     "{name}.tscn",
@@ -32,14 +35,15 @@ def write(package: Package) -> None:
     # The material names every map, so that one which the user has edited serves any later bake.
     maps = {kind: map_file(name, kind) for kind in SAMPLED_MAPS} | package.sampled_maps
     for kind, file in maps.items():
-        write_import_settings(package, file)
+        package.write(
+            f"{file}.import", import_settings(compression_for(kind) if sidecar.packed else LOSSLESS)
+        )
         if kind not in package.sampled_maps:
             (package.folder / file).write_bytes(encode_png(np.zeros((4, 4, 3), np.uint8)))
 
     strength = float(f"{sidecar.emission_factor:.6g}")
     baked_in = defines({**constants(package), "OV_EMISSION_STRENGTH": strength})
-    source = engine_source(read_map, sidecar.maps, sidecar.packed)
-    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + baked_in + source)
+    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + baked_in + _source(sidecar))
     values = {
         "name": name,
         "node": node_name(name),
@@ -67,6 +71,20 @@ def write(package: Package) -> None:
         package.write(name + ending, template(__name__, file, **values))
 
 
+def _source(sidecar: Sidecar) -> str:
+    """Compatibility takes colours in sRGB, as its textures give them, so a constant glow has two forms."""
+    if not sidecar.emits or EMISSION.name in sidecar.maps:
+        return engine_source(read_map, sidecar.maps, sidecar.packed)
+    glow = constant_texel(EMISSION.name, sidecar.packed)
+    in_srgb, linear = (defines({"OV_GLOW": each}) for each in (linear_to_srgb(np.array(glow)).tolist(), glow))
+    source = engine_source(
+        lambda kind: "OV_GLOW" if kind == EMISSION.name else read_map(kind),
+        [*sidecar.maps, EMISSION.name],
+        sidecar.packed,
+    )
+    return f"#if CURRENT_RENDERER == RENDERER_COMPATIBILITY\n{in_srgb}#else\n{linear}#endif\n{source}"
+
+
 def constants(package: Package) -> Constants:
     sidecar = package.sidecar
     return {**engine_constants(sidecar), **sphere_constants(to_godot(sidecar.center), sidecar.radius)}
@@ -86,10 +104,6 @@ def read_map(kind: str) -> str:
 
 def texture_parameters(files: dict[str, str]) -> str:
     return "".join(f'shader_parameter/{kind}_map = ExtResource("{kind}")\n' for kind in files)
-
-
-def write_import_settings(package: Package, file: str) -> None:
-    package.write(f"{file}.import", template(__name__, "texture.import"))
 
 
 def texture_resources(files: dict[str, str]) -> str:

@@ -53,5 +53,9 @@ void fragment() {
   ROUGHNESS = hit.orm.g;
   METALLIC = hit.orm.b;
   EMISSION = hit.emission * emission_strength * OV_EMISSION_STRENGTH / emission_as_baked;
-  BACKLIGHT = hit.translucency;
+  // Godot multiplies this by the albedo. In Compatibility, a plain atlas gives both colours in sRGB.
+  BACKLIGHT = hit.translucency / max(hit.albedo, 0.001);
+  if (OUTPUT_IS_SRGB && OV_PACKED == 0.0) {
+    BACKLIGHT = pow(BACKLIGHT, vec3(2.2));
+  }
 }

@@ -1,6 +1,6 @@
 """Our maps, rearranged as the Godot Imposter add-on's shader expects them."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -14,15 +14,15 @@ from ...core.octahedral import frame_basis
 _POLE = 0.999
 
 
-def converted_maps(layout: AtlasLayout, pixels: Callable[[str], np.ndarray]) -> dict[str, np.ndarray]:
-    """Its four images, by its names for them. `pixels` gives one of our maps, as (size, size, 4) of uint8."""
+def converted_maps(layout: AtlasLayout, plain: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Its four images, by its names for them. `plain` holds our maps, as (size, size, 4) of uint8."""
     directions = cell_directions(layout)
     moved = {name: np.empty((layout.size, layout.size, 4), np.uint8) for name in REQUIRED_MAPS}
     for theirs in range(layout.capacity):
         ours, window = _our_cell(layout, theirs), layout.window(theirs)
         source = _source_texels(layout, theirs, ours, directions[ours])
         for name, image in moved.items():
-            image[window] = pixels(name)[source]
+            image[window] = plain[name][source]
         # Its normals are in each cell's own axes.
         right, up = frame_basis(directions[ours])
         normals = moved[NORMAL.name][window][..., :3]

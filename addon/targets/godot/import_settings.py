@@ -1,0 +1,41 @@
+"""A map's `.import` file. Godot rewrites it and the user may change it, so later bakes only amend it."""
+
+import re
+
+from ...atlas.maps import ORM
+from ...files.ownership import fingerprint
+from ..templates import template
+
+LOSSLESS = "compress/mode=0"
+_QUICK = "compress/mode=2"  # S3TC, or ETC2 on phones
+_HIGH_QUALITY = "compress/mode=2\ncompress/high_quality=true"  # BC7, or ASTC on phones
+_MODE = re.compile(rb"(?m)^compress/mode=(\d+)")
+_QUALITY = re.compile(rb"(?m)^compress/high_quality=(\w+)\r?\n?")
+
+
+def compression_for(kind: str) -> str:
+    """Of a fitted map. Without a GPU the quick encoders bend normals, and BC7 is very slow on ORM."""
+    return _QUICK if kind == ORM.name else _HIGH_QUALITY
+
+
+def import_settings(compression: str) -> str:
+    return template(__package__, "texture.import", compression=compression)
+
+
+def with_compression_of(new: bytes, theirs: bytes, written: str) -> bytes | None:
+    """Their file with the new one's compression, or None if they chose another than we had `written`."""
+    known = {fingerprint(import_settings(each).encode()): each for each in (_QUICK, _HIGH_QUALITY)}
+    if _compression_in(theirs) != known.get(written, LOSSLESS):
+        return None
+    lines = _compression_in(new).encode().replace(b"\n", b"\r\n" if b"\r\n" in theirs else b"\n")
+    return (
+        theirs
+        if _compression_in(theirs) == _compression_in(new)
+        else _MODE.sub(lines, _QUALITY.sub(b"", theirs))
+    )
+
+
+def _compression_in(settings: bytes) -> str:
+    mode, quality = _MODE.search(settings), _QUALITY.search(settings)
+    found = mode[0].decode() if mode else ""
+    return _HIGH_QUALITY if found == _QUICK and quality and quality[1] == b"true" else found
