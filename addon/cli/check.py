@@ -42,5 +42,7 @@ def run(arguments: argparse.Namespace, results: TextIO) -> None:
     impostor = Impostor.open(arguments.sidecar)
     report = finish(check_steps(impostor, objects, settings, arguments.output), ProgressPrinter())
     results.write(report.json().decode())
+    for note in report.notes:
+        print(note, file=sys.stderr)
     if arguments.output:
         print("Wrote {} and {}".format(*report_paths(arguments.output, impostor.name)), file=sys.stderr)

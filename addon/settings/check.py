@@ -9,10 +9,10 @@ from .declaration import Settings, setting
 
 @dataclass(frozen=True)
 class CheckSettings(Settings):
-    pixels: int = setting(
-        128,
+    pixels: int | None = setting(
+        None,
         "Size on Screen",
-        "Pixels across the impostor's bounding sphere in each picture",
+        "Pixels across the impostor's bounding sphere in each picture. If left out: a little under a frame's",
         limits=(16, 1024),
     )
     directions: int = setting(

@@ -150,7 +150,7 @@ def test_a_broken_depth_test_hands_visibility_to_cycles(monkeypatch):
 def test_a_wrong_impostor_shader_does_not_decide_a_check(tmp_path, miscompile):
     models.add("sphere")
     impostor = api.bake(tmp_path, grid=4, size=128, samples=4)
-    miscompile("vec4(surface.albedo, 1.0)", "vec4(0.0)")
+    miscompile("vec4(hit.albedo, 1.0)", "vec4(0.0)")
     center = np.zeros(3)
     camera = ImpostorCamera(impostor.sidecar, impostor.read_maps(*MEASURED_MAPS), center)
     views = square_views(center, impostor.sidecar.radius, 16, np.array([(0.0, -1.0, 0.0)]))

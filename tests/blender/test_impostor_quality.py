@@ -5,18 +5,58 @@ import json
 import models
 import pytest
 from octaview import api
+from octaview.api.impostor import checking
 from octaview.api.impostor.demo_scene import grow_tree
+from octaview.blender.bake import shader_pictures
+from octaview.blender.gpu.errors import Unsupported
+from octaview.core.impostor import inspection
 from octaview.errors import OctaviewError, UsageError
 
 
-def test_best_beats_the_standard_method_and_blend_does_not_pop(tmp_path):
+def test_each_level_beats_the_last_and_blend_does_not_pop(tmp_path):
     grow_tree()
     report = api.check(api.bake(tmp_path, name="<tree>").path, directions=12, output=tmp_path / "report.html")
     nearest, blend, best = (report.levels[quality] for quality in ("nearest", "blend", "best"))
-    assert best["wrong_pixels"] <= 0.8 * blend["wrong_pixels"] < 0.8 * nearest["wrong_pixels"]
+    assert best["wrong_pixels"] <= 0.9 * blend["wrong_pixels"] < 0.81 * nearest["wrong_pixels"]
     assert best["iou"] > 0.95 and best["normal_error"] < blend["normal_error"]
-    assert nearest["popping"] > 0.05 and max(blend["popping"], best["popping"]) <= nearest["popping"] / 4
+    assert 0.01 < nearest["popping"] < 0.05 and max(blend["popping"], best["popping"]) <= 0.0125
     assert json.loads((tmp_path / "report.json").read_text())["best"] == best
+
+
+def test_a_report_gives_the_cost_beside_the_error(tmp_path):
+    models.lopsided_group()
+    baked = api.bake(tmp_path, grid=4, size=128, samples=4, target=["godot"], quality="nearest")
+    api.check(baked.path, directions=8, output=tmp_path / "report.html")
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["format"], report["pixels"], report["drawn_with"], report["notes"]) == (
+        1,
+        29,
+        "shader",
+        [],
+    )
+    assert report["quality"] == report["fitted_to"] == "nearest" and report["compressed"]
+    assert report["mebibytes"] == pytest.approx(baked.sidecar.mebibytes, abs=0.001)
+    assert [report[level]["texture_reads"] for level in ("nearest", "blend", "best")] == [4, 12, 24]
+    assert all(0 < report["nearest"][f"wrong_pixels{size}"] < 0.4 for size in ("", "_half", "_quarter"))
+    assert "<small>ships, fitted to</small> nearest" in (tmp_path / "report.html").read_text()
+
+
+def test_cycles_takes_over_from_a_gpu_that_fails_on_the_way_and_says_so(tmp_path, monkeypatch):
+    def render(self, views, quality, real=shader_pictures.ShaderRenderer.render):
+        if quality == "best":
+            raise Unsupported("the driver <failed>")
+        return real(self, views, quality)
+
+    models.add()
+    baked = api.bake(tmp_path, layout="ring", views=8, size=48, samples=4)
+    monkeypatch.setattr(shader_pictures.ShaderRenderer, "render", render)
+    monkeypatch.setattr(checking, "_TURNTABLE_VIEWS", 1)
+    monkeypatch.setattr(inspection, "_ORBIT_STEPS", 1)
+    report = api.check(baked.path, directions=2)
+    content = json.loads(report.json())
+    assert content["drawn_with"] == "cycles" and "because the driver <failed>" in content["notes"][0]
+    assert b"because the driver &lt;failed&gt;" in report.html()
+    assert all("wrong_pixels_half" not in level and level["iou"] > 0.7 for level in report.levels.values())
 
 
 def test_an_emissive_cube_does_not_pop(tmp_path):
@@ -24,7 +64,10 @@ def test_an_emissive_cube_does_not_pop(tmp_path):
     levels = api.check(
         api.bake(tmp_path, layout="full", grid=12, size=768).path, pixels=64, directions=4
     ).levels
-    assert levels["blend"]["popping"] <= levels["nearest"]["popping"] / 4
+    assert (
+        levels["best"]["popping"] <= 0.0125
+        and levels["blend"]["popping"] < levels["nearest"]["popping"] < 0.05
+    )
 
 
 def test_a_moved_source_scores_the_same_and_a_changed_one_worse(tmp_path):

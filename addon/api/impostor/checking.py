@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
+from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.extras import named_extras
-from ...blender.bake.measuring import ImpostorCamera, subject_pictures
+from ...blender.bake.measuring import ImpostorCamera, clean_pictures, subject_pictures
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import select
 from ...blender.bake.shader_pictures import MEASURED_MAPS
@@ -30,8 +30,10 @@ from ...steps import Progress, Steps, finish
 from .baking import read_subject
 from .handle import Impostor
 
-_SOURCE_SAMPLES = 32
-_MOVING_SAMPLES = 2  # of the impostor, for the turntable and the orbits
+# Of the source, for the turntable and the orbits, whose figures are means over whole pictures.
+_MOVING_SAMPLES = 16
+_MOST_MOVING_PIXELS = 256
+_USUAL_PIXELS = (16, 512)  # the least and the most, where none are asked for
 _TURNTABLE_VIEWS = 24
 
 
@@ -61,47 +63,66 @@ def check_steps(
     paths = report_paths(Path(output), impostor.name) if output else None
     layout = sidecar.atlas_layout
     directions = inspection.between_cells(layout, settings.directions)
-    paths_of_views = [
-        (directions, None),
-        (inspection.turntable(layout, _TURNTABLE_VIEWS), None),
-        *inspection.orbits(layout),
-    ]
+    pixels = settings.pixels or usual_pixels(sidecar)
+    routes = [(inspection.turntable(layout, _TURNTABLE_VIEWS), None), *inspection.orbits(layout)]
     with Scratch() as scratch:
         subject, center, camera = yield from _set_up(scratch, impostor, objects)
+        views = inspection.scored_views(center, sidecar.radius, pixels, directions)
         groups = [
-            inspection.square_views(center, sidecar.radius, settings.pixels, *path) for path in paths_of_views
+            inspection.square_views(center, sidecar.radius, min(pixels, _MOST_MOVING_PIXELS), *route)
+            for route in routes
         ]
-        views = [view for group in groups for view in group]
+        moving_views = [view for group in groups for view in group]
         sources = yield from _source_pictures("Rendering the source", subject, views)
+        moving_sources = yield from with_neutral_images(
+            subject, subject_pictures("Rendering its orbits", subject, moving_views, _MOVING_SAMPLES)
+        )
 
-    def shots(pictures: list[Picture]) -> Shots:
-        remaining = iter(pictures)
-        between, turntable, *orbits = (list(islice(remaining, len(group))) for group in groups)
-        return Shots(between, turntable, orbits)
+    def shots(between: list[Picture], smaller: dict[str, list[Picture]], moving: list[Picture]) -> Shots:
+        remaining = iter(moving)
+        turntable, *orbits = (list(islice(remaining, len(group))) for group in groups)
+        return Shots(between, turntable, orbits, smaller)
 
-    levels = {}
-    for quality in QUALITIES:
-        scored = yield from camera.pictures(groups[0], quality)
-        moving = yield from camera.pictures(views[len(scored) :], quality, _MOVING_SAMPLES)
-        levels[quality] = shots(scored + moving)
-    report = Report(impostor.name, sidecar, impostor.overdraw_saved, directions, shots(sources), levels)
+    def shots_at(quality: Quality) -> Steps[Shots]:
+        between, smaller = (yield from camera.pictures(views, quality)), {}
+        # Cycles has no mip levels, so it can say nothing about smaller sizes.
+        for size, times in () if camera.reason else inspection.SMALLER.items():
+            smaller[size] = yield from camera.pictures([inspection.shrunk(v, times) for v in views], quality)
+        return shots(between, smaller, (yield from camera.pictures(moving_views, quality)))
+
+    # If the GPU fails on the way, Cycles starts again: figures from the two do not compare.
+    levels, reason = {}, None
+    while reason != camera.reason:
+        reason = camera.reason
+        for quality in QUALITIES:
+            levels[quality] = yield from shots_at(quality)
+    smaller = {size: [each.shrunk(times) for each in sources] for size, times in inspection.SMALLER.items()}
+    source = shots(sources, smaller, moving_sources)
+    report = Report(
+        impostor.name, sidecar, impostor.overdraw_saved, directions, source, levels, camera.reason
+    )
     if paths:
         write_report(report, *paths)
     return report
 
 
+def usual_pixels(sidecar: Sidecar) -> int:
+    return int(np.clip(inspection.switch_pixels(sidecar.atlas_layout.cell_texels), *_USUAL_PIXELS))
+
+
 class PublishedReport(NamedTuple):
     page: Path
-    wrong_pixels: float  # their share, at the best quality level
+    quality: Quality  # the level that ships
+    wrong_pixels: float  # their share, at that level
+    notes: tuple[str, ...]
 
 
 def publish_report_steps(impostor: Impostor, objects: Sequence[Object]) -> Steps[PublishedReport]:
     """Check with the default settings, and write the report into the impostor's folder."""
     folder = impostor.path.parent
     report = yield from check_steps(impostor, objects, CheckSettings(), folder)
-    return PublishedReport(
-        report_paths(folder, report.name)[1], report.levels[DEFAULT_QUALITY]["wrong_pixels"]
-    )
+    page, quality = report_paths(folder, report.name)[1], report.quality
+    return PublishedReport(page, quality, report.levels[quality]["wrong_pixels"], report.notes)
 
 
 def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Quality) -> Steps[Score]:
@@ -110,13 +131,13 @@ def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Q
     directions = inspection.between_cells(sidecar.atlas_layout, 8)
     with Scratch() as scratch:
         subject, center, camera = yield from _set_up(scratch, impostor, objects)
-        views = inspection.square_views(center, sidecar.radius, CheckSettings.pixels, directions)
+        views = inspection.scored_views(center, sidecar.radius, usual_pixels(sidecar), directions)
         sources = yield from _source_pictures("Measuring", subject, views)
     return Score.of(sources, (yield from camera.pictures(views, quality)))
 
 
 def _source_pictures(stage: str, subject: Subject, views: list[View]) -> Steps[list[Picture]]:
-    return with_neutral_images(subject, subject_pictures(stage, subject, views, _SOURCE_SAMPLES))
+    return with_neutral_images(subject, clean_pictures(stage, subject, views))
 
 
 def _set_up(

@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 import bpy
 import numpy as np
 
-from ...atlas.maps import ALBEDO, NORMAL, REQUIRED_MAPS
+from ...atlas.maps import ALBEDO, NORMAL
 from ...atlas.quality import Quality
 from ...core.camera.view import View
+from ...core.impostor.inspection import cropped
 from ...core.impostor.layers import Layers
 from ...core.impostor.scores import Picture
 from ...files.png import encode_png
@@ -24,19 +25,35 @@ from ..scratch import Scratch
 from .rendering import Renderer, for_each, with_renderer
 from .shader_pictures import MEASURED_MAPS, ShaderRenderer
 from .shader_self_test import IMPOSTOR_SHADER
+from .shader_textures import shipped_levels
 from .subject import Subject, capture
 
 _NODE_SAMPLES = 16
+# Photographed leaves take some 200 samples to be free of noise. A larger picture has less detail in a pixel.
+_MOST_SAMPLES, _LEAST_SAMPLES, _SAMPLES_PER_PICTURE = 200, 32, 200 * 128**2
+
+
+def clean_pictures(
+    stage: str, subject: Subject, views: Sequence[View], choice: RendererChoice = "auto"
+) -> Steps[list[Picture]]:
+    """With enough samples to judge single pixels by."""
+    samples = np.clip(_SAMPLES_PER_PICTURE // np.prod(views[0].size), _LEAST_SAMPLES, _MOST_SAMPLES)
+    return subject_pictures(stage, subject, views, int(samples), choice)
 
 
 def subject_pictures(
     stage: str, subject: Subject, views: Sequence[View], samples: int, choice: RendererChoice = "auto"
 ) -> Steps[list[Picture]]:
-    def take(renderer: Renderer) -> Steps[list[Picture]]:
-        return _pictures(stage, renderer.render(views), views, colour_space.to_rec709())
+    crops, corners = zip(*(cropped(view, subject.hull) for view in views), strict=True)
 
-    pictures, _ = yield from with_renderer(subject, views, REQUIRED_MAPS, samples, choice, take)
-    return pictures
+    def take(renderer: Renderer) -> Steps[list[Picture]]:
+        return _pictures(stage, renderer.render(crops), crops, colour_space.to_rec709())
+
+    pictures, _ = yield from with_renderer(subject, crops, MEASURED_MAPS, samples, choice, take)
+    return [
+        picture.placed(corner, view.size)
+        for picture, corner, view in zip(pictures, corners, views, strict=True)
+    ]
 
 
 class ImpostorCamera:
@@ -46,27 +63,30 @@ class ImpostorCamera:
         maps = {name: f"{name}.png" for name in MEASURED_MAPS}
         self._sidecar = replace(sidecar, maps=maps, occlusion=False)
         self._images, self._center = images, center
+        self.reason = ""  # why Cycles has taken over from the engines' shader
         try:
             IMPOSTOR_SHADER.require()
-            self._shader_renderer: ShaderRenderer | None = ShaderRenderer(sidecar, images, center)
-        except Unsupported:
-            self._shader_renderer = None
+            self._shader_renderer = ShaderRenderer(sidecar, images, center)
+        except Unsupported as error:
+            self.reason = str(error)
 
-    def pictures(self, views: Sequence[View], quality: Quality, samples: int = 5) -> Steps[list[Picture]]:
+    def pictures(self, views: Sequence[View], quality: Quality) -> Steps[list[Picture]]:
         stage = f"Measuring {quality}"
-        if self._shader_renderer:
-            results = self._shader_renderer.render(views, quality, samples)
+        if not self.reason:
             try:
-                return (yield from _pictures(stage, results, views, None))
-            except Unsupported:
-                self._shader_renderer = None
+                return (
+                    yield from _pictures(stage, self._shader_renderer.render(views, quality), views, None)
+                )
+            except Unsupported as error:
+                self.reason = str(error)
         return (yield from self.pictures_of_nodes(stage, views, quality))
 
     def pictures_of_nodes(self, stage: str, views: Sequence[View], quality: Quality) -> Steps[list[Picture]]:
         """The impostor object itself, rendered by Cycles."""
         with TemporaryDirectory(prefix="octaview-") as folder, Scratch() as scratch:
             for name, file in self._sidecar.maps.items():
-                Path(folder, file).write_bytes(encode_png(self._images[name]))
+                image = next(shipped_levels(self._sidecar, name, self._images[name]))
+                Path(folder, file).write_bytes(encode_png(image))
             mesh = build_mesh("Octaview", Path(folder), self._sidecar, quality, scratch)
             obj = scratch.own(bpy.data.objects.new(".Octaview", mesh))
             subject = capture(scratch, [obj])

@@ -14,7 +14,7 @@ from ..gpu.known_scene import pixel_corners
 from ..gpu.self_tests import SelfTest, differs
 from .shader_pictures import ShaderRenderer
 
-_GRID, _CELL, _PIXELS = 12, 24, 24
+_GRID, _CELL, _PIXELS = 12, 32, 23  # so that two mip levels are blended
 _BALL, _BALL_RADIUS = np.array([0.2, -0.1, 0.15]), 0.6
 _TOLERANCE = 0.1
 _RIM = 0.3  # of the ball's radius: how near its outline an impostor is only an approximation
@@ -22,7 +22,7 @@ _RIM = 0.3  # of the ball's radius: how near its outline an impostor is only an 
 
 def _wrong_share() -> float:
     origin = np.zeros(3)
-    sidecar = Sidecar("hemi", _GRID, _GRID * _CELL, [0, 0, 0], [0, 0, 0], 1.0, {})
+    sidecar = Sidecar("hemi", _GRID, _GRID * _CELL, [0, 0, 0], [0, 0, 0], 1.0, {}, alpha_cutoffs=[0.5, 0.5])
     layout, directions = sidecar.atlas_layout, cell_directions(sidecar.atlas_layout)
     images = {name: np.zeros((layout.size, layout.size, 4), np.uint8) for name in (ALBEDO.name, NORMAL.name)}
     for cell, view in enumerate(square_views(origin, 1.0, _CELL, directions)):
@@ -34,7 +34,7 @@ def _wrong_share() -> float:
     for quality in QUALITIES:
         seen_from = directions[[27, 100]] if quality == CHEAPEST_QUALITY else between_cells(layout, 3)
         views = square_views(origin, 1.0, _PIXELS, seen_from)
-        for view, layers in zip(views, renderer.render(views, quality, 2), strict=True):
+        for view, layers in zip(views, renderer.render(views, quality), strict=True):
             albedo, normal, is_rim = _ball(view)
             drawn = np.dstack([layers[ALBEDO.name], layers[NORMAL.name]])
             wrong = differs(drawn, np.dstack([albedo, normal]) * albedo[..., 3:], _TOLERANCE)

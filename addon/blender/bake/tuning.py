@@ -5,15 +5,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...atlas.layout import SMALLEST_CELL
+from ...core.impostor.cutoffs import alpha_cutoffs
 from ...core.impostor.directions import cells_around
-from ...core.impostor.inspection import between_cells, square_views
+from ...core.impostor.inspection import between_cells, scored_views, switch_pixels
 from ...core.impostor.scores import Score
 from ...errors import UsageError
 from ...formats.impostor.sidecar import Sidecar
 from ...settings.bake import LARGEST_SIZE, BakeSettings
 from ...steps import Steps
 from .filling import bake_atlas
-from .measuring import ImpostorCamera, subject_pictures
+from .measuring import ImpostorCamera, clean_pictures
 from .subject import Subject
 
 _GRIDS = (4, 6, 8, 12, 16, 20, 24, 32)
@@ -57,15 +58,18 @@ def candidates(settings: BakeSettings, *, emission: bool) -> list[tuple[int, int
 def tune(subject: Subject, settings: BakeSettings) -> Steps[tuple[BakeSettings, list[Trial]]]:
     pairs = candidates(settings, emission=subject.emits)
     directions, center = between_cells(settings.atlas_layout, _DIRECTIONS), subject.hull.center
-    views = square_views(center, 1.04 * subject.hull.radius, settings.on_screen, directions)
-    sources = yield from subject_pictures("Rendering the source", subject, views, 32, settings.renderer)
+    views = scored_views(center, 1.04 * subject.hull.radius, switch_pixels(settings.on_screen), directions)
+    sources = yield from clean_pictures("Rendering the source", subject, views, settings.renderer)
     trials = []
     for grid, size in pairs:
         trial = replace(settings, grid=grid, size=size, maps=())
         baked = yield from bake_atlas(subject, trial, cells_around(trial.atlas_layout, directions))
+        coverage = baked.atlas.coverage
+        cutoffs = alpha_cutoffs(coverage, coverage.mean() / 255, trial.atlas_layout.mip_levels)
         images, _ = baked.atlas.finish(baked.cells, "coverage")
         sidecar = Sidecar(settings.layout, grid, size, [0, 0, 0], center.tolist(), baked.framing.radius, {})
-        pictures = yield from ImpostorCamera(sidecar, images, center).pictures(views, settings.quality)
+        camera = ImpostorCamera(replace(sidecar, alpha_cutoffs=cutoffs), images, center)
+        pictures = yield from camera.pictures(views, settings.quality)
         trials.append(Trial(grid, size, round(Score.of(sources, pictures).wrong_pixels, 5)))
     fewest = min(trial.wrong_pixels for trial in trials)
     best = min(

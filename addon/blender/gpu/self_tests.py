@@ -18,7 +18,7 @@ from .errors import Unsupported
 # What decides how a draw comes out.
 _SOURCES = (
     *("blender/gpu/*.*", "blender/compat.py", "blender/bake/raster/*.py", "blender/bake/raster/glsl/*.glsl"),
-    *("blender/bake/shader_*.*", "blender/screen/visibility/*.*", "shader/impostor.glsl"),
+    *("blender/bake/shader_*.*", "blender/screen/visibility/*.*", "shader/*.glsl"),
 )
 # Also where nothing can be written.
 _passed_here: set[str] = set()

@@ -35,8 +35,8 @@ def upload(entries: np.ndarray, texture_format: Literal["RGBA32F", "RGBA8"] = "R
 
 @gpu_failures()
 def upload_image(pixels: np.ndarray) -> GPUTexture:
-    """From bytes (height, width, 4)."""
-    return GPUTexture(pixels.shape[1::-1], format="RGBA8", data=shared_buffer(pixels / np.float32(255)))
+    """From float32 (height, width, 4) in 0..1. It has 16 bits, which linear colours need."""
+    return GPUTexture(pixels.shape[1::-1], format="RGBA16", data=shared_buffer(pixels))
 
 
 @gpu_failures()

@@ -1,14 +1,29 @@
 """The views from which an impostor is compared with its source."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...atlas.layout import AtlasLayout
 from ..camera.view import View
 from ..octahedral import frame_basis
 from .directions import ring_directions, sphere_directions
+from .hull import Hull
 
 _ORBIT_STEPS = 40
 _ORBIT_ELEVATION = 20.0
+# In radians. An upright edge would cross a whole column of pixels at once, which is no pop.
+_ORBIT_ROLL = 0.3
+# Pixels that line up with a cell's texels flatter an impostor, and in a game they never do.
+_UNALIGNED = 117 / 128
+_SMALLEST_CROP = 4  # Blender renders no picture narrower than this
+# The sizes below the switch that are measured too, and how many times smaller each is.
+SMALLER = {"half": 2, "quarter": 4}
+
+
+def switch_pixels(cell_texels: float) -> int:
+    """Across the sphere, just after an impostor has taken over."""
+    return round(cell_texels * _UNALIGNED)
 
 
 def between_cells(layout: AtlasLayout, count: int) -> np.ndarray:
@@ -27,7 +42,10 @@ def orbits(layout: AtlasLayout) -> list[tuple[np.ndarray, np.ndarray]]:
         tilt = np.radians(np.arange(_ORBIT_STEPS + 1) - _ORBIT_STEPS / 2)[:, None]
         over = np.sin(tilt) * np.array([0.6, 0.8, 0]) + np.cos(tilt) * np.array([0, 0, 1])
         paths.append((over, np.tile([0.8, -0.6, 0], (len(over), 1))))
-    return paths
+    return [
+        (path, rights * np.cos(_ORBIT_ROLL) + np.cross(path, rights) * np.sin(_ORBIT_ROLL))
+        for path, rights in paths
+    ]
 
 
 def turntable(layout: AtlasLayout, count: int) -> np.ndarray:
@@ -51,3 +69,32 @@ def square_views(
             directions, frame_basis(directions)[0] if rights is None else rights, strict=True
         )
     ]
+
+
+def scored_views(center: np.ndarray, radius: float, pixels: int, directions: np.ndarray) -> list[View]:
+    """Square views, each moved by its own part of a pixel."""
+    shifts = np.random.default_rng(0).uniform(-0.5, 0.5, (len(directions), 2))
+    views = square_views(center, radius, pixels, directions)
+    return [_reframed(view, shift, view.size) for view, shift in zip(views, shifts, strict=True)]
+
+
+def shrunk(view: View, times: int) -> View:
+    """With pixels that many times as wide, as in `Picture.shrunk`."""
+    return _reframed(view, np.zeros(2), [-(-side // times) for side in view.size], times)
+
+
+def cropped(view: View, hull: Hull) -> tuple[View, np.ndarray]:
+    """The whole pixels that the hull takes up, also beyond the view's edges, and the first one's x and y."""
+    middle, reach = view.project(hull.center).xy, hull.extent(np.array([view.right, np.negative(view.up)]))
+    low, high = middle + np.array(reach) * np.abs(view.focal)
+    corner = np.floor(low).astype(int)
+    size = np.maximum(np.ceil(high).astype(int) - corner, _SMALLEST_CROP)
+    return _reframed(view, corner, size.tolist()), corner
+
+
+def _reframed(view: View, corner: np.ndarray, size: Sequence[int], step: int = 1) -> View:
+    """An orthographic view that starts at `corner` in another one's picture. A pixel is `step` of those."""
+    corners = np.array([corner, corner + step * np.array(size)])
+    (left, top), (right, bottom) = (corners - view.principal_point) / np.abs(view.focal)
+    box = (left, right, -bottom, -top, view.near, view.far)
+    return View.orthographic(view.eye, view.right, view.up, box, size)

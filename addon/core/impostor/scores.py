@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..colour import to_bytes, to_srgb_bytes
+from ..colour import srgb_to_linear, to_bytes, to_srgb_bytes
 
 _COLOUR_TOLERANCE = 0.1
 
@@ -32,6 +32,28 @@ class Picture:
         colour = self.colour.copy()
         colour[..., 3] = 255 * (colour[..., 3] >= 255 * cutoff)
         return Picture(colour, self.normal)
+
+    def placed(self, corner: np.ndarray, size: Sequence[int]) -> "Picture":
+        """In an empty picture of that width and height, from the x and y of `corner`."""
+        (left, top), (width, height) = np.maximum(corner, 0), size
+
+        def pasted(values: np.ndarray) -> np.ndarray:
+            whole = np.zeros((height, width, values.shape[2]), values.dtype)
+            room = whole[top:, left:]
+            part = values[top - corner[1] :, left - corner[0] :][: len(room), : room.shape[1]]
+            room[: len(part), : part.shape[1]] = part
+            return whole
+
+        return Picture(pasted(self.colour), pasted(self.normal))
+
+    def shrunk(self, times: int) -> "Picture":
+        """Each pixel is the mean of a square of that many. It is empty beyond its last rows and columns."""
+        values = self.colour / np.float32(255)
+        coverage = values[..., 3:]
+        layers = np.dstack([srgb_to_linear(values[..., :3]) * coverage, coverage, self.normal])
+        layers = np.pad(layers, ((0, -len(layers) % times), (0, -layers.shape[1] % times), (0, 0)))
+        means = layers.reshape(len(layers) // times, times, -1, times, layers.shape[2]).mean((1, 3))
+        return Picture.from_layers(means[..., :4], means[..., 4:])
 
     def on_black(self) -> np.ndarray:
         """Coverage stays as a fourth channel, so that a black object still has an outline."""
@@ -79,5 +101,7 @@ def jumps(pictures: Sequence[Picture]) -> np.ndarray:
 
 def popping(sources: Sequence[Picture], impostors: Sequence[Picture]) -> float:
     """The impostor's largest jump beyond the source's own in that step, for each pixel that is covered."""
+    # Without the same hard edges, the source would not flicker where any alpha test has to.
+    sources, impostors = ([each.tested(0.5) for each in pictures] for pictures in (sources, impostors))
     covered = np.mean([source.colour[..., 3].mean() / 255 for source in sources])
     return max(float((jumps(impostors) - jumps(sources)).max() / max(covered, 1e-9)), 0.0)

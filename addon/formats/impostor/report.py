@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...atlas.quality import DEFAULT_QUALITY, Quality
+from ...atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
+from ...core.impostor.inspection import SMALLER
 from ...core.impostor.scores import Picture, Score, popping, wrong_mask
 from ...files.destinations import require_suffix
 from ...files.json_file import encode_object
@@ -30,6 +31,7 @@ class Shots(NamedTuple):
     between: list[Picture]  # from directions between the cells
     turntable: list[Picture]
     orbits: list[list[Picture]]
+    smaller: Mapping[str, list[Picture]]  # as `between`, by the names in SMALLER
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +42,39 @@ class Report:
     directions: np.ndarray
     source: Shots
     shots: Mapping[Quality, Shots]
+    reason: str = ""  # why Cycles drew the impostor in place of the engines' shader
 
     @cached_property
     def levels(self) -> dict[str, dict[str, float]]:
-        """wrong_pixels, iou, normal_error and popping, by quality level."""
+        """The figures by quality level. Those of the smaller sizes are missing where Cycles drew."""
         levels: dict[str, dict[str, float]] = {}
         for quality, shots in self.shots.items():
             jump = max(map(popping, self.source.orbits, shots.orbits))
             figures = {**asdict(Score.of(self.source.between, shots.between)), "popping": jump}
+            for size, pictures in shots.smaller.items():
+                figures[f"wrong_pixels_{size}"] = Score.of(self.source.smaller[size], pictures).wrong_pixels
+            figures["texture_reads"] = self.sidecar.reads(quality)
             levels[quality] = {name: round(value, 4) for name, value in figures.items()}
         return levels
+
+    @property
+    def fitted_to(self) -> Quality | None:
+        return next((each for each in QUALITIES if each == (self.sidecar.fit or {}).get("quality")), None)
+
+    @property
+    def quality(self) -> Quality:
+        """The level that ships: its first target's, or else the one that it was made for."""
+        return next(iter((self.sidecar.qualities or {}).values()), self.fitted_to or DEFAULT_QUALITY)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.reason:
+            return ()
+        return (
+            f"Cycles drew the impostor with its Blender material, because {self.reason}. That leaves out the "
+            "engines' mip levels, their alpha test and their one sample for each pixel, so the figures "
+            "differ from a game's, and there are none for smaller sizes.",
+        )
 
     def wrong_by_direction(self, quality: Quality) -> list[float]:
         pairs = zip(self.source.between, self.shots[quality].between, strict=True)
@@ -63,6 +88,12 @@ class Report:
             "name": self.name,
             "pixels": len(self.source.between[0].colour),
             **self.levels,
+            "quality": self.quality,
+            "fitted_to": self.fitted_to,
+            "mebibytes": round(self.sidecar.mebibytes, 3),
+            "compressed": self.sidecar.packed is not None,
+            "drawn_with": "cycles" if self.reason else "shader",
+            "notes": self.notes,
             "overdraw_saved": round(self.overdraw_saved, 4),
             "directions": self.directions.round(4).tolist(),
             "wrong_pixels_by_direction": {
@@ -75,17 +106,14 @@ class Report:
         sidecar = self.sidecar
         cells = sidecar.atlas_layout.cells_in_words(" x ", " frames")
         facts = [
-            f"{sidecar.layout}, {cells} in {sidecar.size} pixels",
+            f"{sidecar.layout}, {cells} of {sidecar.atlas_layout.cell_texels:.0f} pixels",
+            f"{sidecar.mebibytes:.3g} MiB in an engine, {'compressed' if sidecar.packed else 'uncompressed'}",
             f"the card saves {self.overdraw_saved:.0%} of overdraw",
         ]
         if sidecar.switch_distance and sidecar.screen_size:
             facts.append(
                 f"switch beyond {sidecar.switch_distance:g} units, at screen size {sidecar.screen_size:g}"
             )
-        rows = "".join(
-            f"<tr><th>{quality}<td>{f['wrong_pixels']:.1%}<td>{f['iou']:.3f}<td>{f['normal_error']:.1f}&deg;<td>{f['popping']:.3f}"
-            for quality, f in self.levels.items()
-        )
         turning = [("source", self.source), *self.shots.items()]
         page = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
             mark=f"{_MARK}. {BLANK_SEAL}",
@@ -93,7 +121,8 @@ class Report:
             facts="; ".join(facts),
             count=len(self.directions),
             pixels=len(self.source.between[0].colour),
-            rows=rows,
+            rows="".join(map(self._row, self.shots)),
+            notes="".join(f'<p class="note">{escape(note)}</p>' for note in self.notes),
             steps=len(self.source.turntable),
             turntables="".join(
                 _figure(f'<div class="turntable">{_image(_strip(shots.turntable))}</div>', name)
@@ -104,11 +133,24 @@ class Report:
             comparisons="".join(
                 map(
                     self._comparison,
-                    np.argsort(self.wrong_by_direction(DEFAULT_QUALITY))[::-1][:_WORST_SHOWN],
+                    np.argsort(self.wrong_by_direction(self.quality))[::-1][:_WORST_SHOWN],
                 )
             ),
         )
         return sealed(page.encode(errors="replace"))
+
+    def _row(self, quality: Quality) -> str:
+        figures = self.levels[quality]
+        marks = ["ships"] * (quality == self.quality) + ["fitted to"] * (quality == self.fitted_to)
+        wrong = [figures.get(f"wrong_pixels{size}") for size in ("", *(f"_{size}" for size in SMALLER))]
+        cells = [
+            *("&ndash;" if share is None else f"{share:.1%}" for share in wrong),
+            f"{figures['iou']:.3f}",
+            f"{figures['normal_error']:.1f}&deg;",
+            f"{figures['popping']:.3f}",
+            f"{figures['texture_reads']}",
+        ]
+        return f"<tr><th><small>{', '.join(marks)}</small> {quality}<td>{'<td>'.join(cells)}</tr>"
 
     @cached_property
     def _worst_error(self) -> float:
@@ -136,8 +178,8 @@ class Report:
             _figure(_image(shots.between[index].colour), quality) for quality, shots in self.shots.items()
         ]
         marked = source.colour // np.array([1, 1, 1, 4], np.uint8)
-        marked[wrong_mask(source, self.shots[DEFAULT_QUALITY].between[index])] = (255, 40, 40, 255)
-        figures.append(_figure(_image(marked), f"wrong in {DEFAULT_QUALITY}"))
+        marked[wrong_mask(source, self.shots[self.quality].between[index])] = (255, 40, 40, 255)
+        figures.append(_figure(_image(marked), f"wrong in {self.quality}"))
         return f'<div class="row">{"".join(figures)}</div>'
 
 

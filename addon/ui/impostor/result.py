@@ -32,7 +32,10 @@ class OCTAVIEW_OT_check(StepsOperator[PublishedReport]):
         return publish_report_steps(Impostor.open(sidecar_of(last)), objects_of(scene, last))
 
     def show(self, context: Context, result: PublishedReport) -> None:
-        self.report({"INFO"}, f"{result.wrong_pixels:.1%} wrong pixels at best. See {result.page}")
+        self.report(
+            {"INFO"}, f"{result.wrong_pixels:.1%} wrong pixels with {result.quality}. See {result.page}"
+        )
+        self.report_notes(result.notes)
         if self.options.is_invoke:
             bpy.ops.wm.url_open(url=result.page.as_uri())
 
