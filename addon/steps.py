@@ -15,6 +15,8 @@ class Progress(NamedTuple):
 
 Steps = Generator[Progress, None, T]
 
+FITTING = "Fitting"  # the stage that takes most of a fitted bake's time
+
 
 # What stops the jobs that an interface is running in slices.
 interrupters: list[Callable[[], None]] = []

@@ -24,7 +24,9 @@ def make_demo(directory: Path, on_progress: Callable[[Progress], None]) -> Demo:
     """Replace the open file with a small scene, bake its tree, and annotate a picture of both."""
     tree, labelled = build_scene()
     picture = directory / "annotated.png"
-    impostor = bake(directory, [tree], name=tree.name, target=["blender", "threejs"], on_progress=on_progress)
+    # Unfitted, so that it takes seconds.
+    settings = {"target": ["blender", "threejs"], "fit": "off", "quality": "best"}
+    impostor = bake(directory, [tree], name=tree.name, preset=None, on_progress=on_progress, **settings)
     beside_tree = add_impostor(impostor, [tree], towards=(1, 0, 0))
     table = project([*labelled, beside_tree], annotate=picture).text()
     return Demo(table, picture.absolute(), impostor.map_path(ALBEDO.name), viewer_path(impostor.path))

@@ -22,7 +22,7 @@ class Map:
     name: str  # in settings, sidecars and file names
     help: str
     channels: tuple[str, ...]  # none for one that is baked into another map, and has no file
-    written: Literal["always", "where it emits", "on request"]
+    written: Literal["always", "where it emits", "on request", "by a fit"]
     is_srgb: bool = False
     is_sampled: bool = True  # whether the shader reads it
     texel_bytes: int = 4  # in an engine's memory, where three channels take the room of four
@@ -50,9 +50,19 @@ LIT = Map(
     is_srgb=True,
     is_sampled=False,
 )
+PREVIEW = Map(
+    "preview",
+    "One true picture, as a fitted atlas is not for looking at",
+    (*_RGB, "opacity"),
+    "by a fit",
+    is_srgb=True,
+    is_sampled=False,
+)
 
 # Add at the end: a .blend stores the choice of extra maps by their places.
-MAPS = {each.name: each for each in (ALBEDO, NORMAL, ORM, EMISSION, OCCLUSION, TRANSLUCENCY, DEPTH, LIT)}
+MAPS = {
+    each.name: each for each in (ALBEDO, NORMAL, ORM, EMISSION, OCCLUSION, TRANSLUCENCY, DEPTH, LIT, PREVIEW)
+}
 REQUIRED_MAPS = tuple(name for name, each in MAPS.items() if each.written == "always")
 EXTRA_MAPS = tuple(name for name, each in MAPS.items() if each.written == "on request")
 SAMPLED_MAPS = tuple(name for name, each in MAPS.items() if each.is_sampled)

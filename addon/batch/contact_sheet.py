@@ -1,4 +1,4 @@
-"""A page that shows every impostor of a folder. It has no script, and shows the atlases themselves."""
+"""A page that shows every impostor of a folder. It has no script."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..atlas.maps import ALBEDO
 from ..errors import OctaviewError
 from ..files.ownership import BLANK_SEAL
 from ..formats.impostor.sidecar import Sidecar, read_sidecar
@@ -52,15 +51,18 @@ def _failure(entry: dict[str, Any], cause: str) -> str:
 def _card(entry: dict[str, Any], sidecar: Sidecar) -> str:
     links = {kind: quote(f"{entry['name']}/{name}") for kind, name in sidecar.maps.items()}
     layout = sidecar.atlas_layout
-    row, column = layout.row_and_column(layout.front_cell)
+    grid, (row, column) = (
+        (1, (0, 0)) if sidecar.packed else (layout.grid, layout.row_and_column(layout.front_cell))
+    )
+    size = f"fitted, {sidecar.mebibytes:.3g} MiB" if sidecar.packed else f"{sidecar.size} px"
     cells = layout.cells_in_words("&times;")
     maps = " ".join(f'<a href="{link}">{escape(kind)}</a>' for kind, link in links.items())
     return (
-        f'<figure><a class="frame" href="{links[ALBEDO.name]}">'
-        f'<img src="{links[ALBEDO.name]}" alt="" loading="lazy" '
-        f'style="--grid:{sidecar.grid};--column:{column};--row:{row}"></a>'
+        f'<figure><a class="frame" href="{links[sidecar.picture]}">'
+        f'<img src="{links[sidecar.picture]}" alt="" loading="lazy" '
+        f'style="--grid:{grid};--column:{column};--row:{row}"></a>'
         f"<figcaption><b>{escape(entry['name'])}</b>"
         f'<span title="{escape(entry["file"])}">{_source(entry)}</span>'
-        f'<span title="{escape(entry["message"])}">{sidecar.layout}, {cells}, {sidecar.size} px</span>'
+        f'<span title="{escape(entry["message"])}">{sidecar.layout}, {cells}, {size}</span>'
         f"<span>{maps}</span></figcaption></figure>"
     )

@@ -14,7 +14,7 @@ from ..files.staging import recover, staging_in, writing
 from ..formats.impostor.sources import Asset, is_current, sidecar_path
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
-from ..steps import Progress, Steps
+from ..steps import FITTING, Progress, Steps
 from ..workers.process import BlenderProcess, Message
 from .claims import claim, part_asset
 from .inputs import require_asset
@@ -184,7 +184,8 @@ class Batch:
         if "progress" in reply:
             _, done, total = task.progress = Progress(*reply["progress"])
             if total > 3:  # shorter stages are over at once
-                task.share_done = max(task.share_done, 0.9 * done / total)
+                share = 0.1 if self.settings.fits and task.progress.stage != FITTING else 0.9
+                task.share_done = max(task.share_done, share * done / total)
             return True
         del self._busy[worker]
         if "lost" in reply:

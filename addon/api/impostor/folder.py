@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from ...atlas.maps import ALBEDO, EMISSION, baked_maps, map_file
-from ...atlas.quality import QUALITIES, Quality
+from ...atlas.quality import Quality
 from ...errors import OctaviewError
 from ...files import godot_text
 from ...files.json_file import encode_object, read_object
@@ -15,6 +15,7 @@ from ...files.ownership import Standing, fingerprint, holds, refusal, standing
 from ...files.staging import files_in, staged_folder, writing
 from ...formats.impostor.folder_names import earlier_sidecar
 from ...formats.impostor.sidecar import Sidecar, is_untouched_sidecar, read_sidecar
+from ...formats.impostor.sources import continued
 from ...settings.bake import BakeSettings, Target, can_show
 from ...steps import Progress, Steps
 from ...targets import Role, role_of, write_target
@@ -42,16 +43,7 @@ class ImpostorFolder:
         self._is_bake = False
 
     def continuing(self, settings: BakeSettings) -> BakeSettings:
-        """A bake that names no target still updates those that there are, so one that is fitted stays so."""
-        earlier = self._earlier
-        is_in_use = bool(earlier and earlier.packed and earlier.present_targets(self._folder))
-        if not (earlier and is_in_use) or settings.fits or settings.fit == "off" or settings.why_unfitted:
-            return settings
-        fitted_to = (earlier.fit or {}).get("quality")
-        quality = next(
-            (each for each in QUALITIES if each == fitted_to and not settings.target), settings.quality
-        )
-        return replace(settings, fit="on", quality=quality)
+        return continued(settings, self._earlier, self._folder)
 
     def baking(self, settings: BakeSettings) -> AbstractContextManager[Path]:
         """Gives the folder for the new maps. What stands in the way is refused here, before any work."""

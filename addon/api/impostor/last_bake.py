@@ -9,7 +9,6 @@ from typing import Literal, Protocol
 import bpy
 from bpy.types import Object, Scene
 
-from ...atlas.maps import ALBEDO
 from ...blender.impostor.moved_projects import baked_from, follow
 from ...blender.impostor.record import kind
 from ...errors import OctaviewError, nearest_hint
@@ -67,7 +66,7 @@ def remember(
 ) -> None:
     """`objects` has the root first."""
     sidecar = impostor.sidecar
-    last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path(ALBEDO.name))
+    last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path(sidecar.picture))
     last.blend = bpy.data.filepath
     last.recipe = json.dumps({"settings": asdict(settings), "place": placement, **_describe(objects)})
     last.radius, last.frame_texels = sidecar.radius, sidecar.atlas_layout.cell_texels

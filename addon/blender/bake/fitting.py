@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from ...atlas.maps import ALBEDO, COVERAGE, NORMAL
+from ...atlas.maps import ALBEDO, COVERAGE, NORMAL, PREVIEW
 from ...atlas.packed import COVERAGE_GAIN, PackedLayout
 from ...atlas.quality import QUALITIES
 from ...core.camera.view import View
@@ -21,7 +24,7 @@ from ...core.impostor.layers import Layers
 from ...core.impostor.repacking import laid_out, to_slots
 from ...core.impostor.scores import Picture, Score
 from ...settings.bake import BakeSettings, RendererChoice
-from ...steps import Progress, Steps
+from ...steps import FITTING, Progress, Steps
 from .. import colour_space
 from .rendering import Renderer, for_each, with_renderer
 from .subject import Subject
@@ -72,6 +75,7 @@ def fit_atlas(
 ) -> Steps[FittedAtlas]:
     """`plain` holds the maps of the source's framing, and is emptied to save memory."""
     framing, layout, level = source.framing, source.framing.layout, QUALITIES[settings.quality]
+    preview = plain[ALBEDO.name][layout.window(layout.front_cell)].copy()
     pictures, packed = yield from _packed(plain, framing, packed)
     covered = float(pictures[COVERAGE.map][:, COVERAGE.index].mean()) / 255
     slots = Slots.of_pictures({name: pictures.pop(name) for name in _FITTED}, packed)
@@ -91,6 +95,8 @@ def fit_atlas(
     best = min(fitted, start, key=lambda each: each.wrong_pixels)
 
     images = best.images | {name: laid_out(each, name, packed) for name, each in pictures.items()}
+    images[PREVIEW.name] = preview
+    packed = replace(packed, sizes={**packed.sizes, PREVIEW.name: list(preview.shape[:2])})
     # What lies beyond the slots repeats their rims, which are empty.
     covered *= layout.cell_count * math.prod(packed.slot) / math.prod(packed.sizes[COVERAGE.map])
     stored = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered, layout.mip_levels)[1:]
@@ -125,9 +131,9 @@ def _fit(source: Source, fit: Fit, views: Sequence[View], samples: int) -> Steps
     def learn(view: View, layers: Layers) -> None:
         fit.add(Example.of(view, layers, source.framing))
 
-    yield from source.render("Rendering views to fit to", views, samples, learn)
-    for done, total in fit.later_passes():
-        yield Progress("Fitting", done, total)
+    with closing(source.render(FITTING, views, samples, learn)) as first_pass:
+        for _ in chain(first_pass, fit.later_passes()):
+            yield Progress(FITTING, fit.done, fit.steps)
 
 
 def _unseen(source: Source, views: Sequence[View], many: int, few: int) -> Steps[tuple[list[Example], float]]:

@@ -18,6 +18,8 @@ from .hull import Hull
 
 # Areas are the albedo's, in texels. All other maps together take as much again.
 USUAL_AREA = 2048**2
+_MEBIBYTES_PER_TEXEL = 2 * BYTES_PER_TEXEL * WITH_MIP_LEVELS / 2**20
+USUAL_MEBIBYTES = USUAL_AREA * _MEBIBYTES_PER_TEXEL
 _SMALLEST_AREA = 16**2
 # In metres. What is less wide is mostly seen far smaller than at its switch, and gets half the area.
 _SMALL_THING = 3.0
@@ -55,7 +57,7 @@ def area_within(texels: float) -> int:
 
 def area_for(mebibytes: float) -> int:
     # 10.7 stands for 10.666, and 5.3 for 5.333.
-    return area_within(1.01 * mebibytes * 2**20 / (2 * BYTES_PER_TEXEL * WITH_MIP_LEVELS))
+    return area_within(1.01 * mebibytes / _MEBIBYTES_PER_TEXEL)
 
 
 def plan_atlas(hull: Hull, wishes: Wishes) -> Plan:

@@ -10,7 +10,17 @@ from typing import Any
 
 from ...atlas.card import CARD_CORNERS, SQUARE_CARD
 from ...atlas.layout import SMALLEST_CELL, AtlasLayout, Layout
-from ...atlas.maps import EMISSION, MAPS, REQUIRED_MAPS, SAMPLED_MAPS, TRANSLUCENCY, Alpha, plain_mebibytes
+from ...atlas.maps import (
+    ALBEDO,
+    EMISSION,
+    MAPS,
+    PREVIEW,
+    REQUIRED_MAPS,
+    SAMPLED_MAPS,
+    TRANSLUCENCY,
+    Alpha,
+    plain_mebibytes,
+)
 from ...atlas.packed import PackedLayout
 from ...atlas.quality import QUALITIES, Quality
 from ...errors import OctaviewError, UsageError, nearest_hint
@@ -66,6 +76,16 @@ class Sidecar:
         """Its width and height."""
         width, height = self.packed.sizes[name] if self.packed else (self.size, self.size)
         return width, height
+
+    @property
+    def fitted_to(self) -> Quality | None:
+        named = (self.fit or {}).get("quality")
+        return next((quality for quality in QUALITIES if quality == named), None)
+
+    @property
+    def picture(self) -> str:
+        """The map that shows a person what the impostor is of."""
+        return PREVIEW.name if PREVIEW.name in self.maps else ALBEDO.name
 
     @property
     def emits(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -84,6 +84,7 @@ def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSetti
     references = record.get("references")
     return (
         _for_maps(record) == _for_maps(_recipe(settings))
+        and _is_fitted_alike(sidecar, folder, settings)
         and record.get("kind", "file") == asset.kind
         and (asset.kind != "objects" or record.get("objects") == list(asset.objects))
         and has_content(record, asset)
@@ -95,9 +96,22 @@ def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSetti
 
 
 def _for_maps(recipe: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """Targets and their quality do not change the maps, and are compared on their own."""
+    """Targets, their quality and the fit are compared on their own."""
     settings = recipe["settings"] if isinstance(recipe.get("settings"), dict) else {}
-    return recipe.get("version"), {**settings, "target": None, "quality": None}
+    return recipe.get("version"), {**settings, "target": None, "quality": None, "fit": None}
+
+
+def _is_fitted_alike(sidecar: Sidecar, folder: Path, settings: BakeSettings) -> bool:
+    wanted = continued(settings, sidecar, folder)
+    return sidecar.fitted_to == (wanted.quality if wanted.fits else None)
+
+
+def continued(settings: BakeSettings, earlier: Sidecar | None, folder: Path) -> BakeSettings:
+    """A bake that names no target still updates those in the folder, so what is fitted stays so."""
+    fitted_to = earlier.fitted_to if earlier and earlier.present_targets(folder) else None
+    if not fitted_to or settings.fits or settings.fit == "off" or settings.why_unfitted:
+        return settings
+    return replace(settings, fit="on", quality=settings.quality if settings.target else fitted_to)
 
 
 def _is_whole(sidecar: Sidecar, folder: Path, targets: list[Target]) -> bool:

@@ -48,7 +48,8 @@ def _facts(baked: SceneBake) -> dict[str, str]:
     sidecar, score = baked.impostor.sidecar, baked.score
     facts = {
         "Baked With": str(sidecar.renderer).title(),
-        "Atlas": f"{sidecar.grid} x {sidecar.grid}, {sidecar.size} px",
+        "Atlas": f"{sidecar.grid} x {sidecar.grid}, {'fitted' if sidecar.packed else f'{sidecar.size} px'}",
+        "Memory": f"{sidecar.mebibytes:.3g} MB",
     }
     if score:
         facts["Wrong Pixels"], facts["Outline Match"] = f"{score.wrong_pixels:.1%}", f"{score.iou:.1%}"

@@ -7,9 +7,10 @@ import bpy
 from bpy.types import Context, Scene, UILayout
 
 from ...api.impostor.distance_swap import distance_for
-from ...api.impostor.forecasting import cell_settings, estimate
+from ...api.impostor.forecasting import estimate
 from ...api.impostor.handle import viewer_path
 from ...api.impostor.last_bake import albedo_of, sidecar_of
+from ...atlas.layout import LAYOUTS
 from ...errors import OctaviewError
 from ..context import layer_of, scene_of, system_preferences
 from ..jobs import draw_progress
@@ -61,7 +62,11 @@ class OCTAVIEW_PT_impostor(_Panel):
         layout.popover("OCTAVIEW_PT_presets", icon="PRESET", text="")
 
     def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
-        fields(layout, panel, "layout", *cell_settings(panel), "size", "preview")
+        is_ring = not LAYOUTS[panel.layout].is_octahedral
+        fields(layout, panel, "layout", *(("views", "elevation") if is_ring else ()), "fit", "use_size")
+        if panel.use_size:
+            fields(layout, panel, *(() if is_ring or panel.auto else ("grid",)), "size")
+        fields(layout, panel, "preview")
         self._forecast(layout.box())
         if not draw_progress(layout, BakeOperator):
             pass_arguments(big_row(layout).operator("octaview.bake", icon="RENDER_STILL"), place=panel.place)
@@ -74,12 +79,15 @@ class OCTAVIEW_PT_impostor(_Panel):
             _paragraph(layout, str(error))
             return
         expected = estimate(layer_of(bpy.context), settings)
-        cell = "Found by trial" if settings.auto else f"{settings.atlas_layout.cell_texels:.0f} px"
-        if expected.megabytes >= 1000:
-            memory = f"{expected.megabytes / 1024:.1f} GB"
-        else:
-            memory = f"Up to {expected.megabytes:.3g} MB" if settings.auto else f"{expected.megabytes:.3g} MB"
-        _facts(layout, {"Each Frame": cell, "Memory": memory, "Renderer": expected.renderer.title()})
+        cells, megabytes = expected.layout, expected.megabytes
+        memory = f"{megabytes / 1024:.1f} GB" if megabytes >= 1000 else f"{megabytes:.3g} MB"
+        facts = {
+            "Frames": cells.cells_in_words(" x ") if cells else "Found by the bake",
+            **({"Each Frame": f"{cells.cell_texels:.0f} px"} if cells else {}),
+            "Memory": f"Up to {memory}" if expected.is_limit else memory,
+            "Renderer": expected.renderer.title() + (", then a fit" if settings.fits else ""),
+        }
+        _facts(layout, facts)
         if expected.needs_cycles and settings.renderer != "cycles":
             layout.alert = settings.renderer == "raster"
             _paragraph(layout, f"It needs Cycles: {expected.needs_cycles}.")
@@ -131,7 +139,7 @@ class OCTAVIEW_PT_impostor_advanced(_Section):
     def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
         fields(layout, panel, "place", "samples", "renderer", "alpha", "maps", "keep", "missing_textures")
         fields(layout, panel, "use_frame", *(("frame",) if panel.use_frame else ()))
-        fields(layout, panel, "auto", *(("memory", "on_screen") if panel.auto else ()))
+        fields(layout, panel, "auto", "memory", "on_screen")
 
 
 class OCTAVIEW_PT_export(_Panel):

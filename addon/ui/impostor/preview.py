@@ -6,20 +6,24 @@ from bpy.types import SpaceView3D
 from gpu_extras.batch import batch_for_shader
 
 from ...api.impostor.forecasting import forget_forecast, preview_lines
+from ...errors import OctaviewError
 from ..context import layer_of, scene_of, system_preferences
 from ..handlers import Handlers, add_handlers, remove_handlers
 from ..jobs import is_busy
-from .state import bake_panel
+from .state import bake_panel, panel_settings
 
 _COLOUR = (1.0, 0.65, 0.1, 1.0)
 _draw_handlers: list[object] = []
 
 
 def _draw() -> None:
-    panel = bake_panel(scene_of(bpy.context))
-    if not panel.preview:
+    scene = scene_of(bpy.context)
+    if not bake_panel(scene).preview:
         return
-    lines = preview_lines(layer_of(bpy.context), panel)
+    try:
+        lines = preview_lines(layer_of(bpy.context), panel_settings(scene))
+    except OctaviewError:  # the panel says what is wrong with the settings
+        return
     if lines is None:
         return
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")

@@ -26,25 +26,25 @@ class Fit:
         self._random = np.random.default_rng(seed)
         self._descent = Descent(slots, layout, level, self._random)
         self._examples: list[Example] = []
-        self._steps, self._done = _PASSES * example_count(layout), 0
+        self.steps, self.done = _PASSES * example_count(layout), 0
 
     def add(self, example: Example) -> None:
         """The first pass runs as the examples arrive, while the renderer works on the next ones."""
         self._examples.append(example)
         self._learn(example, with_normals=False)
 
-    def later_passes(self) -> Iterator[tuple[int, int]]:
-        """Yields the steps done and their number."""
+    def later_passes(self) -> Iterator[None]:
+        """Pauses after each step."""
         count = len(self._examples)
         order = np.concatenate([self._random.permutation(count) for _ in range(_PASSES - 1)])
-        for done, index in enumerate(order):
-            if done == len(order) - count // 2 and self._level.cells > 1:
+        for turn, index in enumerate(order):
+            if turn == len(order) - count // 2 and self._level.cells > 1:
                 rows, columns = np.divmod(np.arange(self._layout.cell_count), self._layout.grid)
                 self._descent.settle(np.flatnonzero((rows + columns) % 2), self._slots.compressed())
             self._learn(self._examples[index], with_normals=True)
-            yield done, len(order)
+            yield
 
     def _learn(self, example: Example, *, with_normals: bool) -> None:
         if example.covered:
-            self._descent.learn(example, self._done / self._steps, with_normals=with_normals)
-        self._done += 1
+            self._descent.learn(example, self.done / self.steps, with_normals=with_normals)
+        self.done += 1
