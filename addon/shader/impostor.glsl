@@ -4,7 +4,7 @@
 // its radius 1. A view vector has length 1 and points to the viewer. UV runs from the atlas's top-left.
 //
 // The wrapper provides the OV_ constants, and ov_albedo, ov_normal, ov_orm, ov_emission and ov_translucency,
-// which read a linear OvTexel at (uv, lod). OV_LAYOUT is 0 for hemi, 1 for full and 2 for a ring. OV_PACKED is 1
+// which read a linear OvTexel at (uv, lod). OV_LAYOUT is 0 hemi, 1 full, 2 ring. OV_PACKED is 1
 // for a fitted atlas, whose frames are cropped and which is only right through this very sampling.
 //
 // This file is also turned into HLSL and into Blender nodes, so it keeps to a small part of GLSL: no vec4,

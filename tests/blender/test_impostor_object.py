@@ -7,55 +7,16 @@ import pytest
 from atlases import Bake
 from mathutils import Matrix, Vector
 from octaview import api
-from octaview.blender import compat
 from octaview.blender.bake.measuring import ImpostorCamera
-from octaview.blender.renders import Renders
-from octaview.blender.scratch import Scratch
 from octaview.core.impostor.inspection import between_cells, shrunk, square_views
 from octaview.core.impostor.scores import Score
 from octaview.core.octahedral import decode
 from octaview.steps import finish
+from scene_pictures import assert_alike, iou, render, sun
 
 SMALL = {"grid": 12, "size": 768}
 # On software GL, EEVEE 4.3 draws no shadows for any object, so it could prove nothing.
 ENGINES = ["CYCLES", *["EEVEE"] * (bpy.app.version >= (5, 0))]
-
-
-def render(objects, eye, target, *, lens=50, ortho=None, engine="CYCLES", sky=1.0, samples=24, size=96):
-    """Linear RGBA."""
-    with Scratch() as scratch:
-        scene = scratch.scene(bpy.context.scene, objects)
-        scene.render.engine = engine if engine == "CYCLES" else compat.EEVEE
-        scene.render.resolution_x = scene.render.resolution_y = size
-        scene.render.film_transparent, scene.cycles.use_denoising = True, False
-        scene.cycles.samples = scene.eevee.taa_render_samples = samples
-        scene.world = scratch.own(bpy.data.worlds.new("Sky"))
-        compat.set_uses_nodes(scene.world)
-        scene.world.node_tree.nodes["Background"].inputs[0].default_value = (sky, sky, sky, 1)
-        camera = scene.camera
-        camera.location, camera.data.lens = eye, lens
-        camera.rotation_euler = (Vector(target) - Vector(eye)).to_track_quat("-Z", "Y").to_euler()
-        if ortho:
-            camera.data.type, camera.data.ortho_scale = "ORTHO", ortho
-        passes = Renders(scratch).passes(scene)
-    return np.stack([passes[f"Combined.{channel}"] for channel in "RGBA"], axis=-1)
-
-
-def iou(a, b):
-    return (a & b).sum() / (a | b).sum()
-
-
-def assert_alike(source, impostor, least=0.95):
-    """The same outline, and the same part in each place."""
-    a, b = source[..., 3] > 0.5, impostor[..., 3] > 0.5
-    assert a.sum() > 200 and iou(a, b) >= least
-    assert (source[a & b, :3].argmax(1) == impostor[a & b, :3].argmax(1)).mean() > 0.9
-
-
-def sun(direction, strength=3):
-    light = models.link("Sun", bpy.data.lights.new("Sun", "SUN"))
-    light.data.energy, light.rotation_euler = strength, Vector(direction).to_track_quat("Z", "Y").to_euler()
-    return light
 
 
 @pytest.fixture

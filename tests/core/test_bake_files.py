@@ -24,7 +24,9 @@ SIDECAR = {
 
 def test_defaults():
     settings = bake_settings()
-    assert (settings.layout, settings.grid, settings.size, settings.samples, settings.renderer) == (
+    layout = settings.atlas_layout
+    assert not settings.fits
+    assert (layout.name, layout.grid, layout.size, settings.samples, settings.renderer) == (
         "hemi",
         16,
         2048,
@@ -80,7 +82,7 @@ def test_the_smallest_sidecar_reads_and_writes(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "later Octaview"),
+        ({"format": 3}, "later Octaview"),
         ({"radus": 1}, "Did you mean 'radius'"),
         ({"radius": 0}, "above 0"),
         ({"center": [1, 2]}, "three numbers"),

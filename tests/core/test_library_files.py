@@ -182,7 +182,7 @@ def test_a_folder_is_held_by_one_at_a_time_and_a_later_format_is_left_alone(tmp_
     oak = alone(*files(tmp_path, "oak.glb"))
     with claim(tmp_path, oak) as first, claim(tmp_path, oak) as second:
         assert first and not second
-    publish(tmp_path, oak).write_text('{"format": 2}')
+    publish(tmp_path, oak).write_text('{"format": 3}')
     with pytest.raises(OctaviewError, match=r"later Octaview.*will not be replaced"):
         publish(tmp_path, oak)
 
