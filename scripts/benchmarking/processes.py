@@ -1,4 +1,4 @@
-"""Run and time whole processes. The other files of this folder, the viewer's aside, run inside Blender."""
+"""Run and time whole processes. A file of this folder whose heading lists arguments runs inside Blender."""
 
 import os
 import re
@@ -38,12 +38,14 @@ def in_blender(script: str, *arguments: object) -> Run:
     return run(*start, "--python", Path(__file__).with_name(script), "--", *arguments)
 
 
-def asset_file(asset: str, folder: str) -> Path:
+def asset_file(asset: str, folder: str | Path) -> Path:
     """A file as it is, or else a name from sample_assets.py, which is made in the folder."""
     if Path(asset).suffix:
         return Path(asset)
-    in_blender("sample_assets.py", folder, asset)
-    return Path(folder, asset + ".blend")
+    path = Path(folder, asset + ".blend")
+    if not path.exists():
+        in_blender("sample_assets.py", folder, asset)
+    return path
 
 
 def heading(*names: str) -> None:

@@ -127,13 +127,20 @@ def publish_report_steps(impostor: Impostor, objects: Sequence[Object]) -> Steps
 
 def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Quality) -> Steps[Score]:
     """A quick look at one quality level."""
+    views, sources, camera = yield from references(impostor, objects, 8)
+    return Score.of(sources, (yield from camera.pictures(views, quality)))
+
+
+def references(
+    impostor: Impostor, objects: Sequence[Object] | None, count: int
+) -> Steps[tuple[list[View], list[Picture], ImpostorCamera]]:
+    """The views that a check scores, the source's pictures, and a camera for the impostor's."""
     sidecar = impostor.sidecar
-    directions = inspection.between_cells(sidecar.atlas_layout, 8)
+    directions = inspection.between_cells(sidecar.atlas_layout, count)
     with Scratch() as scratch:
         subject, center, camera = yield from _set_up(scratch, impostor, objects)
         views = inspection.scored_views(center, sidecar.radius, usual_pixels(sidecar), directions)
-        sources = yield from _source_pictures("Measuring", subject, views)
-    return Score.of(sources, (yield from camera.pictures(views, quality)))
+        return views, (yield from _source_pictures("Measuring", subject, views)), camera
 
 
 def _source_pictures(stage: str, subject: Subject, views: list[View]) -> Steps[list[Picture]]:
