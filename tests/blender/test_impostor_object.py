@@ -131,7 +131,8 @@ def test_a_sphere_has_a_smooth_terminator_and_no_line_from_its_shell(tmp_path, e
         models.add("cube", corner, scale=(0.01,) * 3)
         for corner in ((2, -2, 2), (-2, -2, -2), (2, -2, -2), (-2, -2, 2))
     ]
-    impostor, lamp = api.add_impostor(api.bake(tmp_path, layout="full", grid=8, size=1024)), sun(light)
+    baked = api.bake(tmp_path, layout="full", grid=8, size=1024)
+    impostor, lamp = api.add_impostor(baked, quality="best"), sun(light)
     camera = {
         "eye": (0.5, -9, 0.7),
         "target": (0, 0, 0),

@@ -106,7 +106,10 @@ def test_constant_and_empty_maps_are_dropped():
         "emission": np.full((64, 64, 3), 188, np.uint8),
     }
     images, packed = pack_channels(maps, planned(blob(1, 1, 1)).packed)
-    assert packed.sizes == dict.fromkeys(images, [2048, 2048]) and list(images) == ["albedo", "normal"]
+    assert packed.sizes == {"albedo": [2048, 2048], "normal": [2048, 2048]} and list(images) == [
+        "albedo",
+        "normal",
+    ]
     assert packed.constants == {"orm": [1, 0.502, 0, 1], "emission": [0.5029, 0.5029, 0.5029, 1]}
     assert packed.translucency is None
 
