@@ -255,6 +255,13 @@ OvSurface ov_nearest(vec3 position, vec3 view, vec3 viewer, float lod) {
   return ov_one_frame(ov_ray(position, view), ov_place(viewer), lod);
 }
 
+// Roughly the normal, from one read.
+vec3 ov_rough_normal(vec3 position, vec3 view, float lod) {
+  OvRay ray = ov_ray(position, view);
+  OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
+  return normalize(ov_normal_at(frame, 0.0, lod).rgb * 2.0 - 1.0 + view * 0.0001);
+}
+
 // The frame nearest to each ray. Strips of the picture change frame one after another, so that it does not pop.
 OvSurface ov_staggered(vec3 position, vec3 view, float lod) {
   OvRay ray = ov_ray(position, view);

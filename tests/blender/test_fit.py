@@ -16,6 +16,7 @@ from octaview.errors import UsageError
 from octaview.settings.presets import bake_settings
 from octaview.ui.impostor.state import panel_settings
 from scene_pictures import assert_alike, render, sun
+from stand_ins import bake_selected, impostors
 
 TINY = {"grid": 3, "size": 64, "samples": 4}
 
@@ -88,7 +89,7 @@ def test_a_fit_that_goes_wrong_is_thrown_away(tmp_path, monkeypatch):
     assert spoilt.sidecar.fit["wrong_pixels_after"] == spoilt.sidecar.fit["wrong_pixels_before"]
     # Only a fit stores coverage beyond 0 and 1, which lie at 42.5 and 212.5.
     stored = spoilt.read_maps("albedo")["albedo"][..., 3]
-    assert 42 <= stored.min() and stored.max() <= 213
+    assert stored.min() >= 42 and stored.max() <= 213
 
 
 @pytest.mark.parametrize(("renderer", "share"), [("raster", 0.1), ("cycles", 0.1), ("raster", 0.6)])
@@ -177,11 +178,8 @@ def test_a_rebake_takes_the_object_from_plain_to_fitted_and_back(tmp_path, scene
     camera = {"eye": (12, -9, 7), "target": (6.5, -2.5, 3.7)}
     source = render(parts, **camera)
     for fit in ("off", "on", "off"):
-        for obj in bpy.data.objects:
-            obj.select_set(obj == root)
-        bpy.context.view_layer.objects.active = root
-        bpy.ops.octaview.bake(directory=str(tmp_path), place="IN_PLACE", grid=7, size=280, samples=4, fit=fit)
-        (impostor,) = (obj for obj in bpy.data.objects if obj not in (root, *parts))
+        bake_selected(root, directory=str(tmp_path), place="IN_PLACE", grid=7, size=280, fit=fit)
+        (impostor,) = impostors()
         assert_alike(source, render([impostor], **camera), 0.88)
         assert len(bpy.data.images) == 3
 

@@ -68,7 +68,10 @@ def bake_steps(
     directory = Path(directory).absolute()
     recover(directory)
     name = safe_name(name) if name else _folder_name(directory, scene, root)
-    source = source or open_file_record(directory, scene, chosen if root else ())
+    if not source:
+        source = open_file_record(directory, scene, chosen if root else ())
+        if root and root not in chosen:  # an empty, say, by which the next bake has to find this one
+            source["part"] = root.name
     if settings.missing_textures:  # so that `check` allows them too
         source = {**source, "missing_textures": True}
     folder = ImpostorFolder(sidecar_path(directory, name))

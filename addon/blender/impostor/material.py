@@ -17,12 +17,12 @@ from ..scratch import Scratch
 from ..typed import present, untyped
 from .applied_transforms import OFFSET_ATTRIBUTE, ROW_ATTRIBUTES
 from .group_marks import new_group
-from .node_groups import Lookup, NodeGroups, Struct, as_struct
+from .node_groups import Lookup, NodeGroups, Struct, as_numeric, as_struct
 from .node_maths import Numeric
 from .shell import FLOOR_ATTRIBUTE
 from .wiring import Feed, Wiring
 
-TO_BAKE_SPACE = "to_bake_space"
+TO_BAKE_SPACE, ROUGH_NORMAL = "to_bake_space", "ov_rough_normal"
 _Space = Literal["WORLD", "OBJECT", "CAMERA"]
 _VectorKind = Literal["POINT", "VECTOR", "NORMAL"]
 
@@ -34,7 +34,7 @@ class Look(NamedTuple):
     emission: bool
     translucency: bool
     occlusion: bool
-    follows_applied: bool = True  # the first release's materials do not
+    is_current: bool = True  # the first release's materials ignore applied transforms, and have another bump
 
     @classmethod
     def of(cls, sidecar: Sidecar, quality: Quality) -> "Look":
@@ -149,7 +149,7 @@ class _MaterialNodes:
         )
 
     def _across_applied(self, vector: Numeric, kind: _VectorKind) -> Numeric:
-        if not self._look.follows_applied:
+        if not self._look.is_current:
             return vector
         return self._wire("ShaderNodeGroup", vector, node_tree=self._shading.to_bake_space).outputs[kind]
 
@@ -209,15 +209,19 @@ class _MaterialNodes:
 
         Cycles drops light from behind the shell's face, whatever the shader's normal, which would cut off a
         side-lit impostor along the shell's edges. Bump mapping moves Position but not Camera Data, so their
-        difference is the step that it takes. It runs three times, so one cell has to do.
+        difference is the step that it takes. It runs three times, so one read has to do.
         """
         wire, camera = self._wire, self._wire("ShaderNodeCameraData").outputs
         in_camera_space = wire.vector("SCALE", camera["View Vector"], camera["View Distance"])
         fixed = self._transformed(in_camera_space, "POINT", "CAMERA", "WORLD")
-        cheapest = QUALITIES[CHEAPEST_QUALITY].function
-        sampled = as_struct(self._groups.call(wire, cheapest, self._unit_point(fixed, "WORLD"), view, view))
+        position = self._unit_point(fixed, "WORLD")
+        if self._look.is_current:
+            baked = as_numeric(self._groups.call(wire, ROUGH_NORMAL, position, view))
+        else:
+            cheapest = QUALITIES[CHEAPEST_QUALITY].function
+            baked = as_struct(self._groups.call(wire, cheapest, position, view, view))["normal"]
         face = self._geometry["True Normal"]
-        normal = self._world_normal(sampled["normal"])
+        normal = self._world_normal(baked)
         rise = wire.vector("DOT_PRODUCT", wire.vector("SUBTRACT", fixed, self._geometry["Position"]), normal)
         height = wire.math(
             "DIVIDE", rise, wire.math("MAXIMUM", wire.vector("DOT_PRODUCT", normal, face), 0.05)

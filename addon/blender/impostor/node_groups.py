@@ -117,11 +117,11 @@ class NodeGroups:
                 case Assignment(name, str(field), value):
                     so_far = variables.get(name)
                     others = so_far if isinstance(so_far, dict) else {}
-                    variables[name] = {**others, field: _numeric(self._evaluate(wire, value, variables))}
+                    variables[name] = {**others, field: as_numeric(self._evaluate(wire, value, variables))}
 
     def _evaluate(self, wire: Wiring, expression: Expression, variables: _Variables) -> Value:
         def numeric(child: Expression) -> Numeric:
-            return _numeric(self._evaluate(wire, child, variables))
+            return as_numeric(self._evaluate(wire, child, variables))
 
         match expression:
             case Number(value=number):
@@ -168,6 +168,6 @@ def as_struct(value: Value) -> Struct:
     return value
 
 
-def _numeric(value: Value) -> Numeric:
+def as_numeric(value: Value) -> Numeric:
     assert not isinstance(value, dict)
     return value

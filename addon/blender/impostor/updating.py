@@ -14,12 +14,12 @@ from ..typed import expect, present, untyped
 from .applied_transforms import follow_applied_transform
 from .building import load_shading
 from .group_marks import function_of
-from .material import TO_BAKE_SPACE, Look, Shading
+from .material import ROUGH_NORMAL, TO_BAKE_SPACE, Look, Shading
 from .record import Record, forget
 from .shell import is_reshaped, shape_shell
 from .user_edits import discard, fingerprint, keep_unused, replace_blocks, seal
 
-_SAMPLERS = [level.function for level in QUALITIES.values()]
+_SAMPLERS = [ROUGH_NORMAL, *(level.function for level in QUALITIES.values())]
 
 
 def update_meshes(

@@ -34,14 +34,30 @@ def _encode(texels: np.ndarray) -> np.ndarray:
     blocks["alphas"] = np.column_stack([high, low])
     blocks["alpha_codes"] = codes.astype("<u8")[:, None].view(np.uint8)[:, :6]
 
-    ends = _colour_ends(texels[:3])
-    words = np.array([(end.astype(np.uint16) << _SHIFTS).sum(0) for end in ends])
-    # Some decoders have no fourth step unless the first end is the greater.
-    words = np.sort(words, axis=0)[::-1]
-    steps = _colour_steps(texels[:3], *map(_expanded, words)).astype(np.intp)
+    colours = texels[:3]
+    line, flat = (_tried(colours, ends(colours)) for ends in (_colour_ends, _flat_ends))
+    words, steps, _ = (np.where(flat[2] < line[2], *pair) for pair in zip(flat, line, strict=True))
     blocks["colours"] = words.T
     blocks["colour_codes"] = (_COLOUR_CODES.astype(np.uint64)[steps] << np.uint64(2) * _TEXELS).sum(0)
     return blocks
+
+
+def _tried(colours: np.ndarray, ends: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The two words of each block, each texel's step, and the squared error."""
+    words = np.array([(end.astype(np.uint16) << _SHIFTS).sum(0) for end in ends])
+    # Some decoders have no fourth step unless the first end is the greater.
+    words = np.sort(words, axis=0)[::-1]
+    first, second = map(_expanded, words)
+    steps = _colour_steps(colours, first, second)
+    errors = first[:, None] + (second - first)[:, None] * (steps / 3) - colours
+    return words, steps.astype(np.intp), (errors * errors).sum((0, 1))
+
+
+def _flat_ends(colours: np.ndarray) -> list[np.ndarray]:
+    """With the mean a third of the way between them, which is three times as exact as an end can be."""
+    thirds = np.rint(colours.mean(1) * (3 * _MOST / 255))
+    near = (thirds + 1) // 3
+    return [near, thirds - 2 * near]
 
 
 def _colour_ends(colours: np.ndarray) -> list[np.ndarray]:
