@@ -37,9 +37,9 @@ _PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
     "MIRROR": "edge",
     "CLIP": "constant",
 }
-# An image that is sampled exactly is thinned out while this many texels remain between two samples.
-_TEXELS_BETWEEN_SAMPLES = 4
-_FEWEST_SPOTS = 512  # along a side, where spots stand for an image
+# An image that is read exactly is thinned out to spots. That moves each sample a little, which adds noise.
+_SPOTS_PER_SAMPLE = 4
+_FEWEST_SPOTS, _MOST_SPOTS = 512, 2048  # along a side
 
 
 class Blend(IntEnum):
@@ -88,7 +88,9 @@ class Pool:
         return upload(table, "RGBA8")
 
     def _add_exact(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
-        stride = min(int(texels_per_sample / _TEXELS_BETWEEN_SAMPLES), min(pixels.shape[:2]) // _FEWEST_SPOTS)
+        side = min(pixels.shape[:2])
+        wanted = max(int(texels_per_sample / _SPOTS_PER_SAMPLE), side // _MOST_SPOTS)
+        stride = min(wanted, int(texels_per_sample), side // _FEWEST_SPOTS)
         if lookup.channel is not None:
             pixels = pixels[..., lookup.channel, None]
         if stride < 2:
@@ -100,7 +102,9 @@ class Pool:
         shapes = level_shapes(pixels, max(int(texels_per_sample).bit_length() - 1, 0))
         images = [lookup.image, *([lookup.mask.lookup.image] if lookup.mask else [])]
         enough = min(_FEWEST_SPOTS, 4 * max(max(untyped(image.size)) for image in images))
-        spots = tuple(count * max(enough // max(shapes[0]), 2) for count in shapes[0])
+        # Two or more along each texel of the first level that is made of them.
+        each = max(enough // max(shapes[0]), 1 if shapes[0] == pixels.shape[:2] else 2)
+        spots = tuple(count * each for count in shapes[0])
         weights = self._mask_weights(lookup.mask, lookup.image, pixels, spots) if lookup.mask else None
         levels = mip_levels(lookup, pixels, shapes, spots, weights)
         stored = [
@@ -130,9 +134,9 @@ class Pool:
         height, width = texels.shape[:2]
         texels = np.pad(texels, ((1, 1), (1, 1), (0, 0)), _PADDING[lookup.extension])
         if lookup.channel is not None:
-            texels = np.concatenate(
-                [np.roll(texels, (-y, -x), (0, 1)) for y in (0, 1) for x in (0, 1)], axis=2
-            )
+            pairs = texels.astype("<u4")
+            pairs |= np.roll(pairs, -1, axis=1) << 8
+            texels = (pairs | np.roll(pairs, -1, axis=0) << 16).view(np.uint8)
         row = self._rows
         self._images.append((row, texels.reshape(-1, 4)))
         self._rows += -(-texels.size // (4 * TABLE_WIDTH))

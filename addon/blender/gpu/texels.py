@@ -1,7 +1,6 @@
 """An image's pixels as the pool stores them: with alpha applied, sampled at spots, or as mip levels."""
 
-from itertools import accumulate
-from typing import Literal
+from itertools import accumulate, pairwise
 
 import numpy as np
 from bpy.types import Image
@@ -15,6 +14,7 @@ from .lookups import Lookup, Mask
 
 Shape = tuple[int, ...]  # rows and columns
 
+_BAND_VALUES = 1 << 15
 _FAINTEST = 1e-6  # a weight that only counts where there is no other
 
 
@@ -43,22 +43,39 @@ def spot_samples(lookup: Lookup, pixels: np.ndarray, shape: Shape) -> np.ndarray
     Jitter keeps stripes from aliasing. It depends on the shape alone, so that two images stay in register.
     """
     random = np.random.default_rng(0)
-    multiplies = lookup.alpha in ("weighted", "multiplied") and pixels.shape[2] == 4
-    for axis, count in enumerate(shape):
-        places = (np.arange(count) + random.random(count)) * pixels.shape[axis] / count - 0.5
-        lower, between = np.divmod(np.round(places) if lookup.is_closest else places, 1)
-        mode: Literal["wrap", "clip"] = "wrap" if lookup.extension == "REPEAT" else "clip"
-        low, high = (pixels.take(lower.astype(int) + step, axis, mode=mode) for step in (0, 1))
-        if multiplies and axis == 0:
+    (rows, down), (columns, across) = (
+        _jittered(lookup, pixels.shape[axis], random.random(count)) for axis, count in enumerate(shape)
+    )
+    has_colour = pixels.shape[2] == 4
+    across = across[:, None].repeat(pixels.shape[2], axis=1)
+    spots = np.empty((*shape, pixels.shape[2]), np.float32)
+    for band in _bands(spots):
+        low, high = pixels[rows[:, band]]
+        if has_colour and lookup.alpha in ("weighted", "multiplied"):
             low, high = _multiplied(low), _multiplied(high)
-        high -= low
-        high *= between.astype(np.float32).reshape(-1, *[1] * (2 - axis))
-        pixels = np.add(low, high, out=low)
-    if multiplies and lookup.alpha == "weighted":
-        pixels[..., :3] /= np.maximum(pixels[..., 3:], 1e-8)
-    elif pixels.shape[2] == 4 and lookup.alpha != "separate":
-        pixels[..., 3] = 1
-    return pixels
+        lines = low + (high - low) * down[band, None, None]
+        left, right = (lines.take(side, axis=1) for side in columns)
+        spots[band] = left + (right - left) * across
+    if has_colour and lookup.alpha == "weighted":
+        spots[..., :3] /= np.maximum(spots[..., 3:], 1e-8)
+    elif has_colour and lookup.alpha != "separate":
+        spots[..., 3] = 1
+    return spots
+
+
+def _jittered(lookup: Lookup, length: int, jitter: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Along one axis: the texels (2, spots) on either side of each spot, and how far between them it is."""
+    places = (np.arange(len(jitter)) + jitter) * length / len(jitter) - 0.5
+    lower, between = np.divmod(np.round(places) if lookup.is_closest else places, 1)
+    pairs = np.stack([lower, lower + 1]).astype(int)
+    pairs = pairs % length if lookup.extension == "REPEAT" else pairs.clip(0, length - 1)
+    return pairs, between.astype(np.float32)
+
+
+def _bands(pixels: np.ndarray) -> list[slice]:
+    """Going band by band keeps the work in the processor's cache."""
+    rows = max(_BAND_VALUES // pixels[0].size, 1)
+    return [slice(first, first + rows) for first in range(0, len(pixels), rows)]
 
 
 def _multiplied(pixels: np.ndarray) -> np.ndarray:
@@ -99,17 +116,28 @@ def mip_levels(
     lookup: Lookup, pixels: np.ndarray, shapes: list[Shape], spots: Shape, weights: np.ndarray | None
 ) -> list[np.ndarray]:
     """Means of `spot_samples`, in linear light. `weights` are the `opacities` of the lookup's mask."""
-    light = spot_samples(lookup, pixels, spots)
-    if lookup.is_srgb:
-        alpha, light = light[..., 3], _nearly_linear(light)
-        light[..., 3] = alpha
-    if weights is not None:
-        light[..., 3] = 1
-        light *= np.maximum(weights, _FAINTEST)
+    is_linear = weights is None and not lookup.is_srgb  # then the mean of the texels is that of any spots
+    light = (
+        alpha_applied(lookup, pixels)
+        if is_linear
+        else _light(lookup, spot_samples(lookup, pixels, spots), weights)
+    )
     means = list(accumulate(shapes, _shrunk, initial=light))[1:]
     if weights is not None:
         return _masked(lookup, pixels, means)
     return [alpha_applied(lookup, pixels) if m.shape == pixels.shape else _encoded(lookup, m) for m in means]
+
+
+def _light(lookup: Lookup, spots: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """In place. With weights, they multiply the colour and replace the alpha."""
+    for band in _bands(spots):
+        alpha = spots[band, :, 3].copy() if weights is None else 1
+        if lookup.is_srgb:
+            spots[band] = _nearly_linear(spots[band])
+        spots[band, :, 3] = alpha
+        if weights is not None:
+            spots[band] *= np.maximum(weights[band], _FAINTEST).repeat(4, axis=2)
+    return spots
 
 
 def _masked(lookup: Lookup, pixels: np.ndarray, means: list[np.ndarray]) -> list[np.ndarray]:
@@ -122,13 +150,14 @@ def _masked(lookup: Lookup, pixels: np.ndarray, means: list[np.ndarray]) -> list
         weight = mean[..., 3:]
         shows = weight > 2 * _FAINTEST
         if mean.shape == pixels.shape:  # it may be magnified, so it has to blend as the image itself does
-            level = alpha_applied(lookup, pixels).copy()
+            level = mean
+            level[:] = alpha_applied(lookup, pixels)
             weight = level[..., 3:] if lookup.alpha == "weighted" else np.ones_like(weight)
             shows = _widened(_widened(shows)) & (weight > 0)
         else:
             level = _encoded(lookup, mean / weight)
         if levels:
-            level = np.where(shows, level, _enlarged(levels[-1], level.shape[:2]))
+            np.copyto(level, _enlarged(levels[-1], level.shape[:2]), where=~shows)
         level[..., 3:] = np.maximum(weight, 1 / 255)
         levels.append(level)
     return levels[::-1]
@@ -164,13 +193,15 @@ _ENCODED = np.interp(_STEPS**2, _nearly_linear(_STEPS), _STEPS).astype(np.float3
 
 
 def _shrunk(pixels: np.ndarray, shape: Shape) -> np.ndarray:
-    """Means of boxes. Each axis takes turns at being the first, where numpy sums fastest."""
-    for count in shape:
-        size, rest = divmod(len(pixels), count)
-        if rest:
-            edges = np.arange(count + 1) * len(pixels) // count
-            pixels = np.add.reduceat(pixels, edges[:-1]) / np.diff(edges).astype(np.float32)[:, None, None]
-        else:
-            pixels = pixels.reshape(count, size, -1, 4).mean(1)
-        pixels = np.ascontiguousarray(pixels.swapaxes(0, 1))
+    """Means of boxes."""
+    for axis, count in enumerate(shape):
+        edges = np.arange(count + 1) * pixels.shape[axis] // count
+        if pixels.shape[axis] == 2 * count:  # far quicker
+            pixels = (pixels.take(edges[:-1], axis) + pixels.take(edges[:-1] + 1, axis)) * np.float32(0.5)
+        elif pixels.shape[axis] > count:
+            sizes = np.diff(edges).astype(np.float32).reshape(-1, *[1] * (2 - axis))
+            if axis == 0:
+                pixels = np.stack([pixels[first:end].sum(0) for first, end in pairwise(edges)]) / sizes
+            else:
+                pixels = np.add.reduceat(pixels, edges[:-1], axis) / sizes
     return pixels

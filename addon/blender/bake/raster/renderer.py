@@ -24,6 +24,7 @@ _STEPS_PER_DISPATCH = 60_000
 _DISPATCHES_PER_TURN = 64  # then the interface gets its turn
 # With fewer triangles to draw in all, compiling the scanline shader takes longer than it saves.
 _FEWEST_FOR_SCANLINES = 1_000_000
+_TYPICAL_VIEWS = 100  # enough to tell how many fit on a page
 
 
 class RasterRenderer:
@@ -40,7 +41,10 @@ class RasterRenderer:
         self.uses_scanlines = (
             context.is_software()
             and subject.triangle_count * len(views) >= _FEWEST_FOR_SCANLINES
-            and min(map(len, paginate(views, self._lattice, whole_groups=False)[0][:-1]), default=len(views))
+            and min(
+                map(len, paginate(views[:_TYPICAL_VIEWS], self._lattice, whole_groups=False)[0][:-1]),
+                default=len(views),
+            )
             >= PATCHES_PER_GROUP / 2
         )
 
