@@ -38,7 +38,7 @@ _PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
     "CLIP": "constant",
 }
 # An image that is read exactly is thinned out to spots. That moves each sample a little, which adds noise.
-_SPOTS_PER_SAMPLE = 4
+_SPOTS_PER_SAMPLE = 2.5
 _FEWEST_SPOTS, _MOST_SPOTS = 512, 2048  # along a side
 
 
