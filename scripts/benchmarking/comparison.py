@@ -9,6 +9,7 @@ from typing import Any
 import engines
 import godot_views
 import numpy as np
+from octaview.atlas.quality import DEFAULT_QUALITY, QUALITIES
 from octaview.core.impostor.scores import Picture
 from octaview.formats.impostor.sidecar import read_sidecar
 from PIL import Image
@@ -61,15 +62,20 @@ class Comparison:
                 row(title, level, "", _listed(by_size, ".2f"), "", "", "", "")
 
     def times(self, assets: Sequence[Path]) -> None:
-        """On uncompressed copies: a software driver decodes blocks slowly, where a graphics card gains."""
+        """On uncompressed copies: a software driver decodes blocks slowly, where a graphics card gains.
+
+        One bake serves all levels, since what it was fitted to does not change their work.
+        """
         heading("5,000 of", *self.kinds)
-        shares = []
+        shares, baked = [], (YARDSTICK, DEFAULT_QUALITY)
         for asset in assets:
-            for kind in self.kinds:
+            for kind in baked:
                 self.bakes.bake(asset, kind)
             forest = forest_shot(read_sidecar(self.bakes.sidecar(asset, YARDSTICK)).radius)
+            theirs, scene = self.bakes.imported(asset, baked, "uncompressed")
             shots = [
-                {**forest, "scene": each} for each in self.bakes.imported(asset, self.kinds, "uncompressed")
+                {**forest, "scene": theirs},
+                *({**forest, "scene": scene, "quality": QUALITIES[level].number} for level in self.levels),
             ]
             pictures, times = engines.godot_shots(self.bakes.project, shots * _ROUNDS, self.method)
             self._save(f"{asset.stem}_forests", np.vstack(pictures[: len(shots)]))
