@@ -16,19 +16,6 @@ def blended_tree() -> None:
     tree.nodes["Math"].operation, tree.nodes["Math"].inputs[1].default_value = "MULTIPLY", 0.8
 
 
-def fine_leaves() -> None:
-    """Each card shows thousands of light and dark specks, as a photograph of a branch does."""
-    random = np.random.default_rng(0)
-    specks = np.ones((64, 64, 4)) * (0.6, 0.75, 0.35, 1)
-    specks[..., :3] *= random.uniform(0.2, 1, (64, 64, 1))
-    specks[random.random((64, 64)) < 0.7] = 0
-    picture = models.image(specks.repeat(16, axis=0).repeat(16, axis=1))
-    picture.pack()
-    card = models.mesh("card", models.cut_out(picture))
-    for place in random.normal(0, 1.3, (150, 3)):
-        models.link("Branch", card, place, rotation_euler=random.uniform(0, 2 * np.pi, 3))
-
-
 def rock(triangles: int, material: Any = None) -> None:
     shape, side = bmesh.new(), round((triangles / 2) ** 0.5)
     shape.loops.layers.uv.new()
@@ -86,7 +73,6 @@ def bush(leaves: int, leaf: str = "card", picture: Any = None) -> None:
 ASSETS = {
     "tree": grow_tree,
     "blended_tree": blended_tree,
-    "fine_leaves": fine_leaves,
     "rock_50k": lambda: rock(50_000),
     "rock_500k": lambda: rock(500_000),
     "rock_2m": lambda: rock(2_000_000),
