@@ -26,6 +26,12 @@ PACKAGES = [
 ]
 # An arm64 editor would otherwise import only the phones' formats.
 _GODOT_PROJECT = "config_version=5\n[rendering]\ntextures/vram_compression/import_s3tc_bptc=true\n"
+_HIDE_EXTENSIONS = """{
+  const context = WebGL2RenderingContext.prototype, { getExtension } = context;
+  context.getExtension = function (name) {
+    return %s.some((word) => name.includes(word)) ? null : getExtension.call(this, name);
+  };
+}"""
 
 
 def in_engine_root():
@@ -70,9 +76,22 @@ def godot_shots(project, shots, method):
     return pictures, [float(time) for time in re.findall(r"milliseconds (\S+)", printed)]
 
 
+def godot_maps(project, material):
+    """Of an imported project: for each map, whether it is compressed with mip levels, and its bytes."""
+    shutil.copy(SCENES / "textures.gd", project)
+    printed = run_godot(project, "--headless", "--script", "textures.gd", "--", material)
+    return {
+        kind: (is_so == "true", int(size))
+        for kind, is_so, size in re.findall(r"map (\w+) (\w+) (\d+)", printed)
+    }
+
+
 @contextmanager
-def browser_page():
-    """A page in Debian's Chromium. Any error in it fails the test."""
+def browser_page(without=()):
+    """A page in Debian's Chromium, `without` the WebGL extensions that have those words in their names.
+
+    Any error in it fails the test.
+    """
     launcher = in_engine_root().with_name("chromium")
     launcher.write_text('#!/bin/sh\nexec "$(dirname "$0")/run" chromium "$@"\n')
     launcher.chmod(0o755)
@@ -82,6 +101,7 @@ def browser_page():
         playwright.chromium.launch(executable_path=launcher, args=flags) as browser,
     ):
         page, errors = browser.new_page(viewport={"width": 640, "height": 400}), []
+        page.add_init_script(_HIDE_EXTENSIONS % json.dumps(without))
         page.set_default_timeout(200_000)
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
@@ -101,16 +121,21 @@ def three_package():
     return folder / "node_modules/three"
 
 
-def three_shots(folder, shots):
-    """Render shots of the files in a folder. Gives pictures and frame times."""
+def three_shots(folder, shots, without=(), requested=None):
+    """Render shots of the files in a folder. Gives pictures and frame times.
+
+    `without` is as for `browser_page`. The list `requested` gets each path that the page asks for.
+    """
     places = {"three": three_package(), "shots.html": SCENES / "shots.html"}
 
     def serve(route):
         first, *rest = unquote(urlsplit(route.request.url).path).split("/")[1:]
         path = places.get(first, folder / first).joinpath(*rest)
+        if requested is not None:
+            requested.append(path)
         route.fulfill(path=path) if path.is_file() else route.fulfill(status=204)
 
-    with browser_page() as page:
+    with browser_page(without) as page:
         page.route("**/*", serve)  # answered from disk: no request leaves the browser
         page.goto("http://localhost/shots.html")
         results = [page.evaluate("shot => shoot(shot)", shot) for shot in shots]

@@ -1,10 +1,13 @@
 """One module for each place where an impostor is shown. Each fills a folder that works on its own.
 
 A module has `write`, and lists its files by what a new export does once the user has changed one.
+Its LOADERS, if any, are the editable files that have to know a packed atlas from a plain one.
 """
 
+from collections.abc import Iterator
 from enum import Enum, auto
 from importlib import import_module
+from pathlib import Path
 
 from ..settings.bake import TARGETS, Target
 from .package import Package
@@ -16,9 +19,17 @@ class Role(Enum):
     GENERATED = auto()  # has to match the maps, so a change to it stops the export
 
 
-def write_target(target: Target, package: Package) -> None:
+def write_target(target: Target, package: Package) -> Iterator[None]:
+    """Yields where a slow target can be interrupted."""
     package.folder.mkdir()
-    import_module(f".{target}", __name__).write(package)
+    yield from import_module(f".{target}", __name__).write(package) or ()
+
+
+def is_for_plain_only(file: str, path: Path) -> bool:
+    """Whether that file of an impostor's folder is a loader from before there were packed atlases."""
+    target, _, name = file.partition("/")
+    loaders = getattr(import_module(f".{target}", __name__), "LOADERS", ()) if target in TARGETS else ()
+    return name in loaders and path.is_file() and b"packed" not in path.read_bytes().lower()
 
 
 def role_of(file: str, name: str) -> Role:

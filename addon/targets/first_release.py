@@ -96,7 +96,7 @@ def _untouched(
             (maps / file).write_bytes(next(map(Path.read_bytes, sources), b""))
         name = safe_name(path.name.removesuffix(SIDECAR_SUFFIX))
         package = Package(name, sidecar.shipped(), quality, maps, maps / target, blank, path.parent / target)
-        write_target(target, package)
+        list(write_target(target, package))
         for text in texts:
             again = package.folder / text.name
             data = again.read_bytes() if again.is_file() else b""

@@ -10,8 +10,10 @@ import moderngl
 import numpy as np
 from octaview.atlas.maps import COLOUR_MAPS
 from octaview.formats.impostor.sidecar import read_sidecar
-from octaview.shader.constants import defines, engine_constants, sphere_constants
-from PIL import Image
+from octaview.shader.constants import defines, engine_constants, literal, sphere_constants
+from octaview.shader.source import constant_texel
+
+from .viewer_textures import compressed_texture, texture
 
 
 class Orbit(NamedTuple):
@@ -23,7 +25,8 @@ class Orbit(NamedTuple):
 class Viewer:
     """The GLSL is read from the page. The constants, which its JavaScript writes, are the add-on's."""
 
-    def __init__(self, gl: moderngl.Context, folder: Path) -> None:
+    def __init__(self, gl: moderngl.Context, folder: Path, form: str) -> None:
+        """`form` is that of a fitted impostor's textures. A plain one has only PNG."""
         sidecar = next(folder.glob("*.octaview.json"))
         self.name = sidecar.name.removesuffix(".octaview.json")
         self.sidecar = read_sidecar(sidecar)
@@ -38,8 +41,11 @@ class Viewer:
         self._program = gl.program(vertex_shader=self.vertex, fragment_shader=fragment)
         corners = gl.buffer(np.array(self._json("CARD_TRIANGLES"), np.uint32))
         self._card = gl.vertex_array(self._program, [], corners)
+        self.form = form if self.sidecar.packed else "png"
         self._atlases = {
             kind: texture(gl, folder / file, is_colour=kind in COLOUR_MAPS)
+            if self.form == "png"
+            else compressed_texture(gl, (folder / file).with_suffix(f".{form}.ktx"))
             for kind, file in self.sidecar.maps.items()
         }
 
@@ -77,9 +83,12 @@ class Viewer:
         for kind in self._json("KINDS"):
             if kind in sidecar.maps:
                 lines.append(f"uniform sampler2D {kind}Atlas;")
-                lines.append(f"#define OV_READ_{kind.upper()} textureLod({kind}Atlas, uv, lod)")
+                shift = sidecar.packed.lod_shift(kind) if sidecar.packed else 0
+                lod = f"max(lod - {literal(shift)}, 0.0)" if shift else "lod"
+                value = f"textureLod({kind}Atlas, uv, {lod})"
             else:
-                lines.append(f"#define OV_READ_{kind.upper()} vec4(0.0)")
+                value = literal(constant_texel(kind, sidecar.packed))
+            lines.append(f"#define OV_READ_{kind.upper()} {value}")
         return lines
 
     def _text(self, pattern: str) -> str:
@@ -90,14 +99,6 @@ class Viewer:
 
     def _json(self, constant: str) -> list | str:
         return json.loads(self._text(rf"const {constant} = ([^\n]*);\n"))
-
-
-def texture(gl: moderngl.Context, path: Path, *, is_colour: bool) -> moderngl.Texture:
-    srgb8_alpha8, rgba8 = 0x8C43, 0x8058
-    image = Image.open(path).convert("RGBA")
-    result = gl.texture(image.size, 4, image.tobytes(), internal_format=srgb8_alpha8 if is_colour else rgba8)
-    result.build_mipmaps()
-    return result
 
 
 def _direction(bearing: float, height: float) -> tuple[float, float, float]:

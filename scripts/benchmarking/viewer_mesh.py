@@ -7,7 +7,8 @@ from urllib.parse import unquote
 import moderngl
 import numpy as np
 
-from .viewer import Viewer, texture
+from .viewer import Viewer
+from .viewer_textures import texture
 
 _COMPONENTS = {5121: np.uint8, 5123: np.uint16, 5125: np.uint32, 5126: np.float32}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3}

@@ -16,7 +16,7 @@ from octaview.settings.presets import bake_settings
 from octaview.shader import source as shader_source
 from octaview.targets.first_release import recovered_record
 
-SMALL = {"grid": 2, "size": 16, "samples": 1}
+SMALL = {"grid": 2, "size": 16, "samples": 1, "fit": "off"}
 ENGINES = ["godot", "threejs", "unreal", "unity", "godot_imposter"]
 EDITABLE = [
     *(
@@ -51,7 +51,7 @@ def glow(tree):
 def assert_refused_at_once(directory, file, **settings):
     before = contents(directory)
     with pytest.raises(OctaviewError, match=re.escape(file) + "'"):
-        next(api.bake_steps(directory, None, bake_settings(**SMALL, **settings), "Tree"))
+        next(api.bake_steps(directory, None, bake_settings(**{**SMALL, **settings}), "Tree"))
     assert contents(directory) == before
 
 
@@ -128,6 +128,58 @@ def test_a_scene_that_godot_only_saved_is_updated_and_keeps_its_uid(tree, tmp_pa
         path.read_text().startswith('[gd_scene format=3 uid="uid://b1"]')
         and f"= {distance}" in path.read_text()
     )
+
+
+def test_godots_import_settings_follow_the_format_unless_the_user_chose_them(tree, tmp_path):
+    folder = bake(tmp_path, target=["godot"]).path.parent / "godot"
+    paths = [folder / f"Tree_{kind}.png.import" for kind in ("albedo", "normal", "orm")]
+    for path in paths:  # as Godot rewrites them
+        substitute(path, "[params]", 'uid="uid://b1"\n\n[params]')
+        substitute(path, "compress/mode=0\n", "compress/mode=0\ncompress/high_quality=false\n")
+    check_out_on_windows(folder)
+    substitute(paths[1], "compress/mode=0", "compress/mode=4")
+
+    def after_bake(fit):
+        bake(tmp_path, fit=fit)
+        assert all("uid://b1" in path.read_text() for path in paths)
+        return [" ".join(re.findall(r"compress/(?:mode|high_quality)=(\w+)", p.read_text())) for p in paths]
+
+    assert after_bake("on") == after_bake("on") == ["2 true", "4 false", "2"]
+    assert after_bake("off") == ["0", "4 false", "0"]
+    after_bake("on")
+    substitute(paths[0], "compress/mode=2", "compress/mode=0")
+    assert [after_bake(fit)[0] for fit in ("on", "off", "on")] == ["0 true"] * 3
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "threejs/octaview.js",
+        "threejs/octaview-sampling.js",
+        "unreal/import_impostor.py",
+        "unity/ImpostorBuilder.cs",
+    ],
+)
+def test_an_edited_loader_of_the_first_release_stops_a_fit_and_one_of_today_does_not(tree, tmp_path, file):
+    path = first_release(tmp_path) / "out/Tree" / file
+    append(path)
+    assert_refused_at_once(tmp_path / "out", path.name, fit="on")
+    path.unlink()
+    shutil.rmtree(path.parents[1] / "blender")
+    bake(tmp_path / "out", fit="on")
+    mine = append(path)
+    assert bake(tmp_path / "out", fit="on").sidecar.packed and path.read_bytes() == mine
+
+
+def test_files_of_one_format_leave_with_it(tree, tmp_path):
+    folder = bake(tmp_path / "used", target=ENGINES).path.parent
+    plain = contents(folder).keys()
+    bake(tmp_path / "used", fit="on")
+    fitted = contents(folder).keys()
+    assert {"unreal/other_materials.json", "unity/Tree_orm.png"} < plain - fitted
+    assert "threejs/Tree_normal.astc.ktx" in fitted - plain
+    bake(tmp_path / "used")
+    assert contents(folder).keys() == plain
 
 
 def test_an_edit_during_the_bake_is_kept(tree, tmp_path):
@@ -263,7 +315,7 @@ def test_an_untouched_folder_of_the_first_release_is_brought_up_to_date(tree, tm
     tree.scale *= 2
     baked = bake(out, name)
     assert not baked.notes and baked.sidecar.qualities["unity"] == ("blend" if name == "Tree" else "best")
-    fresh = bake(tmp_path / "fresh", name, target=list(baked.sidecar.targets))
+    fresh = bake(tmp_path / "fresh", name, target=list(baked.sidecar.targets), quality="best")
     used, fresh = contents(baked.path.parent), contents(fresh.path.parent)
     assert used.keys() == fresh.keys()
     assert all(
@@ -336,9 +388,11 @@ def test_reruns_of_a_library_agree(tmp_path):
     api.export(folder / "leaf.octaview.json", "threejs", quality="blend")
     mine = append(folder / "godot/leaf_lod.tscn")
     check_out_on_windows(folder.parent)
-    assert [status(), status(target=["godot"]), status(target=["threejs"], quality="blend")] == [
-        "current"
-    ] * 3
+    assert [
+        status(),
+        status(target=["godot"], quality="best"),
+        status(target=["threejs"], quality="blend"),
+    ] == ["current"] * 3
     (folder / "godot/leaf_orm.png").write_bytes(b"")
     assert status() == "baked" and (folder / "godot/leaf_orm.png").stat().st_size
     assert (folder / "godot/leaf_lod.tscn").read_bytes().replace(b"\r\n", b"\n") == mine

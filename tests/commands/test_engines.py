@@ -1,12 +1,16 @@
 """The Godot and three.js folders, against the mesh in the same engine."""
 
 import shutil
+import subprocess
+from functools import partial
 from io import BytesIO
 from itertools import pairwise
 
 import engines
 import numpy as np
 import pytest
+from octaview.formats.impostor.sidecar import read_sidecar
+from octaview.launcher.provision import debian_blender
 from PIL import Image
 
 AS_BAKED = [[0, 0, 0], [0, 0, 0], [1, 1, 1]]
@@ -41,6 +45,10 @@ def assets(blender5, tmp_path_factory):
     folder = tmp_path_factory.mktemp("engines")
     blender5.run_script(engines.SCENES / "make_assets.py", folder)
     return folder
+
+
+def sidecar(assets, layout):
+    return next((assets / "threejs" / layout).glob("*.json")).relative_to(assets).as_posix()
 
 
 def pairs(impostor_of, mesh, cases):
@@ -100,20 +108,71 @@ def test_godot(assets, method):
     assert_nearest_is_close(pictures)
     near, far_away, impostor_alone = pictures[-4:-1]
     assert (near == pictures[0]).all() and (far_away == impostor_alone).all() and body(far_away).any()
+    held = engines.godot_maps(project, scene("hemi").removesuffix("tscn") + "tres").values()
+    assert all(is_compressed for is_compressed, _ in held)
+    assert (
+        sum(size for _, size in held) / 2**20
+        < 1.001 * read_sidecar(assets / sidecar(assets, "hemi")).mebibytes
+    )
+
+
+def fitted_maps(paths):
+    """The endings of those among the paths."""
+    return {
+        path.name.partition(".")[2]
+        for path in paths
+        if path.parent.name == "hemi" and path.suffix in (".png", ".ktx")
+    }
 
 
 def test_three(assets):
-    def sidecar(layout):
-        return next((assets / "threejs" / layout).glob("*.json")).relative_to(assets).as_posix()
-
     cases = {
         **CASES,
         "lamp's shadow": ("hemi", {**CASES["shadow"][1], "lamp": True, "sun": [-0.6, 1.1, 0.5]}),
     }
-    shots = [*pairs(sidecar, "model.glb", cases), {**USUAL, "scene": sidecar("hemi"), "quality": 0}]
-    pictures, _ = engines.three_shots(assets, shots)
+    scene, requested = partial(sidecar, assets), []
+    shots = [*pairs(scene, "model.glb", cases), {**USUAL, "scene": scene("hemi"), "quality": 0}]
+    pictures, _ = engines.three_shots(assets, shots, requested=requested)
+    assert fitted_maps(requested) == {"s3tc.ktx"}
     assert_pairs_match(cases, pictures)
     assert_nearest_is_close(pictures)
+
+
+@pytest.mark.parametrize(
+    ("without", "missing", "taken"),
+    [
+        (["s3tc"], (), {"astc.ktx"}),
+        (["s3tc_srgb", "astc"], (), {"png"}),
+        ([], ["*.ktx"], {"s3tc.ktx", "png"}),
+    ],
+    ids=["phone", "no compression", "no files"],
+)
+def test_three_takes_what_there_is(assets, tmp_path, without, missing, taken):
+    shutil.copytree(
+        assets / "threejs/hemi", tmp_path / "threejs/hemi", ignore=shutil.ignore_patterns(*missing)
+    )
+    shutil.copy(assets / "model.glb", tmp_path)
+    cases, requested = {"blend": CASES["blend"]}, []
+    shots = list(pairs(partial(sidecar, tmp_path), "model.glb", cases))
+    assert_pairs_match(cases, engines.three_shots(tmp_path, shots, without, requested)[0])
+    assert fitted_maps(requested) == taken
+
+
+def test_the_viewer_shows_the_same_on_a_phone_and_for_a_plain_atlas(assets):
+    seen = []
+    for layout, without in (("hemi", []), ("hemi", ["s3tc"]), ("full", [])):
+        with engines.browser_page(without) as page:
+            page.goto((assets / "threejs" / layout / "viewer.html").as_uri())
+            page.wait_for_selector("body[data-ready]", state="attached")
+            seen.append(screenshot(page))
+    desktop, phone, plain = seen
+    assert (desktop != phone).any() and (np.abs(desktop - phone).max(-1) > 25).mean() < 0.005
+    assert (np.abs(desktop - plain).max(-1) > 25).mean() < 0.04
+
+
+def screenshot(page):
+    """Of the viewer, beside its controls."""
+    return np.asarray(Image.open(BytesIO(page.screenshot())).convert("RGB"))[:, 260:].astype(int)
 
 
 def test_the_viewer_works_alone_from_disk(assets, tmp_path):
@@ -139,9 +198,7 @@ def test_the_viewer_works_alone_from_disk(assets, tmp_path):
             lambda: page.check("#forest"),
         ):
             action()
-            seen.append(
-                np.asarray(Image.open(BytesIO(page.screenshot())).convert("RGB"))[:, 260:].astype(int)
-            )
+            seen.append(screenshot(page))
     assert len(requests) == 1
     shown = [(np.abs(picture - (120, 143, 173)).max(-1) > 8).mean() for picture in seen]
     assert 0.05 < shown[0] < 0.5 < shown[-1]

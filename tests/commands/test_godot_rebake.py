@@ -9,6 +9,7 @@ from folders import append, substitute
 from octaview.files.ownership import holds
 
 NAME = "a #1 나무"
+MATERIAL = f"res://used/{NAME}/godot/{NAME}.tres"
 # Stands in for the Godot Imposter add-on's shader, and shows the values that it is given.
 IMPOSTER_SHADER = """shader_type spatial;
 render_mode unshaded;
@@ -32,13 +33,12 @@ def test_edited_files_survive_and_show_the_new_impostor(blender5, tmp_path):
     engines.run_godot(tmp_path, "--headless", "--import")
     shutil.copy(engines.SCENES / "customise.gd", tmp_path)
     engines.run_godot(tmp_path, "--headless", "--script", "customise.gd", "--", NAME)
-    substitute(folder / f"godot/{NAME}_albedo.png.import", "mipmaps/limit=-1", "mipmaps/limit=9")
+    settings = folder / f"godot/{NAME}_albedo.png.import"
+    substitute(settings, "mipmaps/limit=-1", "mipmaps/limit=9")
+    assert not any(is_compressed for is_compressed, _ in engines.godot_maps(tmp_path, MATERIAL).values())
     append(folder / f"godot/{NAME}.gdshader", "// mine\n")
     append(folder / f"godot_imposter/{NAME}.tscn", '\n[node name="Mine" type="Node3D" parent="."]\n')
-    edited = [
-        folder / f"godot/{NAME}{end}"
-        for end in ("_lod.tscn", ".tres", "_card.tres", "_albedo.png.import", ".gdshader")
-    ]
+    edited = [folder / f"godot/{NAME}{end}" for end in ("_lod.tscn", ".tres", "_card.tres", ".gdshader")]
     edited.append(folder / f"godot_imposter/{NAME}.tscn")
     mine = [path.read_bytes() for path in edited]
 
@@ -51,6 +51,8 @@ def test_edited_files_survive_and_show_the_new_impostor(blender5, tmp_path):
     assert [path.read_bytes() for path in edited] == mine
     assert f"Kept your changes to godot/{NAME}_lod.tscn" in printed
     engines.run_godot(tmp_path, "--headless", "--import")
+    assert "mipmaps/limit=9" in settings.read_text()
+    assert all(is_compressed for is_compressed, _ in engines.godot_maps(tmp_path, MATERIAL).values())
     distance = json.loads(sidecar.read_bytes())["switch_distance"]
 
     def shot(root, scene, away, **more):
@@ -65,8 +67,8 @@ def test_edited_files_survive_and_show_the_new_impostor(blender5, tmp_path):
         shot("fresh", f"godot/{NAME}.tscn", 1.1 * distance, quality=0),
         *(shot(root, f"godot_imposter/{NAME}.tscn", 20) for root in ("used", "fresh")),
     ]
-    (far, near, best, nearest, *others), _ = engines.godot_shots(tmp_path, shots, "gl_compatibility")
-    assert (far == nearest).all() and (far != best).any()
+    (far, near, blend, nearest, *others), _ = engines.godot_shots(tmp_path, shots, "gl_compatibility")
+    assert (far == nearest).all() and (far != blend).any()
     cone = far[far[..., 3] > 127]
     assert abs(len(cone) / (8 * (96 / 5) ** 2) - 1) < 0.15  # a triangle 4 wide and 4 high
     assert np.median(cone[:, 0]) > np.median(cone[:, 1]) + 60  # grey, but for its red glow

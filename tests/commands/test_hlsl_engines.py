@@ -1,4 +1,7 @@
-"""The Unreal and Unity folders. Neither engine is run: tests/hlsl_engines stands in for them."""
+"""The Unreal and Unity folders. Neither engine is run: tests/hlsl_engines stands in for them.
+
+The bakes "hemi" and "ring" are fitted, and the others are plain.
+"""
 
 import json
 import re
@@ -21,6 +24,8 @@ BELOW = [(0.52, 0.63, -0.58), (-0.3, -0.22, -0.93)]
 # The cheaper levels smear or misplace a part that stands in front of another.
 BLEND = {"colour": 0.3, "depth": 0.25}
 NEAREST = {"iou": 0.85, "colour": 0.3, "depth": 0.65}
+# A fit to pictures blurs the heights where one part stands in front of another.
+BEST = {"hemi": {"depth": 0.1}, "full": {}}
 SUNS = [Shot(direction, parallel=True, moved=True) for direction in ABOVE[:2]]
 
 
@@ -79,7 +84,7 @@ def test_unreal_matches_the_mesh(unreal, layout):
     *best, blend, nearest = unreal(
         layout, [*shots(layout), Shot(ABOVE[0], quality=1), Shot(ABOVE[0], quality=0)]
     )
-    assert_alike(best)
+    assert_alike(best, **BEST[layout])
     assert_alike([blend], **BLEND)
     assert_alike([nearest], **NEAREST)
     assert len({best[0], blend, nearest}) == 3
@@ -104,7 +109,12 @@ def test_unreal_assets(baked):
     assert all(re.fullmatch(r"/Game/Octaview/나무_oak\w+/\w+", path) for path in editor.assets)
     textures = {path.split("_")[-1]: asset for path, asset in editor.assets.items() if "/T_" in path}
     assert {kind for kind, texture in textures.items() if texture.srgb} == {"Albedo", "Emission"}
-    assert textures["Normal"].compression_settings == "TC_VECTOR_DISPLACEMENTMAP"
+    assert {texture.compression_settings for texture in textures.values()} == {"TC_BC7"}
+    plain = Editor().run(baked / "plain" / NAME / "unreal")
+    assert {each.compression_settings for path, each in plain.assets.items() if path.endswith("_Normal")} == {
+        "TC_VECTOR_DISPLACEMENTMAP"
+    }
+    assert editor.asset("M_").shading_model == "MSM_DEFAULT_LIT"
     original = np.asarray(Image.open(baked / "hemi" / NAME / f"{NAME}_normal.png")) / 127.5 - 1
     assert np.allclose(np.asarray(Image.open(textures["Normal"].file)) / 127.5 - 1, original * (1, -1, 1, 1))
     card, values = editor.asset("SM_"), sidecar(baked, "hemi")
@@ -115,9 +125,15 @@ def test_unreal_assets(baked):
     assert not card.nanite.enabled
 
 
-def test_unreal_ring_with_translucency(unreal, baked):
-    unreal("ring", [])
-    assert Editor().run(baked / "ring" / NAME / "unreal").asset("M_").shading_model == "MSM_TWO_SIDED_FOLIAGE"
+@pytest.mark.parametrize("ring", ["ring", "plain ring"])
+def test_unreal_ring_with_translucency_and_an_even_glow(unreal, baked, ring):
+    unreal(ring, [])
+    material = Editor().run(baked / ring / NAME / "unreal").asset("M_")
+    assert material.shading_model == "MSM_TWO_SIDED_FOLIAGE"
+    values = {
+        node.parameter_name: node.default_value for node in material.nodes if hasattr(node, "default_value")
+    }
+    assert values == {"Quality": 1, "EmissionStrength": pytest.approx(2, abs=0.02)}
 
 
 def test_unreal_adds_one_last_lod_however_often_it_runs(baked):
@@ -148,8 +164,9 @@ def test_unreal_fails_loudly(baked, options, message):
 def test_values_for_other_unreal_materials(baked):
     hemi, full = (
         json.loads((baked / kind / NAME / "unreal/other_materials.json").read_bytes())
-        for kind in ("hemi", "full")
+        for kind in ("plain", "full")
     )
+    assert not (baked / "hemi" / NAME / "unreal/other_materials.json").exists()
     parameters = full["Impostor Baker"]["parameters"]
     reach = np.linalg.norm(
         np.load(baked / "mesh.npy")[:, :3] @ UNREAL_AXES - parameters["Pivot Offset"], axis=1
@@ -203,14 +220,15 @@ def unity(baked):
 @pytest.mark.parametrize(("layout", "reversed_z"), [("hemi", True), ("full", False)])
 def test_unity_matches_the_mesh(unity, layout, reversed_z):
     assert_alike(
-        unity(layout, "Forward", shots(layout), "_QUALITY_BEST", "INSTANCING_ON", reversed_z=reversed_z)
+        unity(layout, "Forward", shots(layout), "_QUALITY_BEST", "INSTANCING_ON", reversed_z=reversed_z),
+        **BEST[layout],
     )
 
 
 def test_unity_depth_passes(unity):
     shot = Shot(ABOVE[0], moved=True)
-    assert_alike(unity("hemi", "DepthNormals", [replace(shot, show=NORMALS)], "_QUALITY_BEST"))
-    assert_alike(unity("hemi", "DepthOnly", [shot], "_QUALITY_BEST", "LOD_FADE_CROSSFADE"), colour=1)
+    assert_alike(unity("full", "DepthNormals", [replace(shot, show=NORMALS)], "_QUALITY_BEST"))
+    assert_alike(unity("full", "DepthOnly", [shot], "_QUALITY_BEST", "LOD_FADE_CROSSFADE"), colour=1)
 
 
 def test_unity_cheaper_levels(unity):
@@ -233,7 +251,21 @@ def test_unity_casts_shadows_from_just_behind_the_surface(unity, lights, keyword
 
 def test_unity_ring_with_translucency_compiles(unity):
     unity("ring", "Forward", [], "_QUALITY_BLEND")
+    unity("plain ring", "Forward", [], "_QUALITY_BLEND")
     unity("ring", "DepthNormals", [], "_GBUFFER_NORMALS_OCT")
+
+
+def test_unity_is_told_of_a_fit(baked):
+    ring, fitted, plain = (baked / kind / NAME / "unity" for kind in ("ring", "hemi", "plain"))
+    glow = re.search(
+        r"ov_emission\(.*\n *float4 value = float4\((.*)\)", (ring / "ImpostorSampling.hlsl").read_text()
+    )
+    assert json.loads(f"[{glow[1]}]")[:3] == pytest.approx([2, 1, 0], abs=0.02)
+    widest = max(max(Image.open(path).size) for path in fitted.glob("*.png"))
+    assert re.search(
+        rf"AtlasSize = {widest};\s*const bool Packed = true;", (fitted / "ImpostorBake.cs").read_text()
+    )
+    assert "Packed = false;" in (plain / "ImpostorBake.cs").read_text()
 
 
 def test_unity_folders_do_not_clash_and_names_stay_text(baked):

@@ -5,6 +5,7 @@ import re
 
 import engines
 import pytest
+from octaview.atlas.packed import CROP_TERMS
 from octaview.formats.impostor.sidecar import read_sidecar
 from octaview.shader.constants import defines, engine_constants, sphere_constants
 from octaview.targets.godot import to_godot
@@ -15,8 +16,20 @@ LEAST = {
     **{"pivot": [0, 0, 0], "center": [0.1, 0.2, 3.4], "radius": 4.2},
     "maps": {"albedo": "a.png", "normal": "n.png", "orm": "o.png"},
 }
+PACKED = {
+    **{key: value for key, value in LEAST.items() if key != "size"},
+    **{"format": 2, "frame_pixels": 96},
+    "packed": {
+        "sizes": {"albedo": [2048, 1024], "normal": [1024, 1024], "orm": [1024, 512]},
+        "slot": [120, 80],
+        "columns": 16,
+        "crop": {term: [0.1 * index, 0.5, -0.2] for index, term in enumerate(CROP_TERMS)},
+    },
+}
 SIDECARS = [
     LEAST,
+    PACKED,
+    {**PACKED, "packed": {**PACKED["packed"], "origin": [8, 16], "translucency": [0.9, 1, 0.4]}},
     {**LEAST, "layout": "ring", "views": 13, "grid": 4},
     {**LEAST, "layout": "ring", "views": 5, "grid": 3, "elevation": 35.264, "alpha_cutoffs": [0.5, 0.4]},
     {
@@ -29,7 +42,7 @@ SIDECARS = [
 ]
 SAMPLING_FOR = """async ([module, sidecars]) => {
   const { samplingFor } = await import(URL.createObjectURL(new Blob([module], { type: "text/javascript" })));
-  return sidecars.map((sidecar) => samplingFor(sidecar, []));
+  return sidecars.map((sidecar) => samplingFor(sidecar, Object.keys(sidecar.maps)));
 }"""
 
 
@@ -51,3 +64,17 @@ def test_javascript_and_python_define_the_same_constants(bpy, tmp_path):
         expected = defined_numbers(defines(constants))
         assert expected.keys() == constants.keys()
         assert defined_numbers(shader) == {name: pytest.approx(value) for name, value in expected.items()}
+
+
+def test_javascript_reads_smaller_maps_earlier_and_fills_in_constants():
+    sidecar = {**PACKED, "packed": {**PACKED["packed"], "constants": {"emission": [1, 0.5, 0.25, 1]}}}
+    with engines.browser_page() as page:
+        (shader,) = page.evaluate(SAMPLING_FOR, [sampling_module(), [sidecar]])
+    reads = re.findall(r"#define OV_READ_(\w+) (.*)", shader)
+    assert {kind: [float(part) for part in re.findall(r"\((\d[^)]*)\)", read)] for kind, read in reads} == {
+        "ALBEDO": [],
+        "NORMAL": [0.5],
+        "ORM": [1],
+        "EMISSION": [1, 0.5, 0.25, 1],
+        "TRANSLUCENCY": [0] * 4,
+    }

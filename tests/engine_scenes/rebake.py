@@ -1,4 +1,4 @@
-"""Runs in Blender: bakes a small grey cube into a folder, or with `large` a larger glowing cone."""
+"""Runs in Blender: bakes a small grey cube plainly, or with `large` fits a larger glowing cone."""
 
 import sys
 from pathlib import Path
@@ -20,5 +20,6 @@ else:
 bpy.context.view_layer.update()
 for folder in map(Path, folders):
     targets = [] if folder.exists() else ["godot", "godot_imposter"]
-    baked = api.bake(folder, name=name, grid=6 if size == "large" else 4, size=384, samples=2, target=targets)
+    grid, fit = (6, "on") if size == "large" else (4, "off")
+    baked = api.bake(folder, name=name, grid=grid, size=384, samples=2, fit=fit, target=targets)
     print(baked.summary)

@@ -37,6 +37,27 @@ for part in parts:
 np.save(folder / "mesh.npy", rows)
 
 both = {"name": name, "target": ("unreal", "unity"), "samples": 4}
-api.bake(folder / "hemi", [root, *parts], layout="hemi", **both)
-api.bake(folder / "full", [root, *parts], layout="full", grid=20, size=2560, **both)
-api.bake(folder / "ring", [root, *parts], layout="ring", views=4, size=32, maps=("translucency",), **both)
+api.bake(folder / "hemi", [root, *parts], layout="hemi", grid=16, quality="best", **both)
+api.bake(folder / "full", [root, *parts], layout="full", grid=20, size=2560, fit="off", **both)
+api.bake(folder / "plain", [root, *parts], layout="hemi", grid=2, size=32, fit="off", **both)
+
+# One leaf material all over, which glows evenly: no map is needed for the glow.
+leaf = bpy.data.materials.new("Leaf")
+leaf.use_nodes = True
+tree = leaf.node_tree
+passing, glow, added = (
+    tree.nodes.new(f"ShaderNode{kind}") for kind in ("BsdfTranslucent", "Emission", "AddShader")
+)
+glow.inputs["Color"].default_value, glow.inputs["Strength"].default_value = (1, 0.5, 0, 1), 2
+for shader, socket in (
+    (passing, added.inputs[0]),
+    (glow, added.inputs[1]),
+    (added, tree.nodes["Material Output"].inputs[0]),
+):
+    tree.links.new(shader.outputs[0], socket)
+for part in parts:
+    part.active_material = leaf
+bpy.context.view_layer.update()
+for kind, fit in (("ring", "on"), ("plain ring", "off")):
+    ring = {"layout": "ring", "views": 4, "size": 32, "maps": ("translucency",), "fit": fit}
+    api.bake(folder / kind, [root, *parts], **ring, **both)

@@ -25,8 +25,8 @@ def program(vertex, fragment):
 
 
 @cache
-def texture(width, pixels, srgb):
-    result = gl.texture((width, width), 4, pixels, internal_format=SRGB8_ALPHA8 if srgb else None)
+def texture(size, pixels, srgb):
+    result = gl.texture(size, 4, pixels, internal_format=SRGB8_ALPHA8 if srgb else None)
     result.build_mipmaps()
     return result
 

@@ -42,7 +42,7 @@ def compile_hlsl(path, vertex, pixel, defines=(), includes=()):
 
 def load_texture(path, srgb, bottom_up=False):
     pixels = np.asarray(Image.open(path).convert("RGBA"))
-    return len(pixels), pixels[:: -1 if bottom_up else 1].tobytes(), srgb
+    return pixels.shape[1::-1], pixels[:: -1 if bottom_up else 1].tobytes(), srgb
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ...formats.impostor.sidecar import Sidecar, is_untouched_sidecar, read_side
 from ...formats.impostor.sources import continued
 from ...settings.bake import BakeSettings, Target, can_show
 from ...steps import Progress, Steps
-from ...targets import Role, role_of, write_target
+from ...targets import Role, is_for_plain_only, role_of, write_target
 from ...targets.first_release import Record, recovered_record
 from ...targets.godot.import_settings import with_compression_of
 from ...targets.package import Package
@@ -63,10 +63,14 @@ class ImpostorFolder:
             for file in (*maps, *in_targets):
                 if self._role(file) is Role.GENERATED and (found := self._standing(file)).is_theirs:
                     raise refusal(self._folder / file, found, _REMEDY)
+        if settings.fits:
+            self._require_loaders_of_packed()
         return staged_folder(self._folder, self.path.name, self._settle)
 
     def exporting(self, settings: BakeSettings) -> AbstractContextManager[Path]:
         self._qualities = dict.fromkeys(settings.target, settings.quality)
+        if self._earlier and self._earlier.packed:
+            self._require_loaders_of_packed()
         return staged_folder(self._folder, self.path.name, self._settle)
 
     def write_targets(self, staging: Path, sidecar: Sidecar) -> Steps[None]:
@@ -74,7 +78,8 @@ class ImpostorFolder:
         impostor = Impostor(maps / self.path.name, sidecar)
         pixels = cache(lambda kind: impostor.read_maps(kind)[kind])
         for done, (target, quality) in enumerate(self._qualities.items()):
-            yield Progress("Exporting", done, len(self._qualities))
+            progress = Progress("Exporting", done, len(self._qualities))
+            yield progress
             package = Package(
                 safe_name(self.name),
                 sidecar.shipped(),
@@ -84,7 +89,8 @@ class ImpostorFolder:
                 pixels,
                 self._folder / target,
             )
-            write_target(target, package)
+            for _ in write_target(target, package):
+                yield progress
 
     def _require_own_sidecar(self) -> None:
         earlier = self._earlier
@@ -97,6 +103,16 @@ class ImpostorFolder:
         if not is_recorded and not is_untouched_sidecar(earlier):
             found = Standing.CHANGED if earlier.source else Standing.FOREIGN
             raise refusal(self.path, found, "Move its folder away, or choose another.")
+
+    def _require_loaders_of_packed(self) -> None:
+        with writing(self._folder):
+            for file in (file for file in self._superseded() if "/" in file):
+                path = self._folder / file
+                if is_for_plain_only(file, path) and self._standing(file).is_theirs:
+                    raise OctaviewError(
+                        f"'{path}' has your changes, and is too old to load a fitted impostor. Move it away "
+                        "and make your changes in the new one, or bake with 'fit' off."
+                    )
 
     def _superseded(self) -> list[str]:
         """What we wrote earlier, and are now writing anew or no longer need."""

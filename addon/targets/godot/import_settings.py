@@ -2,7 +2,7 @@
 
 import re
 
-from ...atlas.maps import ORM
+from ...atlas.maps import ALBEDO, NORMAL
 from ...files.ownership import fingerprint
 from ..templates import template
 
@@ -14,8 +14,8 @@ _QUALITY = re.compile(rb"(?m)^compress/high_quality=(\w+)\r?\n?")
 
 
 def compression_for(kind: str) -> str:
-    """Of a fitted map. Without a GPU the quick encoders bend normals, and BC7 is very slow on ORM."""
-    return _QUICK if kind == ORM.name else _HIGH_QUALITY
+    """Of a fitted map. The quick encoders bend normals, and BC7 takes ten times as long on opaque maps."""
+    return _HIGH_QUALITY if kind in (ALBEDO.name, NORMAL.name) else _QUICK
 
 
 def import_settings(compression: str) -> str:

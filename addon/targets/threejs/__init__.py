@@ -2,12 +2,15 @@
 
 import json
 from base64 import b64encode
+from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
+from pathlib import Path
 
 from ...atlas.card import CARD_TRIANGLES, SQUARE_CARD
 from ...atlas.layout import LAYOUTS, AtlasLayout
 from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
+from ...atlas.packed import COVERAGE_GAIN, CROP_TERMS, LOD_BIAS
 from ...atlas.quality import QUALITIES
 from ...files.names import SIDECAR_SUFFIX
 from ...formats.impostor.sidecar import DEFAULT_CUTOFF, DEFAULT_EMISSION_STRENGTH
@@ -15,14 +18,20 @@ from ...shader.constants import MOST_MIP_LEVELS
 from ...shader.source import engine_source
 from ..package import Package
 from ..templates import template
+from .textures import COMPRESSIONS, compressed_file, write_compressed
 
 VIEWER = "viewer.html"
 EDITABLE = ("octaview.js", "octaview-sampling.js")
 STANDALONE = (VIEWER,)
+LOADERS = EDITABLE
 
 
-def write(package: Package) -> None:
+def write(package: Package) -> Iterator[None]:
     sidecar = replace(package.sidecar, maps=package.sampled_maps)
+    if sidecar.packed:
+        sidecar = replace(sidecar, qualities={"threejs": package.quality})
+        for kind in sidecar.maps:
+            yield from write_compressed(package, kind)
     package.copy_maps()
     package.write_licence()
     (package.folder / (package.name + SIDECAR_SUFFIX)).write_bytes(sidecar.encode())
@@ -44,6 +53,10 @@ def sampling_module() -> str:
         "qualities": sorted(QUALITIES, key=lambda name: QUALITIES[name].number),
         "layouts": sorted(LAYOUTS, key=lambda name: LAYOUTS[name].number),
         "most_mip_levels": MOST_MIP_LEVELS,
+        "coverage_gain": COVERAGE_GAIN,
+        "lod_bias": LOD_BIAS,
+        "crop_terms": CROP_TERMS,
+        "compressions": {name: each.extensions for name, each in COMPRESSIONS.items()},
         "card_triangles": [corner for triangle in CARD_TRIANGLES for corner in triangle],
         "square_card": [list(map(round, corner)) for corner in SQUARE_CARD],
     }
@@ -63,9 +76,15 @@ def sampling_module() -> str:
 
 def viewer_data(package: Package) -> str:
     """As JSON. A page opened from disk may neither import modules nor read images, so all goes inside it."""
-    images = {
-        name: b64encode((package.maps / file).read_bytes()).decode()
-        for name, file in package.sampled_maps.items()
-    }
+
+    def text(path: Path) -> str:
+        return b64encode(path.read_bytes()).decode()
+
+    def forms(file: str) -> str | dict[str, str]:
+        if package.sidecar.packed:
+            return {name: text(package.folder / compressed_file(file, name)) for name in COMPRESSIONS}
+        return text(package.maps / file)
+
+    images = {name: forms(file) for name, file in package.sampled_maps.items()}
     sidecar = json.loads(replace(package.sidecar, maps={}).encode())
     return json.dumps({"sidecar": sidecar, "images": images, "quality": package.quality})

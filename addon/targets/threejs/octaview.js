@@ -2,25 +2,53 @@
 //
 //   const oak = await loadImpostor("oak/oak.octaview.json");
 //   scene.add(oak.mesh());                  // or oak.instancedMesh(5000)
-//   oak.quality = "blend";                  // "nearest", "blend" or "best"
+//   oak.quality = "best";                   // "nearest", "blend" or "best"
 
 import * as THREE from "three";
-import { CARD_TRIANGLES, KINDS, QUALITIES, decode, isColour, samplingFor } from "./octaview-sampling.js";
+import * as sampling from "./octaview-sampling.js";
 
-export async function loadImpostor(url, { quality = "best" } = {}) {
+const { CARD_TRIANGLES, KINDS, QUALITIES, decode, isColour, samplingFor } = sampling;
+const FORMATS = { s3tc: THREE.RGBA_S3TC_DXT5_Format, astc: THREE.RGBA_ASTC_4x4_Format };
+
+export async function loadImpostor(url, { quality } = {}) {
   const base = new URL(url, location.href);
   const sidecar = await (await download(base)).json();
-  if (sidecar.format !== 1) throw new Error(`${url} is no Octaview sidecar of format 1`);
+  if (![1, 2].includes(sidecar.format)) throw new Error(`${url} is no Octaview sidecar of format 1 or 2`);
+  const compression = sidecar.packed && deviceCompression();
   const kinds = KINDS.filter((kind) => kind in sidecar.maps);
   const textures = kinds.map(async (kind) => {
-    const file = await download(new URL(encodeURIComponent(sidecar.maps[kind]), base));
-    const texture = new THREE.Texture(await decode(await file.blob()));
+    const png = new URL(encodeURIComponent(sidecar.maps[kind]), base);
+    const texture = (compression && (await compressedTexture(png, compression))) || (await plainTexture(png));
     texture.colorSpace = isColour(kind) ? THREE.SRGBColorSpace : THREE.NoColorSpace;
     texture.flipY = false;
     texture.needsUpdate = true;
     return [kind, texture];
   });
+  quality ??= sidecar.qualities?.threejs ?? "blend";
   return new Impostor(sidecar, Object.fromEntries(await Promise.all(textures)), quality);
+}
+
+let probed;
+/** A context of its own tells what the renderer's can take. */
+function deviceCompression() {
+  if (!probed) {
+    const canvas = globalThis.document?.createElement("canvas") ?? new OffscreenCanvas(1, 1);
+    const gl = canvas.getContext("webgl2");
+    probed = { compression: gl && sampling.compressionFor(gl) };
+  }
+  return probed.compression;
+}
+
+async function compressedTexture(png, compression) {
+  const url = png.href.replace(/png$/, `${compression}.ktx`);
+  const levels = sampling.readKtx(await (await fetch(url)).arrayBuffer())?.levels;
+  if (levels) return new THREE.CompressedTexture(levels, levels[0].width, levels[0].height, FORMATS[compression]);
+  console.warn(`Cannot load ${url}. The PNG takes its place, and four times the memory.`);
+  return null;
+}
+
+async function plainTexture(png) {
+  return new THREE.Texture(await decode(await (await download(png)).blob()));
 }
 
 async function download(url) {

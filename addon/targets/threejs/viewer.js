@@ -3,7 +3,12 @@ const { sidecar, images } = data;
 const canvas = document.querySelector("canvas");
 const controls = document.forms[0].elements;
 const gl = canvas.getContext("webgl2", { antialias: false, preserveDrawingBuffer: true });
-if (!gl) throw new Error((document.getElementById("note").textContent = "This browser has no WebGL 2."));
+function fail(message) {
+  throw new Error((document.getElementById("note").textContent = message));
+}
+if (!gl) fail("This browser has no WebGL 2.");
+const compression = compressionFor(gl);
+if (sidecar.packed && !compression) fail("This page needs S3TC or ASTC textures, which this browser has not got.");
 
 const head = `#version 300 es
 precision highp float;
@@ -57,12 +62,18 @@ if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProg
 gl.useProgram(program);
 const uniform = (name) => gl.getUniformLocation(program, name);
 
-for (const [unit, [kind, text]] of Object.entries(images).entries()) {
-  const bitmap = await decode(await (await fetch("data:image/png;base64," + text)).blob());
+for (const [unit, [kind, image]] of Object.entries(images).entries()) {
+  const file = await fetch("data:;base64," + (sidecar.packed ? image[compression] : image));
   gl.activeTexture(gl.TEXTURE0 + unit);
   gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-  gl.texImage2D(gl.TEXTURE_2D, 0, isColour(kind) ? gl.SRGB8_ALPHA8 : gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
-  gl.generateMipmap(gl.TEXTURE_2D);
+  if (sidecar.packed) {
+    const { format, levels } = readKtx(await file.arrayBuffer());
+    levels.forEach(({ width, height, data }, level) => gl.compressedTexImage2D(gl.TEXTURE_2D, level, format, width, height, 0, data));
+  } else {
+    const bitmap = await decode(await file.blob());
+    gl.texImage2D(gl.TEXTURE_2D, 0, isColour(kind) ? gl.SRGB8_ALPHA8 : gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+    gl.generateMipmap(gl.TEXTURE_2D);
+  }
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
   gl.uniform1i(uniform(kind + "Atlas"), unit);
 }

@@ -12,6 +12,7 @@ namespace Octaview.Impostor$identity
         const string ShaderName = "$shader_name";
         const int Quality = $quality;
         const int AtlasSize = $size;
+        const bool Packed = $packed;
         const float Radius = $radius;
         const float ScreenSize = $screen_size;
         static readonly Vector3 Center = new Vector3($center);

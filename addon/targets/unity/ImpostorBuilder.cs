@@ -68,22 +68,31 @@ namespace Octaview.Impostor$identity
         static Texture2D ImportMap(string property, string path, bool srgb)
         {
             var importer = Require(AssetImporter.GetAtPath(path) as TextureImporter, "find " + path);
-            // Settings that were made once are the user's from then on.
-            if (importer.userData != ShaderName)
+            // Settings that were made once are the user's from then on. A compression that is still ours follows the bake.
+            if (importer.userData == Mark(!Packed))
+            {
+                if (importer.textureCompression == Compression(property, !Packed))
+                    importer.textureCompression = Compression(property, Packed);
+            }
+            else if (importer.userData != Mark(Packed))
                 SetUpMap(importer, property, srgb);
+            importer.userData = Mark(Packed);
             importer.maxTextureSize = Mathf.Max(32, Mathf.NextPowerOfTwo(AtlasSize));
             importer.SaveAndReimport();
             return Require(AssetDatabase.LoadAssetAtPath<Texture2D>(path), "import " + path);
         }
 
+        static string Mark(bool packed) => packed ? ShaderName + " packed" : ShaderName;
+
+        // High quality is BC7, or ASTC 4 x 4 on phones.
+        static TextureImporterCompression Compression(string property, bool packed) =>
+            property == "_OvNormal" && !packed ? TextureImporterCompression.Uncompressed : TextureImporterCompression.CompressedHQ;
+
         static void SetUpMap(TextureImporter importer, string property, bool srgb)
         {
-            importer.userData = ShaderName;
             // As a normal map, a texture would lose the normal's Z and the height.
             importer.textureType = TextureImporterType.Default;
-            importer.textureCompression = property == "_OvNormal"
-                ? TextureImporterCompression.Uncompressed
-                : TextureImporterCompression.CompressedHQ;
+            importer.textureCompression = Compression(property, Packed);
             importer.sRGBTexture = srgb;
             importer.alphaSource = TextureImporterAlphaSource.FromInput;
             importer.alphaIsTransparency = false;

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ...atlas.card import CARD_TRIANGLES
 from ...atlas.maps import ALBEDO, COLOUR_MAPS, EMISSION, SAMPLED_MAPS
@@ -15,6 +16,7 @@ from ..templates import template
 
 EDITABLE = ("Impostor.shader", "ImpostorPasses.hlsl", "ImpostorBuilder.cs")
 STANDALONE = ()
+LOADERS = ("ImpostorBuilder.cs",)
 
 
 def write(package: Package) -> None:
@@ -47,7 +49,8 @@ def template_values(package: Package) -> dict[str, object]:
         "menu_name": json.dumps(f"{plain_name(package.name)} ({identity[:4]})"),
         "properties": map_properties(SAMPLED_MAPS),
         "maps": "\n            ".join(rows),
-        "size": sidecar.size,
+        "size": max(max(sidecar.map_size(kind)) for kind in maps),
+        "packed": json.dumps(sidecar.packed is not None),
         "center": _floats(*center),
         "radius": _floats(radius),
         "screen_size": _floats(sidecar.screen_size or 0),
@@ -111,13 +114,16 @@ def map_declarations(kinds: Iterable[str]) -> str:
 
 
 def _sampling(package: Package) -> str:
-    def read(kind: str) -> str:
-        # The bake's strength goes here, so that the material's own outlasts a bake.
-        if kind == EMISSION.name:
-            return f"{read_map(kind)} * {literal(package.sidecar.emission_factor)}"
-        return read_map(kind)
+    """The bake's emission strength goes in here, so that the material's own outlasts a bake."""
+    sidecar, strength = package.sidecar, package.sidecar.emission_factor
+    if (packed := sidecar.packed) and (glow := packed.constants.get(EMISSION.name)):
+        constants = {**packed.constants, EMISSION.name: [part * strength for part in glow]}
+        sidecar = replace(sidecar, packed=replace(packed, constants=constants))
 
-    types, functions = hlsl.types_and_functions(package.sidecar, read)
+    def read(kind: str) -> str:
+        return f"{read_map(kind)} * {literal(strength)}" if kind == EMISSION.name else read_map(kind)
+
+    types, functions = hlsl.types_and_functions(sidecar, read)
     heading = "// Written by Octaview. MIT licence: see LICENSE.txt.\n"
     return "\n".join(
         [heading, sphere_defines(package) + types, map_declarations(package.sampled_maps), functions]

@@ -17,6 +17,7 @@ from ..templates import template
 
 EDITABLE = ("import_impostor.py",)
 STANDALONE = ("other_materials.json",)
+LOADERS = EDITABLE
 
 
 def write(package: Package) -> None:
@@ -41,8 +42,10 @@ def write(package: Package) -> None:
         "emission_strength": sidecar.emission_strength or 0.0,
         "screen_size": sidecar.screen_size,
     }
+    if sidecar.packed:
+        description |= {"packed": True, "passes_light": sidecar.passes_light}
     _write_json(package, "impostor.json", description)
-    if sidecar.atlas_layout.is_octahedral:
+    if sidecar.atlas_layout.is_octahedral and not sidecar.packed:  # other materials read only plain frames
         _write_json(package, "other_materials.json", _other_materials(package, textures, center, radius))
     package.write("import_impostor.py", template(__name__, "import_impostor.py.in"))
     package.write_licence()

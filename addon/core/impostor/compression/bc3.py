@@ -3,6 +3,7 @@
 import numpy as np
 
 from .blocks import from_blocks, in_batches
+from .lines import line_ends, nearest_steps
 
 BLOCK_TYPE = np.dtype(
     [("alphas", "u1", 2), ("alpha_codes", "u1", 6), ("colours", "<u2", 2), ("colour_codes", "<u4")]
@@ -48,7 +49,7 @@ def _tried(colours: np.ndarray, ends: list[np.ndarray]) -> tuple[np.ndarray, np.
     # Some decoders have no fourth step unless the first end is the greater.
     words = np.sort(words, axis=0)[::-1]
     first, second = map(_expanded, words)
-    steps = _colour_steps(colours, first, second)
+    steps = nearest_steps(colours, first, second, 3)
     errors = first[:, None] + (second - first)[:, None] * (steps / 3) - colours
     return words, steps.astype(np.intp), (errors * errors).sum((0, 1))
 
@@ -62,28 +63,7 @@ def _flat_ends(colours: np.ndarray) -> list[np.ndarray]:
 
 def _colour_ends(colours: np.ndarray) -> list[np.ndarray]:
     """Two of (3, blocks) in 5, 6 and 5 bits, for colours (3, 16, blocks)."""
-    mean = colours.mean(1)
-    offsets = colours - mean[:, None]
-    farthest = (offsets * offsets).sum(0).argmax(0)
-    axis = np.take_along_axis(offsets, farthest[None, None], 1)[:, 0]
-    for _ in range(2):
-        axis = (offsets * (offsets * axis[:, None]).sum(0)).sum(1)
-        axis /= np.sqrt((axis * axis).sum(0)) + np.float32(1e-9)
-    along = (offsets * axis[:, None]).sum(0)
-    first, second = mean + axis * along.min(0), mean + axis * along.max(0)
-    # With each texel's step chosen, the best ends follow by least squares.
-    shares = _colour_steps(colours, first, second) / 3
-    middle = shares.mean(0)
-    shares -= middle
-    slope = (offsets * shares).sum(1) / ((shares * shares).sum(0) + np.float32(1e-9))
-    ends = mean - slope * middle, mean + slope * (1 - middle)
-    return [np.clip(np.rint(end * (_MOST / 255)), 0, _MOST) for end in ends]
-
-
-def _colour_steps(colours: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    line = second - first
-    line = line * (3 / ((line * line).sum(0) + np.float32(1e-9)))
-    return np.clip(np.rint(((colours - first[:, None]) * line[:, None]).sum(0)), 0, 3)
+    return [np.clip(np.rint(end * (_MOST / 255)), 0, _MOST) for end in line_ends(colours, 3)]
 
 
 def _expanded(words: np.ndarray) -> np.ndarray:
