@@ -52,9 +52,9 @@ class PackedLayout:
         )
         return slice(top, top + height), slice(left, left + width)
 
-    def lod_shift(self, name: str) -> float:
-        """How many mip levels smaller than the albedo that map is."""
-        return abs(math.log2(math.prod(self.scale(name)))) / 2
+    def lod_shift(self, name: str) -> int:
+        """How many whole mip levels smaller than the albedo that map is."""
+        return int(math.log2(1 / max(self.scale(name))))
 
     @property
     def mebibytes(self) -> float:

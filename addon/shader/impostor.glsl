@@ -170,9 +170,10 @@ OvTexel ov_normal_at(OvFrame frame, float t, float lod) {
   return ov_normal(ov_uv(frame, frame.at + frame.slope * t), lod);
 }
 
-// Where along the ray the surface lies that the frame shows at t, times the frame's weight.
+// Where along the ray the surface lies that the frame shows at t, times the frame's weight. One mip level
+// will do for this, and for ORM, at half the cost of two.
 float ov_vote(OvFrame frame, float t, float lod) {
-  return frame.weight * (frame.base + frame.gain * ov_normal_at(frame, t, lod).a);
+  return frame.weight * (frame.base + frame.gain * ov_normal_at(frame, t, floor(lod + 0.5)).a);
 }
 
 // The same, where the ray meets the frame's plane.
@@ -202,7 +203,7 @@ OvSum ov_add(OvSum sum, OvFrame frame, OvTexel albedo, vec3 normal, float t, flo
     vec2 beyond = abs(offset) - OV_SLOT * 0.5;
     coverage = ((coverage - 0.5) * OV_COVERAGE_GAIN + 0.5) * step(max(beyond.x, beyond.y), 0.0);
   }
-  OvTexel orm = ov_orm(uv, lod);
+  OvTexel orm = ov_orm(uv, floor(lod + 0.5));
   vec3 passing = ov_translucency(uv, lod).rgb;
   if (OV_PASSES_LIGHT == 1.0) {
     passing = albedo.rgb * OV_TRANSLUCENCY * orm.a;

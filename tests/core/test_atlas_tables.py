@@ -57,7 +57,7 @@ def test_memory_counts_each_map_that_is_written():
 
 
 def test_the_shader_source_reads_the_sampled_maps_and_numbers_the_layouts_alike():
-    assert set(re.findall(r"ov_(\w+)\((?:uv, lod|ov_uv\()", source())) == set(SAMPLED_MAPS)
+    assert set(re.findall(r"ov_(\w+)\((?:uv, |ov_uv\()", source())) == set(SAMPLED_MAPS)
     assert ", ".join(f"{kind.number} {name}" for name, kind in LAYOUTS.items()) in source()
 
 

@@ -26,6 +26,8 @@ _PRECEDENCE = (("||",), ("&&",), ("==", "!="), ("<", "<=", ">", ">="), ("+", "-"
 _INT, _FLOAT = re.compile(r"0|[1-9]\d*"), re.compile(r"(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][+-]?\d+)?")
 _SWIZZLE_LETTERS = ("xyz", "rgb", "stp")
 ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "++", "--")
+_LOD = Name("float", LOD)
+_LEVELS = (_LOD, Call("float", "floor", (Binary("float", "+", _LOD, Number("float", 0.5)),)))
 
 
 class ExpressionParser:
@@ -149,8 +151,10 @@ class ExpressionParser:
     def _own_call(self, name: str, arguments: list[Expression]) -> Call | None:
         signature = self._signatures[name]
         if signature.takes_lod:
-            if arguments[-1:] != [Name("float", LOD)]:
-                raise self._tokens.refusal(f"a call of `{name}` whose last argument is not `{LOD}` itself")
+            if not arguments or arguments[-1] not in _LEVELS:
+                raise self._tokens.refusal(
+                    f"a call of `{name}` whose last argument is not `{LOD}` itself, or rounded"
+                )
             arguments = arguments[:-1]
         if [argument.type for argument in arguments] != list(signature.parameters.values()):
             return None
