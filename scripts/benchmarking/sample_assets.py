@@ -40,12 +40,12 @@ def rock(triangles: int, material: Any = None) -> None:
 
 def sprig_image() -> Any:
     """Hundreds of small leaves, light and dark, as in a photograph."""
-    random, tiles, side = np.random.default_rng(1), 32, 32
+    random, tiles, side = np.random.default_rng(1), 24, 32
     y, x = (np.indices((side, side))[:, None, :, None, :] + 0.5) / side * 2 - 1
     turn, shade, luck = random.random((3, tiles, 1, tiles, 1))
     along = x * np.cos(np.pi * turn) + y * np.sin(np.pi * turn)
     from_middle = np.hypot(*np.indices((tiles, tiles)) * 2 / (tiles - 1) - 1)[:, None, :, None]
-    is_leaf = (4 * (x * x + y * y) - 3 * along**2 < 1) & (luck > from_middle**2)
+    is_leaf = (1.8 * (x * x + y * y) - along**2 < 1) & (luck > from_middle**8)
     colours = (0.2 + 0.9 * shade)[..., None] * np.array([0.55, 0.7, 0.3]) * np.ones((*is_leaf.shape, 1))
     return models.image(np.concatenate([colours, is_leaf[..., None]], -1).reshape(tiles * side, -1, 4))
 
