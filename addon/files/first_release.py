@@ -58,7 +58,7 @@ def is_untouched_output(data: bytes) -> bool:
     if page := _CONTACT_SHEET.fullmatch(text):
         return fingerprint(page[1] + page[2]) == _CONTACT_SHEET_HEAD
     if text.startswith(b"<"):
-        page_form = re.escape((Path(__file__).parents[1] / "formats/impostor/report.html").read_bytes())
+        page_form = re.escape(Path(__file__).with_name("first_release_report.html").read_bytes())
         return bool(re.fullmatch(re.sub(rb"\\\$\w+", b".*", page_form.replace(rb"\$mark", _REPORT)), text))
     try:
         summary = json.loads(text)
