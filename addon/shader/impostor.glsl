@@ -147,7 +147,7 @@ OvFrame ov_frame(OvRay ray, vec2 index, float weight, float lod) {
     float wide = dot(OV_X_SPREAD, right.xyx * right.xyy);
     float tall = dot(OV_Y_SPREAD, squares) + dot(OV_Y_SKEW, down * down.yzx);
     scale = scale / sqrt(vec2(wide, tall));
-    rim = rim * 0.5;
+    rim = rim * 0.5 + 0.5;
   }
   float row = floor((number + 0.5) / OV_COLUMNS);
   float slant = 1.0 / max(dot(ray.view, direction), 0.25);

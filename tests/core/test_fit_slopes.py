@@ -14,7 +14,7 @@ from octaview.core.octahedral import frame_basis
 
 def test_spreading_is_the_transpose_of_reading():
     random = np.random.default_rng(0)
-    taps = Taps(*random.uniform(-2, 12, (2, 3, 200)).astype(np.float32), (3, 7, 9))
+    taps = Taps(*random.uniform(-2, 12, (2, 3, 200)).astype(np.float32), (3, 7, 9), (0, 0.5))
     texels, amounts, spread = (
         random.random((3, 7, 9), np.float32),
         random.random((3, 200), np.float32),

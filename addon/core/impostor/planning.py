@@ -28,7 +28,7 @@ _DENSITY, _DENSITY_ALONE = 0.95, 0.82
 # For a hemisphere, in texels' worth of those: with as many cells along a side, more memory gains little.
 _ENOUGH_GRID, _MOST_GRID, _LEAST_GRID = 19, 23, 8
 _LARGEST_PLAIN_SIZE = 8192  # the cells are rendered into a plain atlas first
-_MARGIN_PIXELS = 1.25
+_MARGIN_PIXELS = 1.5
 
 
 @dataclass(frozen=True)

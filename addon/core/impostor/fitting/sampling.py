@@ -123,7 +123,7 @@ class Sampling:
 
         across, down = self._place(depth)
         self._inside = np.maximum(np.abs(across), np.abs(down)) <= 1
-        self._coverage_taps = _taps_at(across, down, albedo)
+        self._coverage_taps = self._taps_at(across, down, albedo)
         coverages, self._coverage_slopes = self._coverage_taps.read_with_slope(albedo[3], *track)
         coverages *= self._inside
         self.coverage: np.ndarray = (self._weights * coverages).sum(0)  # not clamped
@@ -174,11 +174,11 @@ class Sampling:
         return self._across + self._cells.slopes[0] * depth, self._down + self._cells.slopes[1] * depth
 
     def _taps(self, depth: np.ndarray, texels: np.ndarray) -> Taps:
-        return _taps_at(*self._place(depth), texels)
+        return self._taps_at(*self._place(depth), texels)
 
-
-def _taps_at(across: np.ndarray, down: np.ndarray, texels: np.ndarray) -> Taps:
-    height, width = texels.shape[2:]
-    return Taps(
-        across * (width / 2) + (width - 1) / 2, down * (height / 2) + (height - 1) / 2, texels.shape[1:]
-    )
+    def _taps_at(self, across: np.ndarray, down: np.ndarray, texels: np.ndarray) -> Taps:
+        height, width = texels.shape[2:]
+        # The shader keeps one of the albedo's texels away from a slot's edge.
+        rim = height / self._albedo_shape[2] - 0.5, width / self._albedo_shape[3] - 0.5
+        columns, rows = across * (width / 2) + (width - 1) / 2, down * (height / 2) + (height - 1) / 2
+        return Taps(columns, rows, texels.shape[1:], rim)

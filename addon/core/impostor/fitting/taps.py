@@ -1,16 +1,22 @@
 """Bilinear reads of a few slots, and their way back from the pixels to the texels."""
 
+from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
 
 
 class Taps:
-    """Reads at `columns` and `rows` (slots, n), from the first texel's centre, in slots of that shape."""
+    """Reads at `columns` and `rows` (slots, n), from the first texel's centre, in slots of that shape.
 
-    def __init__(self, columns: np.ndarray, rows: np.ndarray, shape: tuple[int, ...]) -> None:
+    They stay `rim` texels, down and across, inside the outermost centres.
+    """
+
+    def __init__(
+        self, columns: np.ndarray, rows: np.ndarray, shape: tuple[int, ...], rim: Sequence[float]
+    ) -> None:
         slots, height, self._width = self._shape = shape
-        columns, rows = _within(columns, self._width), _within(rows, height)
+        columns, rows = _within(columns, self._width, rim[1]), _within(rows, height, rim[0])
         left, top = np.floor(columns), np.floor(rows)
         self._across, self._down = columns - left, rows - top
         top += np.arange(0, slots * height, height, dtype=np.float32)[:, None]
@@ -70,5 +76,5 @@ class Taps:
         return upper, upper_step, fall, lower_step
 
 
-def _within(places: np.ndarray, count: int) -> np.ndarray:
-    return places.clip(np.float32(0), np.float32(count - 1.001))
+def _within(places: np.ndarray, count: int, rim: float) -> np.ndarray:
+    return places.clip(np.float32(rim), np.float32(count - 1.001 - rim))
