@@ -95,7 +95,7 @@ def test_it_looks_right_and_casts_its_sources_shadow(tmp_path, engine):
         models.add("cone", (0.5, 0, 2.5), red),
         models.add("cube", (-1.5, 0.3, 0.2), red, scale=(0.2,) * 3),
     ]
-    impostor = api.add_impostor(api.bake(tmp_path, **SMALL))
+    impostor = api.add_impostor(api.bake(tmp_path, **SMALL), quality="best")
     rest = [
         sun((-1, -0.5, 1)),
         models.add(

@@ -66,13 +66,6 @@ def test_the_fit_models_the_shader(quality, layout, normal_size, origin):
         "albedo": to_bytes(waves(random, 256, 256)),
         "normal": to_bytes(waves(random, *normal_size) * (1, 1, 0.3, 0.3) + (0, 0, 0.7, 0.35)),
     }
-    if normal_size != packed.sizes["albedo"]:
-        # The shader stops half of the albedo's texel from a slot's edge, and so takes a quarter of a larger
-        # texel from the next slot. The model leaves that out: only a cell's empty margin lies there.
-        varied, images["normal"] = images["normal"], np.full_like(images["normal"], (128, 128, 255, 128))
-        for cell in range(atlas.cell_count):
-            window = packed.window(cell, "normal")
-            images["normal"][window][4:-4, 4:-4] = varied[window][4:-4, 4:-4]
     if quality == "nearest":  # farther from a cell, each strip of the picture chooses its own
         directions = random.permutation(cell_directions(atlas))[:8] + random.uniform(-0.025, 0.025, (8, 3))
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)

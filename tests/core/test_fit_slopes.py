@@ -53,7 +53,10 @@ def test_slopes_predict_a_small_change(quality, changed, monkeypatch):
         return shown, (shown.colour * by_colour).sum() + shown.coverage @ by_coverage
 
     shown, before = loss()
-    slopes = [*shown.albedo_and_height_slopes(by_colour, by_coverage), shown.normal_slopes(by_normal)]
+    slopes = [
+        *shown.albedo_and_height_slopes(by_colour, by_coverage, np.zeros(200)),
+        shown.normal_slopes(by_normal),
+    ]
     values, slope = dict(
         zip(
             ("albedo", "height", "normal"),

@@ -21,6 +21,8 @@ _SLIGHT_SLOPE = np.float32(0.02)
 # for the mip levels and for renderers that blend.
 _TEST_WIDTH, _PLAIN_COVERAGE_WEIGHT = 0.25, 0.1
 _COVERAGE_WEIGHT = 3.0
+# Heights also give the depth that shadows need. An error above this many radii is a hit on another surface.
+_DEPTH_WEIGHT, _OTHER_SURFACE = 2.0, np.float32(0.1)
 _STAGGER = 0.25  # in cells, as in `ov_staggered`
 
 
@@ -73,9 +75,12 @@ class Descent:
         shown = np.minimum(2 * wanted[3, : example.covered], 1) ** 2
         root = np.sqrt(sampling.colour)
         by_colour = (root - wanted[:3, : example.covered]) * shown / root
-        albedo, heights = sampling.albedo_and_height_slopes(
-            by_colour, _by_coverage(sampling.coverage, wanted[3])
+        depth_errors = sampling.depths - example.depths * np.float32(1 / 127)
+        by_depths = depth_errors.clip(-_OTHER_SURFACE, _OTHER_SURFACE) * (
+            _DEPTH_WEIGHT * wanted[3, : example.covered]
         )
+        by_coverage = _by_coverage(sampling.coverage, wanted[3])
+        albedo, heights = sampling.albedo_and_height_slopes(by_colour, by_coverage, by_depths)
         albedo[:3] *= 2 * roots
         pace = self._is_free * np.float32(1 - (1 - _LAST_STEP) * progress)
         self._albedo.descend(cells.numbers, albedo, pace)

@@ -60,6 +60,7 @@ class Example:
     places: np.ndarray  # (2, n) columns and rows
     colours: np.ndarray  # (4, n) of uint8: as `to_root` has them, then coverage
     normals: np.ndarray  # (3, n) of int8
+    depths: np.ndarray  # (covered) of int8: towards the viewer, in 127ths of a radius
 
     @classmethod
     def of(cls, view: View, layers: Layers, framing: Framing) -> "Example":
@@ -77,18 +78,20 @@ class Example:
             np.nan_to_num(layers[each.name].reshape(-1, 4).take(kept, 0).T.copy(), copy=False)
             for each in (ALBEDO, NORMAL)
         )
+        count = int(np.count_nonzero(covered))
+        depths = np.clip(254 * normals[3, :count] / np.maximum(colours[3, :count], 1e-6) - 127, -127, 127)
         colours[:3] = to_root(np.clip(colours[:3] / np.maximum(colours[3], 1e-6), 0, 1))
         normals = normals[:3] * (127 / np.sqrt((normals[:3] ** 2).sum(0) + np.float32(1e-12)))
         axes = view.axes * [[1], [-1], [-1]]
         corner = axes[:2] @ (view.unproject((0.5, 0.5), 0.0) - framing.hull.center)
         return cls(
             axes,
-            int(np.count_nonzero(covered)),
+            count,
             corner / framing.radius,
             1 / abs(float(view.focal[0])) / framing.radius,
             np.array(np.divmod(kept, near.shape[1])[::-1], np.uint16),
             to_bytes(colours),
-            np.rint(normals).astype(np.int8),
+            *(np.rint(each).astype(np.int8) for each in (normals, depths)),
         )
 
     def points(self) -> np.ndarray:

@@ -137,6 +137,7 @@ class Sampling:
         shares = self._weights[:, :coloured] * np.maximum(coverages[:, :coloured], _LEAST_SHARE)
         self._total = shares.sum(0)
         self._shares = shares / self._total
+        self.depths = depth[:, :coloured]  # at which each cell is read
         self.colour = np.array([(self._shares * colours).sum(0) for colours, _ in self._colours])
 
     def normals(self) -> np.ndarray:
@@ -144,15 +145,15 @@ class Sampling:
         return np.array([(self._shares * self._normal_taps.read(axis)).sum(0) for axis in self._normal[:3]])
 
     def albedo_and_height_slopes(
-        self, by_colour: np.ndarray, by_coverage: np.ndarray
+        self, by_colour: np.ndarray, by_coverage: np.ndarray, by_depths: np.ndarray
     ) -> tuple[np.ndarray, ...]:
         """From a loss's slopes by each pixel's result, to those by each texel. The votes count as fixed."""
         albedo, heights = np.empty(self._albedo_shape, np.float32), np.empty_like(self._normal[3])
-        through_colour, by_share = np.zeros_like(self._shares), np.zeros_like(self._shares)
+        by_coloured_depth, by_share = self._shares * by_depths, np.zeros_like(self._shares)
         for channel, (colours, slopes) in enumerate(self._colours):
             amounts = self._shares * by_colour[channel]
             self._colour_taps.spread(amounts, albedo[channel])
-            through_colour += amounts * slopes
+            by_coloured_depth += amounts * slopes
             by_share += (colours - self.colour[channel]) * by_colour[channel]
         coloured = len(self._total)
         amounts = np.tile(by_coverage, (len(by_share), 1))
@@ -160,7 +161,7 @@ class Sampling:
         amounts *= self._weights * self._inside
         self._coverage_taps.spread(amounts, albedo[3])
         by_depth = amounts * self._coverage_slopes
-        by_depth[:, :coloured] += through_colour
+        by_depth[:, :coloured] += by_coloured_depth
         self._height_taps.spread(by_depth * self._cells.slopes[2], heights)
         return albedo, heights
 
