@@ -121,6 +121,13 @@ def test_cancelling_a_fit_leaves_nothing(tmp_path, renderer, share):
 def test_auto_fits_for_our_own_shader(tmp_path, settings, version):
     baked = api.bake(tmp_path, [models.add("cone")], **TINY, **settings)
     assert json.loads(baked.path.read_text())["format"] == version
+    assert ("It is not fitted, since" in baked.summary) == ("alpha" in settings)
+
+
+def test_an_export_takes_the_level_that_was_fitted_to(tmp_path):
+    baked = api.bake(tmp_path, [models.add("cone")], **TINY, fit="on", quality="nearest")
+    assert "fitted to 'nearest': 3 x 3 frames" in baked.summary
+    assert api.export(baked, "godot").sidecar.qualities == {"godot": "nearest"}
 
 
 def test_what_a_fit_cannot_give_is_refused():

@@ -97,7 +97,10 @@ def bake_steps(
         )
         yield from _write_maps(staging, baked.images, sidecar)
         yield from folder.write_targets(staging, sidecar)
-    return Impostor(folder.path, folder.sidecar, baked.reason, (*subject.notes, *folder.notes))
+    notes = [*subject.notes, *folder.notes]
+    if settings.target and settings.fit == "auto" and settings.why_unfitted:
+        notes.append(f"It is not fitted, since {settings.why_unfitted}.")
+    return Impostor(folder.path, folder.sidecar, baked.reason, tuple(notes))
 
 
 def _folder_name(directory: Path, scene: Scene, root: Object | None) -> str:

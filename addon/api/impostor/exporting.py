@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...atlas.quality import DEFAULT_QUALITY, Quality
+from ...atlas.quality import Quality
 from ...errors import OctaviewError, UsageError
 from ...files.ownership import is_intact
 from ...files.staging import recover
@@ -13,9 +13,13 @@ from .folder import ImpostorFolder
 from .handle import Impostor
 
 
-def export(impostor: Impostor | str | Path, *target: Target, quality: Quality = DEFAULT_QUALITY) -> Impostor:
-    """Write the folders of some targets for an impostor that is baked already."""
-    return finish(export_steps(Impostor.open(impostor), target, quality))
+def export(impostor: Impostor | str | Path, *target: Target, quality: Quality | None = None) -> Impostor:
+    """Write the folders of some targets for an impostor that is baked already.
+
+    The quality is by default the one that it was fitted to.
+    """
+    impostor = Impostor.open(impostor)
+    return finish(export_steps(impostor, target, quality or impostor.quality))
 
 
 def export_steps(impostor: Impostor, targets: Sequence[Target], quality: Quality) -> Steps[Impostor]:

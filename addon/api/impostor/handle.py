@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...atlas.quality import DEFAULT_QUALITY, Quality
 from ...blender.impostor.map_images import read_map
 from ...core.impostor.proxies import polygon_area
 from ...errors import OctaviewError
@@ -32,8 +33,16 @@ class Impostor:
         return self.path.name.removesuffix(SIDECAR_SUFFIX)
 
     @property
+    def quality(self) -> Quality:
+        """The level that it is drawn at, unless another is asked for."""
+        return self.sidecar.fitted_to or DEFAULT_QUALITY
+
+    @property
     def summary(self) -> str:
         how = f"baked with {self.sidecar.renderer}" + (self.reason and f", because {self.reason}")
+        if self.sidecar.fitted_to:
+            cells = self.sidecar.atlas_layout.cells_in_words(" x ", " frames")
+            how += f", and fitted to '{self.quality}': {cells} in {self.sidecar.mebibytes:.3g} MiB"
         return ". ".join([how, " ".join(self.notes)] if self.notes else [how])
 
     @property

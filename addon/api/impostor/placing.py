@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
-from ...atlas.quality import DEFAULT_QUALITY, Quality
+from ...atlas.quality import Quality
 from ...blender.bake.selection import select
 from ...blender.impostor.bounces import raise_bounces
 from ...blender.impostor.building import build_mesh
@@ -28,7 +28,7 @@ def add_impostor(
     impostor: Impostor | str | Path,
     sources: Sequence[Object] = (),
     *,
-    quality: Quality = DEFAULT_QUALITY,
+    quality: Quality | None = None,
     towards: Sequence[float] = (0, 0, 0),
 ) -> Object:
     """Add an impostor object where its source stood, or one width from there `towards` a direction.
@@ -36,8 +36,9 @@ def add_impostor(
     Gives the object. `sources` are the objects that were baked, which `swap` needs to know. If the scene has
     an impostor from the same sidecar, that one and its copies are updated and stay where they are.
     """
-    BakeSettings(quality=quality)
-    return place(Impostor.open(impostor), sources, quality, towards).objects[0]
+    impostor = Impostor.open(impostor)
+    quality = BakeSettings(quality=quality or impostor.quality).quality
+    return place(impostor, sources, quality, towards).objects[0]
 
 
 def place(
