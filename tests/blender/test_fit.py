@@ -207,6 +207,8 @@ def test_the_panel_leaves_the_size_to_the_fit_until_it_is_set(scene):
     assert grid >= 20 and memory == 10.7
     ball.scale = (0.5, 0.5, 1)
     assert expected()[1] == 5.3
+    panel.quality = "nearest"
+    assert expected()[1] == 10.7
     panel.use_size = True
     assert expected() == (16, 10.7)
     panel.use_size = False

@@ -1,7 +1,6 @@
 """The Godot and three.js folders, against the mesh in the same engine."""
 
 import shutil
-import subprocess
 from functools import partial
 from io import BytesIO
 from itertools import pairwise
@@ -10,7 +9,6 @@ import engines
 import numpy as np
 import pytest
 from octaview.formats.impostor.sidecar import read_sidecar
-from octaview.launcher.provision import debian_blender
 from PIL import Image
 
 AS_BAKED = [[0, 0, 0], [0, 0, 0], [1, 1, 1]]

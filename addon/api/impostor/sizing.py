@@ -20,6 +20,10 @@ def plan_for(hull: Hull, settings: BakeSettings, unit_scale: float) -> planning.
         area = planning.area_within(settings.size**2)
     else:
         is_usual = not has_grid and settings.on_screen == BakeSettings.on_screen
-        area = planning.usual_area(2 * hull.radius * unit_scale) if is_usual else planning.USUAL_AREA
+        area = (
+            planning.usual_area(2 * hull.radius * unit_scale, settings.quality)
+            if is_usual
+            else planning.USUAL_AREA
+        )
     spends_all = is_sized or bool(settings.memory)
     return planning.plan_atlas(hull, planning.Wishes(layout, settings.quality, has_grid, area, spends_all))

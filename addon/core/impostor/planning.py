@@ -46,8 +46,10 @@ class Plan(NamedTuple):
     density: float  # texels for each pixel at the switch
 
 
-def usual_area(metres_across: float) -> int:
-    return USUAL_AREA // 2 if metres_across < _SMALL_THING else USUAL_AREA
+def usual_area(metres_across: float, quality: Quality) -> int:
+    """One cell alone has no views to spare."""
+    is_halved = metres_across < _SMALL_THING and QUALITIES[quality].cells > 1
+    return USUAL_AREA // 2 if is_halved else USUAL_AREA
 
 
 def area_within(texels: float) -> int:
