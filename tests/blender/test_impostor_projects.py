@@ -120,14 +120,21 @@ def test_a_released_impostor_is_updated_with_its_edits_and_its_swap(tmp_path):
     shutil.copytree(RELEASED, tmp_path / "moved")
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "moved/tree.blend"))
     tree, (impostor,) = bpy.data.objects["Tree"], impostors()
-    material, groups = impostor.data.materials[0], len(bpy.data.node_groups)
+    material, swap = impostor.data.materials[0], {g for g in bpy.data.node_groups if g.type == "GEOMETRY"}
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["IOR"].default_value = 1.25
     tree.scale = (2, 2, 2)
     recolour(tree, (0, 0, 1))
     bake_selected(tree, place="BESIDE")
     assert impostors() == [impostor] and shader.inputs["IOR"].default_value == 1.25
-    assert (len(bpy.data.node_groups), len(bpy.data.images), len(bpy.data.materials)) == (groups, 3, 3)
+    assert (len(bpy.data.images), len(bpy.data.materials)) == (3, 3)
+    # One group for each function of today's shader that it calls, and none left of the release's.
+    called = [material.node_tree]
+    for each in called:
+        called += {node.node_tree for node in each.nodes if node.type == "GROUP"}.difference(called)
+    assert len(bpy.data.node_groups) == len(called[1:]) + len(swap)
+    assert len({group.name.split()[-1].partition(".")[0] for group in called[1:]}) == len(called[1:])
+    assert not [group for group in called if "ov_add_corner" in group.name]
     front_camera()
     swapped = picture(impostor)
     bpy.ops.octaview.unswap()
