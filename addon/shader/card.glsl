@@ -22,7 +22,9 @@ struct OvHit {
   vec3 emission;
   vec3 translucency;
   vec3 offset;
+  float alpha;
   float margin;
+  float lod;
 };
 
 vec3 ov_from_unit(OvPose pose, vec3 v) {
@@ -88,6 +90,23 @@ OvHit ov_shade(OvPose pose, vec3 offset, vec3 dx, vec3 dy, float quality, float 
   hit.emission = surface.emission;
   hit.translucency = surface.translucency;
   hit.offset = ov_from_unit(pose, position + view * (height - dot(position, view)));
+  hit.alpha = surface.alpha;
   hit.margin = surface.alpha - dot(low, OV_CUTOFFS_LOW) - dot(high, OV_CUTOFFS_HIGH);
+  hit.lod = lod;
   return hit;
+}
+
+// `colour` is from ov_colour. The others are as the artist sets them.
+OvHit ov_adjusted(OvHit hit, vec3 colour, float occlusion_strength, float alpha_cutoff) {
+  OvHit result = hit;
+  result.albedo = hit.albedo * colour;
+  result.translucency = hit.translucency * colour;
+  result.orm.x = mix(1.0, hit.orm.x, occlusion_strength);
+  result.margin = hit.margin - (alpha_cutoff - 0.5) * step(0.0001, hit.alpha);
+  return result;
+}
+
+// The share of a light that the impostor itself lets through to the hit. `light` points to it, in the pose's space.
+float ov_unshadowed(OvPose pose, OvHit hit, vec3 light) {
+  return ov_sunlight(ov_to_unit(pose, hit.offset), normalize(ov_to_unit(pose, light)), hit.lod);
 }

@@ -9,13 +9,16 @@ from collections.abc import Mapping, Sequence
 
 from ..atlas.card import SQUARE_CARD
 from ..atlas.layout import LAYOUTS
-from ..atlas.maps import ALBEDO
+from ..atlas.maps import ALBEDO, EMISSION, NORMAL, ORM, TRANSLUCENCY
 from ..atlas.packed import COVERAGE_GAIN, CROP_TERMS, LOD_BIAS
 from ..formats.impostor.sidecar import Sidecar
 
 Constants = Mapping[str, float | Sequence[float]]  # a sequence is a vector
 
 MOST_MIP_LEVELS = 8  # their alpha tests fill two vec4
+SMALLER_MAPS = (NORMAL.name, ORM.name, EMISSION.name, TRANSLUCENCY.name)
+CONSTANT_MAPS = (ORM.name, EMISSION.name)
+BLACK = (0.0, 0.0, 0.0, 0.0)
 
 
 def sampling_constants(sidecar: Sidecar) -> Constants:
@@ -50,8 +53,8 @@ def _slot_constants(sidecar: Sidecar) -> Constants:
     }
 
 
-def engine_constants(sidecar: Sidecar) -> Constants:
-    """For impostor.glsl and card.glsl together."""
+def engine_constants(sidecar: Sidecar, unit: float = 1.0) -> Constants:
+    """For an engine's whole source. `unit` is the length of the bake's unit in the engine's."""
     cutoffs = sidecar.alpha_cutoffs[:MOST_MIP_LEVELS]
     padded = cutoffs + [0.0] * (MOST_MIP_LEVELS - len(cutoffs))
     return {
@@ -60,13 +63,26 @@ def engine_constants(sidecar: Sidecar) -> Constants:
         "OV_LOD_BIAS": LOD_BIAS if sidecar.packed else 0.0,
         "OV_CUTOFFS_LOW": padded[:4],
         "OV_CUTOFFS_HIGH": padded[4:],
+        # A map is that many mip levels smaller than the albedo, or at -1 it has no file.
+        **{f"OV_{name.upper()}_SHIFT": _shift(sidecar, name) for name in SMALLER_MAPS},
+        **{f"OV_{name.upper()}_CONSTANT": constant_texel(sidecar, name) for name in CONSTANT_MAPS},
         **{f"OV_CORNER_{index}": corner for index, corner in enumerate(sidecar.card or SQUARE_CARD)},
+        # For the wrapper. The centre is in the bake's axes.
+        "OV_CENTER": [part * unit for part in sidecar.center],
+        "OV_RADIUS": sidecar.radius * unit,
+        "OV_EMISSION_STRENGTH": sidecar.emission_factor,
     }
 
 
-def sphere_constants(center: Sequence[float], radius: float) -> Constants:
-    """For an engine's wrapper: the bounding sphere, in that engine's axes and units."""
-    return {"OV_CENTER": center, "OV_RADIUS": radius}
+def constant_texel(sidecar: Sidecar, name: str) -> Sequence[float]:
+    """What stands in for a map that has no file."""
+    return sidecar.packed.constants.get(name, BLACK) if sidecar.packed else BLACK
+
+
+def _shift(sidecar: Sidecar, name: str) -> float:
+    if name != NORMAL.name and name not in sidecar.maps:
+        return -1.0
+    return float(sidecar.packed.lod_shift(name)) if sidecar.packed else 0.0
 
 
 def defines(constants: Constants) -> str:

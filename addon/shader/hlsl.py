@@ -21,9 +21,9 @@ def translate(glsl: str) -> str:
     return re.sub(r"\w+", lambda word: _WORDS.get(word[0], word[0]), glsl)
 
 
-def types_and_functions(sidecar: Sidecar, read: MapReader) -> tuple[str, str]:
+def types_and_functions(sidecar: Sidecar, read: MapReader, unit: float = 1.0) -> tuple[str, str]:
     """The engines' source in two parts. The constants go with the types."""
-    text = _COMMENT.sub("", engine_source(read, sidecar.maps, sidecar.packed))
-    types = defines(engine_constants(sidecar)) + "\n" + "\n".join(_STRUCT.findall(text))
+    text = _COMMENT.sub("", engine_source(read, sidecar.maps))
+    types = defines(engine_constants(sidecar, unit)) + "\n" + "\n".join(_STRUCT.findall(text))
     functions = re.sub(r"\n{3,}", "\n\n", _STRUCT.sub("", text)).lstrip()
     return translate(types), translate(functions)

@@ -181,6 +181,16 @@ float ov_first_vote(OvFrame frame, float lod) {
   return ov_vote(frame, frame.base + frame.gain * 0.5, lod);
 }
 
+// From the alpha at `offset` in a frame. It is not clamped.
+float ov_coverage(float alpha, vec2 offset) {
+  float coverage = alpha;
+  if (OV_PACKED == 1.0) {
+    vec2 beyond = abs(offset) - OV_SLOT * 0.5;
+    coverage = ((alpha - 0.5) * OV_COVERAGE_GAIN + 0.5) * step(max(beyond.x, beyond.y), 0.0);
+  }
+  return coverage;
+}
+
 OvSum ov_nothing() {
   OvSum sum;
   sum.albedo = vec3(0.0, 0.0, 0.0);
@@ -198,11 +208,7 @@ OvSum ov_nothing() {
 OvSum ov_add(OvSum sum, OvFrame frame, OvTexel albedo, vec3 normal, float t, float weight, float lod) {
   vec2 offset = frame.at + frame.slope * t;
   vec2 uv = ov_uv(frame, offset);
-  float coverage = albedo.a;
-  if (OV_PACKED == 1.0) {
-    vec2 beyond = abs(offset) - OV_SLOT * 0.5;
-    coverage = ((coverage - 0.5) * OV_COVERAGE_GAIN + 0.5) * step(max(beyond.x, beyond.y), 0.0);
-  }
+  float coverage = ov_coverage(albedo.a, offset);
   OvTexel orm = ov_orm(uv, floor(lod + 0.5));
   vec3 passing = ov_translucency(uv, lod).rgb;
   if (OV_PASSES_LIGHT == 1.0) {
@@ -338,4 +344,20 @@ OvSurface ov_best(vec3 position, vec3 view, float lod) {
   sum = ov_add_agreeing(sum, b, t, lod);
   sum = ov_add_agreeing(sum, c, t, lod);
   return ov_mean(ov_add_agreeing(sum, d, t, lod), ray);
+}
+
+// The share of the light from the direction `light` that reaches `point`, for renderers whose own shadows cannot
+// tell. The frame nearest the light is a shadow map.
+float ov_sunlight(vec3 point, vec3 light, float lod) {
+  OvRay ray;
+  ray.view = ov_covered(light);
+  ray.place = ov_place(light);
+  float t = dot(point, ray.view);
+  ray.origin = point - ray.view * t;
+  OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
+  vec2 offset = frame.at + frame.slope * t;
+  float above = frame.base + frame.gain * ov_normal(ov_uv(frame, offset), lod).a - t;
+  float texel = 2.0 * OV_GRID / OV_SIZE * exp2(lod);
+  float coverage = ov_coverage(ov_albedo(ov_uv(frame, offset), lod).a, offset);
+  return 1.0 - clamp(coverage, 0.0, 1.0) * clamp(above / texel * 0.25 - 0.25, 0.0, 1.0);
 }

@@ -1,50 +1,48 @@
 """The one source of impostor sampling, which engines compile and Blender's node groups are built from."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 
-from ..atlas.maps import SAMPLED_MAPS
-from ..atlas.packed import PackedLayout
-from .constants import literal
+from ..atlas.maps import ALBEDO, NORMAL, SAMPLED_MAPS
+from .constants import BLACK, CONSTANT_MAPS, literal
 
-_BLACK = (0.0, 0.0, 0.0, 0.0)
 # From the name of a map, to GLSL for its vec4 at `uv` and `lod`.
 MapReader = Callable[[str], str]
 
 
-@cache
 def source() -> str:
-    return Path(__file__).with_name("impostor.glsl").read_text(encoding="utf-8")
+    return _read("impostor.glsl")
 
 
-def with_lookups(lookups: str) -> str:
-    """The source, with a wrapper's functions that read the maps between its types and its own functions."""
+def controls_source() -> str:
+    """It stands alone."""
+    return _read("controls.glsl")
+
+
+def engine_source(read: MapReader, maps: Collection[str] = SAMPLED_MAPS) -> str:
+    """The sampling and the card, as GLSL without its constants. `maps` are those that the wrapper binds."""
     start = source().index("vec3 ov_right")
-    return f"{source()[:start]}{lookups}\n{source()[start:]}"
+    lookups = "".join(_lookup(name, read(name) if name in maps else None) for name in SAMPLED_MAPS)
+    return f"{source()[:start]}{lookups}\n{source()[start:]}{_read('card.glsl')}"
 
 
-def constant_texel(name: str, packed: PackedLayout | None) -> Sequence[float]:
-    """What stands in for a map that has no file."""
-    return packed.constants.get(name, _BLACK) if packed else _BLACK
-
-
-def lookup_functions(read: MapReader, maps: Collection[str], packed: PackedLayout | None = None) -> str:
-    """A function for each map that the shader samples. Those that are not among `maps` give a constant."""
-
-    def function(name: str) -> str:
-        value = read(name) if name in maps else literal(constant_texel(name, packed))
-        shift = packed.lod_shift(name) if packed and name in maps and name in packed.sizes else 0
-        smaller = f"  lod = max(lod - {literal(shift)}, 0.0);\n" if shift else ""
-        return (
-            f"OvTexel ov_{name}(vec2 uv, float lod) {{\n{smaller}  vec4 value = {value};\n  OvTexel texel;\n"
-            "  texel.rgb = value.rgb;\n  texel.a = value.a;\n  return texel;\n}\n\n"
+def _lookup(name: str, read: str | None) -> str:
+    shift = f"OV_{name.upper()}_SHIFT"
+    body = "" if name == ALBEDO.name else f"  lod = max(lod - {shift}, 0.0);\n"
+    if read and name in (ALBEDO.name, NORMAL.name):
+        body += f"  vec4 value = {read};\n"
+    else:
+        body += (
+            f"  vec4 value = {f'OV_{name.upper()}_CONSTANT' if name in CONSTANT_MAPS else literal(BLACK)};\n"
         )
+        body += f"  if ({shift} >= 0.0) {{\n    value = {read};\n  }}\n" if read else ""
+    return (
+        f"OvTexel ov_{name}(vec2 uv, float lod) {{\n{body}  OvTexel texel;\n"
+        "  texel.rgb = value.rgb;\n  texel.a = value.a;\n  return texel;\n}\n\n"
+    )
 
-    return "".join(map(function, SAMPLED_MAPS))
 
-
-def engine_source(read: MapReader, maps: Collection[str], packed: PackedLayout | None = None) -> str:
-    """The sampling and the card, as GLSL without its constants."""
-    card = Path(__file__).with_name("card.glsl").read_text(encoding="utf-8")
-    return with_lookups(lookup_functions(read, maps, packed)) + card
+@cache
+def _read(file: str) -> str:
+    return Path(__file__).with_name(file).read_text(encoding="utf-8")

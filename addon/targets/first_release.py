@@ -19,7 +19,7 @@ from ..files.ownership import fingerprint, holds
 from ..formats.impostor.sidecar import Sidecar
 from ..settings.bake import Target
 from . import write_target
-from .package import Package
+from .package import Asset, Package
 from .released_templates import is_released_template
 
 _BINARY = {".png": is_untouched_png, ".blend": is_untouched_blend}
@@ -95,7 +95,9 @@ def _untouched(
             (maps / file).parent.mkdir(parents=True, exist_ok=True)
             (maps / file).write_bytes(next(map(Path.read_bytes, sources), b""))
         name = safe_name(path.name.removesuffix(SIDECAR_SUFFIX))
-        package = Package(name, sidecar.shipped(), quality, maps, maps / target, blank, path.parent / target)
+        package = Package(
+            name, [Asset(name, sidecar.shipped())], quality, maps, maps / target, blank, path.parent / target
+        )
         list(write_target(target, package))
         for text in texts:
             again = package.folder / text.name

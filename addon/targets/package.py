@@ -1,9 +1,10 @@
 """What a target is given to work from."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,15 +15,26 @@ from ..formats.impostor.sidecar import Sidecar
 from .templates import template
 
 
-@dataclass(frozen=True)
-class Package:
+class Asset(NamedTuple):
     name: str  # safe as a file name, but otherwise the user's own text
     sidecar: Sidecar  # as it is shipped, with every default filled in
+    mesh: Path | None = None  # the source as a .glb file, with its pivot at the origin
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str  # as an asset's, and that of the only one where there are no more
+    assets: Sequence[Asset]  # they share the maps
     quality: Quality
     maps: Path  # the folder that holds the baked maps
     folder: Path  # the target's own
     pixels: Callable[[str], np.ndarray]  # a map by its name: (height, width, 4) of uint8
     published: Path  # where `folder` will go, and where the last export is
+
+    @property
+    def sidecar(self) -> Sidecar:
+        """The first asset's."""
+        return self.assets[0].sidecar
 
     @property
     def card(self) -> list[list[float]]:
@@ -35,7 +47,8 @@ class Package:
     @property
     def sampled_maps(self) -> dict[str, str]:
         """The file of each map that the shader reads."""
-        return {name: file for name, file in self.sidecar.maps.items() if name in SAMPLED_MAPS}
+        maps = (each for asset in self.assets for each in asset.sidecar.maps.items())
+        return {name: file for name, file in maps if name in SAMPLED_MAPS}
 
     def copy_maps(self) -> None:
         for file in self.sampled_maps.values():

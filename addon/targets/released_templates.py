@@ -4,7 +4,7 @@ A file is its template once all that the bake filled in is taken out.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from html import escape
 from pathlib import Path
 from textwrap import indent
@@ -12,7 +12,7 @@ from textwrap import indent
 from ..files.ownership import as_text, fingerprint
 from ..shader import hlsl
 from ..shader.constants import Constants, defines, engine_constants
-from ..shader.source import lookup_functions
+from ..shader.source import MapReader
 from . import godot, threejs, unity, unreal
 from .package import Package
 
@@ -33,7 +33,7 @@ _FINGERPRINTS = {
     "826d71ed5b6ede53",  # <map>.png.import
     "6e389b97973fea18",  # LICENSE.txt
 }
-_CONSTANTS = re.compile(r"OV_(LAYOUT|GRID|SIZE|VIEWS|ELEVATION|LAST_MIP|CUTOFFS_.*|CORNER_.|CENTER|RADIUS)")
+_CONSTANTS = re.compile(r"OV_(LAYOUT|GRID|SIZE|VIEWS|ELEVATION|LAST_MIP|CUTOFFS_.*|CORNER_.)")
 
 
 def is_released_template(path: Path, package: Package) -> bool:
@@ -45,16 +45,30 @@ def is_released_template(path: Path, package: Package) -> bool:
     return fingerprint(text.encode()) in _FINGERPRINTS
 
 
-def _released_defines(constants: Constants) -> str:
+def _defines(constants: Constants) -> str:
     return defines({name: value for name, value in constants.items() if _CONSTANTS.fullmatch(name)})
+
+
+def _sphere(center: list[float], radius: float) -> str:
+    return defines({"OV_CENTER": center, "OV_RADIUS": radius})
+
+
+def _lookups(read: MapReader, maps: Collection[str]) -> str:
+    return "".join(
+        f"OvTexel ov_{name}(vec2 uv, float lod) {{\n"
+        f"  vec4 value = {read(name) if name in maps else 'vec4(0.0, 0.0, 0.0, 0.0)'};\n"
+        "  OvTexel texel;\n  texel.rgb = value.rgb;\n  texel.a = value.a;\n  return texel;\n}\n\n"
+        for name in ("albedo", "normal", "orm", "emission", "translucency")
+    )
 
 
 def _in_godot(package: Package) -> list[str]:
     sidecar, maps = package.sidecar, package.sampled_maps
     return [
         godot.samplers(maps).replace("hint_default_black, ", "")
-        + _released_defines(godot.constants(package)),
-        lookup_functions(godot.read_map, maps),
+        + _defines(engine_constants(sidecar))
+        + _sphere(godot.to_godot(sidecar.center), sidecar.radius),
+        _lookups(godot.read_map, maps),
         godot.texture_resources(maps),
         godot.texture_parameters(maps),
         f"/quality = {package.quality_number}\n",
@@ -79,18 +93,18 @@ def _in_unity(package: Package) -> list[str]:
         unity.map_properties(package.sampled_maps),
         f"Float) = {package.sidecar.emission_strength or 0:f}\n",
         f'"{unity.quality_keyword(package.quality)}"',
-        unity.sphere_defines(package) + hlsl.translate(_released_defines(engine_constants(package.sidecar))),
+        hlsl.translate(_sphere(*unity._sphere(package)) + _defines(engine_constants(package.sidecar))),
         unity.map_declarations(package.sampled_maps),
-        hlsl.translate(lookup_functions(unity.read_map, package.sampled_maps)).rstrip(),
+        hlsl.translate(_lookups(unity.read_map, package.sampled_maps)).rstrip(),
     ]
 
 
 def _in_unreal(package: Package) -> list[str]:
     maps = package.sampled_maps
     return [
-        hlsl.translate(_released_defines(engine_constants(package.sidecar))),
+        hlsl.translate(_defines(engine_constants(package.sidecar))),
         indent(unreal.map_members(maps), "  "),
-        indent(hlsl.translate(lookup_functions(unreal.read_map, maps)).rstrip(), "  "),
+        indent(hlsl.translate(_lookups(unreal.read_map, maps)).rstrip(), "  "),
         unreal.map_bindings(maps),
     ]
 

@@ -10,8 +10,7 @@ import moderngl
 import numpy as np
 from octaview.atlas.maps import COLOUR_MAPS
 from octaview.formats.impostor.sidecar import read_sidecar
-from octaview.shader.constants import defines, engine_constants, literal, sphere_constants
-from octaview.shader.source import constant_texel
+from octaview.shader.constants import defines, engine_constants
 
 from .viewer_textures import compressed_texture, texture
 
@@ -76,18 +75,11 @@ class Viewer:
 
     def _declarations(self) -> list[str]:
         sidecar = self.sidecar
-        sphere = sphere_constants(self._center(), sidecar.radius)
-        lines = [
-            defines({**engine_constants(sidecar), **sphere, "OV_EMISSION_STRENGTH": sidecar.emission_factor})
-        ]
+        lines = [defines(engine_constants(sidecar))]
         for kind in self._json("KINDS"):
             if kind in sidecar.maps:
                 lines.append(f"uniform sampler2D {kind}Atlas;")
-                shift = sidecar.packed.lod_shift(kind) if sidecar.packed else 0
-                lod = f"max(lod - {literal(shift)}, 0.0)" if shift else "lod"
-                value = f"textureLod({kind}Atlas, uv, {lod})"
-            else:
-                value = literal(constant_texel(kind, sidecar.packed))
+            value = f"textureLod({kind}Atlas, uv, lod)" if kind in sidecar.maps else "vec4(0.0)"
             lines.append(f"#define OV_READ_{kind.upper()} {value}")
         return lines
 

@@ -7,8 +7,7 @@ import engines
 import pytest
 from octaview.atlas.packed import CROP_TERMS
 from octaview.formats.impostor.sidecar import read_sidecar
-from octaview.shader.constants import defines, engine_constants, sphere_constants
-from octaview.targets.godot import to_godot
+from octaview.shader.constants import defines, engine_constants
 from octaview.targets.threejs import sampling_module
 
 LEAST = {
@@ -29,6 +28,7 @@ PACKED = {
 SIDECARS = [
     LEAST,
     PACKED,
+    {**PACKED, "packed": {**PACKED["packed"], "constants": {"emission": [1, 0.5, 0.25, 1]}}},
     {**PACKED, "packed": {**PACKED["packed"], "origin": [8, 16], "translucency": [0.9, 1, 0.4]}},
     {**LEAST, "layout": "ring", "views": 13, "grid": 4},
     {**LEAST, "layout": "ring", "views": 5, "grid": 3, "elevation": 35.264, "alpha_cutoffs": [0.5, 0.4]},
@@ -59,22 +59,7 @@ def test_javascript_and_python_define_the_same_constants(bpy, tmp_path):
     for values, shader in zip(SIDECARS, shaders, strict=True):
         (tmp_path / "a.json").write_text(json.dumps(values))
         sidecar = read_sidecar(tmp_path / "a.json")
-        sphere = sphere_constants(to_godot(sidecar.center), sidecar.radius)  # Y is up in both engines
-        constants = {**engine_constants(sidecar), **sphere, "OV_EMISSION_STRENGTH": sidecar.emission_factor}
+        constants = engine_constants(sidecar)
         expected = defined_numbers(defines(constants))
         assert expected.keys() == constants.keys()
         assert defined_numbers(shader) == {name: pytest.approx(value) for name, value in expected.items()}
-
-
-def test_javascript_reads_smaller_maps_earlier_and_fills_in_constants():
-    sidecar = {**PACKED, "packed": {**PACKED["packed"], "constants": {"emission": [1, 0.5, 0.25, 1]}}}
-    with engines.browser_page() as page:
-        (shader,) = page.evaluate(SAMPLING_FOR, [sampling_module(), [sidecar]])
-    reads = re.findall(r"#define OV_READ_(\w+) (.*)", shader)
-    assert {kind: [float(part) for part in re.findall(r"\((\d[^)]*)\)", read)] for kind, read in reads} == {
-        "ALBEDO": [],
-        "NORMAL": [0.5],
-        "ORM": [1],
-        "EMISSION": [1, 0.5, 0.25, 1],
-        "TRANSLUCENCY": [0] * 4,
-    }

@@ -21,7 +21,7 @@ from ...steps import Progress, Steps
 from ...targets import Role, is_for_plain_only, role_of, write_target
 from ...targets.first_release import Record, recovered_record
 from ...targets.godot.import_settings import with_compression_of
-from ...targets.package import Package
+from ...targets.package import Asset, Package
 from .handle import Impostor
 
 _REMEDY = "Move it away or delete it, or choose another folder."
@@ -82,7 +82,7 @@ class ImpostorFolder:
             yield progress
             package = Package(
                 safe_name(self.name),
-                sidecar.shipped(),
+                [Asset(safe_name(self.name), sidecar.shipped())],
                 quality,
                 maps,
                 staging / target,

@@ -1,7 +1,6 @@
 """Draw an impostor as an engine does: through `ov_shade`, with one sample for each pixel."""
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import gpu
@@ -14,8 +13,8 @@ from ...atlas.quality import QUALITIES, Quality
 from ...core.camera.view import View
 from ...core.impostor.layers import Layers
 from ...formats.impostor.sidecar import Sidecar
-from ...shader.constants import Constants, engine_constants
 from ...shader.source import engine_source
+from ...shader.table import row_count, table, table_defines
 from ..gpu import context
 from ..gpu.compiling import Uniforms, covering_viewport, define_lines, drawing_shader, read_glsl
 from ..gpu.drawing import Canvas, Uniform, bind, numbered_batch
@@ -38,10 +37,10 @@ class ShaderRenderer:
         context.require_context()
         self._radius, self._center = sidecar.radius, center
         # Not compiled in, so that the driver's cache serves every impostor.
-        sizes = {f"{name}_SIZE": sidecar.map_size(name) for name in MEASURED_MAPS}
-        macros, rows = _as_rows({**engine_constants(sidecar), **sizes})
-        packed = sidecar.packed and replace(sidecar.packed, constants={})
-        self._source = macros + filtering_source() + engine_source(_read_map, MEASURED_MAPS, packed)
+        sizes = {f"{name}_SIZE": f"baked.rows[{row_count() + n}].xy" for n, name in enumerate(MEASURED_MAPS)}
+        rows = np.array([*table(sidecar), *([*sidecar.map_size(name), 0, 0] for name in MEASURED_MAPS)])
+        macros = define_lines({"ov_row(index)": "baked.rows[index]", **sizes}) + table_defines()
+        self._source = macros + filtering_source() + engine_source(_read_map, MEASURED_MAPS)
         self._programs: dict[Quality, GPUShader] = {}
         self._inputs: dict[str, Uniform] = {"baked": upload_uniform(rows)}
         for name in MEASURED_MAPS:
@@ -80,12 +79,3 @@ class ShaderRenderer:
 
 def _read_map(name: str) -> str:
     return f"trilinear({name}_map, ivec2({name}_SIZE), uv, lod)"
-
-
-def _as_rows(constants: Constants) -> tuple[str, np.ndarray]:
-    """Macros that read each constant from a row block, and its rows."""
-    macros, rows = {}, np.zeros((len(constants), 4))
-    for index, (name, value) in enumerate(constants.items()):
-        rows[index, : np.size(value)] = value
-        macros[name] = f"baked.rows[{index}].{'xyzw'[: np.size(value)]}"
-    return define_lines(macros), rows

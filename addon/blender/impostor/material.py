@@ -10,8 +10,8 @@ from bpy.types import Image, Material, NodeSocket, NodeTree
 from ...atlas.maps import COVERAGE, SAMPLED_MAPS, alpha_gain
 from ...atlas.quality import CHEAPEST_QUALITY, QUALITIES, Quality
 from ...formats.impostor.sidecar import Sidecar
-from ...shader.constants import sampling_constants
-from ...shader.source import constant_texel, source
+from ...shader.constants import constant_texel, sampling_constants
+from ...shader.source import source
 from .. import compat
 from ..scratch import Scratch
 from ..typed import present, untyped
@@ -86,7 +86,7 @@ class Shading:
 def _lookup(kind: str, image: Image | None, sidecar: Sidecar) -> Lookup:
     def read(wire: Wiring, uv: Numeric) -> Struct:
         if image is None:
-            *rgb, a = map(float, constant_texel(kind, sidecar.packed))
+            *rgb, a = map(float, constant_texel(sidecar, kind))
             return {"rgb": tuple(rgb), "a": a}
         upwards = wire.vector("MULTIPLY_ADD", uv, (1.0, -1.0, 0.0), (0.0, 1.0, 0.0))
         colour, alpha = wire("ShaderNodeTexImage", upwards, image=image, extension="EXTEND").outputs

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...atlas.maps import COLOUR_MAPS, EMISSION, SAMPLED_MAPS, map_file
+from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS, map_file
 from ...atlas.quality import DEFAULT_QUALITY, QUALITIES
 from ...core.colour import linear_to_srgb
 from ...files.png import encode_png
 from ...formats.impostor.sidecar import Sidecar
-from ...shader.constants import Constants, defines, engine_constants, sphere_constants
-from ...shader.source import constant_texel, engine_source
+from ...shader.constants import defines, engine_constants
+from ...shader.source import engine_source
 from ..package import Package
 from ..templates import template
 from .import_settings import LOSSLESS, compression_for, import_settings
@@ -42,8 +42,7 @@ def write(package: Package) -> None:
             (package.folder / file).write_bytes(encode_png(np.zeros((4, 4, 3), np.uint8)))
 
     strength = float(f"{sidecar.emission_factor:.6g}")
-    baked_in = defines({**constants(package), "OV_EMISSION_STRENGTH": strength})
-    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + baked_in + _source(sidecar))
+    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + _source(sidecar))
     values = {
         "name": name,
         "node": node_name(name),
@@ -73,21 +72,13 @@ def write(package: Package) -> None:
 
 def _source(sidecar: Sidecar) -> str:
     """Compatibility takes colours in sRGB, as its textures give them, so a constant glow has two forms."""
-    if not sidecar.emits or EMISSION.name in sidecar.maps:
-        return engine_source(read_map, sidecar.maps, sidecar.packed)
-    glow = constant_texel(EMISSION.name, sidecar.packed)
-    in_srgb, linear = (defines({"OV_GLOW": each}) for each in (linear_to_srgb(np.array(glow)).tolist(), glow))
-    source = engine_source(
-        lambda kind: "OV_GLOW" if kind == EMISSION.name else read_map(kind),
-        [*sidecar.maps, EMISSION.name],
-        sidecar.packed,
+    linear = engine_constants(sidecar)
+    glow = linear_to_srgb(np.array(linear["OV_EMISSION_CONSTANT"])).tolist()
+    in_srgb = defines({**linear, "OV_EMISSION_CONSTANT": glow})
+    source = engine_source(read_map, sidecar.maps)
+    return (
+        f"#if CURRENT_RENDERER == RENDERER_COMPATIBILITY\n{in_srgb}#else\n{defines(linear)}#endif\n{source}"
     )
-    return f"#if CURRENT_RENDERER == RENDERER_COMPATIBILITY\n{in_srgb}#else\n{linear}#endif\n{source}"
-
-
-def constants(package: Package) -> Constants:
-    sidecar = package.sidecar
-    return {**engine_constants(sidecar), **sphere_constants(to_godot(sidecar.center), sidecar.radius)}
 
 
 def samplers(kinds: Iterable[str]) -> str:

@@ -30,7 +30,7 @@ void vertex() {
   axis_x = MODELVIEW_MATRIX[0].xyz * OV_RADIUS;
   axis_y = -MODELVIEW_MATRIX[2].xyz * OV_RADIUS;
   axis_z = MODELVIEW_MATRIX[1].xyz * OV_RADIUS;
-  center = (MODELVIEW_MATRIX * vec4(OV_CENTER, 1.0)).xyz;
+  center = (MODELVIEW_MATRIX * vec4(OV_CENTER.x, OV_CENTER.z, -OV_CENTER.y, 1.0)).xyz;
   // The mesh is a strip of four by two vertices, which become the card's corners in turn.
   float along = round(UV.x * 3.0);
   float index = UV.y < 0.5 ? along : 7.0 - along;

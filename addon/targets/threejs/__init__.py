@@ -47,7 +47,7 @@ def write(package: Package) -> Iterator[None]:
 def sampling_module() -> str:
     """It serves any sidecar, so which maps there are is left to the preprocessor."""
     values = {
-        "source": engine_source(lambda name: f"OV_READ_{name.upper()}", SAMPLED_MAPS),
+        "source": engine_source(lambda name: f"OV_READ_{name.upper()}"),
         "kinds": SAMPLED_MAPS,
         "linear_maps": [name for name in SAMPLED_MAPS if name not in COLOUR_MAPS],
         "qualities": sorted(QUALITIES, key=lambda name: QUALITIES[name].number),

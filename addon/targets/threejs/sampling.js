@@ -11,7 +11,6 @@ export function samplingFor(sidecar, kinds) {
   const cutoffs = (sidecar.alpha_cutoffs ?? [$default_cutoff]).slice(0, $most_mip_levels);
   const padded = [...cutoffs, 0, 0, 0, 0, 0, 0, 0];
   const card = sidecar.card ?? $square_card;
-  const [x, y, z] = sidecar.center;
   // A plain atlas is as a packed one with square slots and no crop.
   const { packed, grid } = sidecar;
   const size = packed ? grid * sidecar.frame_pixels : sidecar.size;
@@ -35,7 +34,7 @@ export function samplingFor(sidecar, kinds) {
     LAST_MIP: number(cutoffs.length - 1),
     CUTOFFS_LOW: vector(padded.slice(0, 4)),
     CUTOFFS_HIGH: vector(padded.slice(4, 8)),
-    CENTER: vector([x, z, -y]),
+    CENTER: vector(sidecar.center),
     RADIUS: number(sidecar.radius),
     EMISSION_STRENGTH: number(sidecar.emission_strength ?? $default_emission_strength),
   };
@@ -45,11 +44,11 @@ export function samplingFor(sidecar, kinds) {
   }
   for (const kind of KINDS) {
     const [across, down] = packed?.sizes[kind] ?? [width, height];
-    const smaller = Math.log2((width * height) / (across * down)) / 2;
-    const lod = smaller ? "max(lod - " + number(smaller) + ", 0.0)" : "lod";
-    defines["READ_" + kind.toUpperCase()] = kinds.includes(kind)
-      ? "textureLod(" + kind + "Atlas, uv, " + lod + ")"
-      : vector(packed?.constants?.[kind] ?? [0, 0, 0, 0]);
+    const smaller = Math.floor(Math.log2(Math.min(width / across, height / down)));
+    const name = kind.toUpperCase(), isThere = kinds.includes(kind);
+    defines["READ_" + name] = isThere ? "textureLod(" + kind + "Atlas, uv, lod)" : "vec4(0.0)";
+    if (kind !== "albedo") defines[name + "_SHIFT"] = number(isThere ? smaller : -1);
+    if (["orm", "emission"].includes(kind)) defines[name + "_CONSTANT"] = vector(packed?.constants?.[kind] ?? [0, 0, 0, 0]);
   }
   return [
     ...kinds.map((kind) => "uniform sampler2D " + kind + "Atlas;"),
@@ -58,7 +57,7 @@ export function samplingFor(sidecar, kinds) {
     // In view space, from a model-view matrix whose Y is up.
     "OvPose ov_pose(mat4 m, bool parallel) {",
     "  return OvPose(m[0].xyz * OV_RADIUS, -m[2].xyz * OV_RADIUS, m[1].xyz * OV_RADIUS,",
-    "                -(m * vec4(OV_CENTER, 1.0)).xyz, vec3(0.0, 0.0, 1.0), float(parallel));",
+    "                -(m * vec4(OV_CENTER.x, OV_CENTER.z, -OV_CENTER.y, 1.0)).xyz, vec3(0.0, 0.0, 1.0), float(parallel));",
     "}",
   ].join("\n");
 }

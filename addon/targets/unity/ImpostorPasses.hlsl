@@ -76,7 +76,7 @@ Varyings CardVertex(Attributes input) {
   UNITY_SETUP_INSTANCE_ID(input);
   UNITY_TRANSFER_INSTANCE_ID(input, output);
   UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(output);
-  float3 center = TransformObjectToWorld(OV_CENTER);
+  float3 center = TransformObjectToWorld(float3(-OV_CENTER.x, OV_CENTER.z, -OV_CENTER.y));
   output.onCard = ov_card(Pose(center), input.corner.x, 0.0);
   output.positionCS = TransformWorldToHClip(center + output.onCard);
 #if defined(OV_SHADOW_PASS)
@@ -90,7 +90,7 @@ Varyings CardVertex(Attributes input) {
 Fragment Trace(Varyings input) {
   UNITY_SETUP_INSTANCE_ID(input);
   UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input);
-  float3 center = TransformObjectToWorld(OV_CENTER);
+  float3 center = TransformObjectToWorld(float3(-OV_CENTER.x, OV_CENTER.z, -OV_CENTER.y));
   OvPose pose = Pose(center);
   Fragment result;
   result.hit = ov_shade(pose, input.onCard, ddx(input.onCard), ddy(input.onCard), OV_QUALITY, OV_SHADOW);

@@ -9,7 +9,7 @@ from ...atlas.card import CARD_TRIANGLES
 from ...atlas.maps import ALBEDO, COLOUR_MAPS, EMISSION, SAMPLED_MAPS
 from ...atlas.quality import QUALITIES, Quality
 from ...shader import hlsl
-from ...shader.constants import defines, literal, sphere_constants
+from ...shader.constants import literal
 from ..names import digest, plain_name
 from ..package import Package
 from ..templates import template
@@ -105,10 +105,6 @@ def read_map(kind: str) -> str:
     return f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, vec2(uv.x, 1.0 - uv.y), lod)"
 
 
-def sphere_defines(package: Package) -> str:
-    return hlsl.translate(defines(sphere_constants(*_sphere(package))))
-
-
 def map_declarations(kinds: Iterable[str]) -> str:
     return "".join(f"TEXTURE2D({name});\nSAMPLER(sampler{name});\n" for name in map(_property, kinds))
 
@@ -123,8 +119,6 @@ def _sampling(package: Package) -> str:
     def read(kind: str) -> str:
         return f"{read_map(kind)} * {literal(strength)}" if kind == EMISSION.name else read_map(kind)
 
-    types, functions = hlsl.types_and_functions(sidecar, read)
+    types, functions = hlsl.types_and_functions(sidecar, read, sidecar.unit_scale)
     heading = "// Written by Octaview. MIT licence: see LICENSE.txt.\n"
-    return "\n".join(
-        [heading, sphere_defines(package) + types, map_declarations(package.sampled_maps), functions]
-    )
+    return "\n".join([heading, types, map_declarations(package.sampled_maps), functions])
