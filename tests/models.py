@@ -3,7 +3,7 @@
 import bmesh
 import bpy
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Quaternion
 from octaview.blender import compat
 
 
@@ -155,3 +155,24 @@ def lopsided_group(origin=(5, -3, 2)):
     for part in parts:
         part.parent = root
     return root, parts
+
+
+def leafy_tree(leaves=500, seed=0):
+    """One object, 4 high: a trunk under clumps of cut-out leaves, which shade each other a good deal."""
+    random = np.random.default_rng(seed)
+    clumps = random.normal((0, 0, 2.7), (0.6, 0.6, 0.45), (7, 3))
+    bm = bmesh.new()
+    bm.loops.layers.uv.new("UVMap")
+    for place in random.normal(random.choice(clumps, leaves), 0.27):
+        matrix = Matrix.LocRotScale(place, Quaternion(random.normal(size=4)).normalized(), None)
+        bmesh.ops.create_grid(bm, x_segments=1, y_segments=1, size=0.2, matrix=matrix, calc_uvs=True)
+    trunk = {"segments": 8, "radius1": 0.2, "radius2": 0.08, "depth": 2.6}
+    for vertex in bmesh.ops.create_cone(bm, matrix=Matrix.Translation((0, 0, 1.3)), **trunk)["verts"]:
+        for face in vertex.link_faces:
+            face.material_index, face.smooth = 1, True
+    data = bpy.data.meshes.new("Tree")
+    bm.to_mesh(data)
+    bm.free()
+    data.materials.append(cut_out(leaf_image(colour=(0.45, 0.65, 0.25))))
+    data.materials.append(paint((0.2, 0.12, 0.06), Roughness=0.9))
+    return link("Tree", data)
