@@ -50,6 +50,14 @@ def archive(blender4, tmp_path_factory):
     return next(folder.glob("*.zip"))
 
 
+@pytest.fixture(scope="session")
+def assets(blender5, tmp_path_factory):
+    """The bakes that the engines draw."""
+    folder = tmp_path_factory.mktemp("engines")
+    blender5.run_script(ROOT / "tests/engine_scenes/make_assets.py", folder)
+    return folder
+
+
 @pytest.fixture
 def octaview(blender, tmp_path):
     """Run scripts/octaview in the test's folder."""

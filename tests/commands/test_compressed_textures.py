@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-import engines
+import browser
 import numpy as np
 import pytest
 from octaview.core.impostor.compression import bc3
@@ -67,7 +67,7 @@ def test_pillow_decodes_bc3_as_we_do(image):
 
 def test_chromium_decodes_every_level(image):
     images = list(mip_levels(image, is_srgb=False))
-    with engines.browser_page() as page:
+    with browser.browser_page() as page:
         for name, compression in COMPRESSIONS.items():
             levels = [compression.encode(each).tobytes() for each in images]
             file = b64encode(encode_ktx(levels, 128, 64, compression.linear)).decode()

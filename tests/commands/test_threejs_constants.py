@@ -3,7 +3,7 @@
 import json
 import re
 
-import engines
+import browser
 import pytest
 from octaview.atlas.packed import CROP_TERMS
 from octaview.formats.impostor.sidecar import read_sidecar
@@ -54,7 +54,7 @@ def defined_numbers(glsl):
 def test_javascript_and_python_define_the_same_constants(bpy, tmp_path):
     if bpy:
         pytest.skip("it needs only a browser, and no Blender")
-    with engines.browser_page() as page:
+    with browser.browser_page() as page:
         shaders = page.evaluate(SAMPLING_FOR, [sampling_module(), SIDECARS])
     for values, shader in zip(SIDECARS, shaders, strict=True):
         (tmp_path / "a.json").write_text(json.dumps(values))

@@ -1,0 +1,82 @@
+"""Chromium, from the engines' Debian root, and three.js in it."""
+
+import json
+import shutil
+import subprocess
+from base64 import b64decode
+from contextlib import contextmanager
+from io import BytesIO
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+from engines import SCENES, in_engine_root
+from octaview.launcher.provision import cache_folder
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+THREE_VERSION = "0.188.0"
+_HIDE_EXTENSIONS = """{
+  const context = WebGL2RenderingContext.prototype, { getExtension } = context;
+  context.getExtension = function (name) {
+    return %s.some((word) => name.includes(word)) ? null : getExtension.call(this, name);
+  };
+}"""
+
+
+@contextmanager
+def browser_page(without=()):
+    """A page in Debian's Chromium, `without` the WebGL extensions that have those words in their names.
+
+    Any error in it fails the test.
+    """
+    launcher = in_engine_root().with_name("chromium")
+    launcher.write_text('#!/bin/sh\nexec "$(dirname "$0")/run" chromium "$@"\n')
+    launcher.chmod(0o755)
+    flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=launcher, args=flags) as chromium,
+    ):
+        page, errors = chromium.new_page(viewport={"width": 640, "height": 400}), []
+        page.add_init_script(_HIDE_EXTENSIONS % json.dumps(without))
+        page.set_default_timeout(200_000)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        yield page
+        assert not errors, errors[0][:3000]
+
+
+def three_package():
+    folder = cache_folder() / f"three-{THREE_VERSION}"
+    if not (folder / "node_modules/three/package.json").exists():
+        if not shutil.which("npm"):
+            subprocess.run(["apt-get", "update", "-qq"], check=True)
+            subprocess.run(["apt-get", "install", "--yes", "-qq", "npm"], check=True)
+        subprocess.run(
+            ["npm", "install", "--silent", "--prefix", folder, f"three@{THREE_VERSION}"], check=True
+        )
+    return folder / "node_modules/three"
+
+
+def three_shots(folder, shots, without=(), requested=None):
+    """Render shots of the files in a folder. Gives pictures and frame times.
+
+    `without` is as for `browser_page`. The list `requested` gets each path that the page asks for.
+    """
+    places = {"three": three_package(), "shots.html": SCENES / "shots.html"}
+
+    def serve(route):
+        first, *rest = unquote(urlsplit(route.request.url).path).split("/")[1:]
+        path = places.get(first, folder / first).joinpath(*rest)
+        if requested is not None:
+            requested.append(path)
+        route.fulfill(path=path) if path.is_file() else route.fulfill(status=204)
+
+    with browser_page(without) as page:
+        page.route("**/*", serve)  # answered from disk: no request leaves the browser
+        page.goto("http://localhost/shots.html")
+        results = [page.evaluate("shot => shoot(shot)", shot) for shot in shots]
+    pictures = [
+        np.asarray(Image.open(BytesIO(b64decode(url.split(",")[1]))).convert("RGBA")) for url, _ in results
+    ]
+    return pictures, [time for _, time in results]
