@@ -34,3 +34,11 @@ def box_corners(low: np.ndarray | float, high: np.ndarray | float) -> np.ndarray
     A number stands for all three axes.
     """
     return np.where(_AT_MAXIMUM, np.atleast_1d(high)[..., None, :], np.atleast_1d(low)[..., None, :])
+
+
+def unit_vectors(vectors: np.ndarray) -> np.ndarray:
+    """Of vectors (n, 3). One that has no length points up."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    up = np.zeros_like(vectors)
+    up[:, 2] = 1
+    return np.divide(vectors, lengths, out=up, where=lengths > 0)

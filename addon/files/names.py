@@ -16,3 +16,7 @@ def safe_name(name: str) -> str:
 
 
 SIDECAR_SUFFIX = ".octaview.json"
+
+
+def mesh_file(impostor_name: str) -> str:
+    return f"{impostor_name}_mesh.glb"

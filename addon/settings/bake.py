@@ -168,7 +168,7 @@ class BakeSettings(Settings):
     @property
     def fits(self) -> bool:
         """Another add-on's shader is no reason to: the fit is to ours."""
-        is_for_our_shader = any(target != "godot_imposter" for target in self.target)
+        is_for_our_shader = any(map(has_our_shader, self.target))
         return self.fit == "on" or (self.fit == "auto" and is_for_our_shader and not self.why_unfitted)
 
     def megabytes(self, size: int | None = None, *, emission: bool = False) -> float:
@@ -180,6 +180,10 @@ class BakeSettings(Settings):
         """Of a plain atlas."""
         grid, size = self.grid or PLAIN_GRID, self.size or PLAIN_SIZE
         return AtlasLayout.from_settings(self.layout, grid, size, self.views, self.elevation)
+
+
+def has_our_shader(target: Target) -> bool:
+    return target != "godot_imposter"
 
 
 def can_show(target: Target, layout: AtlasLayout) -> bool:

@@ -14,6 +14,7 @@ from ...atlas.maps import map_file
 from ...blender.bake.displacement import include_displacement
 from ...blender.bake.extras import ExtrasFinder, find_extras
 from ...blender.bake.missing import require_libraries, require_textures
+from ...blender.bake.near_mesh.writing import write_mesh
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import require_bakeable, select
 from ...blender.bake.subject import Subject, capture
@@ -21,7 +22,7 @@ from ...blender.gpu.context import look_ahead
 from ...blender.scene.cameras import unit_scale
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer, current_scene
-from ...files.names import safe_name
+from ...files.names import mesh_file, safe_name
 from ...files.png import assemble_png, compressed_bands
 from ...files.staging import recover, writing
 from ...formats.impostor.folder_names import OpenFile, choose_folder, plainest_name
@@ -96,6 +97,8 @@ def bake_steps(
             baked.sidecar, maps={kind: map_file(folder.name, kind) for kind in baked.images}, source=source
         )
         yield from _write_maps(staging, baked.images, sidecar)
+        if folder.needs_mesh and (yield from write_mesh(subject, staging / mesh_file(folder.name))):
+            sidecar = replace(sidecar, mesh=mesh_file(folder.name))
         yield from folder.write_targets(staging, sidecar)
     notes = [*subject.notes, *folder.notes]
     if settings.target and settings.fit == "auto" and settings.why_unfitted:

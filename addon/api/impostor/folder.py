@@ -10,13 +10,13 @@ from ...atlas.quality import Quality
 from ...errors import OctaviewError
 from ...files import godot_text
 from ...files.json_file import encode_object, read_object
-from ...files.names import SIDECAR_SUFFIX, safe_name
+from ...files.names import SIDECAR_SUFFIX, mesh_file, safe_name
 from ...files.ownership import Standing, fingerprint, holds, refusal, standing
 from ...files.staging import files_in, staged_folder, writing
 from ...formats.impostor.folder_names import earlier_sidecar
 from ...formats.impostor.sidecar import Sidecar, is_untouched_sidecar, read_sidecar
 from ...formats.impostor.sources import continued
-from ...settings.bake import BakeSettings, Target, can_show
+from ...settings.bake import BakeSettings, Target, can_show, has_our_shader
 from ...steps import Progress, Steps
 from ...targets import Role, is_for_plain_only, role_of, write_target
 from ...targets.first_release import Record, recovered_record
@@ -45,6 +45,11 @@ class ImpostorFolder:
     def continuing(self, settings: BakeSettings) -> BakeSettings:
         return continued(settings, self._earlier, self._folder)
 
+    @property
+    def needs_mesh(self) -> bool:
+        """For the targets that `baking` or `exporting` is to write."""
+        return any(map(has_our_shader, self._qualities))
+
     def baking(self, settings: BakeSettings) -> AbstractContextManager[Path]:
         """Gives the folder for the new maps. What stands in the way is refused here, before any work."""
         present = self._earlier.present_targets(self._folder) if self._earlier else []
@@ -58,6 +63,7 @@ class ImpostorFolder:
         self._qualities.update(dict.fromkeys(settings.target, settings.quality))
         self._require_own_sidecar()
         maps = [map_file(self.name, each.name) for each in baked_maps(settings.maps, emits=True)]
+        maps += [mesh_file(self.name)] if self.needs_mesh else []
         in_targets = [file for file in self._superseded() if "/" in file]
         with writing(self._folder):
             for file in (*maps, *in_targets):
@@ -77,12 +83,14 @@ class ImpostorFolder:
         self.sidecar, maps = sidecar, staging if self._is_bake else self._folder
         impostor = Impostor(maps / self.path.name, sidecar)
         pixels = cache(lambda kind: impostor.read_maps(kind)[kind])
+        meshes = (folder / sidecar.mesh for folder in (staging, maps) if sidecar.mesh)
+        mesh = next(filter(Path.is_file, meshes), None)
         for done, (target, quality) in enumerate(self._qualities.items()):
             progress = Progress("Exporting", done, len(self._qualities))
             yield progress
             package = Package(
                 safe_name(self.name),
-                [Asset(safe_name(self.name), sidecar.shipped())],
+                [Asset(safe_name(self.name), sidecar.shipped(), mesh)],
                 quality,
                 maps,
                 staging / target,
@@ -119,7 +127,7 @@ class ImpostorFolder:
         if not self._earlier:
             return []
         files = [file for target in self._qualities for file in (self._earlier.targets or {}).get(target, ())]
-        return [*self._earlier.maps.values(), *files] if self._is_bake else files
+        return [*self._earlier.baked_files(), *files] if self._is_bake else files
 
     def _role(self, file: str) -> Role:
         if file in self._record.outdated:
@@ -193,6 +201,7 @@ class ImpostorFolder:
             "targets": {**(sidecar.targets or {}), **targets} or None,
             "qualities": {**(sidecar.qualities or {}), **self._qualities} or None,
             "written": {**kept, **written},
+            **({"mesh": sidecar.mesh} if sidecar.mesh else {}),
         }
         if self._is_bake:
             path.write_bytes(replace(sidecar, **record, checksum=sidecar.own_checksum()).encode())  # type: ignore[arg-type]

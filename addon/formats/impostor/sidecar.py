@@ -31,7 +31,7 @@ from .packed_key import is_number, is_numbers, read_packed, require_agreement
 
 PLAIN_FORMAT, PACKED_FORMAT = 1, 2
 # The keys that say where an impostor came from and what we wrote, and not how it is drawn.
-BOOKKEEPING = ("targets", "qualities", "trials", "fit", "source", "written", "checksum")
+BOOKKEEPING = ("mesh", "targets", "qualities", "trials", "fit", "source", "written", "checksum")
 # What a sidecar that leaves them out is drawn with.
 DEFAULT_CUTOFF = 0.5
 DEFAULT_EMISSION_STRENGTH = 1.0
@@ -58,6 +58,7 @@ class Sidecar:
     shell: list[list[float]] | None = None
     switch_distance: float | None = None
     screen_size: float | None = None
+    mesh: str | None = None  # the file of the near mesh
     targets: dict[Target, list[str]] | None = None
     qualities: dict[Target, Quality] | None = None
     trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
@@ -137,7 +138,11 @@ class Sidecar:
 
     def files(self) -> list[str]:
         """What we wrote beside the sidecar."""
-        return [*self.maps.values(), *(file for files in (self.targets or {}).values() for file in files)]
+        return [*self.baked_files(), *(file for files in (self.targets or {}).values() for file in files)]
+
+    def baked_files(self) -> list[str]:
+        """Those that the targets are made from."""
+        return [*self.maps.values(), *filter(None, [self.mesh])]
 
     def present_targets(self, folder: Path) -> list[Target]:
         """Those that the impostor in that folder still has. Deleting a target's folder drops it."""
@@ -224,6 +229,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         "a fingerprint for each file",
         lambda value: isinstance(value, dict) and all(isinstance(each, str) for each in value.values()),
     ),
+    "mesh": ("the name of a file in its folder", _is_inside_folder),
     "checksum": ("text", lambda value: isinstance(value, str)),
     "trials": ("a list", lambda value: isinstance(value, list)),
     "fit": ("a JSON object", lambda value: isinstance(value, dict)),

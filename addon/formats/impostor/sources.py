@@ -117,7 +117,7 @@ def continued(settings: BakeSettings, earlier: Sidecar | None, folder: Path) -> 
 def _is_whole(sidecar: Sidecar, folder: Path, targets: list[Target]) -> bool:
     """What the user has changed counts as there, as long as a picture is still one."""
     files = [file for target in targets for file in (sidecar.targets or {}).get(target, ())]
-    return all(is_intact(folder / file) for file in {*sidecar.maps.values(), *files})
+    return all(is_intact(folder / file) for file in {*sidecar.baked_files(), *files})
 
 
 def has_content(record: dict[str, Any], asset: Asset) -> bool:

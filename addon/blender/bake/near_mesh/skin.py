@@ -1,0 +1,112 @@
+"""The triangles that wear one material, with every instance made real."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ....core.geometry import transform_points, unit_vectors
+from ...materials.surface import ReducedMaterial
+from ...scene.meshes import NORMAL, Attribute, PlacedMesh, attribute_of
+
+OBJECT_COLOUR: Attribute = ("color", "\0object")  # no layer can have that name
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    positions: np.ndarray  # (vertices, 3) in the subject's space
+    normals: np.ndarray
+    attributes: dict[Attribute, np.ndarray]  # (vertices, 2) for UV maps, else (vertices, 4)
+    triangles: np.ndarray  # (n, 3). Instances keep their corners in the same order.
+    is_mirrored: np.ndarray  # (n,) whether that order is clockwise from the front
+    originals: np.ndarray  # (n,) the same triangle in the first instance
+
+    @cached_property
+    def spans(self) -> np.ndarray:
+        """Each triangle's normal, as long as its area."""
+        a, b, c = (self.positions.take(vertices, axis=0) for vertices in self.triangles.T)
+        return np.cross(b - a, c - a) * np.where(self.is_mirrored, -0.5, 0.5).astype(np.float32)[:, None]
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        return np.linalg.norm(self.spans.astype(float), axis=1)
+
+    @property
+    def facing_triangles(self) -> np.ndarray:
+        return np.where(self.is_mirrored[:, None], self.triangles[:, ::-1], self.triangles)
+
+    def from_behind(self) -> "Skin":
+        return replace(self, normals=-self.normals, is_mirrored=~self.is_mirrored)
+
+
+def skin_of(meshes: Sequence[PlacedMesh], material: ReducedMaterial) -> Skin | None:
+    """None if nothing with an area wears it."""
+    links = material.links()
+    wanted = {attribute for attribute in map(attribute_of, links) if attribute}
+    if any(link.op.kind == "ObjectInfo" for link in links):
+        wanted.add(OBJECT_COLOUR)
+    pieces = []
+    for mesh in (mesh for mesh in meshes if material in mesh.materials):
+        worn = np.array([each is material for each in mesh.materials])[mesh.slots]
+        if worn.any():
+            pieces.append(_realised(mesh, worn, sorted(wanted)))
+    skin = _joined(pieces) if pieces else None
+    return skin if skin and skin.areas.any() else None
+
+
+def distinct_rows(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Of arrays (n, k) of 32-bit numbers side by side: the first row of each kind, and each row's kind."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in (column for array in columns for column in (array + 0).view(np.uint32).T):  # -0 + 0 is 0
+        hashes = (hashes ^ column) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+    _, first, kinds = np.unique(hashes, return_index=True, return_inverse=True)
+    order = np.argsort(first)  # the mesh's own order suits a vertex cache
+    return first[order], np.argsort(order).astype(np.int32)[kinds]
+
+
+def _realised(mesh: PlacedMesh, worn: np.ndarray, wanted: Sequence[Attribute]) -> Skin:
+    corners, vertices = mesh.corners[worn].ravel(), mesh.triangles[worn].ravel()
+    values = {attribute: _corner_values(mesh, attribute, corners) for attribute in (NORMAL, *wanted)}
+    first, kinds = distinct_rows([vertices[:, None], *values.values()])
+    # An instance that is scaled to nothing has no normals.
+    cofactors = np.cross(mesh.matrices[:, (1, 2, 0), :3].astype(float), mesh.matrices[:, (2, 0, 1), :3])
+    shown = cofactors.any((1, 2))
+    matrices, cofactors, count = mesh.matrices[shown], cofactors[shown], np.count_nonzero(shown)
+    is_mirrored = np.einsum("ij,ij->i", matrices[:, 0, :3], cofactors[:, 0]) < 0
+    cofactors /= (np.abs(cofactors).max((1, 2)) * np.where(is_mirrored, -1, 1))[:, None, None]
+    normals = values.pop(NORMAL)[first, :3] @ cofactors.swapaxes(1, 2).astype(np.float32)
+    attributes = {attribute: np.tile(each[first], (count, 1)) for attribute, each in values.items()}
+    if OBJECT_COLOUR in attributes:
+        attributes[OBJECT_COLOUR] = mesh.details[shown, :4].repeat(len(first), axis=0)
+    triangles = kinds.reshape(-1, 3)
+    return Skin(
+        transform_points(mesh.positions[vertices[first]], matrices).reshape(-1, 3),
+        unit_vectors(normals.reshape(-1, 3)),
+        attributes,
+        (triangles + len(first) * np.arange(count, dtype=np.int32)[:, None, None]).reshape(-1, 3),
+        is_mirrored.repeat(len(triangles)),
+        np.tile(np.arange(len(triangles)), count),
+    )
+
+
+def _corner_values(mesh: PlacedMesh, attribute: Attribute, corners: np.ndarray) -> np.ndarray:
+    values = np.zeros((len(corners), 4), np.float32)
+    if (stored := mesh.attributes.get(attribute)) is not None:
+        values[:, 3] = 1
+        values[:, : 3 if stored.shape[1] == 1 else stored.shape[1]] = stored.take(corners, axis=0)
+    return np.nan_to_num(values[:, : {"uv": 2, "normal": 3}.get(attribute[0], 4)], posinf=0, neginf=0)
+
+
+def _joined(pieces: Sequence[Skin]) -> Skin:
+    vertices = np.cumsum([0, *(len(piece.positions) for piece in pieces[:-1])]).tolist()
+    triangles = np.cumsum([0, *(len(piece.triangles) for piece in pieces[:-1])]).tolist()
+    return Skin(
+        np.concatenate([piece.positions for piece in pieces]),
+        np.concatenate([piece.normals for piece in pieces]),
+        {key: np.concatenate([piece.attributes[key] for piece in pieces]) for key in pieces[0].attributes},
+        np.concatenate([piece.triangles + first for piece, first in zip(pieces, vertices, strict=True)]),
+        np.concatenate([piece.is_mirrored for piece in pieces]),
+        np.concatenate([piece.originals + first for piece, first in zip(pieces, triangles, strict=True)]),
+    )
