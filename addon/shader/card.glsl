@@ -18,6 +18,7 @@ struct OvPose {
 struct OvHit {
   vec3 albedo;
   vec3 normal;
+  float flatness;
   vec3 orm;
   vec3 emission;
   vec3 translucency;
@@ -86,6 +87,7 @@ OvHit ov_shade(OvPose pose, vec3 offset, vec3 dx, vec3 dy, float quality, float 
   OvHit hit;
   hit.albedo = surface.albedo;
   hit.normal = normalize(cofactors / dot(cross(pose.x, pose.y), pose.z));
+  hit.flatness = surface.flatness;
   hit.orm = surface.orm;
   hit.emission = surface.emission;
   hit.translucency = surface.translucency;

@@ -30,6 +30,7 @@ def sampling_constants(sidecar: Sidecar) -> Constants:
         "OV_SIZE": float(layout.size),
         "OV_VIEWS": float(layout.views),
         "OV_ELEVATION": math.radians(layout.elevation),
+        "OV_FLATNESS": sidecar.flatness or 1.0,
         **_slot_constants(sidecar),
     }
 

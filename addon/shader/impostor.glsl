@@ -47,9 +47,11 @@ struct OvSum {
   float weight;
 };
 
+// `flatness` is the length of the mean of the normals in the pixel: 1 on a plane, and 2/3 on a ball or many leaves.
 struct OvSurface {
   vec3 albedo;
   vec3 normal;
+  float flatness;
   vec3 orm;
   vec3 emission;
   vec3 translucency;
@@ -242,8 +244,14 @@ OvSurface ov_mean(OvSum sum, OvRay ray) {
   float scale = 1.0 / max(sum.share, 0.000000000001);
   OvSurface surface;
   surface.albedo = max(sum.albedo * scale, vec3(0.0, 0.0, 0.0));
-  surface.normal = normalize(sum.normal * (2.0 * scale) - 1.0 + ray.view * 0.0001);
-  surface.orm = sum.orm * scale;
+  vec3 normal = sum.normal * (2.0 * scale) - 1.0 + ray.view * 0.0001;
+  surface.normal = normalize(normal);
+  // Rounding to 8 bits shortens a normal by up to a hundredth.
+  surface.flatness = min(length(normal) * OV_FLATNESS + 0.01, 1.0);
+  // Normals that differ spread a highlight as roughness does.
+  vec3 orm = sum.orm * scale;
+  float spread = 3.0 - 3.0 * surface.flatness;
+  surface.orm = vec3(orm.x, min(sqrt(sqrt(orm.y * orm.y * orm.y * orm.y + spread * spread)), 1.0), orm.z);
   surface.emission = sum.emission * scale;
   surface.translucency = sum.translucency * scale;
   surface.height = sum.height * scale;
@@ -360,4 +368,21 @@ float ov_sunlight(vec3 point, vec3 light, float lod) {
   float texel = 2.0 * OV_GRID / OV_SIZE * exp2(lod);
   float coverage = ov_coverage(ov_albedo(ov_uv(frame, offset), lod).a, offset);
   return 1.0 - clamp(coverage, 0.0, 1.0) * clamp(above / texel * 0.25 - 0.25, 0.0, 1.0);
+}
+
+// The mean of max(n . light, 0) over a pixel's normals. It is half of the mean of n . light, which is exact, and
+// half of that of its size, which is fitted to planes, balls and normals that point every way.
+float ov_mean_cosine(vec3 normal, float flatness, vec3 light) {
+  float cosine = dot(normal, light);
+  float sine = sqrt(max(1.0 - cosine * cosine, 0.0));
+  float mean = flatness * cosine;
+  float sideways = 0.82 * flatness * (1.0 - flatness) * sine * sine * sine;
+  return 0.5 * (mean + sqrt(mean * mean + sideways + max(0.25 - 0.375 * flatness, 0.0)));
+}
+
+// One normal that takes as much of this light as the pixel's many do, when the share `unshadowed` reaches them.
+vec3 ov_lit_normal(vec3 normal, float flatness, vec3 light, float unshadowed) {
+  float cosine = ov_mean_cosine(normal, flatness, light) * unshadowed;
+  vec3 aside = normalize(normal - light * dot(normal, light) + vec3(light.y, light.z, -light.x) * 0.0001);
+  return light * cosine + aside * sqrt(max(1.0 - cosine * cosine, 0.0));
 }

@@ -40,16 +40,21 @@ def bake_maps(subject: Subject, settings: BakeSettings, unit_scale: float) -> St
         _described(baked, subject, plain), unit_scale=unit_scale, trials=list(map(list, trials)) or None
     )
     framing, renderer, reason = baked.framing, baked.renderer, baked.reason
-    covered_share = int(baked.atlas.coverage.sum(dtype=np.uint64)) / 255 / framing.layout.size**2
+    coverage = 0 if plan else int(baked.atlas.coverage.sum(dtype=np.uint64))  # distance alpha replaces it
+    flatness = baked.atlas.flatness
     images, emission_strength = baked.atlas.finish(baked.cells, settings.alpha)
     del baked
     if DEPTH.name not in settings.maps:
         del images[DEPTH.name]
     if plan:
         source = Source(subject, framing, settings.renderer if renderer == "raster" else renderer)
-        images, packed, cutoffs, record = yield from fit_atlas(source, images, plan.packed, settings)
+        images, packed, cutoffs, record = yield from fit_atlas(
+            source, images, plan.packed, settings, flatness
+        )
         sidecar = replace(sidecar, packed=packed, fit=record)
     else:
+        sidecar = replace(sidecar, flatness=flatness)
+        covered_share = coverage / 255 / framing.layout.size**2
         cutoffs = alpha_cutoffs(
             images[COVERAGE.map][..., COVERAGE.index], covered_share, framing.layout.mip_levels
         )

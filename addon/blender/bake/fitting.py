@@ -71,7 +71,11 @@ class Source(NamedTuple):
 
 
 def fit_atlas(
-    source: Source, plain: dict[str, np.ndarray], packed: PackedLayout, settings: BakeSettings
+    source: Source,
+    plain: dict[str, np.ndarray],
+    packed: PackedLayout,
+    settings: BakeSettings,
+    flatness: float,
 ) -> Steps[FittedAtlas]:
     """`plain` holds the maps of the source's framing, and is emptied to save memory."""
     framing, layout, level = source.framing, source.framing.layout, QUALITIES[settings.quality]
@@ -79,6 +83,7 @@ def fit_atlas(
     pictures, packed = yield from _packed(plain, framing, packed)
     covered = float(pictures[COVERAGE.map][:, COVERAGE.index].mean()) / 255
     slots = Slots.of_pictures({name: pictures.pop(name) for name in _FITTED}, packed)
+    slots.values[NORMAL.name][:3] *= flatness
     random = np.random.default_rng(_SEED)
     seen, unseen_views = (example_views(framing, n, random) for n in (example_count(layout), _UNSEEN_VIEWS))
 

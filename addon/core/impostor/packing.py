@@ -40,6 +40,12 @@ class Atlas:
             name: np.zeros((size, size, 4), np.uint8) for name in REQUIRED_MAPS
         }
         self.height = np.full((size, size), MIDDLE_HEIGHT, np.uint16)
+        self._normal_lengths = self._normal_count = 1e-6
+
+    @property
+    def flatness(self) -> float:
+        """The mean length of the texels' mean normals, which are stored at unit length."""
+        return round(min(max(self._normal_lengths / self._normal_count, 0.01), 1.0), 2)
 
     @property
     def coverage(self) -> np.ndarray:
@@ -57,6 +63,9 @@ class Atlas:
             for channel, value in _EMPTY_CELL.items():
                 self._channel(channel)[cell.window] = value
             return
+        some = np.nan_to_num(layers[NORMAL.name][::4, ::4, :3], posinf=0, neginf=0)
+        self._normal_lengths += float(np.linalg.norm(some, axis=-1).sum())
+        self._normal_count += float(coverage[::4, ::4].sum())
         source = _dilation(cell, covered)
         for name, values in _covered_means(layers, coverage, covered).items():
             if name == HEIGHT.map:

@@ -54,6 +54,7 @@ class Sidecar:
     emission_strength: float | None = None
     unit_scale: float = 1.0  # metres in one unit
     occlusion: bool | None = None  # whether ORM holds the whole asset's
+    flatness: float | None = None  # the mean length that the normals had before they were made unit
     card: list[list[float]] | None = None
     shell: list[list[float]] | None = None
     switch_distance: float | None = None
@@ -206,6 +207,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "switch_distance": _POSITIVE,
     "screen_size": _POSITIVE,
     "unit_scale": _POSITIVE,
+    "flatness": ("a number above 0, and at most 1", lambda value: is_number(value) and 0 < value <= 1),
     "occlusion": ("true or false", lambda value: isinstance(value, bool)),
     "card": (
         f"{CARD_CORNERS} pairs of numbers",

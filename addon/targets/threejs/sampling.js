@@ -22,6 +22,7 @@ export function samplingFor(sidecar, kinds) {
     SIZE: number(size),
     VIEWS: number(sidecar.views ?? $default_views),
     ELEVATION: number(((sidecar.elevation ?? $default_elevation) * Math.PI) / 180),
+    FLATNESS: number(sidecar.flatness ?? 1),
     PACKED: number(packed ? 1 : 0),
     COLUMNS: number(packed?.columns ?? grid),
     TEXEL: inUv([1, 1]),

@@ -59,7 +59,7 @@ class Example:
     pixel: float  # in radii
     places: np.ndarray  # (2, n) columns and rows
     colours: np.ndarray  # (4, n) of uint8: as `to_root` has them, then coverage
-    normals: np.ndarray  # (3, n) of int8
+    normals: np.ndarray  # (3, n) of int8: means, and so shorter where they differ
     depths: np.ndarray  # (covered) of int8: towards the viewer, in 127ths of a radius
 
     @classmethod
@@ -81,7 +81,7 @@ class Example:
         count = int(np.count_nonzero(covered))
         depths = np.clip(254 * normals[3, :count] / np.maximum(colours[3, :count], 1e-6) - 127, -127, 127)
         colours[:3] = to_root(np.clip(colours[:3] / np.maximum(colours[3], 1e-6), 0, 1))
-        normals = normals[:3] * (127 / np.sqrt((normals[:3] ** 2).sum(0) + np.float32(1e-12)))
+        normals = np.clip(normals[:3] * (127 / np.maximum(colours[3], 1e-6)), -127, 127)
         axes = view.axes * [[1], [-1], [-1]]
         corner = axes[:2] @ (view.unproject((0.5, 0.5), 0.0) - framing.hull.center)
         return cls(
