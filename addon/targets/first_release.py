@@ -19,13 +19,14 @@ from ..files.ownership import fingerprint, holds
 from ..formats.impostor.sidecar import Sidecar
 from ..settings.bake import Target
 from . import write_target
+from .godot.released import write_resources
 from .package import Asset, Package
 from .released_templates import is_released_template
 
 _BINARY = {".png": is_untouched_png, ".blend": is_untouched_blend}
 _RELEASED_DEFAULT: Quality = "best"
 _CHANGED = "changed"  # in place of a fingerprint
-# The binding of a bake's script in Godot.
+# The binding of a bake's script in a Godot Imposter scene.
 _ADDED_SINCE = re.compile(rb'(?m)^.*"bake".\n')
 # What shows that a file holds one bake's values, where today's holds none.
 _BAKED_IN = re.compile(
@@ -98,7 +99,10 @@ def _untouched(
         package = Package(
             name, [Asset(name, sidecar.shipped())], quality, maps, maps / target, blank, path.parent / target
         )
-        list(write_target(target, package))
+        if target == "godot":
+            write_resources(package)
+        else:
+            list(write_target(target, package))
         for text in texts:
             again = package.folder / text.name
             data = again.read_bytes() if again.is_file() else b""

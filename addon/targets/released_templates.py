@@ -14,6 +14,7 @@ from ..shader import hlsl
 from ..shader.constants import Constants, defines, engine_constants
 from ..shader.source import MapReader
 from . import godot, threejs, unity, unreal
+from .godot import released as released_godot
 from .package import Package
 
 _FINGERPRINTS = {
@@ -65,17 +66,11 @@ def _lookups(read: MapReader, maps: Collection[str]) -> str:
 def _in_godot(package: Package) -> list[str]:
     sidecar, maps = package.sidecar, package.sampled_maps
     return [
-        godot.samplers(maps).replace("hint_default_black, ", "")
+        released_godot.samplers(package)
         + _defines(engine_constants(sidecar))
         + _sphere(godot.to_godot(sidecar.center), sidecar.radius),
-        _lookups(godot.read_map, maps),
-        godot.texture_resources(maps),
-        godot.texture_parameters(maps),
-        f"/quality = {package.quality_number}\n",
-        f"/emission_strength = {float(sidecar.emission_strength or 0)}\n",
-        f'path="./{package.name}.',
-        f'name="{godot.node_name(package.name)}" type="Node3D"]',
-        f"begin = {sidecar.switch_distance}\n",
+        _lookups(released_godot.read_map, maps),
+        *released_godot.in_resources(package),
     ]
 
 
