@@ -19,7 +19,7 @@ class Match(NamedTuple):
 
 
 def match(mesh, impostor):
-    """Each is (h, w, 4) on a transparent background: sRGB bytes with straight alpha, or premultiplied floats."""
+    """Each is (h, w, 4) on a transparent background: straight sRGB bytes, or premultiplied floats."""
     ours, theirs = _patches(impostor), _patches(mesh)
     (light, area), (true_light, true_area) = ours.sum(0), theirs.sum(0)
     shared = np.minimum(ours[:, 1], theirs[:, 1])

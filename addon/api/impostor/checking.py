@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.extras import named_extras
-from ...blender.bake.measuring import ImpostorCamera, clean_pictures, subject_pictures
+from ...blender.bake.measuring import ImpostorCamera, clean_pictures, subject_pictures, with_sunlight
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import select
 from ...blender.bake.shader_pictures import MEASURED_MAPS
@@ -21,6 +21,7 @@ from ...blender.typed import current_layer
 from ...core.camera.view import View
 from ...core.impostor import inspection
 from ...core.impostor.framing import Framing
+from ...core.impostor.lighting import LitScore
 from ...core.impostor.scores import Picture, Score
 from ...errors import OctaviewError
 from ...formats.impostor.report import Report, Shots, report_paths, write_report
@@ -73,7 +74,7 @@ def check_steps(
             for route in routes
         ]
         moving_views = [view for group in groups for view in group]
-        sources = yield from _source_pictures("Rendering the source", subject, views)
+        sources = yield from _source_pictures("Rendering the source", subject, views, camera)
         moving_sources = yield from with_neutral_images(
             subject, subject_pictures("Rendering its orbits", subject, moving_views, _MOVING_SAMPLES)
         )
@@ -114,6 +115,7 @@ class PublishedReport(NamedTuple):
     page: Path
     quality: Quality  # the level that ships
     wrong_pixels: float  # their share, at that level
+    lit_wrong_pixels: float | None
     notes: tuple[str, ...]
 
 
@@ -122,13 +124,22 @@ def publish_report_steps(impostor: Impostor, objects: Sequence[Object]) -> Steps
     folder = impostor.path.parent
     report = yield from check_steps(impostor, objects, CheckSettings(), folder)
     page, quality = report_paths(folder, report.name)[1], report.quality
-    return PublishedReport(page, quality, report.levels[quality]["wrong_pixels"], report.notes)
+    figures = report.levels[quality]
+    return PublishedReport(
+        page, quality, figures["wrong_pixels"], figures.get("lit_wrong_pixels"), report.notes
+    )
 
 
-def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Quality) -> Steps[Score]:
+class Scores(NamedTuple):
+    unlit: Score
+    lit: LitScore | None  # None where Cycles drew the impostor
+
+
+def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Quality) -> Steps[Scores]:
     """A quick look at one quality level."""
     views, sources, camera = yield from references(impostor, objects, 8)
-    return Score.of(sources, (yield from camera.pictures(views, quality)))
+    pictures = yield from camera.pictures(views, quality)
+    return Scores(Score.of(sources, pictures), LitScore.of(sources, pictures))
 
 
 def references(
@@ -140,11 +151,16 @@ def references(
     with Scratch() as scratch:
         subject, center, camera = yield from _set_up(scratch, impostor, objects)
         views = inspection.scored_views(center, sidecar.radius, usual_pixels(sidecar), directions)
-        return views, (yield from _source_pictures("Measuring", subject, views)), camera
+        return views, (yield from _source_pictures("Measuring", subject, views, camera)), camera
 
 
-def _source_pictures(stage: str, subject: Subject, views: list[View]) -> Steps[list[Picture]]:
-    return with_neutral_images(subject, clean_pictures(stage, subject, views))
+def _source_pictures(
+    stage: str, subject: Subject, views: list[View], camera: ImpostorCamera
+) -> Steps[list[Picture]]:
+    pictures = yield from with_neutral_images(subject, clean_pictures(stage, subject, views))
+    if camera.reason:  # only the engines' shader gives the impostor's sunlight
+        return pictures
+    return (yield from with_neutral_images(subject, with_sunlight(subject, views, pictures)))
 
 
 def _set_up(

@@ -10,12 +10,11 @@ from bpy.types import Object, Scene
 from ...blender.bake.selection import select
 from ...blender.impostor.moved_projects import DEFAULT_FOLDER
 from ...blender.typed import current_layer, present
-from ...core.impostor.scores import Score
 from ...settings.bake import BakeSettings
 from ...steps import Steps
 from ..path_fields import field_path
 from .baking import bake_steps
-from .checking import score_steps
+from .checking import Scores, score_steps
 from .handle import Impostor
 from .last_bake import LastBake, Placement, objects_of, rebake_place, recipe_of, remember
 from .placing import place
@@ -28,7 +27,7 @@ class SceneBake(NamedTuple):
     objects: list[Object]  # the root first
     settings: BakeSettings
     placement: Placement
-    score: Score | None  # only of one that is to be added
+    scores: Scores | None  # only of one that is to be added
     replaces: str | None = None  # for a rebake, the sidecar's path as it was stored
 
 
@@ -48,8 +47,8 @@ def scene_bake_steps(
 ) -> Steps[SceneBake]:
     root = present(select(current_layer(), objects, root).root)
     impostor = yield from bake_steps(directory, objects, settings, name, root=root, by_name=False)
-    score = None if placement == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
-    return SceneBake(impostor, list(dict.fromkeys([root, *objects])), settings, placement, score)
+    scores = None if placement == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
+    return SceneBake(impostor, list(dict.fromkeys([root, *objects])), settings, placement, scores)
 
 
 def rebake_steps(scene: Scene, last: LastBake) -> Steps[SceneBake]:

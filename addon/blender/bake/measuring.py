@@ -11,8 +11,10 @@ import numpy as np
 from ...atlas.maps import ALBEDO, NORMAL
 from ...atlas.quality import Quality
 from ...core.camera.view import View
-from ...core.impostor.inspection import cropped
+from ...core.impostor.inspection import cropped, enlarged, square_views
 from ...core.impostor.layers import Layers
+from ...core.impostor.lighting import SUNS, true_sunlight
+from ...core.impostor.occlusion import ShadowMaps
 from ...core.impostor.scores import Picture
 from ...files.png import encode_png
 from ...formats.impostor.sidecar import Sidecar
@@ -22,8 +24,8 @@ from .. import colour_space
 from ..gpu.errors import Unsupported
 from ..impostor.building import build_mesh
 from ..scratch import Scratch
-from .rendering import Renderer, for_each, with_renderer
-from .shader_pictures import MEASURED_MAPS, ShaderRenderer
+from .rendering import Renderer, depth_pictures, for_each, with_renderer
+from .shader_pictures import MEASURED_MAPS, SUNLIGHT, ShaderRenderer
 from .shader_self_test import IMPOSTOR_SHADER
 from .shader_textures import shipped_levels
 from .subject import Subject, capture
@@ -31,6 +33,9 @@ from .subject import Subject, capture
 _NODE_SAMPLES = 16
 # Photographed leaves take some 200 samples to be free of noise. A larger picture has less detail in a pixel.
 _MOST_SAMPLES, _LEAST_SAMPLES, _SAMPLES_PER_PICTURE = 200, 32, 200 * 128**2
+_LIT_VIEWS = 8
+# Light is worked out for each sample. There are up to 4 x 4 in a pixel, and about this many across a picture.
+_MOST_LIT_SAMPLES, _LIT_SAMPLES_ACROSS = 4, 512
 
 
 def clean_pictures(
@@ -54,6 +59,29 @@ def subject_pictures(
         picture.placed(corner, view.size)
         for picture, corner, view in zip(pictures, corners, views, strict=True)
     ]
+
+
+def with_sunlight(
+    subject: Subject, views: Sequence[View], pictures: Sequence[Picture]
+) -> Steps[list[Picture]]:
+    """The subject's pictures from those views. A few of them, from all around, gain their sunlight."""
+    times = int(np.clip(_LIT_SAMPLES_ACROSS // views[0].size[0], 1, _MOST_LIT_SAMPLES))
+    chosen = range(0, len(views), -(-len(views) // _LIT_VIEWS))
+    fine = [enlarged(views[index], times) for index in chosen]
+    from_suns = square_views(subject.hull.center, fine[0].far / 2, fine[0].size[0], SUNS)
+    result = list(pictures)
+
+    def take(renderer: Renderer) -> Steps[None]:
+        shadows = ShadowMaps((yield from depth_pictures("Rendering shadows", renderer, from_suns)))
+
+        def keep(item: tuple[int, View], layers: Layers) -> None:
+            index, view = item
+            result[index] = replace(result[index], sunlight=true_sunlight(view, layers, shadows, times))
+
+        yield from for_each("Lighting", renderer.render(fine), list(zip(chosen, fine, strict=True)), keep)
+
+    yield from with_renderer(subject, [*fine, *from_suns], MEASURED_MAPS, 1, "auto", take)
+    return result
 
 
 class ImpostorCamera:
@@ -111,7 +139,8 @@ def _pictures(
         albedo = layers[ALBEDO.name]
         if to_rec709 is not None:
             albedo[..., :3] = albedo[..., :3] @ to_rec709.T
-        pictures.append(Picture.from_layers(albedo, layers[NORMAL.name]))
+        sunlight = layers[SUNLIGHT].astype(np.float16) if SUNLIGHT in layers else None
+        pictures.append(replace(Picture.from_layers(albedo, layers[NORMAL.name]), sunlight=sunlight))
 
     yield from for_each(stage, results, views, keep)
     return pictures

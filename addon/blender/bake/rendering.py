@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import NamedTuple, Protocol, TypeVar
 
 from ...core.camera.view import View
-from ...core.impostor.layers import Layers, coverage_in, height_in
+from ...core.impostor.layers import Layers
 from ...core.impostor.occlusion import DepthPicture
 from ...errors import OctaviewError
 from ...settings.bake import RendererChoice, RendererName
@@ -87,7 +87,7 @@ def depth_pictures(stage: str, renderer: Renderer, views: Sequence[View]) -> Ste
     pictures: list[DepthPicture] = []
 
     def keep(view: View, layers: Layers) -> None:
-        pictures.append(DepthPicture(view, coverage_in(layers).copy(), height_in(layers)))
+        pictures.append(DepthPicture.of_layers(view, layers))
 
     if views:
         yield from for_each(stage, renderer.render(views), views, keep)

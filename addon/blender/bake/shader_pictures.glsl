@@ -1,4 +1,4 @@
-/* Orthographic pictures of an impostor, unlit, in the layers that a bake's renderers give. */
+/* Orthographic pictures of an impostor, in the layers that a bake's renderers give, and the sunlight that it takes. */
 
 bool is_on_card(OvPose pose, vec3 position)
 {
@@ -23,12 +23,18 @@ void main()
   pose.camera = pose.backward = towards;
   pose.parallel = 1.0;
   vec3 position = picture_corner + picture_across * gl_FragCoord.x + picture_down * gl_FragCoord.y;
-  out_albedo = out_normal = vec4(0.0);
+  out_albedo = out_normal = out_sunlight = vec4(0.0);
   if (is_on_card(pose, position)) {
     OvHit hit = ov_shade(pose, position, picture_across, picture_down, QUALITY, 0.0);
     if (hit.margin >= 0.0) {
       out_albedo = vec4(hit.albedo, 1.0);
       out_normal = vec4(hit.normal, dot(hit.offset, towards) * 0.5 + 0.5);
+      vec4 sunlight = vec4(0.0);
+      for (int index = 0; index < 4; index++) {
+        vec3 sun = SUN(index);
+        sunlight[index] = ov_mean_cosine(hit.normal, hit.flatness, sun) * ov_unshadowed(pose, hit, sun);
+      }
+      out_sunlight = sunlight;
     }
   }
 }

@@ -12,9 +12,10 @@ from ...atlas.maps import ALBEDO, NORMAL
 from ...atlas.quality import QUALITIES, Quality
 from ...core.camera.view import View
 from ...core.impostor.layers import Layers
+from ...core.impostor.lighting import SUNS
 from ...formats.impostor.sidecar import Sidecar
 from ...shader.source import engine_source
-from ...shader.table import row_count, table, table_defines
+from ...shader.table import table, table_defines
 from ..gpu import context
 from ..gpu.compiling import Uniforms, covering_viewport, define_lines, drawing_shader, read_glsl
 from ..gpu.drawing import Canvas, Uniform, bind, numbered_batch
@@ -23,6 +24,7 @@ from .shader_textures import filtering_source, shipped_levels, stacked
 
 # The maps that decide a score. The shader reads black for the others.
 MEASURED_MAPS = (ALBEDO.name, NORMAL.name)
+SUNLIGHT = "sunlight"  # a further layer
 _UNIFORMS = Uniforms(
     textures=[f"{name}_map" for name in MEASURED_MAPS],
     row_blocks=("baked",),
@@ -37,19 +39,23 @@ class ShaderRenderer:
         context.require_context()
         self._radius, self._center = sidecar.radius, center
         # Not compiled in, so that the driver's cache serves every impostor.
-        sizes = {f"{name}_SIZE": f"baked.rows[{row_count() + n}].xy" for n, name in enumerate(MEASURED_MAPS)}
-        rows = np.array([*table(sidecar), *([*sidecar.map_size(name), 0, 0] for name in MEASURED_MAPS)])
-        macros = define_lines({"ov_row(index)": "baked.rows[index]", **sizes}) + table_defines()
+        rows = table(sidecar)
+        reads = {"ov_row(index)": "baked.rows[index]", "SUN(index)": f"baked.rows[{len(rows)} + index].xyz"}
+        rows += [[*sun, 0] for sun in SUNS]
+        for name in MEASURED_MAPS:
+            reads[f"{name}_SIZE"] = f"baked.rows[{len(rows)}].xy"
+            rows.append([*sidecar.map_size(name), 0, 0])
+        macros = define_lines(reads) + table_defines()
         self._source = macros + filtering_source() + engine_source(_read_map, MEASURED_MAPS)
         self._programs: dict[Quality, GPUShader] = {}
-        self._inputs: dict[str, Uniform] = {"baked": upload_uniform(rows)}
+        self._inputs: dict[str, Uniform] = {"baked": upload_uniform(np.array(rows))}
         for name in MEASURED_MAPS:
             levels = list(shipped_levels(sidecar, name, images[name]))
             self._inputs[f"{name}_map"] = upload_image(stacked(name, levels))
 
     def render(self, views: Sequence[View], quality: Quality) -> Generator[Layers, None, None]:
         program, batch = self._program(quality), numbered_batch(3)
-        canvas = Canvas(np.max([view.size for view in views], axis=0).tolist(), colours=2)
+        canvas = Canvas(np.max([view.size for view in views], axis=0).tolist(), colours=3)
         for view in views:
             towards = -np.array(view.forward)
             corner, across, down = (
@@ -65,14 +71,14 @@ class ShaderRenderer:
                 bind(program, **self._inputs, **steps, towards=towards)
                 batch.draw(program)
             (layers,) = canvas.read_colours([(0, 0, *view.size)])
-            yield dict(zip(MEASURED_MAPS, layers, strict=True))
+            yield dict(zip((*MEASURED_MAPS, SUNLIGHT), layers, strict=True))
 
     def _program(self, quality: Quality) -> GPUShader:
         if quality not in self._programs:
             macros = define_lines({"QUALITY": f"{QUALITIES[quality].number}.0", "CARD_CORNERS": CARD_CORNERS})
             source = macros + self._source + read_glsl(Path(__file__).with_suffix(".glsl"))
             self._programs[quality] = drawing_shader(
-                _UNIFORMS, covering_viewport(), source, outputs=("out_albedo", "out_normal")
+                _UNIFORMS, covering_viewport(), source, outputs=("out_albedo", "out_normal", "out_sunlight")
             )
         return self._programs[quality]
 

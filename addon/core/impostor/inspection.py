@@ -83,6 +83,11 @@ def shrunk(view: View, times: int) -> View:
     return _reframed(view, np.zeros(2), [-(-side // times) for side in view.size], times)
 
 
+def enlarged(view: View, times: int) -> View:
+    """The same picture, with that many pixels across each of its own."""
+    return _reframed(view, np.zeros(2), [side * times for side in view.size], 1 / times)
+
+
 def cropped(view: View, hull: Hull) -> tuple[View, np.ndarray]:
     """The whole pixels that the hull takes up, also beyond the view's edges, and the first one's x and y."""
     middle, reach = view.project(hull.center).xy, hull.extent(np.array([view.right, np.negative(view.up)]))
@@ -92,7 +97,7 @@ def cropped(view: View, hull: Hull) -> tuple[View, np.ndarray]:
     return _reframed(view, corner, size.tolist()), corner
 
 
-def _reframed(view: View, corner: np.ndarray, size: Sequence[int], step: int = 1) -> View:
+def _reframed(view: View, corner: np.ndarray, size: Sequence[int], step: float = 1) -> View:
     """An orthographic view that starts at `corner` in another one's picture. A pixel is `step` of those."""
     corners = np.array([corner, corner + step * np.array(size)])
     (left, top), (right, bottom) = (corners - view.principal_point) / np.abs(view.focal)

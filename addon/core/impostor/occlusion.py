@@ -8,6 +8,7 @@ import numpy as np
 from ..camera.view import View
 from .encoding import decode_heights, decode_normals
 from .framing import Cell, pixel_matrix
+from .layers import Layers, coverage_in, height_in
 from .packing import Atlas
 
 # In texels. A point is lifted off its surface, and must lie clearly behind what shadows it.
@@ -25,6 +26,10 @@ class DepthPicture(NamedTuple):
     def of_cell(cls, atlas: Atlas, cell: Cell) -> "DepthPicture":
         coverage = atlas.coverage[cell.crop] / np.float32(255)
         return cls(cell.view, coverage, decode_heights(atlas.height[cell.crop]))
+
+    @classmethod
+    def of_layers(cls, view: View, layers: Layers) -> "DepthPicture":
+        return cls(view, coverage_in(layers).copy(), height_in(layers))
 
     def surface_points(self) -> np.ndarray:
         """The point (n, 3) behind each covered texel, row by row."""
@@ -50,25 +55,33 @@ class ShadowMaps:
         self._texel = 1 / abs(float(views[0].focal[0]))
         self._bias = _BIAS * self._texel / views[0].far
 
+    def shadows(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """(pictures, n): how much of each one's light is kept from each point (n, 3)."""
+        lifted = np.ones((4, len(points)), np.float32)
+        lifted[:3] = (points + _LIFT * self._texel * normals).T
+        projected = self._to_pixels @ lifted
+        x, y = np.clip(projected[:2].astype(np.int32), 0, self._sizes - 1)
+        texel = self._starts + y * self._sizes[0] + x
+        return self._coverage.take(texel) * (self._height.take(texel) > projected[2] + self._bias)
+
     def openness(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        """The cosine-weighted share of the sky that reaches each point (n, 3)."""
-        lifted = np.vstack([(points + _LIFT * self._texel * normals).T, np.ones(len(points))]).astype(
-            np.float32
-        )
+        """The cosine-weighted share of the sky that reaches each point."""
         result = np.empty(len(points), np.float32)
         for start in range(0, len(points), _POINTS_AT_ONCE):
             block = slice(start, start + _POINTS_AT_ONCE)
-            projected = self._to_pixels @ lifted[:, block]
-            x, y = np.clip(projected[:2].astype(np.int32), 0, self._sizes - 1)
-            texel = self._starts + y * self._sizes[0] + x
-            shadow = self._coverage.take(texel) * (self._height.take(texel) > projected[2] + self._bias)
+            shadow = self.shadows(points[block], normals[block])
             weight = np.maximum(self._directions @ normals[block].T, 0)
             result[block] = 1 - np.einsum("ij,ij->j", shadow, weight) / weight.sum(0)
         return result
+
+
+def facing_viewer(normals: np.ndarray, view: View) -> np.ndarray:
+    """Rounded normals of leaves often point into the crown. The side that is seen is the open one."""
+    return np.where(normals @ np.array(view.forward)[:, None] > 0, -normals, normals)
 
 
 def occlude(atlas: Atlas, cell: Cell, shadows: ShadowMaps) -> None:
     picture = DepthPicture.of_cell(atlas, cell)
     if picture.coverage.any():
         normals = decode_normals(atlas.normals[cell.crop][picture.coverage > 0])
-        atlas.darken(cell, shadows.openness(picture.surface_points(), normals))
+        atlas.darken(cell, shadows.openness(picture.surface_points(), facing_viewer(normals, cell.view)))

@@ -16,6 +16,7 @@ class Picture:
 
     colour: np.ndarray
     normal: np.ndarray
+    sunlight: np.ndarray | None = None  # see lighting.py
 
     @classmethod
     def from_layers(cls, albedo: np.ndarray, normal: np.ndarray) -> "Picture":
@@ -44,7 +45,8 @@ class Picture:
             room[: len(part), : part.shape[1]] = part
             return whole
 
-        return Picture(pasted(self.colour), pasted(self.normal))
+        sunlight = None if self.sunlight is None else pasted(self.sunlight)
+        return Picture(pasted(self.colour), pasted(self.normal), sunlight)
 
     def shrunk(self, times: int) -> "Picture":
         """Each pixel is the mean of a square of that many. It is empty beyond its last rows and columns."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ...core.impostor.inspection import SMALLER
+from ...core.impostor.lighting import LitScore, lit_pictures
 from ...core.impostor.scores import Picture, Score, popping, wrong_mask
 from ...files.destinations import require_suffix
 from ...files.json_file import encode_object
@@ -46,11 +47,13 @@ class Report:
 
     @cached_property
     def levels(self) -> dict[str, dict[str, float]]:
-        """The figures by quality level. Those of the smaller sizes are missing where Cycles drew."""
+        """The figures by quality level. Where Cycles drew, none is lit or of a smaller size."""
         levels: dict[str, dict[str, float]] = {}
         for quality, shots in self.shots.items():
             jump = max(map(popping, self.source.orbits, shots.orbits))
             figures = {**asdict(Score.of(self.source.between, shots.between)), "popping": jump}
+            if lit := LitScore.of(self.source.between, shots.between):
+                figures |= lit._asdict()
             for size, pictures in shots.smaller.items():
                 figures[f"wrong_pixels_{size}"] = Score.of(self.source.smaller[size], pictures).wrong_pixels
             figures["texture_reads"] = self.sidecar.reads(quality)
@@ -73,7 +76,7 @@ class Report:
         return (
             f"Cycles drew the impostor with its Blender material, because {self.reason}. That leaves out the "
             "engines' mip levels, their alpha test and their one sample for each pixel, so the figures "
-            "differ from a game's, and there are none for smaller sizes.",
+            "differ from a game's, and there are none under light or for smaller sizes.",
         )
 
     def wrong_by_direction(self, quality: Quality) -> list[float]:
@@ -128,6 +131,7 @@ class Report:
                 _figure(f'<div class="turntable">{_image(_strip(shots.turntable))}</div>', name)
                 for name, shots in turning
             ),
+            lit=self._lit_pictures(),
             spheres="".join(_figure(self._error_map(quality), quality) for quality in self.shots),
             worst_error=f"{self._worst_error:.0%}",
             comparisons="".join(
@@ -143,6 +147,7 @@ class Report:
         figures = self.levels[quality]
         marks = ["ships"] * (quality == self.quality) + ["fitted to"] * (quality == self.fitted_to)
         wrong = [figures.get(f"wrong_pixels{size}") for size in ("", *(f"_{size}" for size in SMALLER))]
+        wrong += [figures.get("lit_wrong_pixels"), figures.get("brightness_error")]
         cells = [
             *("&ndash;" if share is None else f"{share:.1%}" for share in wrong),
             f"{figures['iou']:.3f}",
@@ -151,6 +156,18 @@ class Report:
             f"{figures['texture_reads']}",
         ]
         return f"<tr><th><small>{', '.join(marks)}</small> {quality}<td>{'<td>'.join(cells)}</tr>"
+
+    def _lit_pictures(self) -> str:
+        """From the lowest lit view."""
+        has_sun = [index for index, each in enumerate(self.source.between) if each.sunlight is not None]
+        if self.reason or not has_sun:
+            return ""
+        index = min(has_sun, key=lambda index: abs(self.directions[index, 2]))
+        rows = (
+            "".join(_figure(_image(each.colour), name) for each in lit_pictures(shots.between[index]))
+            for name, shots in (("source", self.source), (self.quality, self.shots[self.quality]))
+        )
+        return "<h2>Under four suns</h2>" + "".join(f'<div class="row">{row}</div>' for row in rows)
 
     @cached_property
     def _worst_error(self) -> float:

@@ -45,14 +45,18 @@ class BakeOperator(StepsOperator[SceneBake]):
 
 
 def _facts(baked: SceneBake) -> dict[str, str]:
-    sidecar, score = baked.impostor.sidecar, baked.score
+    sidecar, scores = baked.impostor.sidecar, baked.scores
     facts = {
         "Baked With": str(sidecar.renderer).title(),
         "Atlas": f"{sidecar.grid} x {sidecar.grid}, {'fitted' if sidecar.packed else f'{sidecar.size} px'}",
         "Memory": f"{sidecar.mebibytes:.3g} MB",
     }
-    if score:
-        facts["Wrong Pixels"], facts["Outline Match"] = f"{score.wrong_pixels:.1%}", f"{score.iou:.1%}"
+    if scores:
+        facts["Wrong Pixels"] = f"{scores.unlit.wrong_pixels:.1%}"
+        if scores.lit:
+            facts["Wrong Pixels"] += f", lit {scores.lit.lit_wrong_pixels:.1%}"
+            facts["Lit Brightness"] = f"within {scores.lit.brightness_error:.0%}"
+        facts["Outline Match"] = f"{scores.unlit.iou:.1%}"
     facts["Card Saves"] = f"{baked.impostor.overdraw_saved:.0%} overdraw"
     facts["Screen Size"] = f"{sidecar.screen_size:.3f} in Unreal"
     return facts

@@ -32,8 +32,9 @@ class OCTAVIEW_OT_check(StepsOperator[PublishedReport]):
         return publish_report_steps(Impostor.open(sidecar_of(last)), objects_of(scene, last))
 
     def show(self, context: Context, result: PublishedReport) -> None:
+        lit = "" if result.lit_wrong_pixels is None else f" ({result.lit_wrong_pixels:.1%} lit)"
         self.report(
-            {"INFO"}, f"{result.wrong_pixels:.1%} wrong pixels with {result.quality}. See {result.page}"
+            {"INFO"}, f"{result.wrong_pixels:.1%} wrong pixels{lit} with {result.quality}. See {result.page}"
         )
         self.report_notes(result.notes)
         if self.options.is_invoke:
