@@ -246,8 +246,8 @@ OvSurface ov_mean(OvSum sum, OvRay ray) {
   surface.albedo = max(sum.albedo * scale, vec3(0.0, 0.0, 0.0));
   vec3 normal = sum.normal * (2.0 * scale) - 1.0 + ray.view * 0.0001;
   surface.normal = normalize(normal);
-  // Rounding to 8 bits shortens a normal by up to a hundredth.
-  surface.flatness = min(length(normal) * OV_FLATNESS + 0.01, 1.0);
+  // Rounding to 8 bits shortens a normal by about this much.
+  surface.flatness = min(length(normal) * OV_FLATNESS + 0.005, 1.0);
   // Normals that differ spread a highlight as roughness does.
   vec3 orm = sum.orm * scale;
   float spread = 3.0 - 3.0 * surface.flatness;
@@ -371,18 +371,22 @@ float ov_sunlight(vec3 point, vec3 light, float lod) {
 }
 
 // The mean of max(n . light, 0) over a pixel's normals. It is half of the mean of n . light, which is exact, and
-// half of that of its size, which is fitted to planes, balls and normals that point every way.
-float ov_mean_cosine(vec3 normal, float flatness, vec3 light) {
+// half of that of its size, which is fitted to trees and props. What is seen faces the viewer, so a light from
+// straight behind finds none of it.
+float ov_mean_cosine(vec3 normal, float flatness, vec3 view, vec3 light) {
   float cosine = dot(normal, light);
-  float sine = sqrt(max(1.0 - cosine * cosine, 0.0));
   float mean = flatness * cosine;
-  float sideways = 0.82 * flatness * (1.0 - flatness) * sine * sine * sine;
-  return 0.5 * (mean + sqrt(mean * mean + sideways + max(0.25 - 0.375 * flatness, 0.0)));
+  float seen = sqrt(clamp(3.5 + 3.5 * dot(view, light), 0.0, 1.0));
+  float sideways = 0.8 * flatness * (1.0 - flatness) * max(1.0 - cosine * cosine, 0.0) * seen;
+  return 0.5 * (mean + sqrt(mean * mean + sideways + max(0.2 - 0.3 * flatness, 0.0)));
 }
 
-// One normal that takes as much of this light as the pixel's many do, when the share `unshadowed` reaches them.
-vec3 ov_lit_normal(vec3 normal, float flatness, vec3 light, float unshadowed) {
-  float cosine = ov_mean_cosine(normal, flatness, light) * unshadowed;
-  vec3 aside = normalize(normal - light * dot(normal, light) + vec3(light.y, light.z, -light.x) * 0.0001);
+// One normal that takes as much of a light as the pixel's many do, when the share `unshadowed` reaches them.
+// Where only some of them face the light, it leans to the viewer as those do: edge-on, it would glare.
+vec3 ov_lit_normal(vec3 normal, float flatness, vec3 view, vec3 light, float unshadowed) {
+  float taken = ov_mean_cosine(normal, flatness, view, light);
+  vec3 leaning = normal + view * (10.0 - 10.0 * max(flatness * dot(normal, light), 0.0) / max(taken, 0.000001));
+  vec3 aside = normalize(leaning - light * dot(leaning, light) + vec3(light.y, light.z, -light.x) * 0.0001);
+  float cosine = taken * unshadowed;
   return light * cosine + aside * sqrt(max(1.0 - cosine * cosine, 0.0));
 }

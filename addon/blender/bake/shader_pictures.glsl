@@ -32,7 +32,7 @@ void main()
       vec4 sunlight = vec4(0.0);
       for (int index = 0; index < 4; index++) {
         vec3 sun = SUN(index);
-        sunlight[index] = ov_mean_cosine(hit.normal, hit.flatness, sun) * ov_unshadowed(pose, hit, sun);
+        sunlight[index] = ov_mean_cosine(hit.normal, hit.flatness, towards, sun) * ov_unshadowed(pose, hit, sun);
       }
       out_sunlight = sunlight;
     }
