@@ -5,7 +5,7 @@ from .impostor.baking import bake, bake_steps
 from .impostor.checking import check, check_steps
 from .impostor.distance_swap import swap, unswap
 from .impostor.exporting import export
-from .impostor.handle import Impostor
+from .impostor.handle import Impostor, ImpostorSet
 from .impostor.library import bake_library
 from .impostor.placing import add_impostor
 from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
@@ -16,6 +16,7 @@ __all__ = [
     "CameraTrack",
     "Diagnosis",
     "Impostor",
+    "ImpostorSet",
     "ProjectJob",
     "Track",
     "add_impostor",

@@ -14,6 +14,7 @@ Window = tuple[slice, slice]  # rows and columns of an image
 
 # In texels. A smaller cell is too coarse to show a shape, and filtering mixes it with its neighbours.
 SMALLEST_CELL = 8
+FEWEST_FITTED_GRID = 8  # that a fit chooses by itself
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class PackedLayout:
     columns: int
     crop: dict[str, list[float]]  # three numbers for each of CROP_TERMS: see core.impostor.cropping
     origin: list[int] = field(default_factory=lambda: [0, 0])
+    region: list[int] | None = None  # its own part of shared maps: left, top, width and height
     constants: dict[str, list[float]] = field(default_factory=dict)  # linear RGBA, in place of a map
     translucency: list[float] | None = None  # times the albedo and ORM's alpha
 
@@ -58,6 +59,12 @@ class PackedLayout:
 
     @property
     def mebibytes(self) -> float:
-        """What an engine holds, compressed and with mip levels."""
-        texels = sum(math.prod(size) for name, size in self.sizes.items() if name in SAMPLED_MAPS)
-        return texels * BYTES_PER_TEXEL * WITH_MIP_LEVELS / 2**20
+        """What an engine holds. Of shared maps, only its own region counts."""
+        share = math.prod(self.region[2:]) / math.prod(self.sizes[ALBEDO.name]) if self.region else 1
+        return share * held_mebibytes(self.sizes)
+
+
+def held_mebibytes(sizes: dict[str, list[int]]) -> float:
+    """Of maps with those sizes in an engine: compressed, and with mip levels."""
+    texels = sum(math.prod(size) for name, size in sizes.items() if name in SAMPLED_MAPS)
+    return texels * BYTES_PER_TEXEL * WITH_MIP_LEVELS / 2**20

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,6 +26,11 @@ def part_asset(file: Asset, kind: AssetKind, part: str, *, only_file: bool) -> A
     return Asset(file.file, safe_name(part if only_file else f"{file.name}_{part}"), kind, part)
 
 
+def hold(directory: Path, name: str) -> AbstractContextManager[bool]:
+    """Try to hold the folder of that name."""
+    return try_lock(lock_path(directory, f"baking {folded(name)}"))
+
+
 @contextmanager
 def claim(directory: Path, asset: Asset) -> Iterator[Folder | None]:
     """Hold the asset's folder against other processes. None means that one is at work there: try later."""
@@ -33,7 +38,7 @@ def claim(directory: Path, asset: Asset) -> Iterator[Folder | None]:
         with writing(directory):
             recover(directory)
             chosen = choose_folder(directory, asset)
-            is_free = held.enter_context(try_lock(lock_path(directory, f"baking {folded(chosen.name)}")))
+            is_free = held.enter_context(hold(directory, chosen.name))
             # Whoever had the lock may have finished just before we took it.
             is_ours = is_free and choose_folder(directory, asset) == chosen
         yield chosen if is_ours else None

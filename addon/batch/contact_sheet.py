@@ -49,12 +49,14 @@ def _failure(entry: dict[str, Any], cause: str) -> str:
 
 
 def _card(entry: dict[str, Any], sidecar: Sidecar) -> str:
-    links = {kind: quote(f"{entry['name']}/{name}") for kind, name in sidecar.maps.items()}
+    folder = Path(entry["sidecar"]).parent.name
+    links = {kind: quote(f"{folder}/{name}") for kind, name in sidecar.maps.items()}
     layout = sidecar.atlas_layout
     grid, (row, column) = (
         (1, (0, 0)) if sidecar.packed else (layout.grid, layout.row_and_column(layout.front_cell))
     )
     size = f"fitted, {sidecar.mebibytes:.3g} MiB" if sidecar.packed else f"{sidecar.size} px"
+    size += f" of {escape(sidecar.shared)}" if sidecar.shared else ""
     cells = layout.cells_in_words("&times;")
     maps = " ".join(f'<a href="{link}">{escape(kind)}</a>' for kind, link in links.items())
     return (

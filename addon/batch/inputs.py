@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import OctaviewError
 from ..files.places import require_file
-from ..formats.impostor.sidecar import read_sidecar
+from ..formats.impostor.set_sidecar import read_index
 from ..formats.impostor.sources import sidecar_path
 from ..formats.models.finding import ASSET_SUFFIXES
 
@@ -65,7 +65,7 @@ def _search(folder: Path, visited: set[Path], baked: set[Path]) -> Iterator[Path
     sidecar = sidecar_path(folder.parent, folder.name)
     if sidecar in paths:
         with suppress(OctaviewError):
-            baked.update(folder / name for name in read_sidecar(sidecar).files())
+            baked.update(folder / name for name in read_index(sidecar).files())
     for path in paths:
         if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where permission is denied)
             yield from _search(path, visited, baked)

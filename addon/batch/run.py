@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ..errors import OctaviewError
+from ..files.names import name_of
 from ..files.staging import recover, staging_in, writing
 from ..formats.impostor.sources import Asset, is_current, sidecar_path
 from ..settings.bake import BakeSettings
@@ -54,6 +55,8 @@ class Batch:
         self.directory = self.directory.absolute()
         self._began: float | None = None
         self.outcomes: list[Outcome] = []
+        self.notes: list[str] = []  # on the run as a whole, as sentences
+        self.set_sidecar: Path | None = None
         self._waiting = deque(self.assets)
         self._idle: list[BlenderProcess] = []
         self._busy: dict[BlenderProcess, _Task] = {}
@@ -65,22 +68,29 @@ class Batch:
         return len(self.outcomes) + len(self._busy) + len(self._waiting)
 
     @property
+    def done(self) -> int:
+        return len(self.outcomes)
+
+    @property
     def at_work(self) -> list[tuple[Asset, Progress]]:
         return [(task.asset, task.progress) for task in self._busy.values()]
 
     @property
     def share_done(self) -> float:
-        return (len(self.outcomes) + self._under_way) / max(self.total, 1)
+        return (self.done + self._under_way) / max(self.total, 1)
 
     @property
     def time_left(self) -> str:
         """Empty until there is something to go by. Assets that were up to date say nothing of the pace."""
-        worked = sum(outcome.status != "current" for outcome in self.outcomes) + self._under_way
-        remaining = self.total - len(self.outcomes) - self._under_way
+        worked, remaining = self._worked + self._under_way, self.total - self.done - self._under_way
         if not (worked and remaining and self._began):
             return ""
         minutes, seconds = divmod(round((time.monotonic() - self._began) * remaining / worked), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
+
+    @property
+    def _worked(self) -> int:
+        return sum(outcome.status != "current" for outcome in self.outcomes)
 
     @property
     def _under_way(self) -> float:
@@ -95,7 +105,8 @@ class Batch:
                 if self.reports:
                     require_own_reports(self.directory)
             try:
-                yield from self._run()
+                with self._workers():
+                    yield from self._run()
             except BaseException:
                 with suppress(OctaviewError):
                     self._finish()
@@ -105,22 +116,31 @@ class Batch:
 
     def plan(self) -> Steps[list[Asset]]:
         """What `steps` would bake, with nothing written. Files that cannot be split go to `outcomes`."""
+        with self._workers():
+            return (yield from self._listed())
+
+    def _listed(self) -> Steps[list[Asset]]:
         planned = self._planned = []
-        yield from self._run()
+        yield from self._drain()
         return sorted(planned, key=lambda asset: asset.file)
 
     def _run(self) -> Steps[None]:
+        return self._drain()
+
+    def _drain(self) -> Steps[None]:
+        while self._waiting or self._busy:
+            moved = [self._collect(worker) for worker in list(self._busy)]
+            if self._waiting and len(self._busy) < self.options.jobs:
+                moved.append(self._begin(self._waiting.popleft()))
+            if not any(moved):
+                time.sleep(_SECONDS_PER_WAIT)
+            yield Progress(f"{self.time_left}, baking".lstrip(", ").capitalize(), self.done, self.total)
+
+    @contextmanager
+    def _workers(self) -> Iterator[None]:
         self._idle = []
         try:
-            while self._waiting or self._busy:
-                moved = [self._collect(worker) for worker in list(self._busy)]
-                if self._waiting and len(self._busy) < self.options.jobs:
-                    moved.append(self._begin(self._waiting.popleft()))
-                if not any(moved):
-                    time.sleep(_SECONDS_PER_WAIT)
-                yield Progress(
-                    f"{self.time_left}, baking".lstrip(", ").capitalize(), len(self.outcomes), self.total
-                )
+            yield
         finally:
             for worker in (*self._idle, *self._busy):
                 worker.close()
@@ -131,7 +151,8 @@ class Batch:
         recover(self.directory)
         if self.reports and self.outcomes:
             whole_files = {asset.file for asset in self.assets if not asset.part}
-            write_reports(self.directory, self.outcomes, whole_files & {o.asset.file for o in self.outcomes})
+            whole_files &= {outcome.asset.file for outcome in self.outcomes}
+            write_reports(self.directory, self.outcomes, whole_files, self.options.share)
 
     def _begin(self, asset: Asset) -> bool:
         """False if it has to wait for another process."""
@@ -201,19 +222,23 @@ class Batch:
             parts = [part_asset(task.asset, *part, only_file=self.only_file) for part in reply["parts"]]
             self._waiting.extendleft(reversed(parts))  # next, while the worker has the file open
         else:
-            self._record(_outcome(task, reply))
+            seconds = round(time.monotonic() - task.began, 2)
+            self._answered(task.asset, reply, seconds)
         return True
+
+    def _answered(self, asset: Asset, reply: Message, seconds: float) -> None:
+        self._record(outcome_of(asset, reply, seconds))
 
     def _record(self, outcome: Outcome) -> None:
         self.outcomes.append(outcome)
         self.on_outcome(outcome)
 
 
-def _outcome(task: _Task, reply: Message) -> Outcome:
-    cost = round(time.monotonic() - task.began, 2), reply.get("peak_memory_mb")
+def outcome_of(asset: Asset, reply: Message, seconds: float) -> Outcome:
+    cost = seconds, reply.get("peak_memory_mb")
     if "error" in reply:
-        return Outcome(task.asset, "failed", None, reply["error"], *cost)
+        return Outcome(asset, "failed", None, reply["error"], *cost)
     sidecar, message = Path(reply["sidecar"]), reply["message"]
-    if sidecar.parent.name != task.asset.name:
-        message += f"; named '{sidecar.parent.name}' to keep it apart from another '{task.asset.name}'"
-    return Outcome(task.asset, "baked", sidecar, message, *cost)
+    if (name := name_of(sidecar)) != asset.name:
+        message += f"; named '{name}' to keep it apart from another '{asset.name}'"
+    return Outcome(asset, "baked", sidecar, message, *cost)

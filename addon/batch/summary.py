@@ -12,9 +12,11 @@ from typing import Any, Literal, get_args
 
 from ..files.ledger import Writer
 from ..files.locks import lock
+from ..files.names import name_of, safe_name
 from ..files.ownership import BLANK_SEAL, sealed
 from ..files.staging import lock_path, writing
-from ..formats.impostor.sources import Asset, sidecar_path
+from ..formats.impostor.folder_names import folded
+from ..formats.impostor.sources import Asset
 from .contact_sheet import contact_sheet
 
 SUMMARY, CONTACT_SHEET = "octaview-summary.json", "octaview-contact-sheet.html"
@@ -43,18 +45,25 @@ def require_own_reports(directory: Path) -> None:
     _WRITER.require([directory / SUMMARY, directory / CONTACT_SHEET])
 
 
-def write_reports(directory: Path, outcomes: Sequence[Outcome], whole_files: Collection[str]) -> None:
-    """Add to what other runs and farm tasks reported. Earlier failures in `whole_files` are forgotten."""
+def write_reports(
+    directory: Path, outcomes: Sequence[Outcome], whole_files: Collection[str], share: str = ""
+) -> None:
+    """Add to what other runs and farm tasks reported. Earlier failures in `whole_files` are forgotten.
+
+    `share` is the run's set, if any. A source may be in several, and have an impostor of its own too.
+    """
     with writing(directory / SUMMARY), lock(lock_path(directory, SUMMARY)):
         require_own_reports(directory)
         entries = [_entry(outcome) for outcome in outcomes]
-        keys, names = set(map(_key, entries)), {entry["name"] for entry in entries}
+        keys, sidecars = set(map(_key, entries)), {entry["sidecar"] for entry in entries}
         for entry in _earlier_entries(directory):
+            is_replaced = _key(entry) in keys
             if entry["status"] == "failed":
                 stands = entry["file"] not in whole_files and os.path.lexists(entry["file"])
             else:
-                stands = entry["name"] not in names and sidecar_path(directory, entry["name"]).is_file()
-            if stands and _key(entry) not in keys:
+                stands = entry["sidecar"] not in sidecars and (directory / entry["sidecar"]).is_file()
+                is_replaced &= _set_of(Path(entry["sidecar"])) == folded(share and safe_name(share))
+            if stands and not is_replaced:
                 entries.append(entry)
         entries.sort(key=_key)
         counts: dict[str, int] = {
@@ -70,10 +79,14 @@ def write_reports(directory: Path, outcomes: Sequence[Outcome], whole_files: Col
 
 
 def _entry(outcome: Outcome) -> dict[str, Any]:
-    values, name = asdict(outcome), outcome.sidecar and outcome.sidecar.parent.name
-    asset = values.pop("asset")
-    values["sidecar"] = name and sidecar_path(Path(), name).as_posix()
+    values, path = asdict(outcome), outcome.sidecar
+    asset, name = values.pop("asset"), path and name_of(path)
+    values["sidecar"] = path and f"{path.parent.name}/{path.name}"
     return {"name": name, **{key: asset[key] for key in ("file", "kind", "part")}, **values}
+
+
+def _set_of(sidecar: Path) -> str:
+    return "" if name_of(sidecar) == sidecar.parent.name else folded(sidecar.parent.name)
 
 
 def _key(entry: dict[str, Any]) -> tuple[str, str, str]:

@@ -16,6 +16,7 @@ from ..batch.claims import file_assets
 from ..batch.inputs import find_files, shard
 from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
 from ..batch.run import Batch
+from ..batch.sharing import batch_kind
 from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
 from ..errors import UsageError
 from ..settings.bake import BakeSettings
@@ -65,16 +66,23 @@ def run(arguments: argparse.Namespace, results: TextIO) -> int:
     options = BatchSettings.from_values(given_settings(arguments, BatchSettings))
     if arguments.objects and options.per != "file":
         raise UsageError(f"--objects makes one impostor of each file. Leave out that or --per {options.per}.")
+    if "share" in arguments and not options.share:
+        raise UsageError("--share needs a name for the set.")
+    if options.share and (arguments.shard or arguments.job_template):
+        raise UsageError(
+            "--share divides one set of textures among all the assets, so it cannot be split by --shard or "
+            "--job-template. Use --jobs on one machine, or give each machine a set of its own."
+        )
     files = find_files(arguments.inputs)
     assets = dict(zip(files, file_assets(files, arguments.objects or ()), strict=True))
     only_file = len(assets) == 1
-    batch = Batch(
+    batch = batch_kind(options)(
         [assets[file] for file in shard(files, *arguments.shard or (1, 1))],
         arguments.output,
         settings,
         options,
         arguments.launcher or _worker_like_this_blender,
-        reports=not only_file or options.per != "file" or arguments.inputs[0].is_dir(),
+        reports=bool(options.share) or not only_file or options.per != "file" or arguments.inputs[0].is_dir(),
         only_file=only_file,
         verbose=arguments.verbose,
     )
@@ -103,6 +111,9 @@ def _bake(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
     with closing(BatchPrinter(batch, results)) as printer:
         batch.on_outcome = printer.outcome
         outcomes = finish(batch.steps(), printer.progress)
+        printer.notes()
+    if batch.set_sidecar:
+        print(batch.set_sidecar, file=results)
     failures = [outcome for outcome in outcomes if outcome.status == "failed"]
     if len(outcomes) > 1:
         lines = [f"\n{tally(outcomes)}{':' if failures else '.'}", *map(failure_line, failures)]

@@ -29,7 +29,7 @@ class BatchPrinter:
         )
         filled = int(_BAR_WIDTH * batch.share_done)
         bar = f"[{'#' * filled:-<{_BAR_WIDTH}}] " if self._line.on_terminal else ""
-        count = f"{len(batch.outcomes)}/{batch.total}"
+        count = f"{batch.done}/{batch.total}"
         self._line.show(bar + "  ".join(filter(None, (count, batch.time_left, *doing))))
 
     def outcome(self, outcome: Outcome) -> None:
@@ -42,6 +42,10 @@ class BatchPrinter:
         hint = " (--force bakes it again)" if outcome.status == "current" and not count else ""
         self._line.say(count + _printable(f"{outcome.asset.label}: {outcome.message}{hint}"))
         print(outcome.sidecar, file=self._results, flush=True)
+
+    def notes(self) -> None:
+        for note in self._batch.notes:
+            self._line.say(_printable(note))
 
     def close(self) -> None:
         self._line.clear()

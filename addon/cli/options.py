@@ -18,7 +18,7 @@ def add_settings(parser: argparse._ActionsContainer, settings: type[Settings]) -
             listed = ",".join(details["choices"])
             details = {"action": "extend", "type": lambda text: text.split(","), "metavar": f"{{{listed}}}"}
         else:
-            details.update(type=kind, metavar="N" if kind in (int, float) else None)
+            details.update(type=kind, metavar=None if setting.choices else "NAME" if kind is str else "N")
         default = "" if setting.default in ("", None) else f" (default: {setting.default})"
         default = " (one or more, with commas)" if kind is tuple else default
         text = (setting.help + default).replace("%", "%%")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import PurePath
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
 _LONGEST_NAME_BYTES = 120
@@ -16,6 +17,10 @@ def safe_name(name: str) -> str:
 
 
 SIDECAR_SUFFIX = ".octaview.json"
+
+
+def name_of(sidecar: PurePath) -> str:
+    return sidecar.name.removesuffix(SIDECAR_SUFFIX)
 
 
 def mesh_file(impostor_name: str) -> str:

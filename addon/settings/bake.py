@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..atlas.layout import LAYOUTS, SMALLEST_CELL, AtlasLayout, Layout
@@ -108,7 +108,7 @@ class BakeSettings(Settings):
     memory: float = setting(
         0.0,
         "Budget (MB)",
-        "For a fit, or for auto: the most texture memory, in MiB with mip levels. 0 leaves it to the size",
+        "For a fit, a shared set or auto: the most texture memory, in MiB with mip levels. 0 is automatic",
         limits=(0, 16384),
     )
     on_screen: int = setting(
@@ -180,6 +180,23 @@ class BakeSettings(Settings):
         """Of a plain atlas."""
         grid, size = self.grid or PLAIN_GRID, self.size or PLAIN_SIZE
         return AtlasLayout.from_settings(self.layout, grid, size, self.views, self.elevation)
+
+    @property
+    def keeps_grid(self) -> bool:
+        """Whether a fit does, and does not choose its own."""
+        return self.grid is not None and not self.auto
+
+    @property
+    def is_sized(self) -> bool:
+        return self.size is not None and not self.auto
+
+    @property
+    def fitted_layout(self) -> AtlasLayout:
+        """Its cells have the pixels at a fit's switch. A given grid or size keeps a plain atlas's."""
+        layout = self.atlas_layout
+        return (
+            layout if self.keeps_grid or self.is_sized else replace(layout, size=layout.grid * self.on_screen)
+        )
 
 
 def has_our_shader(target: Target) -> bool:

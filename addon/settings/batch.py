@@ -1,4 +1,4 @@
-"""How a library is baked. None of this changes an atlas."""
+"""How a library is baked."""
 
 from __future__ import annotations
 
@@ -28,3 +28,8 @@ class BatchSettings(Settings):
         600, "Timeout", "Seconds without progress after which an asset counts as hung", limits=(1, 604800)
     )
     force: bool = setting(False, "Rebake All", "Also bake the impostors that are up to date")
+    share: str = setting(
+        "",
+        "Share As",
+        "Put all into one folder of this name, with one set of textures within the memory budget",
+    )

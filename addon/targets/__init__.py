@@ -4,7 +4,7 @@ A module has `write`, and lists its files by what a new export does once the use
 Its LOADERS, if any, are the editable files that have to know a packed atlas from a plain one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from importlib import import_module
 from pathlib import Path
@@ -32,8 +32,8 @@ def is_for_plain_only(file: str, path: Path) -> bool:
     return name in loaders and path.is_file() and b"packed" not in path.read_bytes().lower()
 
 
-def role_of(file: str, name: str) -> Role:
-    """Of a file in the folder of the impostor with that name."""
+def role_of(file: str, names: Collection[str]) -> Role:
+    """Of a file in the folder of an impostor, or of a set and its assets, with those names."""
     target, _, file = file.partition("/")
     if target not in TARGETS or not file:
         return Role.GENERATED
@@ -41,6 +41,6 @@ def role_of(file: str, name: str) -> Role:
         return Role.EDITABLE
     module = import_module(f".{target}", __name__)
     for role, patterns in ((Role.EDITABLE, module.EDITABLE), (Role.STANDALONE, module.STANDALONE)):
-        if file in (pattern.format(name=name) for pattern in patterns):
+        if file in (pattern.format(name=name) for pattern in patterns for name in names):
             return role
     return Role.GENERATED

@@ -40,7 +40,7 @@ PRODUCTS = {
         *("blender.bake", "blender.impostor", "formats.impostor", "core.impostor", "core.octahedral"),
         *("settings.bake", "settings.batch", "settings.check", "settings.presets"),
         # Not the table of maps: the materials, which both products compile, are worked out map by map.
-        *("atlas.layout", "atlas.packed", "atlas.quality"),
+        *("atlas.layout", "atlas.packed", "atlas.quality", "atlas.sheet"),
     ),
 }
 # These put the two products together.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...atlas.maps import COVERAGE, DEPTH, OCCLUSION
+from ...atlas.sheet import Room
 from ...blender.bake.filling import Baked, bake_atlas
 from ...blender.bake.fitting import Source, fit_atlas
 from ...blender.bake.subject import Subject
@@ -27,8 +28,10 @@ class BakedMaps(NamedTuple):
     reason: str  # why `auto` took Cycles
 
 
-def bake_maps(subject: Subject, settings: BakeSettings, unit_scale: float) -> Steps[BakedMaps]:
-    plan = plan_for(subject.hull, settings, unit_scale) if settings.fits else None
+def bake_maps(
+    subject: Subject, settings: BakeSettings, unit_scale: float, room: Room | None = None
+) -> Steps[BakedMaps]:
+    plan = plan_for(subject.hull, settings, unit_scale, room) if settings.fits else None
     trials: list[Trial] = []
     plain = settings
     if plan:

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...atlas.maps import map_file
+from ...atlas.sheet import Room
 from ...blender.bake.displacement import include_displacement
 from ...blender.bake.extras import ExtrasFinder, find_extras
 from ...blender.bake.missing import require_libraries, require_textures
@@ -26,7 +27,6 @@ from ...files.names import mesh_file, safe_name
 from ...files.png import assemble_png, compressed_bands
 from ...files.staging import recover, writing
 from ...formats.impostor.folder_names import OpenFile, choose_folder, plainest_name
-from ...formats.impostor.sidecar import Sidecar
 from ...formats.impostor.sources import Asset, sidecar_path
 from ...settings.bake import BakeSettings
 from ...settings.presets import bake_settings
@@ -59,10 +59,12 @@ def bake_steps(
     root: Object | None = None,
     *,
     by_name: bool = True,
+    room: Room | None = None,
 ) -> Steps[Impostor]:
     """`bake` as a generator that yields its progress. Closing it cancels the bake.
 
     Objects that were asked for `by_name` are baked even if they are colliders or lower levels of detail.
+    With a `room`, the impostor is a piece for a set.
     """
     scene, view_layer = current_scene(), current_layer()
     chosen, root = select(view_layer, objects, root)
@@ -81,9 +83,7 @@ def bake_steps(
     with folder.baking(settings) as staging, Scratch() as scratch:
         if settings.renderer != "cycles":
             scratch.enter_context(look_ahead())
-        # Whoever picks a ground out of a scene means it.
-        keep = settings.keep if objects is None else (*settings.keep, "ground")
-        extras = partial(find_extras, keep=keep, asked_for=set(objects or ()) if by_name else ())
+        extras = extras_finder(objects, settings, by_name=by_name)
         subject = yield from read_subject(
             scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
         )
@@ -92,12 +92,15 @@ def bake_steps(
             "frame": subject.frame,
             **({"left_out": subject.left_out} if subject.left_out else {}),
         }
-        baked = yield from with_neutral_images(subject, bake_maps(subject, settings, unit_scale(scene)))
+        baked = yield from with_neutral_images(subject, bake_maps(subject, settings, unit_scale(scene), room))
         sidecar = replace(
             baked.sidecar, maps={kind: map_file(folder.name, kind) for kind in baked.images}, source=source
         )
-        yield from _write_maps(staging, baked.images, sidecar)
-        if folder.needs_mesh and (yield from write_mesh(subject, staging / mesh_file(folder.name))):
+        for done, (kind, image) in enumerate(baked.images.items()):
+            yield from write_map(
+                staging / sidecar.maps[kind], image, Progress("Writing", done, len(baked.images))
+            )
+        if (room or folder.needs_mesh) and (yield from write_mesh(subject, staging / mesh_file(folder.name))):
             sidecar = replace(sidecar, mesh=mesh_file(folder.name))
         yield from folder.write_targets(staging, sidecar)
     notes = [*subject.notes, *folder.notes]
@@ -111,6 +114,12 @@ def _folder_name(directory: Path, scene: Scene, root: Object | None) -> str:
     open_file = OpenFile(scene.name, partial(made_unsaved, scene))
     with writing(directory):
         return choose_folder(directory, replace(asset, name=plainest_name(asset)), open_file).name
+
+
+def extras_finder(objects: Sequence[Object] | None, settings: BakeSettings, *, by_name: bool) -> ExtrasFinder:
+    # Whoever picks a ground out of a scene means it.
+    keep = settings.keep if objects is None else (*settings.keep, "ground")
+    return partial(find_extras, keep=keep, asked_for=set(objects or ()) if by_name else ())
 
 
 def read_subject(
@@ -131,10 +140,9 @@ def read_subject(
     return subject
 
 
-def _write_maps(folder: Path, images: dict[str, np.ndarray], sidecar: Sidecar) -> Steps[None]:
-    for done, (kind, image) in enumerate(images.items()):
-        bands = []
-        for band in compressed_bands(image):
-            bands.append(band)
-            yield Progress("Writing", done, len(images))
-        (folder / sidecar.maps[kind]).write_bytes(assemble_png(image, bands))
+def write_map(path: Path, image: np.ndarray, progress: Progress) -> Steps[None]:
+    bands = []
+    for band in compressed_bands(image):
+        bands.append(band)
+        yield progress
+    path.write_bytes(assemble_png(image, bands))

@@ -8,8 +8,9 @@ import numpy as np
 from ...atlas.quality import DEFAULT_QUALITY, Quality
 from ...blender.impostor.map_images import read_map
 from ...core.impostor.proxies import polygon_area
-from ...errors import OctaviewError
-from ...files.names import SIDECAR_SUFFIX
+from ...errors import OctaviewError, listed, nearest_hint
+from ...files.names import name_of
+from ...formats.impostor.set_sidecar import SetSidecar, member_path, read_index, read_set
 from ...formats.impostor.sidecar import Sidecar, read_sidecar
 from ...targets.threejs import VIEWER
 
@@ -22,15 +23,14 @@ class Impostor:
     notes: tuple[str, ...] = ()  # what the bake left out or stood in for, as sentences
 
     @classmethod
-    def open(cls, path: "Impostor | str | Path") -> "Impostor":
-        """From its sidecar. One that is open already is given back."""
-        if isinstance(path, Impostor):
-            return path
-        return cls(Path(path).absolute(), read_sidecar(Path(path)))
+    def open(cls, path: "Impostor | str | Path", asset: str | None = None) -> "Impostor":
+        """From its sidecar, or from its set's and its name there. One that is open already is given back."""
+        found = open_baked(path)
+        return found if isinstance(found, Impostor) else found.impostor(asset)
 
     @property
     def name(self) -> str:
-        return self.path.name.removesuffix(SIDECAR_SUFFIX)
+        return name_of(self.path)
 
     @property
     def quality(self) -> Quality:
@@ -63,6 +63,59 @@ class Impostor:
                     f"The map '{self.map_path(name)}' is not {width} x {height} pixels. Bake again."
                 )
         return images
+
+
+@dataclass(frozen=True)
+class ImpostorSet:
+    """Impostors in one folder that share their maps."""
+
+    path: Path  # of the set's own sidecar
+    sidecar: SetSidecar
+    notes: tuple[str, ...] = ()  # of an export
+
+    @classmethod
+    def open(cls, path: "Baked | str | Path") -> "ImpostorSet":
+        """From its sidecar, or from that of one of its impostors."""
+        found = open_baked(path)
+        if isinstance(found, ImpostorSet):
+            return found
+        if not found.sidecar.shared:
+            raise OctaviewError(f"'{found.path}' is of one impostor, and not of a set.")
+        path = member_path(found.path, found.sidecar.shared)
+        return cls(path, read_set(path))
+
+    @property
+    def name(self) -> str:
+        return name_of(self.path)
+
+    @property
+    def impostors(self) -> list[Impostor]:
+        return [self.impostor(name) for name in self.sidecar.assets]
+
+    @property
+    def quality(self) -> Quality:
+        return self.impostor(self.sidecar.assets[0]).quality
+
+    def impostor(self, name: str | None) -> Impostor:
+        """The only one needs no name."""
+        names = self.sidecar.assets
+        if name is None and len(names) > 1:
+            raise OctaviewError(f"'{self.path}' is of a set. Name one of its assets: {listed(names)}.")
+        if name is not None and name not in names:
+            raise OctaviewError(f"The set '{self.path}' has no asset '{name}'. {nearest_hint(name, names)}")
+        path = member_path(self.path, name or names[0])
+        return Impostor(path, read_sidecar(path))
+
+
+Baked = Impostor | ImpostorSet
+
+
+def open_baked(path: Baked | str | Path) -> Baked:
+    """Whichever the sidecar is of."""
+    if isinstance(path, Baked):
+        return path
+    found, path = read_index(Path(path)), Path(path).absolute()
+    return ImpostorSet(path, found) if isinstance(found, SetSidecar) else Impostor(path, found)
 
 
 def viewer_path(sidecar: Path) -> Path:

@@ -11,7 +11,7 @@ from bpy.types import Collection
 
 from ...batch.claims import file_assets, part_asset
 from ...batch.inputs import find_files
-from ...batch.run import Batch
+from ...batch.sharing import batch_kind
 from ...batch.summary import CONTACT_SHEET, Outcome, tally
 from ...blender.bake.splitting import FilePart, contents, list_parts, parts_of, without_extras
 from ...blender.like_this import worker_like_this_blender
@@ -29,6 +29,7 @@ class LibraryRun(NamedTuple):
 
     directory: Path
     outcomes: list[Outcome]
+    notes: Sequence[str] = ()  # on the run as a whole
 
     @property
     def tally(self) -> str:
@@ -51,7 +52,10 @@ def bake_library(
     on_progress: Callable[[Progress], None] | None = None,
     **settings: Any,
 ) -> list[Outcome]:
-    """Bake files and folders as `octaview bake` does. `settings` may also be per, jobs, timeout and force."""
+    """Bake files and folders as `octaview bake` does.
+
+    `settings` may also be per, jobs, timeout, force and share.
+    """
     options = BatchSettings(
         **{name: settings.pop(name) for name in BatchSettings.declared() & settings.keys()}
     )
@@ -64,8 +68,10 @@ def files_steps(
     inputs: Sequence[Path], directory: Path, settings: BakeSettings, options: BatchSettings
 ) -> Steps[LibraryRun]:
     assets = file_assets(find_files(inputs))
-    batch = Batch(assets, directory, settings, options, worker_like_this_blender, only_file=len(assets) == 1)
-    return LibraryRun(directory, (yield from batch.steps()))
+    batch = batch_kind(options)(
+        assets, directory, settings, options, worker_like_this_blender, only_file=len(assets) == 1
+    )
+    return LibraryRun(directory, (yield from batch.steps()), batch.notes)
 
 
 def marked_assets_steps(directory: Path, settings: BakeSettings, options: BatchSettings) -> Steps[LibraryRun]:
@@ -95,8 +101,10 @@ def open_file_steps(
     with TemporaryDirectory(prefix="octaview-") as folder:
         # Without a window, Blender does not notice changes.
         copy = _save_copy(Path(folder)) if bpy.data.is_dirty or bpy.app.background else None
-        batch = Batch(assets, directory, settings, options, worker_like_this_blender, unsaved_copy=copy)
-        return LibraryRun(directory, (yield from batch.steps()))
+        batch = batch_kind(options)(
+            assets, directory, settings, options, worker_like_this_blender, unsaved_copy=copy
+        )
+        return LibraryRun(directory, (yield from batch.steps()), batch.notes)
 
 
 def _save_copy(folder: Path) -> Path:

@@ -18,14 +18,15 @@ from ...blender.impostor.updating import update_meshes
 from ...blender.impostor.user_edits import seal
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer, current_scene
+from ...errors import UsageError
 from ...settings.bake import BakeSettings
 from ...steps import make_way
 from .distance_swap import Changes, refresh_swaps
-from .handle import Impostor
+from .handle import Baked, Impostor, ImpostorSet, open_baked
 
 
 def add_impostor(
-    impostor: Impostor | str | Path,
+    impostor: Baked | str | Path,
     sources: Sequence[Object] = (),
     *,
     quality: Quality | None = None,
@@ -35,10 +36,35 @@ def add_impostor(
 
     Gives the object. `sources` are the objects that were baked, which `swap` needs to know. If the scene has
     an impostor from the same sidecar, that one and its copies are updated and stay where they are.
+
+    The impostors of a set are added in a row, and their parent, an empty, is given.
     """
-    impostor = Impostor.open(impostor)
+    impostor = open_baked(impostor)
+    if isinstance(impostor, ImpostorSet):
+        if sources:
+            raise UsageError("'sources' are those of one impostor. Add the impostors of a set one by one.")
+        return _add_set(impostor, quality)
     quality = BakeSettings(quality=quality or impostor.quality).quality
     return place(impostor, sources, quality, towards).objects[0]
+
+
+def _add_set(shared: ImpostorSet, quality: Quality | None) -> Object:
+    scene, added, edge = current_scene(), [], 0.0
+    known, parent = set(scene.objects), None
+    for impostor in shared.impostors:
+        obj, radius = add_impostor(impostor, quality=quality), impostor.sidecar.radius
+        if obj in known:
+            parent = parent or obj.parent
+        else:
+            obj.location = Vector((edge + radius - impostor.sidecar.center[0], 0, 0))
+            added.append(obj)
+        edge += 2 * radius
+    if not parent:
+        parent = bpy.data.objects.new(f"{shared.name} impostors", None)
+        scene.collection.objects.link(parent)
+    for obj in added:
+        obj.parent = parent
+    return parent
 
 
 def place(

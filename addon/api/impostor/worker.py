@@ -8,6 +8,7 @@ from typing import NoReturn
 import bpy
 from bpy.types import Object
 
+from ...atlas.sheet import Region, Room, Sheet
 from ...blender.bake.splitting import isolate_part, list_parts
 from ...blender.gpu.context import look_ahead
 from ...blender.scene.members import find_objects
@@ -19,14 +20,17 @@ from ...settings.bake import BakeSettings
 from ...steps import Progress, Steps
 from ...workers import serving
 from ...workers.process import Message
+from .assembling import assemble
 from .baking import bake_steps
+from .set_folder import SetFolder
+from .surveying import survey_steps
 
 
 class Baker:
     """Answers requests. A file stays open for as long as they are about its parts.
 
     A request has "asset" and "open", and either "list" or "name", "directory" and "settings".
-    Its answer has "parts", "sidecar" or "error".
+    Its answer has "parts", "sidecar" or "error". Those for a set are in `batch.sharing`.
     """
 
     def __init__(self) -> None:
@@ -34,12 +38,14 @@ class Baker:
         self._references: dict[str, str | None] = {}
 
     def answer(self, request: Message) -> Steps[Message]:
-        may_draw = "settings" in request and request["settings"].get("renderer") != "cycles"
+        may_draw = "directory" in request and request["settings"].get("renderer") != "cycles"
         with look_ahead() if may_draw else nullcontext():
             reply = yield from serving.answered(self._perform(request))
         return {**reply, "peak_memory_mb": _peak_memory_mb()}
 
     def _perform(self, request: Message) -> Steps[Message]:
+        if "set" in request:
+            return (yield from _for_set(request))
         asset, path = Asset(**request["asset"]), Path(request["open"])
         yield Progress("Opening", 0, 1)
         sha256 = digest(path)  # first, so that a change from here on leaves the impostor out of date
@@ -53,14 +59,37 @@ class Baker:
         directory, settings = Path(request["directory"]), BakeSettings.from_values(request["settings"])
         saved = sha256 if path == Path(asset.file) else None
         source = source_record(asset, directory, settings, saved, self._references, names)
+        by_name, room = asset.kind == "objects", Room(*request["room"]) if "room" in request else None
+        if "survey" in request:
+            return {
+                "source": {
+                    **source,
+                    "survey": (yield from survey_steps(objects, settings, by_name=by_name))._asdict(),
+                }
+            }
+        if room:
+            directory, source = Path(request["pieces"]), {**source, "survey": request["found"], "room": room}
         impostor = yield from bake_steps(
-            directory, objects, settings, request["name"], source=source, by_name=asset.kind == "objects"
+            directory, objects, settings, request["name"], source=source, by_name=by_name, room=room
         )
         return {"sidecar": str(impostor.path), "message": impostor.summary}
 
 
 def serve() -> NoReturn:
     serving.serve(Baker().answer)
+
+
+def _for_set(request: Message) -> Steps[Message]:
+    folder, settings = (
+        SetFolder(Path(request["set"]), request["names"]),
+        BakeSettings.from_values(request["settings"]),
+    )
+    staging = folder.baking(settings)
+    if "sheet" in request:
+        placed = {name: Region(*region) for name, region in request["placed"].items()}
+        with staging as new:
+            yield from assemble(folder, new, Sheet(**request["sheet"]), Path(request["pieces"]), placed)
+    return {"notes": folder.notes}
 
 
 def _objects_of(asset: Asset) -> tuple[list[Object] | None, list[str] | None]:

@@ -1,6 +1,6 @@
 """Which maps a packed atlas needs, and how large each is. Constant and empty ones are dropped."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,29 +17,34 @@ _BANDS = 32
 def pack_channels(
     plain: Mapping[str, np.ndarray], packed: PackedLayout
 ) -> tuple[dict[str, np.ndarray], PackedLayout]:
-    """The plain maps that are left, and the layout with their sizes and with what replaces the others."""
+    """The plain maps that are left, and the layout with their sizes and with what replaces the others.
+
+    A layout in shared maps comes with all its sizes. A map that has none there gives way to its mean.
+    """
+    is_shared = NORMAL.name in packed.sizes
     images, constants, tint = dict(plain), {}, None
     covered = images[COVERAGE.map][..., COVERAGE.index] > 0
     if (passing := images.pop(TRANSLUCENCY.name, None)) is not None and passing.any():
         tint, share = _as_share_of_albedo(passing, images[ALBEDO.name], covered)
         images[ORM.name] = np.dstack([images[ORM.name], share])
     for name in {ORM.name, EMISSION.name} & images.keys():
-        if (constant := _constant(images[name], covered)) is not None:
-            del images[name]
+        if (is_shared and name not in packed.sizes) or _is_constant(images[name], covered):
+            constant = np.array(
+                [values.mean() / 255 for values in _covered_values(images.pop(name), covered)]
+            )
             linear = srgb_to_linear(constant) if MAPS[name].is_srgb else constant
             constants[name] = [*linear.round(4).tolist(), 1.0][:4]
     constants = dict(sorted(constants.items()))
-    return images, replace(packed, sizes=_sizes(images, packed), constants=constants, translucency=tint)
+    sizes = {name: packed.sizes[name] for name in images} if is_shared else _sizes(images, packed)
+    return images, replace(packed, sizes=sizes, constants=constants, translucency=tint)
 
 
-def _constant(image: np.ndarray, covered: np.ndarray) -> np.ndarray | None:
-    means = []
-    for channel in np.moveaxis(image, -1, 0):
-        values = channel[covered]
-        if np.ptp(values) > _ALIKE:
-            return None
-        means.append(values.mean() / 255)
-    return np.array(means)
+def _is_constant(image: np.ndarray, covered: np.ndarray) -> bool:
+    return all(np.ptp(values) <= _ALIKE for values in _covered_values(image, covered))
+
+
+def _covered_values(image: np.ndarray, covered: np.ndarray) -> Iterator[np.ndarray]:
+    return (channel[covered] for channel in np.moveaxis(image, -1, 0))
 
 
 def _as_share_of_albedo(

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...atlas.layout import SMALLEST_CELL, AtlasLayout
+from ...atlas.layout import FEWEST_FITTED_GRID, SMALLEST_CELL, AtlasLayout
 from ...atlas.maps import ALBEDO
 from ...atlas.packed import BLOCK, BYTES_PER_TEXEL, WITH_MIP_LEVELS, PackedLayout
 from ...atlas.quality import QUALITIES, Quality
+from ...atlas.sheet import Room
 from .cropping import extents, fit_crop
 from .directions import cell_directions
 from .framing import Framing
@@ -26,7 +27,7 @@ _SMALL_THING = 3.0
 # Texels for each pixel at the switch. One cell alone gains more from views than from sharpness.
 _DENSITY, _DENSITY_ALONE = 0.95, 0.82
 # For a hemisphere, in texels' worth of those: with as many cells along a side, more memory gains little.
-_ENOUGH_GRID, _MOST_GRID, _LEAST_GRID = 19, 23, 8
+_ENOUGH_GRID, _MOST_GRID = 19, 23
 _LARGEST_PLAIN_SIZE = 8192  # the cells are rendered into a plain atlas first
 _MARGIN_PIXELS = 1.5
 
@@ -36,13 +37,18 @@ class Wishes:
     layout: AtlasLayout  # its cells have as many texels as the switch has pixels
     quality: Quality
     keeps_grid: bool  # and otherwise the layout's is only there to give those pixels
-    area: int  # a power of two
+    area: int  # a power of two, unless it is the room's
     spends_all: bool  # whether that area was asked for, and is not just a limit
+    room: Room | None = None  # in shared maps
+
+    @classmethod
+    def within(cls, room: Room, layout: AtlasLayout, quality: Quality, keeps_grid: bool) -> "Wishes":
+        return cls(layout, quality, keeps_grid, math.prod(room.inside), spends_all=True, room=room)
 
 
 class Plan(NamedTuple):
     layout: AtlasLayout  # of the plain atlas that it is packed from
-    packed: PackedLayout  # with the albedo alone
+    packed: PackedLayout  # with the albedo alone, or with the sizes of a room
     density: float  # texels for each pixel at the switch
 
 
@@ -67,7 +73,7 @@ def plan_atlas(hull: Hull, wishes: Wishes) -> Plan:
     density = _DENSITY_ALONE if QUALITIES[wishes.quality].cells == 1 else _DENSITY
 
     def planned(grid: int, area: int) -> Plan:
-        return _plan(hull, replace(wishes.layout, grid=grid, size=grid * pixels), area)
+        return _plan(hull, replace(wishes.layout, grid=grid, size=grid * pixels), area, wishes.room)
 
     def least_area(grid: int) -> int:
         """That gives a grid the density, within the limit."""
@@ -80,7 +86,7 @@ def plan_atlas(hull: Hull, wishes: Wishes) -> Plan:
     area = least_area(round(_ENOUGH_GRID * more))
     most = round(_MOST_GRID * more * max(area / USUAL_AREA, 1) ** 0.25)
     most = max(min(most, _LARGEST_PLAIN_SIZE // pixels), 2)
-    least = min(_LEAST_GRID, most)
+    least = min(FEWEST_FITTED_GRID, most)
     # Density falls about as the grid grows, which gives a place to start from.
     start = math.ceil(least * planned(least, area).density / density) + 1
     for grid in range(min(start, most), least - 1, -1):
@@ -91,26 +97,36 @@ def plan_atlas(hull: Hull, wishes: Wishes) -> Plan:
     return planned(least, area)
 
 
-def _plan(hull: Hull, layout: AtlasLayout, area: int) -> Plan:
-    """The area grows if the slots would be too small to use."""
+def _plan(hull: Hull, layout: AtlasLayout, area: int, room: Room | None) -> Plan:
+    """The area grows if the slots would be too small to use. A room cannot, and gives a density of 0."""
     directions = cell_directions(layout)
     crop = fit_crop(hull, Framing(hull, layout).radius, directions, 2 * _MARGIN_PIXELS / layout.cell_texels)
     pixels = layout.cell_texels * np.sqrt(np.mean(extents(crop, directions).half ** 2, axis=0))
-    while not (choices := list(_arrangements(area, len(directions)))):
-        area *= 2
+    sizes, origin = room or ({ALBEDO.name: _albedo_size(area)}, [0, 0])
+    choices = list(_arrangements(room.inside if room else sizes[ALBEDO.name], len(directions)))
+    if not choices:
+        return (
+            Plan(layout, PackedLayout(sizes, [0, 0], 1, crop), 0)
+            if room
+            else _plan(hull, layout, 2 * area, None)
+        )
 
     def density(slot: list[int]) -> float:
         return float(np.mean((pixels / slot) ** 2) ** -0.5)
 
-    size, slot, columns = max(choices, key=lambda choice: density(choice[1]))
-    return Plan(layout, PackedLayout({ALBEDO.name: size}, slot, columns, crop), density(slot))
+    slot, columns = max(choices, key=lambda choice: density(choice[0]))
+    return Plan(layout, PackedLayout(sizes, slot, columns, crop, origin), density(slot))
 
 
-def _arrangements(area: int, cells: int) -> Iterator[tuple[list[int], list[int], int]]:
-    """The albedo's size, the slot's, and the number of columns. No block is shared between slots."""
+def _albedo_size(area: int) -> list[int]:
     height = 1 << int(math.log2(area)) // 2
-    width = area // height
+    return [area // height, height]
+
+
+def _arrangements(size: list[int], cells: int) -> Iterator[tuple[list[int], int]]:
+    """The slot's size, and the number of columns. No block is shared between slots."""
+    width, height = size
     for columns in range(1, cells + 1):
         slot = [width // columns // BLOCK * BLOCK, height // -(-cells // columns) // BLOCK * BLOCK]
         if min(slot) >= SMALLEST_CELL:
-            yield [width, height], slot, columns
+            yield slot, columns

@@ -32,6 +32,9 @@ def laid_out(slots: np.ndarray, name: str, packed: PackedLayout) -> np.ndarray:
     bottom, right = (span.stop for span in packed.window(rows * packed.columns - 1, name))
     image[:, right:] = image[:, right - 1 : right]
     image[bottom:] = image[bottom - 1]
+    top, left = (span.start for span in packed.window(0, name))
+    image[:, :left] = image[:, left : left + 1]
+    image[:top] = image[top]
     return image
 
 

@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 from ...errors import OctaviewError
 from ...files.names import safe_name
 from ...files.places import names_file, source_file
+from .set_sidecar import SetSidecar, read_index
 from .sidecar import Sidecar, read_sidecar
 from .sources import Asset, has_content, sidecar_path
 
@@ -56,7 +57,7 @@ def choose_folder(directory: Path, asset: Asset, open_file: OpenFile | None = No
                 sidecar = read_sidecar(path)
             except OctaviewError:
                 continue
-            if _is_baked_from(sidecar.source or {}, asset, directory, open_file):
+            if is_baked_from(sidecar.source or {}, asset, directory, open_file):
                 return Folder(path.parent.name, sidecar)
     fallbacks: Iterable[str]
     if open_file:
@@ -68,14 +69,28 @@ def choose_folder(directory: Path, asset: Asset, open_file: OpenFile | None = No
         if not taken:
             return Folder(spellings.get(folded(name), [name])[0], None)
         for path in taken:
-            earlier_sidecar(path)  # a damaged one may well be this source's, which a second would hide
+            earlier_index(path)  # a damaged one may well be this source's, which a second would hide
     raise OctaviewError(f"Other sources have every name for it in '{directory}'. Choose another folder.")
 
 
 def earlier_sidecar(path: Path) -> Sidecar | None:
+    found = earlier_index(path)
+    if isinstance(found, SetSidecar):
+        raise OctaviewError(f"'{path}' is of a set, and not of one impostor. Choose another name or folder.")
+    return found
+
+
+def earlier_set(path: Path) -> SetSidecar | None:
+    found = earlier_index(path)
+    if isinstance(found, Sidecar):
+        raise OctaviewError(f"'{path}' is of one impostor, and not of a set. Choose another name or folder.")
+    return found
+
+
+def earlier_index(path: Path) -> Sidecar | SetSidecar | None:
     """The sidecar that a bake would replace. One that cannot be read is refused."""
     try:
-        return read_sidecar(path) if os.path.lexists(path) else None
+        return read_index(path) if os.path.lexists(path) else None
     except OctaviewError as error:
         raise OctaviewError(
             f"{error} It will not be replaced: move its folder away, or choose another."
@@ -134,7 +149,9 @@ def _names_when_open(asset: Asset, existing: Collection[str]) -> Iterable[str]:
     return (_prefixed(prefix, asset) for prefix in (_stem(asset), _UNSAVED, *numbers))
 
 
-def _is_baked_from(record: dict[str, Any], asset: Asset, directory: Path, open_file: OpenFile | None) -> bool:
+def is_baked_from(
+    record: dict[str, Any], asset: Asset, directory: Path, open_file: OpenFile | None = None
+) -> bool:
     """Whether a sidecar's `source` is this asset. It stays so when the file moves, with it or without."""
     # A bake of the selection records its objects alone.
     parts = [record["part"]] if "part" in record else record.get("objects") or [""]

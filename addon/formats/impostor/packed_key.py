@@ -31,12 +31,13 @@ def _is_table(
     return isinstance(value, dict) and all(name in names and rule(each) for name, each in value.items())
 
 
+SIZES_RULE = (
+    "a width and a height, by map",
+    lambda value: _is_table(value, MAPS, lambda v: _is_texels(v, 2)),
+)
 _REQUIRED = ("sizes", "slot", "columns", "crop")
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "sizes": (
-        "a width and a height, by map",
-        lambda value: _is_table(value, MAPS, lambda v: _is_texels(v, 2)),
-    ),
+    "sizes": SIZES_RULE,
     "slot": ("a width and a height", lambda value: _is_texels(value, 2)),
     "columns": ("a whole number above 0", lambda value: _is_texels([value], 1)),
     "crop": (
@@ -46,6 +47,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         ),
     ),
     "origin": ("two whole numbers", lambda value: _is_texels(value, 2, least=0)),
+    "region": ("four whole numbers", lambda value: _is_texels(value, 4, least=0) and all(value[2:])),
     "constants": (
         "four numbers for orm or emission",
         lambda value: _is_table(value, (ORM.name, EMISSION.name), lambda v: is_numbers(v, 4)),
@@ -80,3 +82,6 @@ def require_agreement(packed: PackedLayout, maps: Mapping[str, str], cells: int)
         or packed.window(cells - 1)[0].stop > height
     ):
         raise UsageError(f"its {cells} frames do not fit into an albedo of {width} x {height}.")
+    left, top, across, down = packed.region or (0, 0, width, height)
+    if left + across > width or top + down > height:
+        raise UsageError(f"its 'region' does not fit into an albedo of {width} x {height}.")

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 from ...atlas.card import CARD_CORNERS, SQUARE_CARD
 from ...atlas.layout import SMALLEST_CELL, AtlasLayout, Layout
@@ -25,20 +26,53 @@ from ...atlas.packed import PackedLayout
 from ...atlas.quality import QUALITIES, Quality
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.json_file import encode_object, read_object
-from ...files.ownership import fingerprint
+from ...files.names import safe_name
+from ...files.ownership import Standing, fingerprint, refusal
 from ...settings.bake import LARGEST_SIZE, TARGETS, BakeSettings, RendererName, Target
 from .packed_key import is_number, is_numbers, read_packed, require_agreement
 
+T = TypeVar("T")
+
 PLAIN_FORMAT, PACKED_FORMAT = 1, 2
 # The keys that say where an impostor came from and what we wrote, and not how it is drawn.
-BOOKKEEPING = ("mesh", "targets", "qualities", "trials", "fit", "source", "written", "checksum")
+BOOKKEEPING = ("mesh", "shared", "targets", "qualities", "trials", "fit", "source", "written", "checksum")
 # What a sidecar that leaves them out is drawn with.
 DEFAULT_CUTOFF = 0.5
 DEFAULT_EMISSION_STRENGTH = 1.0
 
 
+class Index(ABC):
+    """The sidecar that has its folder's name, and records what we wrote there."""
+
+    maps: dict[str, str]
+    targets: dict[Target, list[str]] | None
+    qualities: dict[Target, Quality] | None
+    written: dict[str, str] | None
+    checksum: str | None
+
+    @abstractmethod
+    def baked_files(self) -> list[str]:
+        """Those that the targets are made from."""
+
+    @abstractmethod
+    def own_checksum(self) -> str: ...
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.checksum) and self.checksum != self.own_checksum()
+
+    def files(self) -> list[str]:
+        """What we wrote beside the sidecar."""
+        return [*self.baked_files(), *(file for files in (self.targets or {}).values() for file in files)]
+
+    def present_targets(self, folder: Path) -> list[Target]:
+        """Those that the impostor in that folder still has. Deleting a target's folder drops it."""
+        listed = {target: (self.targets or {}).get(target, ()) for target in TARGETS}
+        return [target for target, files in listed.items() if any((folder / file).exists() for file in files)]
+
+
 @dataclass(frozen=True)
-class Sidecar:
+class Sidecar(Index):
     layout: Layout
     grid: int
     size: int  # `grid` times the pixels across a cell at the switch. A plain atlas is that large.
@@ -60,6 +94,7 @@ class Sidecar:
     switch_distance: float | None = None
     screen_size: float | None = None
     mesh: str | None = None  # the file of the near mesh
+    shared: str | None = None  # the name of the set whose maps it shares
     targets: dict[Target, list[str]] | None = None
     qualities: dict[Target, Quality] | None = None
     trials: list[list[float]] | None = None  # of `auto`: grid, size and wrong pixels
@@ -129,26 +164,11 @@ class Sidecar:
         return replace(self.completed(), **left_out)
 
     def own_checksum(self) -> str:
-        """White space, the order of keys and the spelling of numbers do not count."""
         defaults = {key.name: key.default for key in fields(self)}
-        values = {name: value for name, value in asdict(self).items() if value != defaults[name]}
-        plain = json.loads(
-            json.dumps({k: v for k, v in values.items() if k not in BOOKKEEPING}), parse_int=float
-        )
-        return fingerprint(json.dumps(plain, sort_keys=True).encode())
-
-    def files(self) -> list[str]:
-        """What we wrote beside the sidecar."""
-        return [*self.baked_files(), *(file for files in (self.targets or {}).values() for file in files)]
+        return checksum_of({name: value for name, value in asdict(self).items() if value != defaults[name]})
 
     def baked_files(self) -> list[str]:
-        """Those that the targets are made from."""
         return [*self.maps.values(), *filter(None, [self.mesh])]
-
-    def present_targets(self, folder: Path) -> list[Target]:
-        """Those that the impostor in that folder still has. Deleting a target's folder drops it."""
-        listed = {target: (self.targets or {}).get(target, ()) for target in TARGETS}
-        return [target for target, files in listed.items() if any((folder / file).exists() for file in files)]
 
     @property
     def emission_factor(self) -> float:
@@ -169,13 +189,29 @@ class Sidecar:
         return encode_object({"format": PACKED_FORMAT, "frame_pixels": pixels, **values})
 
 
+def require_unedited(index: Index, path: Path) -> None:
+    if index.is_edited:
+        remedy = 'Undo the change, delete its line "checksum" to give it up, or choose another folder.'
+        raise refusal(path, Standing.CHANGED, remedy)
+
+
+def checksum_of(values: dict[str, Any]) -> str:
+    """White space, the order of keys and the spelling of numbers do not count."""
+    plain = json.loads(json.dumps({k: v for k, v in values.items() if k not in BOOKKEEPING}), parse_int=float)
+    return fingerprint(json.dumps(plain, sort_keys=True).encode())
+
+
 def read_sidecar(path: Path) -> Sidecar:
+    return read_checked(path, checked_sidecar)
+
+
+def read_checked(path: Path, check: Callable[[dict[str, Any]], T]) -> T:
     try:
         values = read_object(path)
     except UsageError as error:
         raise OctaviewError(str(error)) from None
     try:
-        return _checked(values)
+        return check(values)
     except UsageError as error:
         raise OctaviewError(f"In the sidecar '{path}': {error}") from None
 
@@ -199,7 +235,7 @@ _SETTINGS = BakeSettings.declared() | {
     "frame_pixels": replace(BakeSettings.declared()["size"], limits=(SMALLEST_CELL, LARGEST_SIZE)),
 }
 # What each key must be, for those that are not bake settings.
-_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "pivot": _POINT,
     "center": _POINT,
     "radius": _POSITIVE,
@@ -232,6 +268,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda value: isinstance(value, dict) and all(isinstance(each, str) for each in value.values()),
     ),
     "mesh": ("the name of a file in its folder", _is_inside_folder),
+    "shared": ("the name of a set", lambda value: isinstance(value, str) and value == safe_name(value)),
     "checksum": ("text", lambda value: isinstance(value, str)),
     "trials": ("a list", lambda value: isinstance(value, list)),
     "fit": ("a JSON object", lambda value: isinstance(value, dict)),
@@ -256,23 +293,29 @@ def _take_packed(values: dict[str, Any]) -> PackedLayout:
     return read_packed(values.pop("packed"))
 
 
-def _checked(values: dict[str, Any]) -> Sidecar:
+def take_format(values: dict[str, Any]) -> int:
     version = values.pop("format", None)
     if type(version) is int and version > PACKED_FORMAT:
         raise UsageError(f"it is of format {version}, from a later Octaview. Update this one.")
     if version not in (PLAIN_FORMAT, PACKED_FORMAT):
         raise UsageError(f"'format' must be {PLAIN_FORMAT} or {PACKED_FORMAT}, not {version!r}.")
-    packed = _take_packed(values) if version == PACKED_FORMAT else None
+    return version
+
+
+def checked_sidecar(values: dict[str, Any]) -> Sidecar:
+    if "assets" in values:
+        raise UsageError("it is of a set. Name the sidecar of one of its assets, which lies beside it.")
+    packed = _take_packed(values) if take_format(values) == PACKED_FORMAT else None
     keys = [key.name for key in fields(Sidecar) if key.name != "packed"]
     for name, value in values.items():
         if name not in keys:
             raise UsageError(f"there is no key '{name}'. {nearest_hint(name, keys)}")
         if value is None and name in _SETTINGS:
             raise UsageError(f"'{name}' must have a value.")
-        if name not in _RULES:
+        if name not in RULES:
             values[name] = _SETTINGS[name].checked(name, value)
-        elif not _RULES[name][1](value):
-            raise UsageError(f"'{name}' must be {_RULES[name][0]}, not {value!r}.")
+        elif not RULES[name][1](value):
+            raise UsageError(f"'{name}' must be {RULES[name][0]}, not {value!r}.")
     for key in fields(Sidecar):
         if key.default is MISSING and key.default_factory is MISSING and key.name not in values:
             raise UsageError(f"'{key.name}' is missing.")

@@ -14,7 +14,7 @@ from ...files.ownership import is_intact
 from ...files.places import place_record
 from ...settings.bake import BakeSettings, Target
 from .digests import digest
-from .sidecar import Sidecar
+from .sidecar import Index, Sidecar
 
 # "objects" stands for some that were named.
 AssetKind = Literal["file", "collection", "object", "objects"]
@@ -80,19 +80,30 @@ def _recipe(settings: BakeSettings) -> dict[str, Any]:
 
 def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSettings) -> bool:
     """Whether baking the asset again would give its impostor in `folder` again."""
-    record, beside = sidecar.source or {}, Path(asset.file).resolve().parent
-    references = record.get("references")
+    return (
+        is_record_of(sidecar.source or {}, asset, settings)
+        and _is_fitted_alike(sidecar, folder, settings)
+        and is_exported(sidecar, folder, settings)
+    )
+
+
+def is_record_of(record: dict[str, Any], asset: Asset, settings: BakeSettings) -> bool:
+    """Whether a `source_record` is of the asset as it is now, with these settings."""
+    references, beside = record.get("references"), Path(asset.file).resolve().parent
     return (
         _for_maps(record) == _for_maps(_recipe(settings))
-        and _is_fitted_alike(sidecar, folder, settings)
         and record.get("kind", "file") == asset.kind
         and (asset.kind != "objects" or record.get("objects") == list(asset.objects))
         and has_content(record, asset)
         and isinstance(references, dict)
         and all(digest(beside / name) == recorded for name, recorded in references.items())
-        and all((sidecar.qualities or {}).get(target) == settings.quality for target in settings.target)
-        and _is_whole(sidecar, folder, [*settings.target, *sidecar.present_targets(folder)])
     )
+
+
+def is_exported(index: Index, folder: Path, settings: BakeSettings) -> bool:
+    """Whether the folder is whole, and has the settings' targets at their quality."""
+    is_alike = all((index.qualities or {}).get(target) == settings.quality for target in settings.target)
+    return is_alike and _is_whole(index, folder, [*settings.target, *index.present_targets(folder)])
 
 
 def _for_maps(recipe: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -114,7 +125,7 @@ def continued(settings: BakeSettings, earlier: Sidecar | None, folder: Path) -> 
     return replace(settings, fit="on", quality=settings.quality if settings.target else fitted_to)
 
 
-def _is_whole(sidecar: Sidecar, folder: Path, targets: list[Target]) -> bool:
+def _is_whole(sidecar: Index, folder: Path, targets: list[Target]) -> bool:
     """What the user has changed counts as there, as long as a picture is still one."""
     files = [file for target in targets for file in (sidecar.targets or {}).get(target, ())]
     return all(is_intact(folder / file) for file in {*sidecar.baked_files(), *files})

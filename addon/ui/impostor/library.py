@@ -58,6 +58,7 @@ class OctaviewLibrarySettings(bpy.types.PropertyGroup):
         collection: Collection | None
         as_one: bool
         library: str
+        share: str
 
 
 def _library_panel(scene: Scene) -> OctaviewLibrarySettings:
@@ -93,6 +94,7 @@ class OCTAVIEW_OT_bake_library(StepsOperator[LibraryRun]):
     def show(self, context: Context, result: LibraryRun) -> None:
         _keep_run(result)
         self.report_notes(f"{failure.asset.label}: {failure.message}" for failure in result.failures)
+        self.report_notes(result.notes)
         self.report({"WARNING" if result.failures else "INFO"}, f"{result.tally}, in {result.directory}")
 
 
@@ -106,7 +108,9 @@ class OCTAVIEW_PT_library(SidePanel[OctaviewLibrarySettings]):
 
     def fill(self, layout: UILayout, panel: OctaviewLibrarySettings) -> None:
         own = {"COLLECTION": ("collection", "as_one"), "FOLDER": ("library", "per")}.get(panel.source, ())
-        fields(layout, panel, "source", *own, "jobs", "timeout", "force")
+        fields(layout, panel, "source", *own, "jobs", "timeout", "force", "share")
+        if panel.share:
+            fields(layout, bake_panel(scene_of(bpy.context)), "memory")
         if not draw_progress(layout, OCTAVIEW_OT_bake_library):
             big_row(layout).operator(OCTAVIEW_OT_bake_library.bl_idname, icon="RENDER_ANIMATION")
         if _last_run and _last_run.outcomes:
