@@ -18,6 +18,7 @@ def to_bytes(values: np.ndarray) -> np.ndarray:
     return np.clip(values * 255 + 0.52, 0, 255).astype(np.uint8)
 
 
+LINEAR_OF_BYTE = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
 _SRGB_BYTES = to_bytes(linear_to_srgb(np.arange(_TABLE_STEPS + 1) / _TABLE_STEPS))
 
 

@@ -7,14 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ...atlas.maps import MAPS
-from ...core.colour import srgb_to_linear
+from ...core.colour import LINEAR_OF_BYTE
 from ...core.impostor.compression import bc3
 from ...core.impostor.compression.mip_levels import mip_levels
 from ...formats.impostor.sidecar import Sidecar
 from ...shader.constants import MOST_MIP_LEVELS
 from ..gpu.compiling import read_glsl
-
-_LINEAR = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
 
 
 def filtering_source() -> str:
@@ -40,5 +38,5 @@ def stacked(name: str, levels: Sequence[np.ndarray]) -> np.ndarray:
     values = texels / np.float32(255)
     if MAPS[name].is_srgb:
         for row, encoded in zip(values, texels, strict=True):
-            row[:, :3] = _LINEAR.take(encoded[:, :3])
+            row[:, :3] = LINEAR_OF_BYTE.take(encoded[:, :3])
     return values

@@ -7,10 +7,9 @@ import numpy as np
 
 from ...atlas.maps import ALBEDO, COVERAGE, EMISSION, MAPS, NORMAL, ORM, TRANSLUCENCY
 from ...atlas.packed import PackedLayout
-from ..colour import srgb_to_linear, to_bytes
+from ..colour import LINEAR_OF_BYTE, srgb_to_linear, to_bytes
 
 _ALIKE = 6  # in 255ths: a map whose covered texels all lie this close together is a constant
-_LINEAR = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
 _BANDS = 32
 
 
@@ -53,11 +52,14 @@ def _as_share_of_albedo(
     """One tint, and for each texel the share of its tinted albedo that passes."""
     sample = np.nonzero(covered & passing.any(-1))
     sample = tuple(axis[:: len(axis) // 100_000 + 1] for axis in sample)
-    tint = _LINEAR[passing[sample]].sum(0) / np.maximum(_LINEAR[albedo[sample][:, :3]].sum(0), 1e-6)
+    tint = LINEAR_OF_BYTE[passing[sample]].sum(0) / np.maximum(
+        LINEAR_OF_BYTE[albedo[sample][:, :3]].sum(0), 1e-6
+    )
     tint /= max(tint.max(), 1e-6)
     bands = zip(np.array_split(passing, _BANDS), np.array_split(albedo, _BANDS), strict=True)
     shares = [
-        to_bytes(_LINEAR[some].sum(-1) / (_LINEAR[whole[..., :3]] @ tint + 1e-6)) for some, whole in bands
+        to_bytes(LINEAR_OF_BYTE[some].sum(-1) / (LINEAR_OF_BYTE[whole[..., :3]] @ tint + 1e-6))
+        for some, whole in bands
     ]
     return tint.astype(float).round(4).tolist(), np.concatenate(shares)
 

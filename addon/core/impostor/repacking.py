@@ -45,22 +45,14 @@ def slots_of(image: np.ndarray, name: str, cells: int, packed: PackedLayout) -> 
 def unpacked(image: np.ndarray, name: str, layout: AtlasLayout, packed: PackedLayout) -> np.ndarray:
     """A packed map of uint8 as a plain one, for what cannot read the packed layout. It is a little softer."""
     plain = np.zeros((layout.size, layout.size, image.shape[2]), np.uint8)
-    for cell in range(layout.cell_count):
-        window = layout.window(cell)
-        plain[window] = unpacked_cell(image, name, layout, packed, cell)
+    for cell, (middle, half) in enumerate(_crops(layout, packed)):
+        columns, rows = (_centres(round(layout.cell_texels)) - middle[:, None]) / half[:, None]
+        values = _resampled(image[packed.window(cell, name)], rows, columns)
+        if name == COVERAGE.map:
+            coverage = (values[..., COVERAGE.index] - 127.5) * COVERAGE_GAIN + 127.5
+            values[..., COVERAGE.index] = coverage * np.outer(np.abs(rows) <= 1, np.abs(columns) <= 1)
+        plain[layout.window(cell)] = np.clip(values + 0.5, 0, 255)
     return plain
-
-
-def unpacked_cell(
-    image: np.ndarray, name: str, layout: AtlasLayout, packed: PackedLayout, cell: int
-) -> np.ndarray:
-    ((middle,), (half,)) = extents(packed.crop, cell_directions(layout)[cell, None])
-    columns, rows = (_centres(round(layout.cell_texels)) - middle[:, None]) / half[:, None]
-    values = _resampled(image[packed.window(cell, name)], rows, columns)
-    if name == COVERAGE.map:
-        inside = np.outer(np.abs(rows) <= 1, np.abs(columns) <= 1)
-        values[..., COVERAGE.index] = ((values[..., COVERAGE.index] - 127.5) * COVERAGE_GAIN + 127.5) * inside
-    return np.clip(values + 0.5, 0, 255).astype(np.uint8)
 
 
 def _crops(layout: AtlasLayout, packed: PackedLayout) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...colour import srgb_to_linear, to_srgb_bytes
-
-_LINEAR = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
+from ...colour import LINEAR_OF_BYTE, to_srgb_bytes
 
 
 def mip_levels(image: np.ndarray, *, is_srgb: bool) -> Iterator[np.ndarray]:
@@ -15,7 +13,7 @@ def mip_levels(image: np.ndarray, *, is_srgb: bool) -> Iterator[np.ndarray]:
     while image.shape[:2] != (1, 1):
         smaller = (_halved(image.astype(np.uint16)) + 2 >> 2).astype(np.uint8)
         if is_srgb:
-            smaller[..., :3] = to_srgb_bytes(_halved(_LINEAR[image[..., :3]]) / 4)
+            smaller[..., :3] = to_srgb_bytes(_halved(LINEAR_OF_BYTE[image[..., :3]]) / 4)
         yield (image := smaller)
 
 
