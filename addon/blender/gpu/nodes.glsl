@@ -120,12 +120,12 @@ vec3 to_world_normal(vec3 normal)
 /* Images lie in the pool row after row, with a one-texel rim that does the wrapping.
  * A level is (first pool row, width, height, how its texels blend). */
 
-int locate_texel(vec4 level, vec2 uv, int extension, bool closest, out vec2 between)
+vec2 locate_texel(vec4 level, vec2 uv, int extension, bool closest, out vec2 between)
 {
   uv = extension == REPEAT ? fract(uv) : extension == MIRROR ? 1.0 - abs(1.0 - 2.0 * fract(uv / 2.0)) : uv;
   vec2 place = clamp(uv * level.yz + 0.5, vec2(0.0), level.yz + 0.998);
   between = closest || level.w == NO_BLEND ? step(0.5, fract(place)) : fract(place);
-  return (int(level.x) << TABLE_SHIFT) + int(place.y) * (int(level.y) + 2) + int(place.x);
+  return floor(place);
 }
 
 vec4 pool_texel(int index, bool weighted, bool squared)
@@ -138,7 +138,8 @@ vec4 pool_texel(int index, bool weighted, bool squared)
 vec4 sample_image(vec4 level, vec2 uv, int extension, bool closest, bool weighted, bool srgb)
 {
   vec2 t;
-  int low = locate_texel(level, uv, extension, closest, t);
+  ivec2 place = ivec2(locate_texel(level, uv, extension, closest, t));
+  int low = (int(level.x) << TABLE_SHIFT) + place.y * (int(level.y) + 2) + place.x;
   int high = low + int(level.y) + 2;
   bool squared = srgb && level.w == BLEND_AS_LIGHT;
   vec4 texel = mix(mix(pool_texel(low, weighted, squared), pool_texel(low + 1, weighted, squared), t.x),
@@ -147,12 +148,19 @@ vec4 sample_image(vec4 level, vec2 uv, int extension, bool closest, bool weighte
   return vec4(squared ? sqrt(colour) : colour, texel.a);
 }
 
-/* One channel, stored with its three neighbours, so that an alpha test costs a single fetch. */
+/* One channel. An entry holds four texels of a row, and the next one starts with the last of them. So a read takes
+ * one fetch for each row that it blends, and the image stays small enough for a processor's cache. */
 float sample_channel(vec4 level, vec2 uv, int extension, bool closest)
 {
   vec2 t;
-  int index = locate_texel(level, uv, extension, closest, t);
-  vec4 quad = fetch(pool, index);
-  vec2 rows = mix(quad.xz, quad.yw, t.x);
-  return mix(rows.x, rows.y, t.y);
+  vec2 place = locate_texel(level, uv, extension, closest, t);
+  ivec2 thirds = ivec2((vec2(place.x, level.y) + 0.5) / 3.0);
+  int index = (int(level.x) << TABLE_SHIFT) + (int(place.y) + int(t.y)) * (thirds.y + 1) + thirds.x;
+  vec4 four = fetch(pool, index);
+  if (fract(t.y) > 0.0) {
+    four = mix(four, fetch(pool, index + thirds.y + 1), t.y);
+  }
+  int first = int(place.x) - 3 * thirds.x;
+  vec2 pair = first == 0 ? four.xy : first == 1 ? four.yz : four.zw;
+  return mix(pair.x, pair.y, t.x);
 }

@@ -133,10 +133,9 @@ class Pool:
                 texels = texels[:1, :1]
         height, width = texels.shape[:2]
         texels = np.pad(texels, ((1, 1), (1, 1), (0, 0)), _PADDING[lookup.extension])
-        if lookup.channel is not None:
-            pairs = texels.astype("<u4")
-            pairs |= np.roll(pairs, -1, axis=1) << 8
-            texels = (pairs | np.roll(pairs, -1, axis=0) << 16).view(np.uint8)
+        if lookup.channel is not None:  # as `sample_channel` reads it
+            rows = np.pad(texels[..., 0], ((0, 0), (0, 2)))
+            texels = np.stack([rows[:, first : first + width + 1 : 3] for first in range(4)], axis=-1)
         row = self._rows
         self._images.append((row, texels.reshape(-1, 4)))
         self._rows += -(-texels.size // (4 * TABLE_WIDTH))
