@@ -1,35 +1,17 @@
-"""What scripts call. Everything here runs inside Blender."""
+"""What scripts call. Everything here runs inside Blender.
 
-from .diagnosis import Diagnosis, doctor
-from .impostor.baking import bake, bake_steps
-from .impostor.checking import check, check_steps
-from .impostor.distance_swap import swap, unswap
-from .impostor.exporting import export
-from .impostor.handle import Impostor, ImpostorSet
-from .impostor.library import bake_library
-from .impostor.placing import add_impostor
-from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
-from .screen.projecting import ProjectJob, project
-from .screen.track import Track
+The names are in `public`, which loads on first use: a batch's worker needs only some of the modules below.
+"""
 
-__all__ = [
-    "CameraTrack",
-    "Diagnosis",
-    "Impostor",
-    "ImpostorSet",
-    "ProjectJob",
-    "Track",
-    "add_impostor",
-    "bake",
-    "bake_library",
-    "bake_steps",
-    "camera_from_unreal",
-    "check",
-    "check_steps",
-    "doctor",
-    "export",
-    "export_camera",
-    "project",
-    "swap",
-    "unswap",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        return getattr(import_module(".public", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

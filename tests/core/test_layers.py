@@ -53,6 +53,7 @@ FRONT_DOORS = (
     "api",
     "api.demo",
     "api.diagnosis",
+    "api.public",
     "core",
 )
 # What a panel needs besides the API: the settings that it shows, and how a job reports.

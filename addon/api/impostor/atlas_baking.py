@@ -10,7 +10,6 @@ from ...atlas.sheet import Room
 from ...blender.bake.filling import Baked, bake_atlas
 from ...blender.bake.fitting import Source, fit_atlas
 from ...blender.bake.subject import Subject
-from ...blender.bake.tuning import Trial, tune
 from ...core.impostor.cutoffs import alpha_cutoffs
 from ...core.impostor.proxies import cut_out_card, shell_planes
 from ...formats.impostor.sidecar import Sidecar
@@ -32,16 +31,16 @@ def bake_maps(
     subject: Subject, settings: BakeSettings, unit_scale: float, room: Room | None = None
 ) -> Steps[BakedMaps]:
     plan = plan_for(subject.hull, settings, unit_scale, room) if settings.fits else None
-    trials: list[Trial] = []
-    plain = settings
+    plain, trials = settings, None
     if plan:
         plain = replace(settings, fit="off", grid=max(plan.layout.grid, 2), size=plan.layout.size)
     elif settings.auto:
-        plain, trials = yield from tune(subject, settings)
+        from ...blender.bake.tuning import tune  # it brings the whole node builder, which is slow to load
+
+        plain, tried = yield from tune(subject, settings)
+        trials = list(map(list, tried)) or None
     baked = yield from bake_atlas(subject, plain)
-    sidecar = replace(
-        _described(baked, subject, plain), unit_scale=unit_scale, trials=list(map(list, trials)) or None
-    )
+    sidecar = replace(_described(baked, subject, plain), unit_scale=unit_scale, trials=trials)
     framing, renderer, reason = baked.framing, baked.renderer, baked.reason
     coverage = 0 if plan else int(baked.atlas.coverage.sum(dtype=np.uint64))  # distance alpha replaces it
     flatness = baked.atlas.flatness

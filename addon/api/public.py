@@ -1,0 +1,35 @@
+"""The names of `octaview.api`."""
+
+from .diagnosis import Diagnosis, doctor
+from .impostor.baking import bake, bake_steps
+from .impostor.checking import check, check_steps
+from .impostor.distance_swap import swap, unswap
+from .impostor.exporting import export
+from .impostor.handle import Impostor, ImpostorSet
+from .impostor.library import bake_library
+from .impostor.placing import add_impostor
+from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
+from .screen.projecting import ProjectJob, project
+from .screen.track import Track
+
+__all__ = [
+    "CameraTrack",
+    "Diagnosis",
+    "Impostor",
+    "ImpostorSet",
+    "ProjectJob",
+    "Track",
+    "add_impostor",
+    "bake",
+    "bake_library",
+    "bake_steps",
+    "camera_from_unreal",
+    "check",
+    "check_steps",
+    "doctor",
+    "export",
+    "export_camera",
+    "project",
+    "swap",
+    "unswap",
+]
