@@ -5,6 +5,12 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+_WORKERS = {
+    "": "api.impostor.worker",
+    "render": "blender.scene.elsewhere.worker",
+    "self-test": "blender.bake.raster.self_test_worker",
+}
+
 
 def run_as_command(run: Callable[[list[str]], int]) -> None:
     import bpy
@@ -24,7 +30,7 @@ def serve(arguments: list[str]) -> int:
     repository = bpy.context.preferences.extensions.repos.new(
         name="Octaview worker", module="octaview_worker", custom_directory=str(package.parent)
     )
-    worker = "blender.scene.elsewhere.worker" if arguments == ["render"] else "api.impostor.worker"
+    worker = _WORKERS["".join(arguments)]
     return import_module(f"bl_ext.{repository.module}.{package.name}.{worker}").serve()
 
 

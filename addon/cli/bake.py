@@ -8,7 +8,7 @@ import re
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TextIO
 
@@ -16,6 +16,7 @@ from ..batch.claims import file_assets
 from ..batch.inputs import find_files, shard
 from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
 from ..batch.run import Batch
+from ..batch.self_testing import self_testing
 from ..batch.sharing import batch_kind
 from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
 from ..errors import UsageError
@@ -108,7 +109,9 @@ def _shard(text: str) -> tuple[int, int]:
 
 def _bake(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # how a scheduler cancels
-    with closing(BatchPrinter(batch, results)) as printer:
+    with closing(BatchPrinter(batch, results)) as printer, ExitStack() as stack:
+        if arguments.launcher and batch.settings.renderer != "cycles":
+            batch.command = lambda: stack.enter_context(self_testing(arguments.launcher()))
         batch.on_outcome = printer.outcome
         outcomes = finish(batch.steps(), printer.progress)
         printer.notes()

@@ -19,6 +19,7 @@ from octaview.blender.screen.visibility.self_test import DEPTHS
 from octaview.core.impostor.inspection import square_views
 from octaview.core.impostor.scores import Score
 from octaview.errors import OctaviewError
+from octaview.files.user_folders import SELF_TESTS_UNDER_WAY
 from octaview.steps import finish
 from shots import add_camera, add_card
 
@@ -135,6 +136,15 @@ def test_a_broken_depth_test_hands_a_bake_to_cycles(tmp_path, monkeypatch):
     with pytest.raises(OctaviewError, match=r"wrongly.*Use 'auto' or 'cycles'"):
         api.bake(tmp_path / "raster", renderer="raster", **SMALL)
     assert not (tmp_path / "raster").exists()
+
+
+@pytest.mark.parametrize("height", ["0.5", "0.0"], ids=["a wrong picture", "an empty one"])
+def test_a_self_test_that_another_process_began_still_decides(tmp_path, monkeypatch, miscompile, height):
+    models.add()
+    monkeypatch.setenv(SELF_TESTS_UNDER_WAY, "1")
+    miscompile("1.0 - gl_FragCoord.z", height)
+    impostor = api.bake(tmp_path, **SMALL)
+    assert impostor.sidecar.renderer == "cycles" and "self-test 'Baking' wrongly" in impostor.summary
 
 
 def test_a_broken_depth_test_hands_visibility_to_cycles(monkeypatch):

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pytest
 from blenders import Blender
-from octaview.files.user_folders import cache_folder
+from octaview.files.user_folders import SELF_TESTS, cache_folder
 from octaview.launcher.provision import debian_blender
 
 ROOT = Path(__file__).parents[2]
 
 # Many tests have a home or a cache folder of their own, and each would compile every shader afresh.
 os.environ.setdefault("MESA_SHADER_CACHE_DIR", str(cache_folder().parent))
+# Or else whichever test bakes first would start one more Blender.
+(cache_folder() / SELF_TESTS).mkdir(parents=True, exist_ok=True)
 
 
 def pytest_generate_tests(metafunc):

@@ -107,6 +107,16 @@ def wait_for_the_workers_to_end():
         time.sleep(0.05)
 
 
+def test_only_the_very_first_bake_starts_a_blender_for_the_self_tests(blender5, tmp_path):
+    wedges("a.obj")
+    environment = {**counting(blender5, start=""), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    for blenders_so_far in (2, 3):
+        assert "baked with raster" in bake("a.obj", "--force", env=environment).stderr
+        assert len(starts()) == blenders_so_far
+        assert any(Path("cache/octaview/self-tests").iterdir())
+    wait_for_the_workers_to_end()
+
+
 def test_a_hung_worker_ends_with_its_supervisor(mixed, blender4):
     screen, terminal = pty.openpty()
     shown = b""

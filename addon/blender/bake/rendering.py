@@ -58,8 +58,8 @@ def with_renderer(
             raster = RasterRenderer(subject, layers, samples, views)
             if choice == "auto" and cycles_is_faster(raster, samples, views):
                 raise Unsupported("so many triangles are quicker to trace than to draw")
-            (SCANLINES if raster.uses_scanlines else PIPELINE).require()
-            return (yield from using(raster, ""))
+            with (SCANLINES if raster.uses_scanlines else PIPELINE).required():
+                return (yield from using(raster, ""))
         except Unsupported as error:
             reason = str(error)
         if choice == "raster":

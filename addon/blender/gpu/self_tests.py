@@ -1,7 +1,8 @@
 """A driver is trusted with a kind of drawing once it has drawn a known scene right. A pass is remembered."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,9 @@ import bpy
 import gpu
 import numpy as np
 
+from ...errors import OctaviewError
 from ...files.ownership import fingerprint
+from ...files.user_folders import SELF_TESTS, SELF_TESTS_UNDER_WAY
 from ..installation import PACKAGE, user_folder
 from .context import require_context
 from .errors import Unsupported
@@ -40,6 +43,18 @@ class SelfTest:
             self.run()
         _passed_here.add(self.name)
 
+    @contextmanager
+    def required(self) -> Iterator[None]:
+        """`require` before the block. If another process has begun the test, it has until the block ends."""
+        if not os.environ.pop(SELF_TESTS_UNDER_WAY, ""):
+            self.require()
+        try:
+            yield
+        except OctaviewError:  # which a wrong picture may have caused
+            self.require()
+            raise
+        self.require()
+
     def run(self) -> float:
         """Afresh. Gives the share of wrong pixels, and raises Unsupported if it is too large."""
         require_context()
@@ -66,7 +81,7 @@ class SelfTest:
 
     def _record(self) -> Path:
         key = self.name, bpy.app.version_string, bpy.app.build_hash, describe_driver()
-        return user_folder("self-tests") / fingerprint(ascii(key).encode())
+        return user_folder(SELF_TESTS) / fingerprint(ascii(key).encode())
 
 
 def describe_driver() -> dict[str, str]:
