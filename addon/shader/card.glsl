@@ -79,7 +79,7 @@ OvHit ov_shade(OvPose pose, vec3 offset, vec3 dx, vec3 dy, float quality, float 
   }
 
   // The light sees other frames than the camera does, and their heights disagree by a few texels.
-  float height = surface.height - shadow * 3.0 * texel * exp2(lod);
+  float height = surface.height - shadow * 2.5 * texel * exp2(lod);
   vec3 n = surface.normal;
   vec3 cofactors = cross(pose.y, pose.z) * n.x + cross(pose.z, pose.x) * n.y + cross(pose.x, pose.y) * n.z;
   vec4 low = max(1.0 - abs(lod - vec4(0.0, 1.0, 2.0, 3.0)), 0.0);
@@ -110,5 +110,8 @@ OvHit ov_adjusted(OvHit hit, vec3 colour, float occlusion_strength, float alpha_
 
 // The share of a light that the impostor itself lets through to the hit. `light` points to it, in the pose's space.
 float ov_unshadowed(OvPose pose, OvHit hit, vec3 light) {
-  return ov_sunlight(ov_to_unit(pose, hit.offset), normalize(ov_to_unit(pose, light)), hit.lod);
+  vec3 to_light = normalize(ov_to_unit(pose, light));
+  // What is seen is open to a light from the viewer's side, and a twig has one from behind on its other side.
+  float lift = dot(to_light, ov_viewer(pose)) * 2.0 * OV_GRID / OV_SIZE * exp2(hit.lod);
+  return ov_sunlight(ov_to_unit(pose, hit.offset) + to_light * lift, to_light, hit.lod);
 }

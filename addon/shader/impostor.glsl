@@ -367,7 +367,7 @@ float ov_sunlight(vec3 point, vec3 light, float lod) {
   float above = frame.base + frame.gain * ov_normal(ov_uv(frame, offset), lod).a - t;
   float texel = 2.0 * OV_GRID / OV_SIZE * exp2(lod);
   float coverage = ov_coverage(ov_albedo(ov_uv(frame, offset), lod).a, offset);
-  return 1.0 - clamp(coverage, 0.0, 1.0) * clamp(above / texel * 0.25 - 0.25, 0.0, 1.0);
+  return 1.0 - clamp(coverage, 0.0, 1.0) * clamp((above / texel - 0.5) / 3.0, 0.0, 1.0);
 }
 
 // The mean of max(n . light, 0) over a pixel's normals. It is half of the mean of n . light, which is exact, and

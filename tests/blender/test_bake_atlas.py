@@ -114,6 +114,20 @@ def test_occlusion_under_a_ball_follows_the_form_factor(bake, renderer, layout):
     assert openness[distance < 0.2].mean() > 0.97
 
 
+def test_rounded_normals_leave_a_crown_as_open_as_flat_ones(bake):
+    def openness():
+        baked = bake(grid=3, size=192, maps=["occlusion"], samples=4)
+        return baked.orm[baked.albedo[..., 3] > 0.5, 0]
+
+    mesh = models.leafy_tree(leaves=1500).data
+    flat = openness()
+    mesh.shade_smooth()
+    outwards = np.array([vertex.co for vertex in mesh.vertices]) - (0, 0, 2.7)
+    mesh.normals_split_custom_set_from_vertices(outwards / np.linalg.norm(outwards, axis=1, keepdims=True))
+    rounded = openness()
+    assert (rounded < 0.05).mean() < 0.02 and 0.8 > rounded.mean() > flat.mean() - 0.05
+
+
 def test_the_lit_map_has_the_scenes_sun_and_no_view_transform(bake, scene):
     models.add(material=models.material(lambda nodes: nodes.BsdfDiffuse((0.5, 0.25, 0.1))))
     sun = models.link("Sun", bpy.data.lights.new("Sun", "SUN"), rotation_euler=(np.pi / 2, 0, np.pi / 3))

@@ -11,6 +11,8 @@ from octaview.blender.bake import shader_pictures
 from octaview.blender.gpu.errors import Unsupported
 from octaview.core.impostor import inspection
 from octaview.errors import OctaviewError, UsageError
+from octaview.files.png import encode_png
+from octaview.steps import finish
 
 
 def test_each_level_beats_the_last_and_blend_does_not_pop(tmp_path):
@@ -21,6 +23,32 @@ def test_each_level_beats_the_last_and_blend_does_not_pop(tmp_path):
     assert best["iou"] > 0.95 and best["normal_error"] < blend["normal_error"]
     assert 0.01 < nearest["popping"] < 0.05 and max(blend["popping"], best["popping"]) <= 0.0125
     assert json.loads((tmp_path / "report.json").read_text())["best"] == best
+
+
+def test_foliage_is_as_bright_as_its_source_under_every_sun(tmp_path):
+    models.leafy_tree(leaves=1500)
+    baked = api.bake(tmp_path, grid=10, size=480, fit="on")
+    level = api.check(baked.path, directions=8, output=tmp_path / "report.html").levels["blend"]
+    assert level["brightness"] == pytest.approx(1, abs=0.05) and level["brightness_error"] < 0.15
+    assert "Under four suns" in (tmp_path / "report.html").read_text()
+
+
+def test_the_lit_figures_see_what_the_unlit_ones_cannot(tmp_path):
+    roof = models.add("cube", (0, 0, 1), models.paint((0.5, 0.5, 0.5)), scale=(1, 1, 0.05))
+    models.add("sphere", material=roof.data.materials[0], scale=(0.7,) * 3, smooth=True)
+    baked = api.bake(tmp_path, grid=10, size=480)
+
+    def scores():
+        return finish(checking.score_steps(baked, None, "blend"))
+
+    right = scores()
+    maps = baked.read_maps("normal")
+    maps["normal"][..., :3] = (128, 128, 255)
+    baked.map_path("normal").write_bytes(encode_png(maps["normal"]))
+    flat = scores()
+    assert flat.unlit.wrong_pixels == right.unlit.wrong_pixels
+    assert right.lit.brightness_error < 0.15 < flat.lit.brightness_error
+    assert right.lit.lit_wrong_pixels < flat.lit.lit_wrong_pixels / 2
 
 
 def test_a_report_gives_the_cost_beside_the_error(tmp_path):
@@ -57,6 +85,7 @@ def test_cycles_takes_over_from_a_gpu_that_fails_on_the_way_and_says_so(tmp_path
     assert content["drawn_with"] == "cycles" and "because the driver <failed>" in content["notes"][0]
     assert b"because the driver &lt;failed&gt;" in report.html()
     assert all("wrong_pixels_half" not in level and level["iou"] > 0.7 for level in report.levels.values())
+    assert "lit_wrong_pixels" not in report.levels["blend"]
 
 
 def test_an_emissive_cube_does_not_pop(tmp_path):

@@ -14,6 +14,8 @@ from .packing import Atlas
 # In texels. A point is lifted off its surface, and must lie clearly behind what shadows it.
 _LIFT = 1.2
 _BIAS = 0.8
+# A point is at least this much as open as it is towards the viewer, wherever its shading normal may point.
+_VIEWERS_SIDE = 0.5
 _POINTS_AT_ONCE = 2048
 
 
@@ -64,14 +66,16 @@ class ShadowMaps:
         texel = self._starts + y * self._sizes[0] + x
         return self._coverage.take(texel) * (self._height.take(texel) > projected[2] + self._bias)
 
-    def openness(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    def openness(self, points: np.ndarray, normals: np.ndarray, view: View) -> np.ndarray:
         """The cosine-weighted share of the sky that reaches each point."""
-        result = np.empty(len(points), np.float32)
+        normals, result = facing_viewer(normals, view), np.empty(len(points), np.float32)
+        before = np.maximum(self._directions @ -np.array(view.forward, np.float32), 0)
         for start in range(0, len(points), _POINTS_AT_ONCE):
             block = slice(start, start + _POINTS_AT_ONCE)
             shadow = self.shadows(points[block], normals[block])
             weight = np.maximum(self._directions @ normals[block].T, 0)
-            result[block] = 1 - np.einsum("ij,ij->j", shadow, weight) / weight.sum(0)
+            around_normal = 1 - np.einsum("ij,ij->j", shadow, weight) / weight.sum(0)
+            result[block] = np.maximum(around_normal, _VIEWERS_SIDE * (1 - before @ shadow / before.sum()))
         return result
 
 
@@ -84,4 +88,4 @@ def occlude(atlas: Atlas, cell: Cell, shadows: ShadowMaps) -> None:
     picture = DepthPicture.of_cell(atlas, cell)
     if picture.coverage.any():
         normals = decode_normals(atlas.normals[cell.crop][picture.coverage > 0])
-        atlas.darken(cell, shadows.openness(picture.surface_points(), facing_viewer(normals, cell.view)))
+        atlas.darken(cell, shadows.openness(picture.surface_points(), normals, cell.view))
