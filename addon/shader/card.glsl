@@ -112,6 +112,6 @@ OvHit ov_adjusted(OvHit hit, vec3 colour, float occlusion_strength, float alpha_
 float ov_unshadowed(OvPose pose, OvHit hit, vec3 light) {
   vec3 to_light = normalize(ov_to_unit(pose, light));
   // What is seen is open to a light from the viewer's side, and a twig has one from behind on its other side.
-  float lift = dot(to_light, ov_viewer(pose)) * 2.0 * OV_GRID / OV_SIZE * exp2(hit.lod);
+  float lift = dot(to_light, ov_viewer(pose)) * 0.016;
   return ov_sunlight(ov_to_unit(pose, hit.offset) + to_light * lift, to_light, hit.lod);
 }

@@ -355,7 +355,8 @@ OvSurface ov_best(vec3 position, vec3 view, float lod) {
 }
 
 // The share of the light from the direction `light` that reaches `point`, for renderers whose own shadows cannot
-// tell. The frame nearest the light is a shadow map.
+// tell. The frame nearest the light is a shadow map. Its bias is in radii and not in texels, so that an impostor
+// does not brighten with distance.
 float ov_sunlight(vec3 point, vec3 light, float lod) {
   OvRay ray;
   ray.view = ov_covered(light);
@@ -365,9 +366,8 @@ float ov_sunlight(vec3 point, vec3 light, float lod) {
   OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
   vec2 offset = frame.at + frame.slope * t;
   float above = frame.base + frame.gain * ov_normal(ov_uv(frame, offset), lod).a - t;
-  float texel = 2.0 * OV_GRID / OV_SIZE * exp2(lod);
   float coverage = ov_coverage(ov_albedo(ov_uv(frame, offset), lod).a, offset);
-  return 1.0 - clamp(coverage, 0.0, 1.0) * clamp((above / texel - 0.5) / 3.0, 0.0, 1.0);
+  return 1.0 - clamp(coverage, 0.0, 1.0) * clamp((above - 0.008) / 0.047, 0.0, 1.0);
 }
 
 // The mean of max(n . light, 0) over a pixel's normals. It is half of the mean of n . light, which is exact, and

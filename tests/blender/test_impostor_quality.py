@@ -25,17 +25,16 @@ def test_each_level_beats_the_last_and_blend_does_not_pop(tmp_path):
     assert json.loads((tmp_path / "report.json").read_text())["best"] == best
 
 
-def test_foliage_is_as_bright_as_its_source_under_every_sun(tmp_path):
+@pytest.mark.parametrize("fit", ["on", "off"])
+def test_foliage_is_as_bright_as_its_source_under_every_sun(tmp_path, fit):
     models.leafy_tree(leaves=1500)
-    baked = api.bake(tmp_path, grid=10, size=480, fit="on")
-    level = api.check(baked.path, directions=8, output=tmp_path / "report.html").levels["blend"]
-    assert level["brightness"] == pytest.approx(1, abs=0.05) and level["brightness_error"] < 0.15
-    assert "Under four suns" in (tmp_path / "report.html").read_text()
+    baked = api.bake(tmp_path, grid=10, size=480, fit=fit, samples=8)
+    lit = finish(checking.score_steps(baked, None, "blend")).lit
+    assert lit.brightness == pytest.approx(1, abs=0.05) and lit.brightness_error < 0.15
 
 
 def test_the_lit_figures_see_what_the_unlit_ones_cannot(tmp_path):
-    roof = models.add("cube", (0, 0, 1), models.paint((0.5, 0.5, 0.5)), scale=(1, 1, 0.05))
-    models.add("sphere", material=roof.data.materials[0], scale=(0.7,) * 3, smooth=True)
+    models.lopsided_group()
     baked = api.bake(tmp_path, grid=10, size=480)
 
     def scores():
@@ -66,6 +65,8 @@ def test_a_report_gives_the_cost_beside_the_error(tmp_path):
     assert report["mebibytes"] == pytest.approx(baked.sidecar.mebibytes, abs=0.001)
     assert [report[level]["texture_reads"] for level in ("nearest", "blend", "best")] == [4, 12, 24]
     assert all(0 < report["nearest"][f"wrong_pixels{size}"] < 0.4 for size in ("", "_half", "_quarter"))
+    assert 0 < report["nearest"]["lit_wrong_pixels"] < 0.4 and 0.8 < report["nearest"]["brightness"] < 1.2
+    assert "Under four suns" in (tmp_path / "report.html").read_text()
     assert "<small>ships, fitted to</small> nearest" in (tmp_path / "report.html").read_text()
 
 
