@@ -1,6 +1,8 @@
 import runpy
 from pathlib import Path
 
+import pytest
+
 runpy.run_path(str(Path(__file__).parents[1] / "scripts/checkout.py"))
 
 
@@ -9,3 +11,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--bpy", help="a Python that has bpy, for the command tests to start in place of Blender"
     )
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("needs --slow")
