@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from ..steps import Progress, Steps
+
 _COLOUR_TYPES = {1: 0, 3: 2, 4: 6}
 _FILTER_UP = 2
 _ROWS_AT_ONCE = 64
@@ -14,6 +16,14 @@ _ROWS_AT_ONCE = 64
 def encode_png(pixels: np.ndarray, text: Mapping[str, str] | None = None) -> bytes:
     """pixels: (height, width, 1 | 3 | 4) of uint8 or uint16, top row first."""
     return assemble_png(pixels, compressed_bands(pixels), text)
+
+
+def png_steps(pixels: np.ndarray, progress: Progress) -> Steps[bytes]:
+    bands = []
+    for band in compressed_bands(pixels):
+        bands.append(band)
+        yield progress
+    return assemble_png(pixels, bands)
 
 
 def compressed_bands(pixels: np.ndarray) -> Iterator[bytes]:

@@ -24,7 +24,7 @@ from ...blender.scene.cameras import unit_scale
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer, current_scene
 from ...files.names import mesh_file, safe_name
-from ...files.png import assemble_png, compressed_bands
+from ...files.png import png_steps
 from ...files.staging import recover, writing
 from ...formats.impostor.folder_names import OpenFile, choose_folder, plainest_name
 from ...formats.impostor.sources import Asset, sidecar_path
@@ -100,8 +100,9 @@ def bake_steps(
             yield from write_map(
                 staging / sidecar.maps[kind], image, Progress("Writing", done, len(baked.images))
             )
-        if (room or folder.needs_mesh) and (yield from write_mesh(subject, staging / mesh_file(folder.name))):
-            sidecar = replace(sidecar, mesh=mesh_file(folder.name))
+        mesh, pixels = staging / mesh_file(folder.name), sidecar.atlas_layout.cell_texels
+        if (room or folder.needs_mesh) and (yield from write_mesh(subject, mesh, pixels)):
+            sidecar = replace(sidecar, mesh=mesh.name)
         yield from folder.write_targets(staging, sidecar)
     notes = [*subject.notes, *folder.notes]
     if settings.target and settings.fit == "auto" and settings.why_unfitted:
@@ -141,8 +142,4 @@ def read_subject(
 
 
 def write_map(path: Path, image: np.ndarray, progress: Progress) -> Steps[None]:
-    bands = []
-    for band in compressed_bands(image):
-        bands.append(band)
-        yield progress
-    path.write_bytes(assemble_png(image, bands))
+    path.write_bytes((yield from png_steps(image, progress)))

@@ -4,8 +4,9 @@ The nodes are added to the material itself and removed afterwards. A copy would 
 instances and Geometry Nodes all name the original.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 from bpy.types import ID
 
@@ -24,6 +25,8 @@ _STEP_BACK = 2.5e-5
 _GEOMETRY, _LIGHT_PATH = Op("NewGeometry"), Op("LightPath")
 _BACKFACING = Link(_GEOMETRY, "Backfacing", "VALUE")
 _CLEAR = Link(Op("BsdfTransparent"), "BSDF", "SHADER")
+# A shader that reflects nothing ends the path at once. Pure black would be optimised away.
+_BLACK = Link(Op("Emission", {"Color": (0.001, 0.001, 0.001)}), "Emission", "SHADER")
 
 
 def aov_name(layer: str) -> str:
@@ -41,10 +44,22 @@ def rigged(material: ReducedMaterial, layers: Sequence[str], scratch: Scratch) -
                 builder.node(
                     Op("OutputAOV", {"Color": times(difference, shown)}, {"aov_name": aov_name(layer)})
                 )
-        # A shader that reflects nothing ends the path at once. Pure black would be optimised away.
-        black = Link(Op("Emission", {"Color": (0.001, 0.001, 0.001)}), "Emission", "SHADER")
-        shader = black if hit == 1.0 else _either(hit, _CLEAR, black)
+        shader = _BLACK if hit == 1.0 else _either(hit, _CLEAR, _BLACK)
         builder.node(_output(material, _culled(shader, _BACKFACING) if material.culls else shader))
+        yield
+
+
+@contextmanager
+def rigged_for_values(
+    material: ReducedMaterial, values: Mapping[int, Value], scratch: Scratch
+) -> Iterator[None]:
+    """Write each value to the AOV of its number, opaque and in its place. With none, it lets rays pass."""
+    is_culled: Value = 1.0 if not values else _BACKFACING if material.culls else 0.0
+    with building_in(present(material.source), scratch) as builder:
+        for number, value in values.items():
+            shown = times(value, minus(1.0, is_culled))
+            builder.node(Op("OutputAOV", {"Color": shown}, {"aov_name": aov_name(str(number))}))
+        builder.node(_output(replace(material, displacement=None), _culled(_BLACK, is_culled)))
         yield
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ...files.ownership import PNG_START
 
 Wrap = Literal["REPEAT", "EXTEND", "MIRROR"]
+AlphaMode = Literal["OPAQUE", "MASK", "BLEND"]
 Slot = Literal["albedo", "finish", "occlusion", "normal", "emission"]  # the finish is roughness and metallic
 
 _WRAPS = {"REPEAT": 10497, "EXTEND": 33071, "MIRROR": 33648}
@@ -34,7 +35,7 @@ class Look:
     textures: dict[Slot, Texture] = field(default_factory=dict)
     albedo: Sequence[float] = (1.0, 1.0, 1.0)
     alpha: float = 1.0
-    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    alpha_mode: AlphaMode = "OPAQUE"
     cutoff: float = 0.5
     roughness: float = 1.0
     metallic: float = 0.0
@@ -53,6 +54,13 @@ class Primitive(NamedTuple):
     normals: np.ndarray
     uvs: np.ndarray | None
     colours: np.ndarray | None  # linear RGBA
+
+    def only(self, triangles: np.ndarray) -> "Primitive":
+        used, renumbered = np.unique(self.triangles[triangles], return_inverse=True)
+        uvs, colours = (None if each is None else each[used] for each in (self.uvs, self.colours))
+        return Primitive(
+            self.look, renumbered.reshape(-1, 3), self.positions[used], self.normals[used], uvs, colours
+        )
 
 
 def glb_chunks(primitives: Sequence[Primitive]) -> list[bytes]:

@@ -53,6 +53,10 @@ class SubjectScene:
         cycles.use_denoising = cycles.use_adaptive_sampling = False
         cycles.transparent_max_bounces = cycles.min_transparent_bounces = 1024
 
+    def placed(self, points: np.ndarray) -> np.ndarray:
+        """From the subject's space to the scene's."""
+        return (points + self._offset) * self.scale
+
     def render(self, view: View) -> dict[str, np.ndarray]:
         camera = present(self.scene.camera)
         set_camera(camera, self.scene, replace(view, eye=tuple(view.eye + self._offset)))

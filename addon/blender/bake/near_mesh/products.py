@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import colour_space
-from ...materials.graph import Link, Op, Value, is_triple, is_zero, op_of, times
+from ...materials.graph import Link, Op, Value, is_triple, op_of, times
 from ...scene.meshes import Attribute, attribute_of
 from ...typed import untyped
 from .skin import OBJECT_COLOUR
@@ -109,7 +109,7 @@ def _operands(link: Link) -> list[Value]:
     op = link.op
     if op.kind in ("Math", "VectorMath"):
         operation, (first, second) = op.setting("operation"), _two_operands(op)
-        if operation in ("ADD", "SUBTRACT") and is_zero(second):
+        if operation in ("ADD", "SUBTRACT") and not product_of(second).factor.any():
             return [first]
         return [first, second] if operation in ("MULTIPLY", "SCALE") else []
     if op.kind in ("Mix", "MixRGB"):

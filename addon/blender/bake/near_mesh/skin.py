@@ -3,14 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ....core.geometry import transform_points, unit_vectors
+from ...gpu.attributes import is_readable
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import NORMAL, Attribute, PlacedMesh, attribute_of
 
 OBJECT_COLOUR: Attribute = ("color", "\0object")  # no layer can have that name
+_SPOTS, _MOST_ON_A_TRIANGLE = 300_000, 64
+_SCATTER = np.array([0.7548776662466927, 0.5698402909980532])  # steps that fill a square evenly
+
+
+class Spots(NamedTuple):
+    """Points on a skin."""
+
+    triangles: np.ndarray  # (n,)
+    weights: np.ndarray  # (n, 3) barycentric
+
+    @classmethod
+    def scattered(cls, triangles: np.ndarray) -> "Spots":
+        """One on each, somewhere."""
+        a, b = (np.arange(1, len(triangles) + 1) * _SCATTER[:, None] % 1).clip(1e-3, 1 - 1e-3)
+        a = np.sqrt(a)
+        return cls(triangles, np.stack([1 - a, a * b, a * (1 - b)], axis=1, dtype=np.float32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +54,30 @@ class Skin:
     def facing_triangles(self) -> np.ndarray:
         return np.where(self.is_mirrored[:, None], self.triangles[:, ::-1], self.triangles)
 
+    def areas_in(self, uvs: np.ndarray) -> np.ndarray:
+        a, b, c = (uvs.take(vertices, axis=0).T for vertices in self.triangles.T)
+        return np.abs((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) / 2
+
+    def at(self, spots: Spots, values: np.ndarray) -> np.ndarray:
+        """Values (vertices, k) between the vertices."""
+        corners = values.take(self.triangles.take(spots.triangles, axis=0), axis=0)
+        return np.einsum("ij,ijk->ik", spots.weights, corners)
+
+    def even_spots(self, count: int) -> Spots:
+        ends = np.cumsum(self.areas)
+        return Spots.scattered(np.searchsorted(ends, (np.arange(count) + 0.5) / count * ends[-1]))
+
+    def spots_on_each(self) -> Spots:
+        """As many on every triangle, in their order."""
+        each = int(np.clip(_SPOTS // len(self.triangles), 1, _MOST_ON_A_TRIANGLE))
+        return Spots.scattered(np.arange(len(self.triangles)).repeat(each))
+
+    def with_vertices(self, vertices: np.ndarray, triangles: np.ndarray) -> "Skin":
+        """`triangles` are the same as before, but count in that choice of its vertices."""
+        attributes = {key: values[vertices] for key, values in self.attributes.items()}
+        positions, normals = self.positions[vertices], self.normals[vertices]
+        return replace(self, positions=positions, normals=normals, attributes=attributes, triangles=triangles)
+
     def from_behind(self) -> "Skin":
         return replace(self, normals=-self.normals, is_mirrored=~self.is_mirrored)
 
@@ -43,11 +85,15 @@ class Skin:
 def skin_of(meshes: Sequence[PlacedMesh], material: ReducedMaterial) -> Skin | None:
     """None if nothing with an area wears it."""
     links = material.links()
-    wanted = {attribute for attribute in map(attribute_of, links) if attribute}
+    meshes = [mesh for mesh in meshes if material in mesh.materials]
+    read = {
+        attribute_of(link) for link in links if link.op.setting("attribute_type", "GEOMETRY") == "GEOMETRY"
+    }
+    wanted = {each for each in read if each and all(is_readable(mesh, each) for mesh in meshes)}
     if any(link.op.kind == "ObjectInfo" for link in links):
         wanted.add(OBJECT_COLOUR)
     pieces = []
-    for mesh in (mesh for mesh in meshes if material in mesh.materials):
+    for mesh in meshes:
         worn = np.array([each is material for each in mesh.materials])[mesh.slots]
         if worn.any():
             pieces.append(_realised(mesh, worn, sorted(wanted)))
