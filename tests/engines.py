@@ -40,7 +40,10 @@ def run_godot(project, *arguments, start=()):
 
 
 def godot_shots(project, shots, method):
-    """Import the project and render shots with that rendering method. Gives pictures and frame times."""
+    """Import the project and render shots with that rendering method. Gives pictures and frame times.
+
+    For each shot, <index>.json in the project then holds Godot's counts.
+    """
     (project / "shots.json").write_text(json.dumps(shots))
     shutil.copy(SCENES / "shots.gd", project)
     if not (project / ".godot").exists():

@@ -94,8 +94,9 @@ class KeptBakes:
                 data = _COPIES[copy].get(file.suffix, bytes)(file.read_bytes())
                 place = self.project / folder / file.name
                 self.once(str(folder / file.name), digest([file]), lambda p=place, d=data: p.write_bytes(d))
-            scenes.append(f"res://{folder.as_posix()}/{next(shipped.glob('*.gdshader')).stem}.tscn")
-            digests += digest(shipped.glob("*.png*"))
+            name = next(shipped.glob("*_lod.tscn")).name.removesuffix("_lod.tscn")
+            scenes.append(f"res://{folder.as_posix()}/{name}.tscn")
+            digests += digest([*shipped.glob("*.png*"), *shipped.glob("*.glb")])
         self.once(
             f"import {copy} {asset.stem}",
             digests,

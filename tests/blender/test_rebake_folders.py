@@ -105,7 +105,7 @@ def test_a_changed_file_that_holds_a_bake_gets_the_new_one_beside_it(tree, tmp_p
     assert path.exists() and not beside.exists()
 
 
-@pytest.mark.parametrize("file", ["Tree_albedo.png", "godot/Tree_orm.png", "godot/Tree.gdshaderinc"])
+@pytest.mark.parametrize("file", ["Tree_albedo.png", "godot/Tree_orm.png", "godot/Tree_bake.tres"])
 def test_a_changed_map_or_generated_file_is_refused_before_any_work(tree, tmp_path, file):
     path = bake(tmp_path, target=["godot"]).path.parent / file
     original = path.read_bytes()
@@ -239,7 +239,7 @@ def test_every_target_has_the_same_defaults(tree, tmp_path):
     assert [[round(float(part) / unreal["radius"]) for part in corner] for corner in corners] == three["card"]
     assert len(three["card"]) == files["unity/ImpostorBake.cs"].count("new Vector2") == 8
     assert three["emission_strength"] == unreal["emission_strength"] == 1
-    assert "OV_EMISSION_STRENGTH (1.0)" in files["godot/Tree.gdshaderinc"]
+    assert "emission_as_baked = 1.0" in files["godot/Tree.tres"]
     assert (
         "emission_strength = 1.0" in files["godot/Tree.tres"]
         and "* (1.0)" in files["unity/ImpostorSampling.hlsl"]

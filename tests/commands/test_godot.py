@@ -16,7 +16,7 @@ def test_godot(assets, method):
         shutil.copy(assets / "model.glb", project)
 
     def scene(layout, suffix=""):
-        name = next((project / "some/where else" / layout).glob("*.gdshader")).stem
+        name = next((project / "some/where else" / layout).glob("*_lod.tscn")).name.removesuffix("_lod.tscn")
         return f"res://some/where else/{layout}/{name}{suffix}.tscn"
 
     ranged = {**USUAL, "scene": scene("full", "_lod"), "near": "res://model.glb"}

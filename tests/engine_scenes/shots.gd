@@ -1,9 +1,22 @@
-# Renders each shot of shots.json to <index>.png, and prints the time of any that has `frames`.
+# Renders each shot of shots.json to <index>.png with its counts in <index>.json, and prints the time of any
+# that has `frames`.
 extends SceneTree
+
+var viewport := SubViewport.new()
+var camera := Camera3D.new()
+var sun := DirectionalLight3D.new()
+var lamp := OmniLight3D.new()
+var ground := MeshInstance3D.new()
+var kept := {}  # scenes, so that their shaders are compiled once
+var undo: Array[Callable] = []
 
 
 func vector(values: Array) -> Vector3:
 	return Vector3(values[0], values[1], values[2])
+
+
+func colour(values: Array) -> Color:
+	return Color(values[0], values[1], values[2])
 
 
 func placement(values: Array) -> Transform3D:
@@ -11,16 +24,33 @@ func placement(values: Array) -> Transform3D:
 	return Transform3D(basis, vector(values[0]))
 
 
-func subject(shot: Dictionary) -> Node3D:
-	var node: Node3D = load(shot.scene).instantiate()
+func scene(path: String) -> PackedScene:
+	return kept.get_or_add(path, load(path))
+
+
+func set_parameters(material: ShaderMaterial, values: Dictionary) -> void:
+	for key: String in values:
+		undo.append(material.set_shader_parameter.bind(key, material.get_shader_parameter(key)))
+		material.set_shader_parameter(key, colour(values[key]) if values[key] is Array else values[key])
+
+
+func one(shot: Dictionary, place: Array) -> Node3D:
+	var node: Node3D = scene(shot.scene).instantiate()
+	node.transform = placement(place)
 	if shot.has("near"):
-		node.get_node("Near").add_child(load(shot.near).instantiate())
+		node.get_node("Near").add_child(scene(shot.near).instantiate())
+	if shot.has("distance"):
+		node.get_node("Far").visibility_range_begin = shot.distance
+	if shot.has("hidden"):
+		node.get_node(shot.hidden).hide()
 	if shot.has("quality"):
-		node.mesh.material.set_shader_parameter("quality", int(shot.quality))
-	if not shot.get("instanced", false):
-		node.transform = placement(shot.places[0])
-		return node
-	var group := Node3D.new()
+		set_parameters(node.mesh.material, {"quality": int(shot.quality)})
+	return node
+
+
+func instanced(shot: Dictionary) -> Array:
+	var node := one(shot, [[0, 0, 0], [0, 0, 0], [1, 1, 1]])
+	var result := []
 	for part in [node] if node is MeshInstance3D else node.find_children("*", "MeshInstance3D"):
 		var many := MultiMeshInstance3D.new()
 		many.multimesh = MultiMesh.new()
@@ -32,28 +62,88 @@ func subject(shot: Dictionary) -> Node3D:
 			own = part.get_parent().transform * own
 		for index in shot.places.size():
 			many.multimesh.set_instance_transform(index, placement(shot.places[index]) * own)
-		group.add_child(many)
+		result.append(many)
 	node.free()
+	return result
+
+
+func scatter(shot: Dictionary) -> Node3D:
+	var node: Node3D = scene(shot.scene).instantiate()
+	if shot.has("plants"):
+		node.plants.assign(shot.plants.map(scene))
+	for key: String in shot.scatter:
+		var value: Variant = shot.scatter[key]
+		node.set(key, Vector2(value[0], value[1]) if node.get(key) is Vector2 else value)
+	if shot.has("places"):
+		node.place(shot.places.map(placement), shot.get("species", []), shot.get("colours", []).map(colour))
+	return node
+
+
+func subject(shot: Dictionary) -> Node3D:
+	var group := Node3D.new()
+	if shot.has("scatter"):
+		group.add_child(scatter(shot))
+	elif shot.get("instanced", false):
+		instanced(shot).map(group.add_child)
+	else:
+		for place: Array in shot.places:
+			group.add_child(one(shot, place))
+	group.scale = Vector3.ONE * shot.get("scale", 1)
 	return group
+
+
+func stage(shot: Dictionary) -> void:
+	viewport.size = Vector2i(shot.size[0], shot.size[1])
+	camera.projection = Camera3D.PROJECTION_ORTHOGONAL if shot.has("ortho") else Camera3D.PROJECTION_PERSPECTIVE
+	camera.size = shot.get("ortho", 1)
+	camera.fov = shot.get("fov", 30)
+	camera.near = 0.5
+	camera.look_at_from_position(vector(shot.eye), vector(shot.target))
+	var is_overcast: bool = not shot.sun
+	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_SKY if is_overcast else Environment.AMBIENT_SOURCE_COLOR
+	camera.environment.ambient_light_color = Color(0.4, 0.4, 0.4) * shot.get("ambient", 1)
+	if is_overcast and not camera.environment.sky:
+		camera.environment.sky = Sky.new()
+		camera.environment.sky.radiance_size = Sky.RADIANCE_SIZE_32
+		camera.environment.sky.process_mode = Sky.PROCESS_MODE_QUALITY
+		camera.environment.sky.sky_material = ProceduralSkyMaterial.new()
+		camera.environment.sky.sky_material.sky_top_color = Color.WHITE
+	sun.visible = not is_overcast and not shot.has("lamp")
+	lamp.visible = shot.has("lamp")
+	if shot.sun:
+		sun.look_at_from_position(vector(shot.sun), Vector3.ZERO)
+		lamp.position = vector(shot.sun)
+	sun.shadow_enabled = shot.get("shadows", false)
+	lamp.shadow_enabled = sun.shadow_enabled
+	sun.directional_shadow_max_distance = shot.get("shadow_reach", 40)
+	RenderingServer.directional_shadow_atlas_set_size(shot.get("shadow_size", 2048), true)
+	ground.visible = shot.has("ground")
+	ground.position.y = shot.get("ground", 0)
+	for path: String in shot.get("materials", {}):
+		set_parameters(load(path), shot.materials[path])
+
+
+func counts() -> Dictionary:
+	var kind := Viewport.RENDER_INFO_TYPE_VISIBLE
+	return {
+		"draw_calls": viewport.get_render_info(kind, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME),
+		"primitives": viewport.get_render_info(kind, Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME),
+	}
 
 
 func _initialize() -> void:
 	var shots: Array = JSON.parse_string(FileAccess.get_file_as_string("res://shots.json"))
-	var viewport := SubViewport.new()
 	viewport.transparent_bg = true
+	viewport.own_world_3d = true
 	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
-	var camera := Camera3D.new()
 	camera.environment = Environment.new()
-	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
-	camera.environment.ambient_light_color = Color(0.4, 0.4, 0.4)
-	var sun := DirectionalLight3D.new()
 	sun.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
-	sun.directional_shadow_max_distance = 40
-	var ground := MeshInstance3D.new()
+	lamp.omni_range = 60
+	lamp.omni_attenuation = 0
 	ground.mesh = PlaneMesh.new()
 	ground.mesh.size = Vector2(2000, 2000)
 	ground.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
-	for node in [camera, sun, ground]:
+	for node in [camera, sun, lamp, ground]:
 		viewport.add_child(node)
 	root.add_child(viewport)
 	await process_frame
@@ -61,19 +151,11 @@ func _initialize() -> void:
 		var shot: Dictionary = shots[index]
 		var node := subject(shot)
 		viewport.add_child(node)
-		viewport.size = Vector2i(shot.size[0], shot.size[1])
-		camera.projection = Camera3D.PROJECTION_ORTHOGONAL if shot.has("ortho") else Camera3D.PROJECTION_PERSPECTIVE
-		camera.size = shot.get("ortho", 1)
-		camera.fov = 30
-		camera.near = 0.5
-		camera.look_at_from_position(vector(shot.eye), vector(shot.target))
-		sun.look_at_from_position(vector(shot.sun), Vector3.ZERO)
-		sun.shadow_enabled = shot.get("shadows", false)
-		ground.visible = shot.has("ground")
-		ground.position.y = shot.get("ground", 0)
+		stage(shot)
 		for frame in 2:
 			await RenderingServer.frame_post_draw
 		viewport.get_texture().get_image().save_png("res://%d.png" % index)
+		FileAccess.open("res://%d.json" % index, FileAccess.WRITE).store_string(JSON.stringify(counts()))
 		if shot.has("frames"):
 			var started := Time.get_ticks_usec()
 			for frame in int(shot.frames):
@@ -81,4 +163,6 @@ func _initialize() -> void:
 				viewport.get_texture().get_image()
 			print("milliseconds ", (Time.get_ticks_usec() - started) / 1000.0 / shot.frames)
 		node.free()
+		while undo:
+			undo.pop_back().call()
 	quit()

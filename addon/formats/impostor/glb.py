@@ -4,6 +4,7 @@ import json
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -76,12 +77,25 @@ def glb_chunks(primitives: Sequence[Primitive]) -> list[bytes]:
         "nodes": [{"name": "Mesh", "mesh": 0}],
         "meshes": [mesh],
         **file.lists,
-        "buffers": [{"byteLength": file.length}],
     }
+    return glb_file(content, file.chunks)
+
+
+def glb_file(content: dict[str, Any], chunks: Sequence[bytes]) -> list[bytes]:
+    """From the JSON, and the pieces of its one buffer."""
+    length = sum(map(len, chunks))
+    content = {**content, "buffers": [{"byteLength": length}]}
     text = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
     text += b" " * (-len(text) % 4)
-    head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + file.length, len(text), b"JSON")
-    return [head, text, struct.pack("<I4s", file.length, b"BIN"), *file.chunks]
+    head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + length, len(text), b"JSON")
+    return [head, text, struct.pack("<I4s", length, b"BIN"), *chunks]
+
+
+def read_glb(path: Path) -> tuple[dict[str, Any], bytes]:
+    """The JSON and the buffer of a file that `glb_file` made."""
+    data = path.read_bytes()
+    end = 20 + int.from_bytes(data[12:16], "little")
+    return json.loads(data[20:end]), data[end + 8 :]
 
 
 class _File:

@@ -1,106 +1,140 @@
-"""Godot 4: a scene, its material and shader, and import settings. Every path is relative."""
+"""Godot 4: scenes and a material for each asset, and shaders and scripts that no bake changes.
+
+Every path is relative, and no script has a class name, so any number of these folders go into one project.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from importlib.resources import files
 
 import numpy as np
 
-from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS, map_file
-from ...atlas.quality import DEFAULT_QUALITY, QUALITIES
-from ...core.colour import linear_to_srgb
+from ...atlas.maps import SAMPLED_MAPS, map_file
+from ...files.names import mesh_file
 from ...files.png import encode_png
 from ...formats.impostor.sidecar import Sidecar
-from ...shader.constants import defines, engine_constants
-from ...shader.source import engine_source
-from ..package import Package
+from ...shader.controls import CONTROLS, FADE_MARGIN
+from ...shader.table import table
+from ..package import Asset, Package
 from ..templates import template
+from . import shaders
 from .import_settings import LOSSLESS, compression_for, import_settings
+from .near_mesh import write_mesh
 
+_SCRIPTS = {f"octaview_{file.name}": file.name for file in files(__name__).joinpath("scripts").iterdir()}
+# The ending of each of an asset's other files, and its template. Godot leaves out of an instance what the
+# instanced scene says too, so an edited LOD scene follows the far one's distance unless it has its own.
+_PARTS = {f"_{file}": file for file in ("bake.tres", "card.tres", "far.tscn", "near.tscn", "lod.tscn")}
+_SCATTER = "_scatter.tscn"
 EDITABLE = (
-    "{name}.tscn",
-    "{name}_lod.tscn",
-    "{name}_far.tscn",
-    "{name}.tres",
-    "{name}_card.tres",
-    "{name}.gdshader",
+    *("{name}.tscn", "{name}_lod.tscn", "{name}_far.tscn", "{name}" + _SCATTER),
+    *("{name}.tres", "{name}_card.tres", "{name}.gdshader", "{name}_mesh.gdshader", *_SCRIPTS),
 )
 STANDALONE = ()
-_HEADING = "// Written by Octaview with every bake: do not edit. MIT licence: see LICENSE.txt.\n"
 
 
 def write(package: Package) -> None:
-    sidecar, name = package.sidecar, package.name
-    package.copy_maps()
     package.write_licence()
-    # The material names every map, so that one which the user has edited serves any later bake.
-    maps = {kind: map_file(name, kind) for kind in SAMPLED_MAPS} | package.sampled_maps
+    maps = _write_maps(package)
+    _write_code(package)
+    taken = {f"{asset.name}{ending}".casefold() for asset in package.assets for ending in (".tscn", ".tres")}
+    scatter = _free_stem(package.name, [_SCATTER], taken) + _SCATTER
+    prefabs: dict[str, str] = {}
+    images: dict[bytes, str] = {}
+    for number, asset in enumerate(package.assets):
+        stem = _free_stem(asset.name, list(_PARTS), taken)
+        if asset.mesh:
+            write_mesh(package, asset.mesh, mesh_file(asset.name), images, asset.sidecar.passes_light)
+        _write_resources(package, asset, stem, maps)
+        prefabs[f"plant_{number}"] = f"{stem}_lod.tscn"
+    plants = ", ".join(f'ExtResource("{key}")' for key in prefabs)
+    package.write(
+        scatter, _resource("scatter.tscn", scenes=_references("PackedScene", prefabs), plants=plants)
+    )
+
+
+def _write_maps(package: Package) -> dict[str, str]:
+    """The material names every map, so that one which the user has edited serves any later bake."""
+    package.copy_maps()
+    maps = {kind: map_file(package.name, kind) for kind in SAMPLED_MAPS} | package.sampled_maps
     for kind, file in maps.items():
-        package.write(
-            f"{file}.import", import_settings(compression_for(kind) if sidecar.packed else LOSSLESS)
-        )
+        compression = compression_for(kind) if package.sidecar.packed else LOSSLESS
+        package.write(f"{file}.import", import_settings(compression))
         if kind not in package.sampled_maps:
             (package.folder / file).write_bytes(encode_png(np.zeros((4, 4, 3), np.uint8)))
+    return maps
 
-    strength = float(f"{sidecar.emission_factor:.6g}")
-    package.write(f"{name}.gdshaderinc", _HEADING + samplers(maps) + _source(sidecar))
+
+def _write_code(package: Package) -> None:
+    package.write(f"{package.name}.gdshader", shaders.shader("impostor"))
+    package.write(f"{package.name}_mesh.gdshader", shaders.shader("mesh"))
+    package.write("octaview_impostor.gdshaderinc", shaders.impostor_include())
+    package.write("octaview_mesh.gdshaderinc", shaders.mesh_include())
+    defaults = ", ".join(
+        f'&"{each.name}": {"Color" * isinstance(each.default, tuple)}{each.default}'
+        for each in shaders.OF_A_SPECIES
+    )
+    values = {"margin": FADE_MARGIN, "defaults": defaults, "most_species": shaders.most_species()}
+    for name, file in _SCRIPTS.items():
+        package.write(name, template(__name__, f"scripts/{file}", **values))
+
+
+def _write_resources(package: Package, asset: Asset, stem: str, maps: dict[str, str]) -> None:
+    sidecar = asset.sidecar
     values = {
-        "name": name,
-        "node": node_name(name),
+        "package": package.name,
+        "name": asset.name,
+        "stem": stem,
+        "node": node_name(asset.name),
         "textures": texture_resources(maps),
-        "parameters": texture_parameters(maps),
+        "parameters": "".join(f'shader_parameter/{kind}_map = ExtResource("{kind}")\n' for kind in maps),
         "quality": package.quality_number,
-        "quality_names": ", ".join(f'"{quality.title()}"' for quality in QUALITIES),
-        "default_quality": QUALITIES[DEFAULT_QUALITY].number,
-        "emission_strength": strength,
-        "corner": ", ".join(f"{part - sidecar.radius:.6g}" for part in to_godot(sidecar.center)),
-        "width": f"{2 * sidecar.radius:.6g}",
+        "emission_strength": float(f"{sidecar.emission_factor:.6g}"),
+        "center": _numbers(to_godot(sidecar.center)),
+        "bounds": _numbers(_bounds(sidecar)),
+        "table": [float(f"{number:.7g}") for row in table(sidecar) for number in row],
         "distance": sidecar.switch_distance,
+        "model_resource": _references("PackedScene", {"model": mesh_file(asset.name)}) if asset.mesh else "",
+        "model": 'model = ExtResource("model")\n' if asset.mesh else "",
     }
-    # The far scene gives the distance too. Godot then leaves it out when it saves the LOD scene, so that it
-    # follows later bakes unless the user has set another.
-    for ending, file in (
-        (".gdshader", "impostor.gdshader"),
-        (".tres", "material.tres"),
-        ("_card.tres", "card.tres"),
-        ("_card.gd", "card.gd"),  # gives a card that the user has edited the latest bake's bounds
-        (".tscn", "impostor.tscn"),
-        ("_far.tscn", "far.tscn"),
-        ("_lod.tscn", "lod.tscn"),
-    ):
-        package.write(name + ending, template(__name__, file, **values))
+    package.write(f"{asset.name}.tres", _resource("material.tres", **values))
+    package.write(f"{asset.name}.tscn", _resource("impostor.tscn", **values))
+    for ending, file in _PARTS.items():
+        package.write(stem + ending, _resource(file, **values))
 
 
-def _source(sidecar: Sidecar) -> str:
-    """Compatibility takes colours in sRGB, as its textures give them, so a constant glow has two forms."""
-    linear = engine_constants(sidecar)
-    glow = linear_to_srgb(np.array(linear["OV_EMISSION_CONSTANT"])).tolist()
-    in_srgb = defines({**linear, "OV_EMISSION_CONSTANT": glow})
-    source = engine_source(read_map, sidecar.maps)
-    return (
-        f"#if CURRENT_RENDERER == RENDERER_COMPATIBILITY\n{in_srgb}#else\n{defines(linear)}#endif\n{source}"
-    )
+def _free_stem(name: str, endings: Sequence[str], taken: set[str]) -> str:
+    """Takes its files. Beside an asset called `oak_lod`, the prefab of `oak` is `oak__lod.tscn`."""
+    while taken & (wanted := {f"{name}{ending}".casefold() for ending in endings}):
+        name += "_"
+    taken |= wanted
+    return name
 
 
-def samplers(kinds: Iterable[str]) -> str:
+def _bounds(sidecar: Sidecar) -> list[float]:
+    """The corner and the size of a box around the centre, with room for the strongest sway."""
+    sway = next(control.most for control in CONTROLS if control.name == "sway")
+    wide = sidecar.radius + sway * (abs(sidecar.center[2]) + 0.2 * sidecar.radius)
+    half = np.array([wide, sidecar.radius, wide])
+    return [*(to_godot(sidecar.center) - half), *(2 * half)]
+
+
+def _numbers(values: Sequence[float]) -> str:
+    return ", ".join(f"{value + 0:.6g}" for value in values)
+
+
+def _resource(file: str, /, **values: object) -> str:
+    return template(__name__, f"resources/{file}", **values)
+
+
+def _references(kind: str, paths: dict[str, str]) -> str:
     return "".join(
-        f"uniform sampler2D {kind}_map : {'source_color, ' if kind in COLOUR_MAPS else ''}"
-        "hint_default_black, filter_linear_mipmap, repeat_disable;\n"
-        for kind in kinds
+        f'[ext_resource type="{kind}" path="./{path}" id="{key}"]\n' for key, path in paths.items()
     )
 
 
-def read_map(kind: str) -> str:
-    return f"textureLod({kind}_map, uv, lod)"
-
-
-def texture_parameters(files: dict[str, str]) -> str:
-    return "".join(f'shader_parameter/{kind}_map = ExtResource("{kind}")\n' for kind in files)
-
-
-def texture_resources(files: dict[str, str]) -> str:
-    return "".join(
-        f'[ext_resource type="Texture2D" path="./{file}" id="{key}"]\n' for key, file in files.items()
-    )
+def texture_resources(paths: dict[str, str]) -> str:
+    return _references("Texture2D", paths)
 
 
 def node_name(name: str) -> str:

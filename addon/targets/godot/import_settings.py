@@ -1,4 +1,4 @@
-"""A map's `.import` file. Godot rewrites it and the user may change it, so later bakes only amend it."""
+"""The `.import` files. Godot rewrites them and the user may change them, so later bakes only amend them."""
 
 import re
 
@@ -19,12 +19,22 @@ def compression_for(kind: str) -> str:
 
 
 def import_settings(compression: str) -> str:
-    return template(__package__, "texture.import", compression=compression)
+    return template(__package__, "resources/texture.import", compression=compression)
+
+
+def mesh_texture_settings() -> str:
+    return template(__package__, "resources/mesh_texture.import", compression=_QUICK)
+
+
+def mesh_settings() -> str:
+    """Without Godot's own LODs, which take a crown's leaves away before the switch."""
+    return template(__package__, "resources/mesh.import")
 
 
 def with_compression_of(new: bytes, theirs: bytes, written: str) -> bytes | None:
     """Their file with the new one's compression, or None if they chose another than we had `written`."""
     known = {fingerprint(import_settings(each).encode()): each for each in (_QUICK, _HIGH_QUALITY)}
+    known[fingerprint(mesh_texture_settings().encode())] = _QUICK
     if _compression_in(theirs) != known.get(written, LOSSLESS):
         return None
     lines = _compression_in(new).encode().replace(b"\n", b"\r\n" if b"\r\n" in theirs else b"\n")
