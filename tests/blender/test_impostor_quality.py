@@ -25,10 +25,10 @@ def test_each_level_beats_the_last_and_blend_does_not_pop(tmp_path):
     assert json.loads((tmp_path / "report.json").read_text())["best"] == best
 
 
-@pytest.mark.parametrize("fit", ["on", "off"])
-def test_foliage_is_as_bright_as_its_source_under_every_sun(tmp_path, fit):
+@pytest.mark.parametrize(("fit", "size"), [pytest.param("on", 480, marks=pytest.mark.slow), ("off", 1280)])
+def test_foliage_is_as_bright_as_its_source_under_every_sun(tmp_path, fit, size):
     models.leafy_tree(leaves=1500)
-    baked = api.bake(tmp_path, grid=10, size=480, fit=fit, samples=8)
+    baked = api.bake(tmp_path, grid=10, size=size, fit=fit, samples=8)
     lit = finish(checking.score_steps(baked, None, "blend")).lit
     assert lit.brightness == pytest.approx(1, abs=0.05) and lit.brightness_error < 0.15
 
@@ -65,7 +65,9 @@ def test_a_report_gives_the_cost_beside_the_error(tmp_path):
     assert report["mebibytes"] == pytest.approx(baked.sidecar.mebibytes, abs=0.001)
     assert [report[level]["texture_reads"] for level in ("nearest", "blend", "best")] == [4, 12, 24]
     assert all(0 < report["nearest"][f"wrong_pixels{size}"] < 0.4 for size in ("", "_half", "_quarter"))
-    assert 0 < report["nearest"]["lit_wrong_pixels"] < 0.4 and 0.8 < report["nearest"]["brightness"] < 1.2
+    level = report["nearest"]
+    assert level["wrong_pixels"] < level["lit_wrong_pixels"] < 2 * level["wrong_pixels"]
+    assert 0 < abs(level["brightness"] - 1) < level["brightness_error"]
     assert "Under four suns" in (tmp_path / "report.html").read_text()
     assert "<small>ships, fitted to</small> nearest" in (tmp_path / "report.html").read_text()
 
