@@ -67,6 +67,8 @@ REQUIRED_MAPS = tuple(name for name, each in MAPS.items() if each.written == "al
 EXTRA_MAPS = tuple(name for name, each in MAPS.items() if each.written == "on request")
 SAMPLED_MAPS = tuple(name for name, each in MAPS.items() if each.is_sampled)
 COLOUR_MAPS = tuple(name for name, each in MAPS.items() if each.is_srgb)
+# The maps that decide a score, and so those that a fit changes.
+MEASURED_MAPS = (ALBEDO.name, NORMAL.name)
 
 
 @dataclass(frozen=True)

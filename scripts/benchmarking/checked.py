@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from benchmarking.scoring import References
 from octaview.api.impostor.handle import Impostor
+from octaview.atlas.maps import MEASURED_MAPS
 from octaview.blender.bake.measuring import ImpostorCamera
-from octaview.blender.bake.shader_pictures import MEASURED_MAPS
 from octaview.steps import finish
 
 path, level, *kept = sys.argv[-4:]

@@ -7,11 +7,11 @@ import models
 import numpy as np
 import pytest
 from octaview import api
+from octaview.atlas.maps import MEASURED_MAPS
 from octaview.blender.bake.measuring import ImpostorCamera
 from octaview.blender.bake.raster import pages
 from octaview.blender.bake.raster.renderer import RasterRenderer
 from octaview.blender.bake.raster.self_test import PIPELINE, SCANLINES
-from octaview.blender.bake.shader_pictures import MEASURED_MAPS
 from octaview.blender.bake.shader_self_test import IMPOSTOR_SHADER
 from octaview.blender.gpu import compiling, context, drawing, self_tests, tables
 from octaview.blender.gpu.errors import Unsupported

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from octaview.atlas.maps import MEASURED_MAPS
 from octaview.atlas.packed import PackedLayout
 from octaview.atlas.quality import QUALITIES
-from octaview.blender.bake.shader_pictures import MEASURED_MAPS, ShaderRenderer
+from octaview.blender.bake.shader_pictures import ShaderRenderer
 from octaview.blender.bake.shader_textures import shipped_levels
 from octaview.core.colour import to_bytes
 from octaview.core.impostor.directions import cell_directions

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
+from ...atlas.maps import MEASURED_MAPS
 from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.extras import named_extras
 from ...blender.bake.measuring import ImpostorCamera, clean_pictures, subject_pictures, with_sunlight
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import select
-from ...blender.bake.shader_pictures import MEASURED_MAPS
 from ...blender.bake.subject import Subject
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer

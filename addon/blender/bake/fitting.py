@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...atlas.maps import ALBEDO, COVERAGE, NORMAL, PREVIEW
+from ...atlas.maps import ALBEDO, COVERAGE, MEASURED_MAPS, NORMAL, PREVIEW
 from ...atlas.packed import COVERAGE_GAIN, PackedLayout
 from ...atlas.quality import QUALITIES
 from ...core.camera.view import View
@@ -25,12 +25,10 @@ from ...core.impostor.repacking import laid_out, to_slots
 from ...core.impostor.scores import Picture, Score
 from ...settings.bake import BakeSettings, RendererChoice
 from ...steps import FITTING, Progress, Steps
-from .. import colour_space
-from .rendering import Renderer, for_each, with_renderer
+from .rendering import Renderer, for_each, in_rec709, with_renderer
 from .subject import Subject
 
 _SEED = 1
-_FITTED = (ALBEDO.name, NORMAL.name)
 _UNSEEN_VIEWS = 16
 # For each of the bake's samples. The noise of the examples mostly averages out, unlike the unseen views'.
 _FEWEST_SAMPLES, _MOST_SAMPLES, _UNSEEN_SAMPLES = 0.5, 4, 8
@@ -55,19 +53,17 @@ class Source(NamedTuple):
         self, stage: str, views: Sequence[View], samples: int, use: Callable[[View, Layers], None]
     ) -> Steps[None]:
         """If Cycles has to take over from the GPU, it goes on from the view that failed."""
-        to_rec709, done = colour_space.to_rec709(), 0
+        done = 0
 
-        def convert(view: View, layers: Layers) -> None:
+        def counted(view: View, layers: Layers) -> None:
             nonlocal done
-            if to_rec709 is not None:
-                layers[ALBEDO.name][..., :3] = layers[ALBEDO.name][..., :3] @ to_rec709.T
             use(view, layers)
             done += 1
 
         def work(renderer: Renderer) -> Steps[None]:
-            return for_each(stage, renderer.render(views[done:]), views[done:], convert)
+            return for_each(stage, in_rec709(renderer.render(views[done:])), views[done:], counted)
 
-        yield from with_renderer(self.subject, views, _FITTED, samples, self.renderer, work)
+        yield from with_renderer(self.subject, views, MEASURED_MAPS, samples, self.renderer, work)
 
 
 def fit_atlas(
@@ -82,7 +78,7 @@ def fit_atlas(
     preview = plain[ALBEDO.name][layout.window(layout.front_cell)].copy()
     pictures, packed = yield from _packed(plain, framing, packed)
     covered = float(pictures[COVERAGE.map][:, COVERAGE.index].mean()) / 255
-    slots = Slots.of_pictures({name: pictures.pop(name) for name in _FITTED}, packed)
+    slots = Slots.of_pictures({name: pictures.pop(name) for name in MEASURED_MAPS}, packed)
     slots.values[NORMAL.name][:3] *= flatness
     random = np.random.default_rng(_SEED)
     seen, unseen_views = (example_views(framing, n, random) for n in (example_count(layout), _UNSEEN_VIEWS))

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import bpy
 import numpy as np
 
-from ...atlas.maps import ALBEDO, NORMAL
+from ...atlas.maps import ALBEDO, MEASURED_MAPS, NORMAL
 from ...atlas.quality import Quality
 from ...core.camera.view import View
 from ...core.impostor.inspection import cropped, enlarged, square_views
@@ -20,12 +20,11 @@ from ...files.png import encode_png
 from ...formats.impostor.sidecar import Sidecar
 from ...settings.bake import RendererChoice
 from ...steps import Steps
-from .. import colour_space
 from ..gpu.errors import Unsupported
 from ..impostor.building import build_mesh
 from ..scratch import Scratch
-from .rendering import Renderer, depth_pictures, for_each, with_renderer
-from .shader_pictures import MEASURED_MAPS, SUNLIGHT, ShaderRenderer
+from .rendering import Renderer, depth_pictures, for_each, in_rec709, with_renderer
+from .shader_pictures import SUNLIGHT, ShaderRenderer
 from .shader_self_test import IMPOSTOR_SHADER
 from .shader_textures import shipped_levels
 from .subject import Subject, capture
@@ -52,7 +51,7 @@ def subject_pictures(
     crops, corners = zip(*(cropped(view, subject.hull) for view in views), strict=True)
 
     def take(renderer: Renderer) -> Steps[list[Picture]]:
-        return _pictures(stage, renderer.render(crops), crops, colour_space.to_rec709())
+        return _pictures(stage, in_rec709(renderer.render(crops)), crops)
 
     pictures, _ = yield from with_renderer(subject, crops, MEASURED_MAPS, samples, choice, take)
     return [
@@ -102,9 +101,7 @@ class ImpostorCamera:
         stage = f"Measuring {quality}"
         if not self.reason:
             try:
-                return (
-                    yield from _pictures(stage, self._shader_renderer.render(views, quality), views, None)
-                )
+                return (yield from _pictures(stage, self._shader_renderer.render(views, quality), views))
             except Unsupported as error:
                 self.reason = str(error)
         return (yield from self.pictures_of_nodes(stage, views, quality))
@@ -128,19 +125,14 @@ class ImpostorCamera:
 
 
 def _pictures(
-    stage: str,
-    results: Generator[Layers | None, None, None],
-    views: Sequence[View],
-    to_rec709: np.ndarray | None,
+    stage: str, results: Generator[Layers | None, None, None], views: Sequence[View]
 ) -> Steps[list[Picture]]:
     pictures = []
 
     def keep(_: View, layers: Layers) -> None:
-        albedo = layers[ALBEDO.name]
-        if to_rec709 is not None:
-            albedo[..., :3] = albedo[..., :3] @ to_rec709.T
         sunlight = layers[SUNLIGHT].astype(np.float16) if SUNLIGHT in layers else None
-        pictures.append(replace(Picture.from_layers(albedo, layers[NORMAL.name]), sunlight=sunlight))
+        picture = Picture.from_layers(layers[ALBEDO.name], layers[NORMAL.name])
+        pictures.append(replace(picture, sunlight=sunlight))
 
     yield from for_each(stage, results, views, keep)
     return pictures

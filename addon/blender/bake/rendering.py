@@ -4,12 +4,14 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import NamedTuple, Protocol, TypeVar
 
+from ...atlas.maps import ALBEDO
 from ...core.camera.view import View
 from ...core.impostor.layers import Layers
 from ...core.impostor.occlusion import DepthPicture
 from ...errors import OctaviewError
 from ...settings.bake import RendererChoice, RendererName
 from ...steps import Progress, Steps
+from .. import colour_space
 from ..gpu.errors import Unsupported
 from .cycles.renderer import CyclesRenderer
 from .raster.cost import cycles_is_faster
@@ -65,6 +67,16 @@ def with_renderer(
         if choice == "raster":
             raise OctaviewError(f"The raster renderer cannot bake this: {reason}. Use 'auto' or 'cycles'.")
     return (yield from using(CyclesRenderer(subject, layers, samples), reason))
+
+
+def in_rec709(results: Generator[Layers | None, None, None]) -> Generator[Layers | None, None, None]:
+    """A renderer's results, with the albedo in the maps' primaries."""
+    matrix = colour_space.to_rec709()
+    with closing(results):
+        for layers in results:
+            if layers is not None and matrix is not None:
+                layers[ALBEDO.name][..., :3] = layers[ALBEDO.name][..., :3] @ matrix.T
+            yield layers
 
 
 def for_each(

@@ -8,7 +8,7 @@ import numpy as np
 from gpu.types import GPUShader
 
 from ...atlas.card import CARD_CORNERS
-from ...atlas.maps import ALBEDO, NORMAL
+from ...atlas.maps import MEASURED_MAPS
 from ...atlas.quality import QUALITIES, Quality
 from ...core.camera.view import View
 from ...core.impostor.layers import Layers
@@ -22,11 +22,9 @@ from ..gpu.drawing import Canvas, Uniform, bind, numbered_batch
 from ..gpu.tables import upload_image, upload_uniform
 from .shader_textures import filtering_source, shipped_levels, stacked
 
-# The maps that decide a score. The shader reads black for the others.
-MEASURED_MAPS = (ALBEDO.name, NORMAL.name)
 SUNLIGHT = "sunlight"  # a further layer
 _UNIFORMS = Uniforms(
-    textures=[f"{name}_map" for name in MEASURED_MAPS],
+    textures=[f"{name}_map" for name in MEASURED_MAPS],  # the shader reads black for the others
     row_blocks=("baked",),
     constants=dict.fromkeys(("picture_corner", "picture_across", "picture_down", "towards"), "VEC3"),
 )
