@@ -11,7 +11,6 @@ import bpy
 import gpu
 import numpy as np
 
-from ...errors import OctaviewError
 from ...files.ownership import fingerprint
 from ...files.user_folders import SELF_TESTS, SELF_TESTS_UNDER_WAY
 from ..installation import PACKAGE, user_folder
@@ -50,7 +49,7 @@ class SelfTest:
             self.require()
         try:
             yield
-        except OctaviewError:  # which a wrong picture may have caused
+        except Exception:  # which a wrong picture may have caused
             self.require()
             raise
         self.require()

@@ -1,6 +1,7 @@
 """The Blender that `batch.self_testing` starts. All that it leaves is the record of each pass."""
 
 import os
+import sys
 from typing import NoReturn
 
 from ....steps import Progress, Steps
@@ -15,9 +16,11 @@ def serve() -> NoReturn:
 
 def _test(_request: Message) -> Steps[Message]:
     try:
-        for done, test in enumerate((PIPELINE, SCANLINES)):
-            yield Progress(test.name, done, 2)
-            if test.applies():
-                test.require()
+        yield Progress(PIPELINE.name, 0, 2)
+        PIPELINE.require()
+        if SCANLINES.applies():
+            if sys.platform != "win32":
+                os.nice(19)  # a bake that has no use for this test is drawing by now, on every core
+            SCANLINES.require()
     finally:
         os._exit(0)  # the bake may need its memory
