@@ -6,9 +6,14 @@ import numpy as np
 import pytest
 from atlases import srgb, wrong_pixels
 from octaview import api
+from octaview.blender.bake.measuring import subject_pictures
+from octaview.blender.bake.subject import capture
 from octaview.blender.gpu import formulas
+from octaview.blender.scratch import Scratch
 from octaview.core.colour import srgb_to_linear
+from octaview.core.impostor.inspection import square_views
 from octaview.errors import OctaviewError
+from octaview.steps import finish
 
 RED, GREEN, BLUE = (0.8, 0.1, 0.05), (0.1, 0.6, 0.2), (0.1, 0.2, 0.9)
 
@@ -418,6 +423,17 @@ def test_colours_are_right_in_any_working_space(bake, renderer, space):
     baked = bake(renderer=renderer)
     assert baked.albedo[baked.at(places["constant"])][:3] == pytest.approx(srgb(RED), abs=1.5 / 255)
     assert baked.albedo[baked.at(places["image"])][:3] == pytest.approx(srgb(GREEN), abs=1.5 / 255)
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="There is one working space")
+def test_the_pictures_that_judge_an_impostor_are_in_the_primaries_of_its_maps():
+    card = models.add("card", material=models.material(lambda n: n.BsdfDiffuse(RED)))
+    bpy.ops.wm.set_working_color_space(working_space="ACEScg", convert_colors=True)
+    with Scratch() as scratch:
+        subject = capture(scratch, [card])
+        views = square_views(subject.hull.center, 2.0, 16, np.array([(0.0, -1.0, 0.0)]))
+        (picture,) = finish(subject_pictures("", subject, views, 4))
+    assert picture.colour[8, 8, :3] / 255 == pytest.approx(srgb(RED), abs=1.5 / 255)
 
 
 @pytest.mark.parametrize(

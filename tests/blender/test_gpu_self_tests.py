@@ -148,9 +148,7 @@ def test_a_self_test_that_another_process_began_still_decides(tmp_path, monkeypa
 
 
 @pytest.mark.parametrize(("wrong_share", "raised"), [(1.0, Unsupported), (0.0, ValueError)])
-def test_an_early_fault_is_blamed_on_a_driver_that_fails_the_self_test(
-    monkeypatch, wrong_share, raised
-):
+def test_an_early_fault_is_blamed_on_a_driver_that_fails_the_self_test(monkeypatch, wrong_share, raised):
     monkeypatch.setenv(SELF_TESTS_UNDER_WAY, "1")
     drawn = []
     with pytest.raises(raised), self_tests.SelfTest("Made up", lambda: wrong_share, 0.5).required():
