@@ -1,10 +1,12 @@
 """Chromium, from the engines' Debian root, and three.js in it."""
 
+import atexit
 import json
 import shutil
 import subprocess
 from base64 import b64decode
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from urllib.parse import unquote, urlsplit
 
@@ -14,7 +16,7 @@ from octaview.launcher.provision import cache_folder
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-THREE_VERSION = "0.188.0"
+THREE_VERSION, LOWEST_THREE = "0.188.0", "0.170.0"
 _HIDE_EXTENSIONS = """{
   const context = WebGL2RenderingContext.prototype, { getExtension } = context;
   context.getExtension = function (name) {
@@ -23,21 +25,25 @@ _HIDE_EXTENSIONS = """{
 }"""
 
 
+@cache
+def _chromium():
+    launcher = in_engine_root().with_name("chromium")
+    launcher.write_text('#!/bin/sh\nexec "$(dirname "$0")/run" chromium "$@"\n')
+    launcher.chmod(0o755)
+    flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+    playwright = sync_playwright().start()
+    atexit.register(playwright.stop)
+    return playwright.chromium.launch(executable_path=launcher, args=flags)
+
+
 @contextmanager
 def browser_page(without=()):
     """A page in Debian's Chromium, `without` the WebGL extensions that have those words in their names.
 
     Any error in it fails the test.
     """
-    launcher = in_engine_root().with_name("chromium")
-    launcher.write_text('#!/bin/sh\nexec "$(dirname "$0")/run" chromium "$@"\n')
-    launcher.chmod(0o755)
-    flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=launcher, args=flags) as chromium,
-    ):
-        page, errors = chromium.new_page(viewport={"width": 640, "height": 400}), []
+    with _chromium().new_page(viewport={"width": 640, "height": 400}) as page:
+        errors = []
         page.add_init_script(_HIDE_EXTENSIONS % json.dumps(without))
         page.set_default_timeout(200_000)
         page.on("pageerror", lambda error: errors.append(str(error)))
@@ -46,24 +52,24 @@ def browser_page(without=()):
         assert not errors, errors[0][:3000]
 
 
-def three_package():
-    folder = cache_folder() / f"three-{THREE_VERSION}"
+def three_package(version):
+    folder = cache_folder() / f"three-{version}"
     if not (folder / "node_modules/three/package.json").exists():
         if not shutil.which("npm"):
             subprocess.run(["apt-get", "update", "-qq"], check=True)
             subprocess.run(["apt-get", "install", "--yes", "-qq", "npm"], check=True)
-        subprocess.run(
-            ["npm", "install", "--silent", "--prefix", folder, f"three@{THREE_VERSION}"], check=True
-        )
+        subprocess.run(["npm", "install", "--silent", "--prefix", folder, f"three@{version}"], check=True)
     return folder / "node_modules/three"
 
 
-def three_shots(folder, shots, without=(), requested=None):
-    """Render shots of the files in a folder. Gives pictures and frame times.
+@contextmanager
+def three_page(folder, without=(), requested=None, version=THREE_VERSION):
+    """shots.html, among the files of a folder and our scripts.
 
     `without` is as for `browser_page`. The list `requested` gets each path that the page asks for.
     """
-    places = {"three": three_package(), "shots.html": SCENES / "shots.html"}
+    places = {path.name: path for path in (SCENES / "shots.html", *SCENES.glob("*.js"))}
+    places["three"] = three_package(version)
 
     def serve(route):
         first, *rest = unquote(urlsplit(route.request.url).path).split("/")[1:]
@@ -75,8 +81,28 @@ def three_shots(folder, shots, without=(), requested=None):
     with browser_page(without) as page:
         page.route("**/*", serve)  # answered from disk: no request leaves the browser
         page.goto("http://localhost/shots.html")
+        yield page
+
+
+def three_shots(folder, shots, without=(), requested=None):
+    """Render shots of the files in a folder. Gives pictures and frame times."""
+    with three_page(folder, without, requested) as page:
         results = [page.evaluate("shot => shoot(shot)", shot) for shot in shots]
-    pictures = [
-        np.asarray(Image.open(BytesIO(b64decode(url.split(",")[1]))).convert("RGBA")) for url, _ in results
-    ]
-    return pictures, [time for _, time in results]
+    return [with_pictures(url) for url, _ in results], [time for _, time in results]
+
+
+def call(page, script, function, *arguments):
+    """What that export of a script gives."""
+    code = "async ([script, name, values]) => (await import(script))[name](...values)"
+    return with_pictures(page.evaluate(code, [f"/{script}", function, list(arguments)]))
+
+
+def with_pictures(value):
+    """An array in place of each picture's data address."""
+    if isinstance(value, dict):
+        return {key: with_pictures(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(with_pictures, value))
+    if isinstance(value, str) and value.startswith("data:"):
+        return np.asarray(Image.open(BytesIO(b64decode(value.split(",")[1]))).convert("RGBA"))
+    return value

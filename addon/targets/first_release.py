@@ -28,9 +28,10 @@ _RELEASED_DEFAULT: Quality = "best"
 _CHANGED = "changed"  # in place of a fingerprint
 # The binding of a bake's script in a Godot Imposter scene.
 _ADDED_SINCE = re.compile(rb'(?m)^.*"bake".\n')
-# What shows that a file holds one bake's values, where today's holds none.
+# What shows that a file holds one bake's values, where today's holds none, or lacks what today's others call.
 _BAKED_IN = re.compile(
     rb"#define OV_RADIUS|custom_aabb|/imposterFrames|const float Radius|\[NoScaleOffset\] _Ov"
+    rb"|export function samplingFor"
 )
 
 

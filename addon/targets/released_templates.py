@@ -5,7 +5,6 @@ A file is its template once all that the bake filled in is taken out.
 
 import re
 from collections.abc import Callable, Collection
-from html import escape
 from pathlib import Path
 from textwrap import indent
 
@@ -13,9 +12,10 @@ from ..files.ownership import as_text, fingerprint
 from ..shader import hlsl
 from ..shader.constants import Constants, defines, engine_constants
 from ..shader.source import MapReader
-from . import godot, threejs, unity, unreal
+from . import godot, unity, unreal
 from .godot import released as released_godot
 from .package import Package
+from .threejs import released as released_threejs
 
 _FINGERPRINTS = {
     "dc10307029273370",  # <name>.gdshader
@@ -104,15 +104,10 @@ def _in_unreal(package: Package) -> list[str]:
     ]
 
 
-def _in_threejs(package: Package) -> list[str]:
-    name = escape(package.name)
-    return [threejs.viewer_data(package), f"<title>{name}</title>", f"<h1>{name}</h1>"]
-
-
 # What a bake filled in, by target.
 _FILLED_IN: dict[str, Callable[[Package], list[str]]] = {
     "godot": _in_godot,
     "unity": _in_unity,
     "unreal": _in_unreal,
-    "threejs": _in_threejs,
+    "threejs": released_threejs.filled_in,
 }

@@ -32,11 +32,11 @@ class Viewer:
         self._page = (folder / "viewer.html").read_text(encoding="utf-8")
         self.qualities = self._json("QUALITIES")
         pose = re.findall(r'"(.*)",', self._text(r'("OvPose ov_pose.*?)\]\.join'))
-        self.head = self._text(r"const head = `(.*?)\$\{") + "\n".join(
+        self.head = self._text(r"const head = `(.*?)`") + "\n".join(
             [*self._declarations(), self._json("SOURCE"), *pose]
         )
-        self.vertex = self.head + self._text(r"const vertex = `\$\{head\}(.*?)`")
-        fragment = self.head + self._text(r"const fragment = `\$\{head\}(.*?)`")
+        self.vertex = self.head + self._text(r"const vertex = `(.*?)`")
+        fragment = self.head + self._text(r"const fragment = `(.*?)`")
         self._program = gl.program(vertex_shader=self.vertex, fragment_shader=fragment)
         corners = gl.buffer(np.array(self._json("CARD_TRIANGLES"), np.uint32))
         self._card = gl.vertex_array(self._program, [], corners)

@@ -1,6 +1,7 @@
-"""three.js: a module that loads a sidecar, and a viewer page that needs no server and no library."""
+"""three.js: a module that loads and scatters impostors, and a viewer page that needs nothing else."""
 
 import json
+import shutil
 from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,11 +13,13 @@ from ...atlas.layout import LAYOUTS, AtlasLayout
 from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
 from ...atlas.packed import COVERAGE_GAIN, CROP_TERMS, LOD_BIAS
 from ...atlas.quality import QUALITIES
-from ...files.names import SIDECAR_SUFFIX
-from ...formats.impostor.sidecar import DEFAULT_CUTOFF, DEFAULT_EMISSION_STRENGTH
+from ...core.impostor.switching import USUAL_VIEW
+from ...files.names import SIDECAR_SUFFIX, mesh_file
+from ...formats.impostor.sidecar import DEFAULT_CUTOFF, DEFAULT_EMISSION_STRENGTH, Sidecar
 from ...shader.constants import MOST_MIP_LEVELS
-from ...shader.source import engine_source
-from ..package import Package
+from ...shader.controls import CONTROLS, FADE_MARGIN
+from ...shader.source import controls_source, engine_source
+from ..package import Asset, Package
 from ..templates import template
 from .textures import COMPRESSIONS, compressed_file, write_compressed
 
@@ -24,30 +27,59 @@ VIEWER = "viewer.html"
 EDITABLE = ("octaview.js", "octaview-sampling.js")
 STANDALONE = (VIEWER,)
 LOADERS = EDITABLE
+# They are joined into octaview.js, so that a project has two files to copy.
+_PARTS = (
+    "loading",
+    "impostor",
+    "table",
+    "materials",
+    "card_shader",
+    "mesh_shader",
+    "prefab",
+    "scatter",
+    "chunks",
+)
 
 
 def write(package: Package) -> Iterator[None]:
-    sidecar = replace(package.sidecar, maps=package.sampled_maps)
-    if sidecar.packed:
-        sidecar = replace(sidecar, qualities={"threejs": package.quality})
-        for kind in sidecar.maps:
+    if package.sidecar.packed:
+        for kind in package.sampled_maps:
             yield from write_compressed(package, kind)
     package.copy_maps()
     package.write_licence()
-    (package.folder / (package.name + SIDECAR_SUFFIX)).write_bytes(sidecar.encode())
+    for asset in package.assets:
+        _write_asset(package, asset)
     sampling = sampling_module()
     package.write("octaview-sampling.js", sampling)
-    package.write("octaview.js", template(__name__, "octaview.js"))
-    script = f"{sampling}\nconst data = {viewer_data(package)};\n{template(__name__, 'viewer.js')}"
+    package.write("octaview.js", "\n".join(template(__name__, f"module/{part}.js") for part in _PARTS))
+    script = f"{sampling}\nconst data = {_viewer_data(package)};\n{template(__name__, 'viewer.js')}"
     options = "".join(f"<option>{quality}" for quality in QUALITIES)
     page = template(__name__, VIEWER, name=escape(package.name), script=script, quality_options=options)
     package.write(VIEWER, page)
+
+
+def _write_asset(package: Package, asset: Asset) -> None:
+    sidecar = _sampled(asset.sidecar)
+    if sidecar.packed:
+        sidecar = replace(sidecar, qualities={"threejs": package.quality})
+    if asset.mesh:
+        file = mesh_file(asset.name)
+        shutil.copyfile(asset.mesh, package.folder / file)
+        sidecar = replace(sidecar, mesh=file)
+    (package.folder / (asset.name + SIDECAR_SUFFIX)).write_bytes(sidecar.encode())
+
+
+def _sampled(sidecar: Sidecar) -> Sidecar:
+    return replace(sidecar, maps={name: file for name, file in sidecar.maps.items() if name in SAMPLED_MAPS})
 
 
 def sampling_module() -> str:
     """It serves any sidecar, so which maps there are is left to the preprocessor."""
     values = {
         "source": engine_source(lambda name: f"OV_READ_{name.upper()}"),
+        "controls_source": controls_source(),
+        "controls": {**{each.name: each.default for each in CONTROLS}, "fade_margin": FADE_MARGIN},
+        "usual_width": USUAL_VIEW.size[0],
         "kinds": SAMPLED_MAPS,
         "linear_maps": [name for name in SAMPLED_MAPS if name not in COLOUR_MAPS],
         "qualities": sorted(QUALITIES, key=lambda name: QUALITIES[name].number),
@@ -74,7 +106,7 @@ def sampling_module() -> str:
     )
 
 
-def viewer_data(package: Package) -> str:
+def _viewer_data(package: Package) -> str:
     """As JSON. A page opened from disk may neither import modules nor read images, so all goes inside it."""
 
     def text(path: Path) -> str:
@@ -86,5 +118,8 @@ def viewer_data(package: Package) -> str:
         return text(package.maps / file)
 
     images = {name: forms(file) for name, file in package.sampled_maps.items()}
-    sidecar = json.loads(replace(package.sidecar, maps={}).encode())
-    return json.dumps({"sidecar": sidecar, "images": images, "quality": package.quality})
+    assets = [[asset.name, json.loads(_sampled(asset.sidecar).encode())] for asset in package.assets]
+    # A name must not end the page's script.
+    return json.dumps({"assets": assets, "images": images, "quality": package.quality}).replace(
+        "<", r"\u003c"
+    )

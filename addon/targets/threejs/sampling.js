@@ -3,11 +3,13 @@
 const SOURCE = $source;
 export const KINDS = $kinds;
 export const QUALITIES = $qualities;
+export const CONTROLS_SOURCE = $controls_source;
+export const CONTROLS = $controls;
+// Of the picture for which a switch distance is given, which spans 90 degrees.
+export const USUAL_WIDTH = $usual_width;
 
-/** The shader code for a parsed sidecar. It reads the uniform `<kind>Atlas` of each of the `kinds` given. */
-export function samplingFor(sidecar, kinds) {
-  const number = (value) => "(" + value.toExponential(7) + ")";
-  const vector = (values) => "vec" + values.length + "(" + values.map(number) + ")";
+/** The shader's constants for a parsed sidecar, of whose maps the `kinds` are read. Each is a number or a vector. */
+export function constantsFor(sidecar, kinds) {
   const cutoffs = (sidecar.alpha_cutoffs ?? [$default_cutoff]).slice(0, $most_mip_levels);
   const padded = [...cutoffs, 0, 0, 0, 0, 0, 0, 0];
   const card = sidecar.card ?? $square_card;
@@ -15,45 +17,56 @@ export function samplingFor(sidecar, kinds) {
   const { packed, grid } = sidecar;
   const size = packed ? grid * sidecar.frame_pixels : sidecar.size;
   const [width, height] = packed?.sizes.albedo ?? [size, size];
-  const inUv = ([across, down]) => vector([across / width, down / height]);
-  const defines = {
-    LAYOUT: number($layouts.indexOf(sidecar.layout)),
-    GRID: number(grid),
-    SIZE: number(size),
-    VIEWS: number(sidecar.views ?? $default_views),
-    ELEVATION: number(((sidecar.elevation ?? $default_elevation) * Math.PI) / 180),
-    FLATNESS: number(sidecar.flatness ?? 1),
-    PACKED: number(packed ? 1 : 0),
-    COLUMNS: number(packed?.columns ?? grid),
+  const inUv = ([across, down]) => [across / width, down / height];
+  const constants = {
+    LAYOUT: $layouts.indexOf(sidecar.layout),
+    GRID: grid,
+    SIZE: size,
+    VIEWS: sidecar.views ?? $default_views,
+    ELEVATION: ((sidecar.elevation ?? $default_elevation) * Math.PI) / 180,
+    FLATNESS: sidecar.flatness ?? 1,
+    PACKED: packed ? 1 : 0,
+    COLUMNS: packed?.columns ?? grid,
     TEXEL: inUv([1, 1]),
     SLOT: inUv(packed?.slot ?? [size / grid, size / grid]),
     ORIGIN: inUv(packed?.origin ?? [0, 0]),
-    COVERAGE_GAIN: number($coverage_gain),
-    PASSES_LIGHT: number(packed?.translucency ? 1 : 0),
-    TRANSLUCENCY: vector(packed?.translucency ?? [0, 0, 0]),
-    LOD_BIAS: number(packed ? $lod_bias : 0),
-    LAST_MIP: number(cutoffs.length - 1),
-    CUTOFFS_LOW: vector(padded.slice(0, 4)),
-    CUTOFFS_HIGH: vector(padded.slice(4, 8)),
-    CENTER: vector(sidecar.center),
-    RADIUS: number(sidecar.radius),
-    EMISSION_STRENGTH: number(sidecar.emission_strength ?? $default_emission_strength),
+    COVERAGE_GAIN: $coverage_gain,
+    PASSES_LIGHT: packed?.translucency ? 1 : 0,
+    TRANSLUCENCY: packed?.translucency ?? [0, 0, 0],
+    LOD_BIAS: packed ? $lod_bias : 0,
+    LAST_MIP: cutoffs.length - 1,
+    CUTOFFS_LOW: padded.slice(0, 4),
+    CUTOFFS_HIGH: padded.slice(4, 8),
+    CENTER: sidecar.center,
+    RADIUS: sidecar.radius,
+    EMISSION_STRENGTH: sidecar.emission_strength ?? $default_emission_strength,
   };
-  card.forEach((corner, index) => (defines["CORNER_" + index] = vector(corner)));
+  card.forEach((corner, index) => (constants["CORNER_" + index] = corner));
   for (const term of $crop_terms) {
-    defines[term.toUpperCase()] = vector(packed?.crop[term] ?? [0, 0, 0]);
+    constants[term.toUpperCase()] = packed?.crop[term] ?? [0, 0, 0];
   }
   for (const kind of KINDS) {
     const [across, down] = packed?.sizes[kind] ?? [width, height];
     const smaller = Math.floor(Math.log2(Math.min(width / across, height / down)));
-    const name = kind.toUpperCase(), isThere = kinds.includes(kind);
-    defines["READ_" + name] = isThere ? "textureLod(" + kind + "Atlas, uv, lod)" : "vec4(0.0)";
-    if (kind !== "albedo") defines[name + "_SHIFT"] = number(isThere ? smaller : -1);
-    if (["orm", "emission"].includes(kind)) defines[name + "_CONSTANT"] = vector(packed?.constants?.[kind] ?? [0, 0, 0, 0]);
+    const name = kind.toUpperCase();
+    if (kind !== "albedo") constants[name + "_SHIFT"] = kinds.includes(kind) ? smaller : -1;
+    if (["orm", "emission"].includes(kind)) constants[name + "_CONSTANT"] = packed?.constants?.[kind] ?? [0, 0, 0, 0];
   }
+  return constants;
+}
+
+/** A number or a vector, as GLSL. */
+export const literal = (value) =>
+  Array.isArray(value) ? "vec" + value.length + "(" + value.map(literal) + ")" : "(" + value.toExponential(7) + ")";
+
+export const define = (name, code) => "#define OV_" + name + " " + code;
+
+/** The shader code without its constants. It reads the uniform `<kind>Atlas` of each of the `kinds`. */
+export function sourceFor(kinds) {
+  const read = (kind) => (kinds.includes(kind) ? "textureLod(" + kind + "Atlas, uv, lod)" : "vec4(0.0)");
   return [
     ...kinds.map((kind) => "uniform sampler2D " + kind + "Atlas;"),
-    ...Object.entries(defines).map(([name, value]) => "#define OV_" + name + " " + value),
+    ...KINDS.map((kind) => define("READ_" + kind.toUpperCase(), read(kind))),
     SOURCE,
     // In view space, from a model-view matrix whose Y is up.
     "OvPose ov_pose(mat4 m, bool parallel) {",
@@ -61,6 +74,12 @@ export function samplingFor(sidecar, kinds) {
     "                -(m * vec4(OV_CENTER.x, OV_CENTER.z, -OV_CENTER.y, 1.0)).xyz, vec3(0.0, 0.0, 1.0), float(parallel));",
     "}",
   ].join("\n");
+}
+
+/** The shader code for one sidecar alone. */
+export function samplingFor(sidecar, kinds) {
+  const defines = Object.entries(constantsFor(sidecar, kinds)).map(([name, value]) => define(name, literal(value)));
+  return [...defines, sourceFor(kinds)].join("\n");
 }
 
 export const CARD_TRIANGLES = $card_triangles;

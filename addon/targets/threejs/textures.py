@@ -39,6 +39,7 @@ def write_compressed(package: Package, kind: str) -> Iterator[None]:
     """Yields between short pieces of work."""
     is_srgb = kind in COLOUR_MAPS
     images = list(mip_levels(package.pixels(kind), is_srgb=is_srgb))
+    height, width, _ = images[0].shape
     for name, compression in COMPRESSIONS.items():
         levels = [b""] * len(images)
         for level, image in enumerate(images):
@@ -47,4 +48,4 @@ def write_compressed(package: Package, kind: str) -> Iterator[None]:
                 levels[level] += compression.encode(image[top : top + _ROWS_AT_ONCE]).tobytes()
         gl_format = compression.srgb if is_srgb else compression.linear
         path = package.folder / compressed_file(package.sampled_maps[kind], name)
-        path.write_bytes(encode_ktx(levels, *package.sidecar.map_size(kind), gl_format))
+        path.write_bytes(encode_ktx(levels, width, height, gl_format))

@@ -1,5 +1,6 @@
 const FOREST = 5000;
-const { sidecar, images } = data;
+const { assets, images } = data;
+const isPacked = Boolean(assets[0][1].packed);
 const canvas = document.querySelector("canvas");
 const controls = document.forms[0].elements;
 const gl = canvas.getContext("webgl2", { antialias: false, preserveDrawingBuffer: true });
@@ -8,15 +9,15 @@ function fail(message) {
 }
 if (!gl) fail("This browser has no WebGL 2.");
 const compression = compressionFor(gl);
-if (sidecar.packed && !compression) fail("This page needs S3TC or ASTC textures, which this browser has not got.");
+if (isPacked && !compression) fail("This page needs S3TC or ASTC textures, which this browser has not got.");
 
 const head = `#version 300 es
 precision highp float;
 uniform mat4 view, projection;
-${samplingFor(sidecar, Object.keys(images))}`;
+`;
 
 // Instances stand on a sunflower's spiral, each with its own turn and size. The first is as it was baked.
-const vertex = `${head}
+const vertex = `
 flat out mat4 modelView;
 out vec3 offset;
 void main() {
@@ -29,7 +30,7 @@ void main() {
   gl_Position = projection * vec4(offset - pose.camera, 1.0);
 }`;
 
-const fragment = `${head}
+const fragment = `
 uniform float quality;
 uniform vec3 sun;
 flat in mat4 modelView;
@@ -46,27 +47,42 @@ void main() {
   float lobe = rough / (4.0 * pow(pow(max(dot(hit.normal, halfway), 0.0), 2.0) * (rough - 1.0) + 1.0, 2.0));
   vec3 reflected = hit.albedo * (1.0 - hit.orm.b) + mix(vec3(0.04), hit.albedo, hit.orm.b) * lobe;
   float sky = (0.3 + 0.12 * dot(hit.normal, view[1].xyz)) * hit.orm.r;
-  vec3 linear = reflected * max(facing, 0.0) + hit.translucency * max(-facing, 0.0) + hit.albedo * sky;
+  vec3 sunlit = reflected * max(facing, 0.0) + hit.translucency * max(-facing, 0.0);
+  vec3 linear = sunlit * ov_unshadowed(pose, hit, light) + hit.albedo * sky;
   colour = vec4(pow(linear + hit.emission * OV_EMISSION_STRENGTH, vec3(1.0 / 2.2)), 1.0);
 }`;
 
-const program = gl.createProgram();
-for (const [kind, source] of [[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, fragment]]) {
-  const shader = gl.createShader(kind);
-  gl.shaderSource(shader, source);
-  gl.compileShader(shader);
-  gl.attachShader(program, shader);
-}
-gl.linkProgram(program);
-if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program));
-gl.useProgram(program);
+let sidecar, program;
 const uniform = (name) => gl.getUniformLocation(program, name);
 
+/** The assets of a shared set differ in their constants alone, so the textures stay. */
+function showAsset() {
+  sidecar = assets[controls.asset.selectedIndex][1];
+  gl.deleteProgram(program ?? null);
+  program = gl.createProgram();
+  for (const [kind, source] of [[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, fragment]]) {
+    const shader = gl.createShader(kind);
+    gl.shaderSource(shader, head + samplingFor(sidecar, Object.keys(sidecar.maps)) + source);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+    gl.deleteShader(shader);
+  }
+  gl.linkProgram(program);
+  if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program));
+  gl.useProgram(program);
+  Object.keys(images).forEach((kind, unit) => gl.uniform1i(uniform(kind + "Atlas"), unit));
+}
+
+controls.asset.append(...assets.map(([name]) => new Option(name)));
+controls.asset.hidden = controls.asset.labels[0].hidden = assets.length === 1;
+controls.asset.oninput = showAsset;
+showAsset();
+
 for (const [unit, [kind, image]] of Object.entries(images).entries()) {
-  const file = await fetch("data:;base64," + (sidecar.packed ? image[compression] : image));
+  const file = await fetch("data:;base64," + (isPacked ? image[compression] : image));
   gl.activeTexture(gl.TEXTURE0 + unit);
   gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-  if (sidecar.packed) {
+  if (isPacked) {
     const { format, levels } = readKtx(await file.arrayBuffer());
     levels.forEach(({ width, height, data }, level) => gl.compressedTexImage2D(gl.TEXTURE_2D, level, format, width, height, 0, data));
   } else {
@@ -75,7 +91,6 @@ for (const [unit, [kind, image]] of Object.entries(images).entries()) {
     gl.generateMipmap(gl.TEXTURE_2D);
   }
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
-  gl.uniform1i(uniform(kind + "Atlas"), unit);
 }
 gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
 gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint16Array(CARD_TRIANGLES), gl.STATIC_DRAW);

@@ -1,0 +1,91 @@
+// The card's materials.
+
+/** For one species, or for a mix of those that share their textures. */
+function cardMaterials(species, isMix = false) {
+  const table = new Table(species, isMix);
+  const surface = new THREE.MeshStandardMaterial({ side: THREE.DoubleSide, roughness: 1, metalness: 1 });
+  return withShadows(surface, (material, isShadow) => {
+    const key = () => ["card", isMix, table.quality].join();
+    return patched(material, table, key, () => {
+      const head = [table.code, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS].join("\n");
+      const lighting = SHADOW_MATRICES + directLight(LIT_NORMAL, "normal * ovFlatness");
+      const vertex = {
+        [MAIN]: `${head}\n${PLANT}\nattribute float ovCorner, ovSpecies;\n$&`,
+        project_vertex: CARD_VERTEX,
+        shadowmap_vertex: "",
+      };
+      const fragment = {
+        [MAIN]: `uniform mat4 projectionMatrix;\n${head}${isShadow ? "" : lighting}\n$&${cardHit(table.quality, isShadow)}`,
+        logdepthbuf_fragment: LOGARITHMIC_DEPTH,
+        ...(!isShadow && CARD_LIGHTING),
+      };
+      return [vertex, fragment];
+    });
+  });
+}
+
+// The pose's axes and camera. Their fourth numbers are the species, the far share, and two controls.
+const CARD_VARYINGS = "flat varying mat4 vOvPose; flat varying vec3 vOvColour; varying vec3 vOvOffset;";
+
+const CARD_VERTEX = `${INSTANCE}
+  ov_choose(int(ovSpecies));
+  mat4 ovWorld = modelMatrix * ovInstance;
+  OvPlant plant = ov_plant(ovWorld);
+  OvPose pose = ov_pose(ov_leaning(modelViewMatrix * ovInstance, ovWorld, plant.lean), projectionMatrix[3][3] > 0.5);
+  vOvPose = mat4(pose.x, ovSpecies, pose.y, plant.far_share, pose.z, OV_OCCLUSION_STRENGTH, pose.camera, OV_ALPHA_CUTOFF);
+  vOvColour = plant.colour;
+  vOvOffset = ov_card(pose, ovCorner, 0.0);
+  vec4 mvPosition = vec4(vOvOffset - pose.camera, 1.0);
+  gl_Position = plant.far_share == 0.0 ? ${NOWHERE} : projectionMatrix * mvPosition;`;
+
+// The locals hide three's own varyings, so that all its code works from the surface and not from the card.
+const cardHit = (quality, isShadow) => `
+  ov_choose(int(vOvPose[0].w));
+  OvPose pose = OvPose(vOvPose[0].xyz, vOvPose[1].xyz, vOvPose[2].xyz, vOvPose[3].xyz, vec3(0.0, 0.0, 1.0), step(0.5, projectionMatrix[3][3]));
+  OvHit hit = ov_shade(pose, vOvOffset, dFdx(vOvOffset), dFdy(vOvOffset), ${quality}.0, ${+isShadow}.0);
+  hit = ov_adjusted(hit, vOvColour, vOvPose[2].w, vOvPose[3].w);
+  if (hit.margin < 0.0 || vOvPose[1].w <= ov_dither(gl_FragCoord.xy)) discard;
+  vec4 mvPosition = vec4(hit.offset - pose.camera, 1.0);
+  vec4 ovClip = projectionMatrix * mvPosition;
+  vec4 worldPosition = vec4((mvPosition.xyz - viewMatrix[3].xyz) * mat3(viewMatrix), 1.0);
+  vec3 vViewPosition = -mvPosition.xyz, vClipPosition = vViewPosition;
+  vec3 vWorldPosition = worldPosition.xyz, transformedNormal = hit.normal;
+  vec2 vHighPrecisionZW = ovClip.zw;
+  float vFogDepth = -mvPosition.z;
+  #if defined(USE_REVERSED_DEPTH_BUFFER) || defined(USE_REVERSEDEPTHBUF)
+    gl_FragDepth = ovClip.z / ovClip.w;
+  #else
+    gl_FragDepth = 0.5 * ovClip.z / ovClip.w + 0.5;
+  #endif`;
+
+// Earlier versions of three have the second name, here as above.
+const LOGARITHMIC_DEPTH = `
+  #if defined(USE_LOGARITHMIC_DEPTH_BUFFER) || defined(USE_LOGDEPTHBUF)
+    if (pose.parallel == 0.0) gl_FragDepth = log2(1.0 + ovClip.w) * logDepthBufFC * 0.5;
+  #endif`;
+
+// Shadow coordinates are worked out for each pixel, by the code that three runs for each vertex.
+const SHADOW_MATRICES = `
+  #if NUM_SPOT_LIGHT_COORDS > 0
+    uniform mat4 spotLightMatrix[NUM_SPOT_LIGHT_COORDS];
+  #endif
+  #if defined(USE_SHADOWMAP) && NUM_DIR_LIGHT_SHADOWS > 0
+    uniform mat4 directionalShadowMatrix[NUM_DIR_LIGHT_SHADOWS];
+  #endif
+  #if defined(USE_SHADOWMAP) && NUM_POINT_LIGHT_SHADOWS > 0
+    uniform mat4 pointShadowMatrix[NUM_POINT_LIGHT_SHADOWS];
+  #endif
+  #define HAS_NORMAL`;
+
+const CARD_LIGHTING = {
+  shadowmap_pars_fragment: "#undef varying\n#define varying\n$&\n#undef varying\n#define varying in",
+  map_fragment: chunk("shadowmap_vertex"),
+  color_fragment: "$&\novPassing = diffuseColor.rgb * hit.translucency * OV_SHOWS_TRANSLUCENCY;\ndiffuseColor.rgb *= hit.albedo;",
+  roughnessmap_fragment: "float roughnessFactor = roughness * hit.orm.g;",
+  metalnessmap_fragment: "float metalnessFactor = metalness * hit.orm.b;",
+  normal_fragment_maps: "normal = hit.normal;\novFlatness = hit.flatness;",
+  emissivemap_fragment: "totalEmissiveRadiance += hit.emission * OV_EMISSION_STRENGTH;",
+  aomap_fragment: occluded("hit.orm.r"),
+};
+
+const LIT_NORMAL = "ov_lit_normal(normal, ovFlatness, view, light.direction, 1.0)";
