@@ -64,6 +64,11 @@ class PackedLayout:
         return share * held_mebibytes(self.sizes)
 
 
+def is_within(mebibytes: float, budget: float) -> bool:
+    """A budget of 5.3 stands for 5.333, but none of 15.9 for 16."""
+    return mebibytes <= budget * (1.01 if round(mebibytes, 3) % 0.5 else 1.000001)
+
+
 def held_mebibytes(sizes: dict[str, list[int]]) -> float:
     """Of maps with those sizes in an engine: compressed, and with mip levels."""
     texels = sum(math.prod(size) for name, size in sizes.items() if name in SAMPLED_MAPS)

@@ -9,13 +9,12 @@ from statistics import geometric_mean
 
 from ..atlas.layout import FEWEST_FITTED_GRID, SMALLEST_CELL
 from ..atlas.maps import ALBEDO
-from ..atlas.packed import held_mebibytes
+from ..atlas.packed import held_mebibytes, is_within
 from ..atlas.sheet import Region, Sheet, possible_sizes
 from ..errors import UsageError
 from ..settings.bake import LARGEST_FITTED_SIZE, BakeSettings
 from .regions import Division
 
-_ROUNDED = 1.01  # 10.7 stands for 10.666, and 5.3 for 5.333
 _USUAL_MEBIBYTES = 8.0  # for one asset. It grows with the root of their number.
 _LEAST_PIXELS = 16
 _MOST_UNEVEN = 3.0  # times the usual need, and under it. One model in the wrong unit must not take all.
@@ -29,25 +28,22 @@ class Budget:
     def sheet(self, extras: Collection[str] = ()) -> Sheet:
         """The largest within the memory, with those maps besides albedo and normal."""
         sheets = list(self._sheets(extras))
-        limit = _ROUNDED * (self.settings.memory or self._usual)
-        within = [sheet for sheet in sheets if sheet.mebibytes <= limit] or sheets[:1]
-        if not self._holds_all(within[-1]) or within[-1].mebibytes > limit:
+        limit = self.settings.memory or self._usual
+        within = [sheet for sheet in sheets if is_within(sheet.mebibytes, limit)] or sheets[:1]
+        if not self._holds_all(within[-1]) or not is_within(within[-1].mebibytes, limit):
             larger = next(filter(self._holds_all, sheets[len(within) - 1 :]), None)
             if not larger:
                 raise UsageError(f"No textures hold {self.count} such impostors. Make several sets of them.")
             if self.settings.memory:
-                raise UsageError(
-                    f"{self.settings.memory:g} MiB cannot hold {self.count} "
-                    f"{'impostor' if self.count == 1 else 'impostors'}. "
-                    f"The least memory that will do is {larger.mebibytes:.3g}."
-                )
+                held = "1 impostor" if self.count == 1 else f"{self.count} impostors"
+                raise self.settings.too_little_memory(held, larger.mebibytes)
             return larger
         return within[-1]
 
     def suits(self, earlier: Sheet, extras: Collection[str]) -> bool:
         """Whether a set can stay on the sheet that it has. The default memory may be off by half for that."""
         ratio = earlier.mebibytes / self.sheet(extras).mebibytes
-        is_near = math.isclose(ratio, 1) if self.settings.memory else 0.5 / _ROUNDED < ratio < 2 * _ROUNDED
+        is_near = math.isclose(ratio, 1) if self.settings.memory else 0.5 <= round(ratio, 3) <= 2
         return is_near and set(extras) <= earlier.sizes.keys()
 
     def regions(
@@ -62,7 +58,7 @@ class Budget:
 
         def holds(region: Region) -> bool:
             across, down = (max(side, 0) // SMALLEST_CELL for side in sheet.room(region).inside)
-            return across * down >= self._cells
+            return across * down >= self.settings.fewest_cells
 
         for each in (needs, dict.fromkeys(needs, 1.0)):
             division = Division(sheet, self._shares(sheet, each), holds, earlier or {})
@@ -71,28 +67,20 @@ class Budget:
         return None
 
     @property
-    def _has_cells(self) -> bool:
-        """Whether the settings give their number."""
-        return self.settings.keeps_grid or not self.settings.atlas_layout.is_octahedral
-
-    @property
-    def _cells(self) -> int:
-        """The fewest that an asset can have."""
-        return self.settings.atlas_layout.cell_count if self._has_cells else FEWEST_FITTED_GRID**2
-
-    @property
     def _pixels(self) -> int:
         return max(round(self.settings.fitted_layout.cell_texels), SMALLEST_CELL)
 
     @property
     def _least_area(self) -> int:
-        return self._cells * min(self._pixels, _LEAST_PIXELS) ** 2
+        return self.settings.fewest_cells * min(self._pixels, _LEAST_PIXELS) ** 2
 
     @property
     def _usual(self) -> float:
         """Whoever gives the number of frames has said what each asset takes."""
-        if self._has_cells:
-            return self.count * held_mebibytes({ALBEDO.name: [2 * self._cells, self._pixels**2]})
+        if self.settings.has_cell_count:
+            return self.count * held_mebibytes(
+                {ALBEDO.name: [2 * self.settings.fewest_cells, self._pixels**2]}
+            )
         return _USUAL_MEBIBYTES * math.sqrt(self.count) * (self._pixels / BakeSettings.on_screen) ** 2
 
     def _sheets(self, extras: Collection[str]) -> Iterator[Sheet]:

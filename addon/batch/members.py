@@ -19,7 +19,7 @@ from ..files.places import names_file
 from ..files.staging import lock_path, writing
 from ..formats.impostor.folder_names import earlier_set, earlier_sidecar, folded, is_baked_from
 from ..formats.impostor.member_names import MemberNames
-from ..formats.impostor.set_sidecar import Survey, member_path, region_of
+from ..formats.impostor.set_sidecar import Survey, member_path
 from ..formats.impostor.sidecar import Sidecar, read_sidecar
 from ..formats.impostor.sources import Asset, is_current, is_record_of, sidecar_path
 from ..settings.bake import BakeSettings
@@ -36,7 +36,7 @@ class Member:
     @property
     def region(self) -> Region | None:
         """The one that it has."""
-        return region_of(self.earlier) if self.earlier else None
+        return self.earlier.region if self.earlier else None
 
 
 class SetPlace:

@@ -62,6 +62,8 @@ class Batch:
         self._busy: dict[BlenderProcess, _Task] = {}
         self._suspects: set[Asset] = set()
         self._planned: list[Asset] | None = None
+        if not self.options.share:  # a set's budget is known once its assets are counted
+            self.settings.require_memory()
 
     @property
     def total(self) -> int:

@@ -18,7 +18,7 @@ from ..atlas.sheet import Region, Sheet
 from ..errors import OctaviewError, UsageError, listed
 from ..files.names import name_of, safe_name
 from ..files.staging import writing
-from ..formats.impostor.folder_names import earlier_set
+from ..formats.impostor.folder_names import earlier_set, folded
 from ..formats.impostor.set_sidecar import Survey, member_path
 from ..formats.impostor.sidecar import require_unedited
 from ..formats.impostor.sources import Asset, is_exported
@@ -30,7 +30,7 @@ from .budget import Budget
 from .claims import hold
 from .members import Member, SetPlace
 from .run import Batch, outcome_of
-from .summary import Outcome
+from .summary import CONTACT_SHEET, SUMMARY, Outcome
 
 _SECONDS_PER_WAIT = 0.05
 
@@ -45,11 +45,6 @@ def require_shareable(settings: BakeSettings) -> None:
     if settings.why_unfitted:
         raise UsageError(
             f"Only fitted impostors can share textures, and {settings.why_unfitted}. Change that."
-        )
-    if unread := [f"'{name}'" for name in (DEPTH.name, LIT.name) if name in settings.maps]:
-        raise UsageError(
-            f"A set has only the maps that its shader reads. Take {' and '.join(unread)} out of 'maps', "
-            "or do not share."
         )
     if not all(map(has_our_shader, settings.target)):
         raise UsageError("The Godot Imposter shader cannot read shared textures. Use the target 'godot'.")
@@ -68,7 +63,13 @@ class SharedBatch(Batch):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_shareable(self.settings)
-        self.settings = replace(self.settings, fit="on")
+        if folded(safe_name(self.options.share)) in (SUMMARY, CONTACT_SHEET):
+            raise UsageError(f"'{self.options.share}' is the name of a report. Give the set another.")
+        unread = [name for name in self.settings.maps if name in (DEPTH.name, LIT.name)]
+        if unread:
+            self.notes.append(f"A set has only the maps that its shader reads, so not {listed(unread)}.")
+        maps = tuple(name for name in self.settings.maps if name not in unread)
+        self.settings = replace(self.settings, fit="on", maps=maps)
         self._requests: Mapping[Asset, Message] = {}
         self._use: Callable[[Asset, Message, float], None] = super()._answered
         self._members: list[Member] = []

@@ -22,7 +22,7 @@ from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
 from ..errors import UsageError
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
-from ..settings.presets import bake_settings, preset_files
+from ..settings.presets import bake_settings, batch_settings, preset_files
 from ..steps import finish
 from .batch_progress import BatchPrinter, failure_line
 from .options import add_settings, given_settings
@@ -64,10 +64,10 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 
 def run(arguments: argparse.Namespace, results: TextIO) -> int:
     settings = bake_settings(arguments.preset, **given_settings(arguments, BakeSettings))
-    options = BatchSettings.from_values(given_settings(arguments, BatchSettings))
+    options = batch_settings(arguments.preset, **given_settings(arguments, BatchSettings))
     if arguments.objects and options.per != "file":
         raise UsageError(f"--objects makes one impostor of each file. Leave out that or --per {options.per}.")
-    if "share" in arguments and not options.share:
+    if "share" in arguments and not options.share.strip():
         raise UsageError("--share needs a name for the set.")
     if options.share and (arguments.shard or arguments.job_template):
         raise UsageError(

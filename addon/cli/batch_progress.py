@@ -24,7 +24,7 @@ class BatchPrinter:
         if not self._line.is_due:
             return
         doing = (
-            f"{_printable(asset.short_label)}: {stage} {done}/{total}"
+            f"{printable(asset.short_label)}: {stage} {done}/{total}"
             for asset, (stage, done, total) in batch.at_work
         )
         filled = int(_BAR_WIDTH * batch.share_done)
@@ -40,23 +40,23 @@ class BatchPrinter:
             self._line.say(count + failure_line(outcome))
             return
         hint = " (--force bakes it again)" if outcome.status == "current" and not count else ""
-        self._line.say(count + _printable(f"{outcome.asset.label}: {outcome.message}{hint}"))
+        self._line.say(count + printable(f"{outcome.asset.label}: {outcome.message}{hint}"))
         print(outcome.sidecar, file=self._results, flush=True)
 
     def notes(self) -> None:
         for note in self._batch.notes:
-            self._line.say(_printable(note))
+            self._line.say(printable(note))
 
     def close(self) -> None:
         self._line.clear()
 
 
 def failure_line(outcome: Outcome) -> str:
-    return f"octaview: {_printable(outcome.asset.label)}: " + "\n  ".join(
-        map(_printable, outcome.message.splitlines())
+    return f"octaview: {printable(outcome.asset.label)}: " + "\n  ".join(
+        map(printable, outcome.message.splitlines())
     )
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Users' text without the characters that would steer a terminal or break a line."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..atlas.layout import LAYOUTS, SMALLEST_CELL, AtlasLayout, Layout
-from ..atlas.maps import ALPHAS, EXTRA_MAPS, MAPS, Alpha, baked_maps, plain_mebibytes
+from ..atlas.layout import FEWEST_FITTED_GRID, LAYOUTS, SMALLEST_CELL, AtlasLayout, Layout
+from ..atlas.maps import ALBEDO, ALPHAS, EXTRA_MAPS, MAPS, Alpha, baked_maps, plain_mebibytes
+from ..atlas.packed import held_mebibytes, is_within
 from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ..errors import UsageError
 from .declaration import LAST_FRAME, Settings, setting
@@ -108,7 +109,7 @@ class BakeSettings(Settings):
     memory: float = setting(
         0.0,
         "Budget (MB)",
-        "For a fit, a shared set or auto: the most texture memory, in MiB with mip levels. 0 is automatic",
+        "For a fit or auto: the most MiB of textures for each impostor, or for a whole set. 0 is automatic",
         limits=(0, 16384),
     )
     on_screen: int = setting(
@@ -171,6 +172,18 @@ class BakeSettings(Settings):
         is_for_our_shader = any(map(has_our_shader, self.target))
         return self.fit == "on" or (self.fit == "auto" and is_for_our_shader and not self.why_unfitted)
 
+    def require_memory(self) -> None:
+        """Refuse a budget that one fitted impostor would exceed with the smallest frames."""
+        area = max(1 << (self.fewest_cells - 1).bit_length(), 4) * SMALLEST_CELL**2
+        least = 2 * held_mebibytes({ALBEDO.name: [area, 1]})
+        if self.fits and self.memory and not is_within(least, self.memory):
+            raise self.too_little_memory(f"{self.fewest_cells} frames", least)
+
+    def too_little_memory(self, held: str, least: float) -> UsageError:
+        return UsageError(
+            f"{self.memory:g} MiB cannot hold {held}. The least memory that will do is {least:.3g}."
+        )
+
     def megabytes(self, size: int | None = None, *, emission: bool = False) -> float:
         """Of a plain atlas. `size` stands in for the setting."""
         return plain_mebibytes(size or self.atlas_layout.size, baked_maps(self.maps, emits=emission))
@@ -185,6 +198,16 @@ class BakeSettings(Settings):
     def keeps_grid(self) -> bool:
         """Whether a fit does, and does not choose its own."""
         return self.grid is not None and not self.auto
+
+    @property
+    def has_cell_count(self) -> bool:
+        """Whether a fit is given its number of cells."""
+        return self.keeps_grid or not self.atlas_layout.is_octahedral
+
+    @property
+    def fewest_cells(self) -> int:
+        """That a fit may have."""
+        return self.atlas_layout.cell_count if self.has_cell_count else FEWEST_FITTED_GRID**2
 
     @property
     def is_sized(self) -> bool:

@@ -13,11 +13,12 @@ from ..files.json_file import encode_object, read_object
 from ..files.ledger import Writer
 from ..files.names import safe_name
 from .bake import BakeSettings
+from .batch import BatchSettings
 
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package once built, and beside it in a checkout.
 _BUILT_IN = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
-
+_SHARE = "share"  # the one batch setting that says what comes out, and so may stand in a preset
 
 # The folder that Blender keeps for the installed extension, once that is known.
 extension_folders: list[Path] = []
@@ -47,31 +48,41 @@ def is_built_in(name: str) -> bool:
     return name.casefold() in (path.stem for path in _BUILT_IN.glob("*.json"))
 
 
-def save_preset(name: str, settings: BakeSettings) -> Path:
+def save_preset(name: str, settings: BakeSettings, share: str = "") -> Path:
     """Every setting is written, so that the preset keeps its meaning if a default changes."""
     if not name.strip() or is_built_in(safe_name(name)):
         raise UsageError(f"'{name}' cannot be the name of a preset of your own. Choose another.")
     path = _user_folders()[-1] / f"{safe_name(name)}.json"
     writer = Writer("Delete that preset first, or choose another name.")
-    writer.write([(path, encode_object(asdict(settings)))])
+    writer.write([(path, encode_object(asdict(settings) | ({_SHARE: share} if share else {})))])
     return path
 
 
 def bake_settings(preset: str | Path | None = None, **overrides: Any) -> BakeSettings:
     """The defaults, then a preset given by name or as a file, then the overrides."""
+    return BakeSettings.from_values({**_read_preset(preset)[0], **overrides})
+
+
+def batch_settings(preset: str | Path | None = None, **overrides: Any) -> BatchSettings:
+    """Likewise."""
+    return BatchSettings.from_values({**_read_preset(preset)[1], **overrides})
+
+
+def _read_preset(preset: str | Path | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Its bake settings, and its batch settings."""
     if preset is None:
-        return BakeSettings.from_values(overrides)
+        return {}, {}
     files = preset_files()
     path = files.get(str(preset), Path(preset))
     if not path.is_file():
         hint = "Check the path." if path.suffix else nearest_hint(str(preset), files)
         raise UsageError(f"There is no preset '{preset}'. {hint}")
     values = read_object(path)
+    for_batch = {_SHARE: values.pop(_SHARE)} if _SHARE in values else {}
     try:
-        values = BakeSettings.checked_values(values)
+        return BakeSettings.checked_values(values), BatchSettings.checked_values(for_batch)
     except UsageError as error:
         raise UsageError(f"In the preset '{path}': {error}") from None
-    return BakeSettings.from_values({**values, **overrides})
 
 
 def remove_preset(name: str) -> None:

@@ -60,6 +60,11 @@ class Here:
         pass
 
 
+@pytest.fixture
+def worker_here():
+    return Here
+
+
 class BatchHere(Batch):
     """Spares each test a start of Blender."""
 

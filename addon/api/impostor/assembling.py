@@ -11,7 +11,7 @@ import numpy as np
 from ...atlas.maps import ALBEDO, NORMAL, SAMPLED_MAPS, map_file
 from ...atlas.sheet import Region, Sheet
 from ...blender.typed import present
-from ...formats.impostor.set_sidecar import SetSidecar, member_path, region_of
+from ...formats.impostor.set_sidecar import SetSidecar, member_path
 from ...formats.impostor.sidecar import Sidecar
 from ...formats.impostor.sources import sidecar_path
 from ...steps import Progress, Steps
@@ -80,10 +80,10 @@ def _paste(
 ) -> Iterator[None]:
     """One piece is held at a time."""
     kept = [each for each in origins.values() if each.sidecar.shared and kind in each.sidecar.maps]
-    earlier = cache(lambda: kept[0].read_maps(kind)[kind])
+    earlier = cache(lambda: kept[0].pixels(kind))
     for name, sidecar in assets.items():
         if kind in sidecar.maps:
-            window = present(region_of(sidecar)).window(present(sidecar.packed).scale(kind))
+            window = sidecar.own_window(kind)
             is_kept = origins[name].sidecar.shared
-            image[window] = earlier()[window] if is_kept else origins[name].read_maps(kind)[kind]
+            image[window] = earlier()[window] if is_kept else origins[name].pixels(kind)
             yield

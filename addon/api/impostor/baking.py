@@ -80,6 +80,7 @@ def bake_steps(
     folder = ImpostorFolder(sidecar_path(directory, name))
     # Staging comes first, so that a folder that cannot be written fails before the work.
     settings = folder.continuing(settings)
+    settings.require_memory()
     with folder.baking(settings) as staging, Scratch() as scratch:
         if settings.renderer != "cycles":
             scratch.enter_context(look_ahead())
@@ -107,6 +108,10 @@ def bake_steps(
     notes = [*subject.notes, *folder.notes]
     if settings.target and settings.fit == "auto" and settings.why_unfitted:
         notes.append(f"It is not fitted, since {settings.why_unfitted}.")
+    if not (settings.fits or settings.auto) and 0 < settings.memory < sidecar.mebibytes:
+        notes.append(
+            f"It takes {sidecar.mebibytes:.3g} MiB: 'memory' counts only with a fit, 'auto' or 'share'."
+        )
     return Impostor(folder.path, folder.sidecar, baked.reason, tuple(notes))
 
 

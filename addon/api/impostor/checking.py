@@ -29,7 +29,7 @@ from ...formats.impostor.sidecar import Sidecar
 from ...settings.check import CheckSettings
 from ...steps import Progress, Steps, finish
 from .baking import read_subject
-from .handle import Impostor
+from .handle import Baked, Impostor
 
 # Of the source, for the turntable and the orbits, whose figures are means over whole pictures.
 _MOVING_SAMPLES = 16
@@ -39,9 +39,10 @@ _TURNTABLE_VIEWS = 24
 
 
 def check(
-    sidecar: str | Path,
+    sidecar: Baked | str | Path,
     objects: Sequence[Object] | None = None,
     *,
+    asset: str | None = None,
     output: str | Path | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     **settings: Any,
@@ -49,8 +50,9 @@ def check(
     """Measure an impostor against objects, or else against all that the current scene renders.
 
     With `output`, also write it as JSON and as a page. `settings` are the fields of CheckSettings.
+    Of a set, name the `asset` whose source is open.
     """
-    steps = check_steps(Impostor.open(sidecar), objects, CheckSettings.from_values(settings), output)
+    steps = check_steps(Impostor.open(sidecar, asset), objects, CheckSettings.from_values(settings), output)
     return finish(steps, on_progress)
 
 
@@ -168,7 +170,7 @@ def _set_up(
 ) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
     sidecar = impostor.sidecar
     chosen = select(current_layer(), objects).objects
-    images = impostor.read_maps(*MEASURED_MAPS)
+    images = impostor.read_own_maps(*MEASURED_MAPS)
     record = sidecar.source or {}
     frame, extras = record.get("frame"), partial(named_extras, names=record.get("left_out") or ())
     subject = yield from read_subject(
@@ -179,7 +181,7 @@ def _set_up(
         allow_missing="missing_textures" in record,
     )
     center = _center(subject, sidecar)
-    return subject, center, ImpostorCamera(sidecar, images, center)
+    return subject, center, ImpostorCamera(sidecar.alone(), images, center)
 
 
 def _center(subject: Subject, sidecar: Sidecar) -> np.ndarray:

@@ -1,6 +1,8 @@
 """A baked impostor on disk."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,12 +23,15 @@ class Impostor:
     sidecar: Sidecar
     reason: str = ""  # why `auto` took Cycles
     notes: tuple[str, ...] = ()  # what the bake left out or stood in for, as sentences
+    read_file: Callable[[Path], np.ndarray] = field(default=read_map, repr=False, compare=False)
 
     @classmethod
-    def open(cls, path: "Impostor | str | Path", asset: str | None = None) -> "Impostor":
+    def open(cls, path: "Baked | str | Path", asset: str | None = None) -> "Impostor":
         """From its sidecar, or from its set's and its name there. One that is open already is given back."""
         found = open_baked(path)
-        return found if isinstance(found, Impostor) else found.impostor(asset)
+        if isinstance(found, Impostor) and asset in (None, found.name):
+            return found
+        return ImpostorSet.open(found).impostor(asset)
 
     @property
     def name(self) -> str:
@@ -55,7 +60,7 @@ class Impostor:
 
     def read_maps(self, *names: str) -> dict[str, np.ndarray]:
         """Each as (height, width, 4) of uint8, top row first."""
-        images = {name: read_map(self.map_path(name)) for name in names}
+        images = {name: self.read_file(self.map_path(name)) for name in names}
         for name, image in images.items():
             width, height = self.sidecar.map_size(name)
             if image.shape[:2] != (height, width):
@@ -63,6 +68,13 @@ class Impostor:
                     f"The map '{self.map_path(name)}' is not {width} x {height} pixels. Bake again."
                 )
         return images
+
+    def pixels(self, name: str) -> np.ndarray:
+        return self.read_maps(name)[name]
+
+    def read_own_maps(self, *names: str) -> dict[str, np.ndarray]:
+        """Only its own part of those that it shares."""
+        return {name: self.pixels(name)[self.sidecar.own_window(name)] for name in names}
 
 
 @dataclass(frozen=True)
@@ -91,6 +103,11 @@ class ImpostorSet:
     @property
     def impostors(self) -> list[Impostor]:
         return [self.impostor(name) for name in self.sidecar.assets]
+
+    def impostors_read_once(self) -> list[Impostor]:
+        """For one pass over them all: each shared map is read once, and held for as long as they are."""
+        read_file = cache(read_map)
+        return [replace(impostor, read_file=read_file) for impostor in self.impostors]
 
     @property
     def quality(self) -> Quality:

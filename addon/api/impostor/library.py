@@ -11,6 +11,7 @@ from bpy.types import Collection
 
 from ...batch.claims import file_assets, part_asset
 from ...batch.inputs import find_files
+from ...batch.run import Batch
 from ...batch.sharing import batch_kind
 from ...batch.summary import CONTACT_SHEET, Outcome, tally
 from ...blender.bake.splitting import FilePart, contents, list_parts, parts_of, without_extras
@@ -18,9 +19,10 @@ from ...blender.like_this import worker_like_this_blender
 from ...blender.scene.importing.dependencies import point_cache_folder
 from ...blender.silence import quiet
 from ...errors import OctaviewError
+from ...formats.impostor.set_sidecar import read_set
 from ...settings.bake import BakeSettings
 from ...settings.batch import BatchSettings
-from ...settings.presets import bake_settings
+from ...settings.presets import bake_settings, batch_settings
 from ...steps import Progress, Steps, finish
 
 
@@ -30,6 +32,7 @@ class LibraryRun(NamedTuple):
     directory: Path
     outcomes: list[Outcome]
     notes: Sequence[str] = ()  # on the run as a whole
+    set_mebibytes: float = 0.0  # 0 where there is no set
 
     @property
     def tally(self) -> str:
@@ -56,8 +59,8 @@ def bake_library(
 
     `settings` may also be per, jobs, timeout, force and share.
     """
-    options = BatchSettings(
-        **{name: settings.pop(name) for name in BatchSettings.declared() & settings.keys()}
+    options = batch_settings(
+        preset, **{name: settings.pop(name) for name in BatchSettings.declared() & settings.keys()}
     )
     paths = [Path(inputs)] if isinstance(inputs, (str, Path)) else list(map(Path, inputs))
     steps = files_steps(paths, Path(directory), bake_settings(preset, **settings), options)
@@ -71,7 +74,7 @@ def files_steps(
     batch = batch_kind(options)(
         assets, directory, settings, options, worker_like_this_blender, only_file=len(assets) == 1
     )
-    return LibraryRun(directory, (yield from batch.steps()), batch.notes)
+    return (yield from _run_steps(directory, batch))
 
 
 def marked_assets_steps(directory: Path, settings: BakeSettings, options: BatchSettings) -> Steps[LibraryRun]:
@@ -104,7 +107,13 @@ def open_file_steps(
         batch = batch_kind(options)(
             assets, directory, settings, options, worker_like_this_blender, unsaved_copy=copy
         )
-        return LibraryRun(directory, (yield from batch.steps()), batch.notes)
+        return (yield from _run_steps(directory, batch))
+
+
+def _run_steps(directory: Path, batch: Batch) -> Steps[LibraryRun]:
+    outcomes = yield from batch.steps()
+    mebibytes = read_set(batch.set_sidecar).mebibytes if batch.set_sidecar else 0.0
+    return LibraryRun(directory, outcomes, batch.notes, mebibytes)
 
 
 def _save_copy(folder: Path) -> Path:

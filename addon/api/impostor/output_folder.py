@@ -85,7 +85,7 @@ class OutputFolder(ABC):
         @cache
         def pixels(kind: str) -> np.ndarray:
             sidecar = next(each for each in assets.values() if kind in each.maps)
-            return Impostor(maps / self.path.name, sidecar).read_maps(kind)[kind]
+            return Impostor(maps / self.path.name, sidecar).pixels(kind)
 
         def mesh_of(sidecar: Sidecar) -> Path | None:
             meshes = (folder / sidecar.mesh for folder in (staging, maps) if sidecar.mesh)

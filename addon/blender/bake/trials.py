@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...atlas.layout import FEWEST_FITTED_GRID
 from ...atlas.maps import ALBEDO, DEPTH, NORMAL
 from ...atlas.quality import QUALITIES
 from ...core.camera.view import View
@@ -39,8 +38,7 @@ def gain_from_memory(subject: Subject, settings: BakeSettings) -> Steps[tuple[fl
     """
     layout = settings.fitted_layout
     layout = replace(layout, size=min(layout.size, layout.grid * _MOST_PIXELS))
-    cells = layout.cell_count if settings.keeps_grid or not layout.is_octahedral else FEWEST_FITTED_GRID**2
-    area = planning.area_within(_SMALL_SHARE * cells * layout.cell_texels**2)
+    area = planning.area_within(_SMALL_SHARE * settings.fewest_cells * layout.cell_texels**2)
     small, large = (
         planning.plan_atlas(
             subject.hull,

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import chain, count
 
-from ...atlas.maps import MAPS
 from ...files.names import safe_name
 from .folder_names import folded
 
-# What a bake or a target adds to a name for its other files. A test holds this to the files that they write.
-ENDINGS = ("", ".new", *(f"_{each}" for each in (*MAPS, "mesh", "lod", "far", "near", "card", "bake")))
+# What a target adds to a name for further files with one suffix. A test holds this to the files written.
+_ENDINGS = ("", ".new", "_lod", "_far", "_near", "_card", "_bake", "_scatter")
 _ROOM_FOR_A_NUMBER = 24  # letters of a name too long to be added to
 
 
@@ -28,4 +27,4 @@ class MemberNames:
 
 
 def _stems(name: str) -> list[str]:
-    return [folded(name + ending) for ending in ENDINGS]
+    return [folded(name + ending) for ending in _ENDINGS]

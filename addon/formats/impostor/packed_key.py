@@ -21,6 +21,15 @@ def is_numbers(value: object, count: int | None = None) -> bool:
     return is_list and count in (None, len(value))  # type: ignore[arg-type]
 
 
+def with_whole_numbers(value: Any) -> Any:
+    """Some programs, such as Godot, write 2048 as 2048.0."""
+    if isinstance(value, dict):
+        return {key: with_whole_numbers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(with_whole_numbers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _is_texels(values: Any, count: int, least: int = 1) -> bool:
     return is_numbers(values, count) and all(type(v) is int and least <= v <= LARGEST_SIZE for v in values)
 
@@ -36,6 +45,7 @@ SIZES_RULE = (
     lambda value: _is_table(value, MAPS, lambda v: _is_texels(v, 2)),
 )
 _REQUIRED = ("sizes", "slot", "columns", "crop")
+_IN_TEXELS = ("sizes", "slot", "columns", "origin", "region")
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "sizes": SIZES_RULE,
     "slot": ("a width and a height", lambda value: _is_texels(value, 2)),
@@ -59,6 +69,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
 def read_packed(values: object) -> PackedLayout:
     if not isinstance(values, dict):
         raise UsageError(f"'packed' must be a JSON object, not {values!r}.")
+    values = {name: with_whole_numbers(each) if name in _IN_TEXELS else each for name, each in values.items()}
     for name, value in values.items():
         if name not in _RULES:
             raise UsageError(f"'packed' has no key '{name}'. {nearest_hint(name, _RULES)}")
@@ -77,11 +88,11 @@ def require_agreement(packed: PackedLayout, maps: Mapping[str, str], cells: int)
     if unsized := maps.keys() - packed.sizes.keys():
         raise UsageError(f"'sizes' in 'packed' lacks {', '.join(sorted(unsized))}.")
     width, height = packed.sizes[ALBEDO.name]
-    if (
-        packed.window(min(packed.columns, cells) - 1)[1].stop > width
-        or packed.window(cells - 1)[0].stop > height
-    ):
+    right, bottom = packed.window(min(packed.columns, cells) - 1)[1].stop, packed.window(cells - 1)[0].stop
+    if right > width or bottom > height:
         raise UsageError(f"its {cells} frames do not fit into an albedo of {width} x {height}.")
     left, top, across, down = packed.region or (0, 0, width, height)
     if left + across > width or top + down > height:
         raise UsageError(f"its 'region' does not fit into an albedo of {width} x {height}.")
+    if packed.origin[0] < left or packed.origin[1] < top or right > left + across or bottom > top + down:
+        raise UsageError(f"its {cells} frames do not lie within its 'region'.")

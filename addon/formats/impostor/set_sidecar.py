@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from ...atlas.maps import ALBEDO, NORMAL, SAMPLED_MAPS
 from ...atlas.quality import Quality
-from ...atlas.sheet import Region, Sheet
+from ...atlas.sheet import Sheet
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.json_file import encode_object
 from ...files.names import SIDECAR_SUFFIX, safe_name
 from ...settings.bake import Target
-from .packed_key import SIZES_RULE, is_number
+from .packed_key import SIZES_RULE, is_number, with_whole_numbers
 from .sidecar import (
     PACKED_FORMAT,
     RULES,
@@ -74,10 +74,6 @@ def member_path(set_path: Path, name: str) -> Path:
     return set_path.with_name(name + SIDECAR_SUFFIX)
 
 
-def region_of(sidecar: Sidecar) -> Region | None:
-    return Region(*sidecar.packed.region) if sidecar.packed and sidecar.packed.region else None
-
-
 def read_index(path: Path) -> Sidecar | SetSidecar:
     """Whichever it is."""
     return read_checked(path, lambda values: (_checked if "assets" in values else checked_sidecar)(values))
@@ -105,7 +101,9 @@ _RULES = RULES | {
 
 
 def _checked(values: dict[str, Any]) -> SetSidecar:
-    take_format(values)
+    if take_format(values) != PACKED_FORMAT:
+        raise UsageError(f"a set must be of format {PACKED_FORMAT}.")
+    values = with_whole_numbers(values)
     keys = {key.name: key.default is None for key in fields(SetSidecar)}
     for name, value in values.items():
         if name not in keys:

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 from ...atlas.card import CARD_CORNERS, SQUARE_CARD
-from ...atlas.layout import SMALLEST_CELL, AtlasLayout, Layout
+from ...atlas.layout import SMALLEST_CELL, AtlasLayout, Layout, Window
 from ...atlas.maps import (
     ALBEDO,
     EMISSION,
@@ -24,6 +24,7 @@ from ...atlas.maps import (
 )
 from ...atlas.packed import PackedLayout
 from ...atlas.quality import QUALITIES, Quality
+from ...atlas.sheet import Region
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.json_file import encode_object, read_object
 from ...files.names import safe_name
@@ -113,6 +114,27 @@ class Sidecar(Index):
         """Its width and height."""
         width, height = self.packed.sizes[name] if self.packed else (self.size, self.size)
         return width, height
+
+    @property
+    def region(self) -> Region | None:
+        """Its own part of shared maps."""
+        return Region(*self.packed.region) if self.packed and self.packed.region else None
+
+    def own_window(self, name: str) -> Window:
+        """Its own part of a map that the shader reads."""
+        if self.packed and self.region:
+            return self.region.window(self.packed.scale(name))
+        return slice(None), slice(None)
+
+    def alone(self) -> Sidecar:
+        """For maps that are cut to `own_window`. They draw the same picture."""
+        packed, region = self.packed, self.region
+        if not (packed and region):
+            return self
+        windows = {kind: self.own_window(kind) for kind in self.maps if kind in SAMPLED_MAPS}
+        sizes = {kind: [span.stop - span.start for span in each[::-1]] for kind, each in windows.items()}
+        origin = [packed.origin[0] - region.left, packed.origin[1] - region.top]
+        return replace(self, packed=replace(packed, sizes=packed.sizes | sizes, origin=origin, region=None))
 
     @property
     def fitted_to(self) -> Quality | None:
@@ -264,8 +286,11 @@ RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
         lambda value: isinstance(value, dict) and all(each in list(QUALITIES) for each in value.values()),
     ),
     "written": (
-        "a fingerprint for each file",
-        lambda value: isinstance(value, dict) and all(isinstance(each, str) for each in value.values()),
+        "a fingerprint for each file in its folder",
+        lambda value: (
+            isinstance(value, dict)
+            and all(_is_inside_folder(file) and isinstance(each, str) for file, each in value.items())
+        ),
     ),
     "mesh": ("the name of a file in its folder", _is_inside_folder),
     "shared": ("the name of a set", lambda value: isinstance(value, str) and value == safe_name(value)),

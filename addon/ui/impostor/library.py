@@ -61,7 +61,7 @@ class OctaviewLibrarySettings(bpy.types.PropertyGroup):
         share: str
 
 
-def _library_panel(scene: Scene) -> OctaviewLibrarySettings:
+def library_panel(scene: Scene) -> OctaviewLibrarySettings:
     return getattr(scene, _SCENE_PROPERTY)
 
 
@@ -77,7 +77,7 @@ class OCTAVIEW_OT_bake_library(StepsOperator[LibraryRun]):
 
     def steps(self, context: Context) -> Steps[LibraryRun]:
         scene = scene_of(context)
-        panel, settings = _library_panel(scene), panel_settings(scene)
+        panel, settings = library_panel(scene), panel_settings(scene)
         options = BatchSettings.from_values(values_of(panel, BatchSettings))
         folder = output_folder(self.directory or bake_panel(scene).directory)
         _keep_run(None)
@@ -104,7 +104,7 @@ class OCTAVIEW_PT_library(SidePanel[OctaviewLibrarySettings]):
     bl_options = {"DEFAULT_CLOSED"}
 
     def settings(self, scene: Scene) -> OctaviewLibrarySettings:
-        return _library_panel(scene)
+        return library_panel(scene)
 
     def fill(self, layout: UILayout, panel: OctaviewLibrarySettings) -> None:
         own = {"COLLECTION": ("collection", "as_one"), "FOLDER": ("library", "per")}.get(panel.source, ())
@@ -116,6 +116,8 @@ class OCTAVIEW_PT_library(SidePanel[OctaviewLibrarySettings]):
         if _last_run and _last_run.outcomes:
             column = layout.column(align=True)
             column.label(text=_last_run.tally)
+            if _last_run.set_mebibytes:
+                column.label(text=f"The set takes {_last_run.set_mebibytes:.3g} MB")
             for failure in _last_run.failures[:_MOST_FAILURES_SHOWN]:
                 column.label(text=failure.asset.short_label, icon="ERROR", translate=False)
             sheet = layout.operator("wm.path_open", text="Open Contact Sheet", icon="URL")

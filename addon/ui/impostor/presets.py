@@ -13,6 +13,7 @@ from ..context import scene_of, window_manager
 from ..layout import layout_of, pass_arguments
 from ..operators import ReportingOperator, Status
 from ..properties import title
+from .library import library_panel
 from .state import bake_panel, panel_settings, set_panel
 
 _PACKAGE = __name__.removesuffix(".ui.impostor.presets")
@@ -42,6 +43,8 @@ class OCTAVIEW_OT_use_preset(_PresetOperator):
 
     def act(self, scene: Scene, name: str) -> None:
         set_panel(bake_panel(scene), presets.bake_settings(name))
+        if share := presets.batch_settings(name).share:
+            library_panel(scene).share = share
 
 
 class OCTAVIEW_OT_save_preset(_PresetOperator):
@@ -57,7 +60,8 @@ class OCTAVIEW_OT_save_preset(_PresetOperator):
         return window_manager().invoke_props_dialog(self)
 
     def act(self, scene: Scene, name: str) -> None:
-        self.report({"INFO"}, f"Saved {presets.save_preset(name, panel_settings(scene))}")
+        path = presets.save_preset(name, panel_settings(scene), library_panel(scene).share)
+        self.report({"INFO"}, f"Saved {path}")
 
 
 class OCTAVIEW_OT_remove_preset(_PresetOperator):
