@@ -23,7 +23,7 @@ class Drawn(NamedTuple):
 
 def unlit(shader):
     """The bytes of a .gdshader, changed to show its albedo."""
-    return shader.replace(b"render_mode ", b"render_mode unshaded, ", 1)
+    return shader.replace(b"render_mode skip_vertex", b"render_mode unshaded, skip_vertex")
 
 
 def colours_only(colour):
