@@ -17,7 +17,7 @@ from ..atlas.maps import DEPTH, LIT
 from ..atlas.sheet import Region, Sheet
 from ..errors import OctaviewError, UsageError, listed
 from ..files.names import name_of, safe_name
-from ..files.staging import writing
+from ..files.staging import recover, writing
 from ..formats.impostor.folder_names import earlier_set, folded
 from ..formats.impostor.set_sidecar import Survey, member_path
 from ..formats.impostor.sidecar import require_unedited
@@ -110,6 +110,7 @@ class SharedBatch(Batch):
             yield Progress("Waiting for another run", 0, self.total)
 
     def _share(self, assets: Sequence[Asset]) -> Steps[None]:
+        recover(self.directory)  # the run that we waited for may have been killed as it published
         place = self._place = SetPlace(self.directory, self.options.share)
         self.settings = place.continued(self.settings)
         members = self._members = place.members(assets, [outcome.asset for outcome in self.outcomes])
