@@ -1,7 +1,7 @@
 """The record that the first release did not keep, worked out from what it would have written.
 
 Most text files are known by their templates' fingerprints. Those that hold little but a bake's values (JSON,
-Unreal's card, and the Godot scenes that the editor saves in its own way) are written again and compared.
+and the Godot scenes that the editor saves in its own way) are written again and compared.
 """
 
 import re
@@ -33,6 +33,8 @@ _BAKED_IN = re.compile(
     rb"#define OV_RADIUS|custom_aabb|/imposterFrames|const float Radius|\[NoScaleOffset\] _Ov"
     rb"|export function samplingFor"
 )
+# Such a script cannot read today's impostor.json, whichever release wrote it.
+_UNREAL_SCRIPT, _BUILDS_OWN_MASTER = "unreal/import_impostor.py", b"IMPOSTOR['name']"
 
 
 @dataclass
@@ -54,6 +56,9 @@ def recovered_record(path: Path, sidecar: Sidecar) -> Record:
         record.written[file] = fingerprint(data) if is_untouched and is_untouched(data) else _CHANGED
         if _BAKED_IN.search(data):
             record.outdated.add(file)
+    script = folder / _UNREAL_SCRIPT
+    if script.is_file() and _BUILDS_OWN_MASTER in script.read_bytes():
+        record.outdated.add(_UNREAL_SCRIPT)
     for target in sidecar.present_targets(folder):
         files = [file for file in unrecorded if file.startswith(f"{target}/")]
         if files:

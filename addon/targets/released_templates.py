@@ -12,10 +12,12 @@ from ..files.ownership import as_text, fingerprint
 from ..shader import hlsl
 from ..shader.constants import Constants, defines, engine_constants
 from ..shader.source import MapReader
-from . import godot, unity, unreal
+from . import godot
 from .godot import released as released_godot
 from .package import Package
 from .threejs import released as released_threejs
+from .unity import released as released_unity
+from .unreal import released as released_unreal
 
 _FINGERPRINTS = {
     "dc10307029273370",  # <name>.gdshader
@@ -28,6 +30,7 @@ _FINGERPRINTS = {
     "d77fcbbda3b63175",  # card.hlsl
     "aa0c7ba695ce66ab",  # surface.hlsl
     "da214b0bf4166b3d",  # import_impostor.py
+    "6e340b9cffb37a98",  # impostor.json and Unreal's card, which are filled in whole
     "9df0496567bd5c74",  # octaview.js
     "d2fa5299c262aac7",  # octaview-sampling.js
     "6977cd867ef74322",  # viewer.html
@@ -75,32 +78,19 @@ def _in_godot(package: Package) -> list[str]:
 
 
 def _in_unity(package: Package) -> list[str]:
-    values = unity.template_values(package)
-    forms = (
-        'Name = {name};\n        const string Menu = "Tools/Octaview/" + {menu_name};',
-        "AtlasSize = {size};\n        const float Radius = {radius};\n"
-        "        const float ScreenSize = {screen_size};",
-        *("Center = new Vector3({center});", "Corners = {{ {corners} }}", "{maps}", "{identity}"),
-        "Float) = {quality}\n",
-    )
+    constants = released_unity.sphere_defines(package) + _defines(engine_constants(package.sidecar))
     return [
-        *(form.format(**values) for form in forms),
-        unity.map_properties(package.sampled_maps),
-        f"Float) = {package.sidecar.emission_strength or 0:f}\n",
-        f'"{unity.quality_keyword(package.quality)}"',
-        hlsl.translate(_sphere(*unity._sphere(package)) + _defines(engine_constants(package.sidecar))),
-        unity.map_declarations(package.sampled_maps),
-        hlsl.translate(_lookups(unity.read_map, package.sampled_maps)).rstrip(),
+        *released_unity.filled_in(package),
+        hlsl.translate(constants),
+        hlsl.translate(_lookups(released_unity.read_map, package.sampled_maps)).rstrip(),
     ]
 
 
 def _in_unreal(package: Package) -> list[str]:
-    maps = package.sampled_maps
     return [
+        *released_unreal.filled_in(package),
         hlsl.translate(_defines(engine_constants(package.sidecar))),
-        indent(unreal.map_members(maps), "  "),
-        indent(hlsl.translate(_lookups(unreal.read_map, maps)).rstrip(), "  "),
-        unreal.map_bindings(maps),
+        indent(hlsl.translate(_lookups(released_unreal.read_map, package.sampled_maps)).rstrip(), "  "),
     ]
 
 

@@ -24,7 +24,7 @@ EDITABLE = [
         for end in (".tscn", "_lod.tscn", ".tres", "_card.tres", ".gdshader", "_albedo.png.import")
     ),
     *("threejs/octaview.js", "unreal/import_impostor.py", "godot_imposter/Tree.tscn", "godot/LICENSE.txt"),
-    *(f"unity/Impostor{end}" for end in (".shader", "Builder.cs", "Passes.hlsl")),
+    *(f"unity/Shared/Impostor{end}.txt" for end in (".shader", "Builder.cs", "Passes.hlsl")),
 ]
 
 
@@ -58,8 +58,8 @@ def assert_refused_at_once(directory, file, **settings):
 def test_edits_survive_and_all_else_is_as_in_a_fresh_bake(tree, tmp_path):
     folder = bake(tmp_path / "used", target=ENGINES).path.parent
     mine = {file: append(folder / file) for file in EDITABLE}
-    (folder / "unity/Impostor.shader.meta").write_text("guid: 1")
-    mine["unity/Impostor.shader.meta"] = b"guid: 1"
+    (folder / "unity/impostors.json.meta").write_text("guid: 1")
+    mine["unity/impostors.json.meta"] = b"guid: 1"
     check_out_on_windows(folder)
     mine = {file: (folder / file).read_bytes() for file in mine}
     tree.scale *= 3
@@ -74,14 +74,7 @@ def test_edits_survive_and_all_else_is_as_in_a_fresh_bake(tree, tmp_path):
     differing = {
         file for file in fresh if used[file].replace(b"\r\n", b"\n") != fresh[file].replace(b"\r\n", b"\n")
     }
-    assert differing == {*EDITABLE, "Tree.octaview.json", "unity/ImpostorBake.cs"}
-    # Unity's edited files still go with the new values.
-    name = re.search(rb'Shader ("[^"]*")', used["unity/Impostor.shader"])[1]
-    space = re.search(rb"namespace [\w.]+", used["unity/ImpostorBuilder.cs"])[0]
-    assert all(
-        part in used["unity/ImpostorBake.cs"] for part in (name, space, b"AtlasSize = 24", b"_OvEmission")
-    )
-    assert b"_OvEmission" in used["unity/Impostor.shader"]
+    assert differing == {*EDITABLE, "Tree.octaview.json"}
 
     tree.data.materials.clear()
     bake(tmp_path / "used")
@@ -156,8 +149,6 @@ def test_godots_import_settings_follow_the_format_unless_the_user_chose_them(tre
     [
         "threejs/octaview.js",
         "threejs/octaview-sampling.js",
-        "unreal/import_impostor.py",
-        "unity/ImpostorBuilder.cs",
     ],
 )
 def test_an_edited_loader_of_the_first_release_stops_a_fit_and_one_of_today_does_not(tree, tmp_path, file):
@@ -169,6 +160,12 @@ def test_an_edited_loader_of_the_first_release_stops_a_fit_and_one_of_today_does
     bake(tmp_path / "out", fit="on")
     mine = append(path)
     assert bake(tmp_path / "out", fit="on").sidecar.packed and path.read_bytes() == mine
+
+
+def test_an_older_unreal_script_is_refused_in_a_folder_with_a_record_too(tree, tmp_path):
+    path = bake(tmp_path / "new", target=["unreal"]).path.parent / "unreal/import_impostor.py"
+    shutil.copy(first_release(tmp_path) / "out/Tree/unreal/import_impostor.py", path)
+    assert_refused_at_once(tmp_path / "new", path.name)
 
 
 def test_files_of_one_format_leave_with_it(tree, tmp_path):
@@ -215,11 +212,14 @@ def test_targets_keep_their_quality_until_named_and_go_when_deleted(tree, scene,
     bpy.ops.octaview.rebake()
 
     def in_unreal():
-        return json.loads((tmp_path / "Tree/unreal/impostor.json").read_bytes())
+        return json.loads((tmp_path / "Tree/unreal/impostor.json").read_bytes())["assets"][0]
 
-    assert in_unreal()["quality"] == 0 and in_unreal()["radius"] > 200 * 3**0.5
+    assert in_unreal()["settings"]["Quality"] == 0 and in_unreal()["radius"] > 200 * 3**0.5
     bake(tmp_path, target=["unreal"], quality="blend")
-    assert in_unreal()["quality"] == 1 and "quality = 0" in (tmp_path / "Tree/godot/Tree.tres").read_text()
+    assert (
+        in_unreal()["settings"]["Quality"] == 1
+        and "quality = 0" in (tmp_path / "Tree/godot/Tree.tres").read_text()
+    )
     shutil.rmtree(tmp_path / "Tree/godot")
     assert list(bake(tmp_path).sidecar.targets) == ["unreal"]
 
@@ -232,21 +232,22 @@ def test_every_target_has_the_same_defaults(tree, tmp_path):
     api.export(path, *ENGINES, "blender")
     assert "card" not in json.loads(path.read_bytes())
     files = {name: data.decode(errors="replace") for name, data in contents(path.parent).items()}
-    three, unreal = json.loads(files["threejs/Tree.octaview.json"]), json.loads(files["unreal/impostor.json"])
+    three = json.loads(files["threejs/Tree.octaview.json"])
+    (unreal,), (unity,) = (
+        json.loads(files[file])["assets"] for file in ("unreal/impostor.json", "unity/impostors.json")
+    )
     corners = [
         line.split()[1:3] for line in files["unreal/SM_Tree_Impostor.obj"].splitlines() if line[:2] == "v "
     ]
-    assert [[round(float(part) / unreal["radius"]) for part in corner] for corner in corners] == three["card"]
-    assert len(three["card"]) == files["unity/ImpostorBake.cs"].count("new Vector2") == 8
-    assert three["emission_strength"] == unreal["emission_strength"] == 1
+    corners = [[round(float(part) / unreal["radius"]) for part in corner] for corner in corners]
+    assert corners[:8] == three["card"]
+    assert unity["corners"] == [part for corner in three["card"] for part in corner]
+    assert three["emission_strength"] == unreal["settings"]["EmissionStrength"] == 1
     assert "emission_as_baked = 1.0" in files["godot/Tree.tres"]
-    assert (
-        "emission_strength = 1.0" in files["godot/Tree.tres"]
-        and "* (1.0)" in files["unity/ImpostorSampling.hlsl"]
-    )
+    assert "emission_strength = 1.0" in files["godot/Tree.tres"]
     # A frame has 8 pixels, and Unreal's default camera a focal length of 960.
     assert three["screen_size"] == unreal["screen_size"] == pytest.approx(8 / 1080, abs=1e-4)
-    assert "ScreenSize = 0.0074f" in files["unity/ImpostorBake.cs"]
+    assert unity["screen_size"] == three["screen_size"]
     assert three["switch_distance"] == pytest.approx(2 * three["radius"] * 960 / 8, rel=1e-3)
     assert f"begin = {three['switch_distance']}" in files["godot/Tree_lod.tscn"]
 
@@ -358,6 +359,8 @@ def test_edits_to_a_folder_of_the_first_release_are_kept(tree, tmp_path):
         "Tree.octaview.json",
         "godot/Tree.gdshader",
         "unreal/surface.hlsl",
+        "unreal/import_impostor.py",
+        "unity/ImpostorBuilder.cs",
         "godot_imposter/Tree.tscn",
     ],
 )

@@ -66,9 +66,3 @@ def test_text_that_is_not_filled_in_numbers_the_quality_levels_alike():
     assert [level.number for level in levels] == list(range(len(levels)))
     branches = re.findall(r"surface = (ov_\w+)\(", shipped("shader/card.glsl"))
     assert branches == [level.function.replace("nearest", "staggered") for level in levels]
-    unity = shipped("targets/unity/ImpostorPasses.hlsl")
-    assert dict(re.findall(r"_QUALITY_(\w+)\)\n#define OV_QUALITY (\d)", unity)) == {
-        name.upper(): str(level.number) for name, level in QUALITIES.items() if level.number
-    }
-    unreal = ", ".join(f"{level.number} {name}" for name, level in QUALITIES.items())
-    assert f'slider_max={len(levels) - 1}, desc="{unreal}"' in shipped("targets/unreal/import_impostor.py.in")

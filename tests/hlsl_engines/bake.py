@@ -61,3 +61,10 @@ bpy.context.view_layer.update()
 for kind, fit in (("ring", "on"), ("plain ring", "off")):
     ring = {"layout": "ring", "views": 4, "size": 32, "maps": ("translucency",), "fit": fit}
     api.bake(folder / kind, [root, *parts], **ring, **both)
+
+for each in (root, *parts):
+    bpy.data.objects.remove(each)
+tree = bpy.context.view_layer.objects.active = models.leafy_tree()
+bpy.context.view_layer.update()
+np.save(folder / "leafy.npy", [vertex.co for vertex in tree.data.vertices])
+api.bake(folder / "leafy", [tree], layout="hemi", grid=12, size=960, fit="off", **both | {"samples": 16})

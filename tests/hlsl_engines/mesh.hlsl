@@ -19,5 +19,5 @@ float4 Pixel(Point p, out float depth : SV_Depth) : SV_Target {
   float3 normal = normalize(cross(ddx(p.world), ddy(p.world)));
   normal *= sign(dot(normal, Parallel > 0.5 ? -Forward : Eye - p.world));
   depth = ToClip(p.world).z / ToClip(p.world).w;
-  return float4(Shown(p.albedo, normal, p.orm, p.emission), 1.0);
+  return float4(Ambient(p.albedo, normal, p.orm) + Sunny(p.albedo, normal) + p.emission * step(Show, 0.5), 1.0);
 }

@@ -2,30 +2,42 @@
 
 #include "scene.hlsl"
 
-struct ViewState { float4x4 ViewToClip; };
+struct ViewState {
+  float4x4 ViewToClip;
+  float3 DirectionalLightDirection;
+};
 static ViewState ResolvedView;
 
 struct Interpolants {
   float4 clip : SV_Position;
   float3 world : TEXCOORD0;
   float3 custom : TEXCOORD1;
+  float2 uv : TEXCOORD2;
+  float3 normal : TEXCOORD3;
+  float4 paint : TEXCOORD4;
 };
 
 $declarations
 
-Interpolants Vertex(float3 position : POSITION, float3 uv : TEXCOORD0) {
+Interpolants Vertex(float3 position : POSITION, float2 uv : TEXCOORD0, float3 normal : NORMAL, float4 paint : COLOR) {
   ResolvedView.ViewToClip[3][3] = Parallel;
   float3 AtRest = ToWorld(position, 1.0);
   $vertex
-  Interpolants result = {ToClip(AtRest + $WorldPositionOffset), AtRest + $WorldPositionOffset, $interpolated};
+  float3 moved = AtRest + $WorldPositionOffset;
+  Interpolants result = {ToClip(moved), moved, $interpolated, uv, ToWorld(normal, 0.0), paint};
   return result;
 }
 
-float4 Pixel(Interpolants input, out float depth : SV_Depth) : SV_Target {
+float4 Pixel(Interpolants input, bool front : SV_IsFrontFace, out float depth : SV_Depth) : SV_Target {
   ResolvedView.ViewToClip[3][3] = Parallel;
+  ResolvedView.DirectionalLightDirection = ToSun * step(Show, 0.5);
+  float2 uv = input.uv;
   $pixel
   clip($OpacityMask - $clip_value);
-  float4 pushed = ToClip(input.world + Forward * (SHADOW_PASS ? 0.0 : max($PixelDepthOffset, 0.0)));
-  depth = pushed.z / pushed.w;
-  return float4(Shown($BaseColor, $Normal, float3($AmbientOcclusion, $Roughness, $Metallic), $EmissiveColor), 1.0);
+  // Lights find a pixel on its ray, at the depth that it wrote.
+  float3 ray = Parallel > 0.5 ? Forward : (input.world - Eye) / dot(input.world - Eye, Forward);
+  float3 world = input.world + ray * (SHADOW_PASS ? 0.0 : max($PixelDepthOffset, 0.0));
+  depth = ToClip(world).z / ToClip(world).w;
+  float3 shown = Ambient($BaseColor, normalize($Normal), float3($AmbientOcclusion, $Roughness, $Metallic));
+  return float4(shown + Sunny($BaseColor, normalize($Normal)) * Sunlit(world) + $EmissiveColor, 1.0);
 }

@@ -15,10 +15,10 @@ Wrap = Literal["REPEAT", "EXTEND", "MIRROR"]
 AlphaMode = Literal["OPAQUE", "MASK", "BLEND"]
 Slot = Literal["albedo", "finish", "occlusion", "normal", "emission"]  # the finish is roughness and metallic
 
-_WRAPS = {"REPEAT": 10497, "EXTEND": 33071, "MIRROR": 33648}
-_NEAREST, _LINEAR, _NEAREST_WITH_MIPS, _LINEAR_WITH_MIPS = 9728, 9729, 9986, 9987
+WRAPS: dict[Wrap, int] = {"REPEAT": 10497, "EXTEND": 33071, "MIRROR": 33648}
+NEAREST, _LINEAR, _NEAREST_WITH_MIPS, _LINEAR_WITH_MIPS = 9728, 9729, 9986, 9987
 _VERTICES, _INDICES = 34962, 34963
-_COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
+COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 
 
 class Texture(NamedTuple):
@@ -166,9 +166,9 @@ class _File:
             }
             self._images[texture.data] = self._add("images", image)
         sampler = {
-            "magFilter": _NEAREST if texture.is_closest else _LINEAR,
+            "magFilter": NEAREST if texture.is_closest else _LINEAR,
             "minFilter": _NEAREST_WITH_MIPS if texture.is_closest else _LINEAR_WITH_MIPS,
-            **dict.fromkeys(("wrapS", "wrapT"), _WRAPS[texture.wrap]),
+            **dict.fromkeys(("wrapS", "wrapT"), WRAPS[texture.wrap]),
         }
         entry = {"source": self._images[texture.data], "sampler": self._add_once("samplers", sampler)}
         return self._add_once("textures", entry)
@@ -177,7 +177,7 @@ class _File:
         are_indices = values.ndim == 1
         accessor = {
             "bufferView": self._view(values.tobytes(), target=_INDICES if are_indices else _VERTICES),
-            "componentType": _COMPONENTS[values.dtype.name],
+            "componentType": COMPONENTS[values.dtype.name],
             "count": len(values),
             "type": "SCALAR" if are_indices else f"VEC{values.shape[1]}",
         }

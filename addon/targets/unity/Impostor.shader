@@ -1,15 +1,17 @@
-// An impostor for the Universal Render Pipeline, written by Octaview. MIT licence: see LICENSE.txt.
-Shader "$shader_name"
+// Impostors and their near meshes, for the Universal Render Pipeline. Written by Octaview.
+// MIT licence: see LICENSE.txt.
+Shader "Octaview/Impostor OCTAVIEW_REVISION"
 {
     Properties
     {
         $properties
-        [KeywordEnum($quality_names)] _Quality("Quality", Float) = $quality
-        _EmissionStrength("Emission Strength", Float) = 1
+        [HideInInspector] [Toggle(_OV_MESH)] _OvMesh("Near Mesh", Float) = 0
+        [HideInInspector] _OvCull("Cull", Float) = 0
     }
 
     SubShader
     {
+        PackageRequirements { "com.unity.render-pipelines.universal": "14.0" }
         Tags
         {
             "RenderPipeline" = "UniversalPipeline"
@@ -18,15 +20,15 @@ Shader "$shader_name"
             // Merging meshes would lose each impostor's own axes.
             "DisableBatching" = "True"
         }
-        Cull Off
+        Cull [_OvCull]
         ZWrite On
 
         HLSLINCLUDE
         #pragma target 3.5
-        #pragma vertex CardVertex
+        #pragma vertex Vertex
         #pragma multi_compile_instancing
         #pragma multi_compile _ LOD_FADE_CROSSFADE
-        #pragma shader_feature_local $quality_keywords
+        #pragma shader_feature_local _OV_MESH
         ENDHLSL
 
         // The two passes whose modes end in Only are drawn by the deferred renderer as well.
@@ -38,7 +40,6 @@ Shader "$shader_name"
             HLSLPROGRAM
             #pragma fragment ForwardFragment
             #pragma multi_compile _ _MAIN_LIGHT_SHADOWS _MAIN_LIGHT_SHADOWS_CASCADE _MAIN_LIGHT_SHADOWS_SCREEN
-            #pragma multi_compile _ _ADDITIONAL_LIGHTS_VERTEX _ADDITIONAL_LIGHTS
             #pragma multi_compile _ _LIGHT_LAYERS
             #if UNITY_VERSION >= 60010000
             #pragma multi_compile _ _CLUSTER_LIGHT_LOOP
@@ -46,9 +47,9 @@ Shader "$shader_name"
             #else
             #pragma multi_compile _ _FORWARD_PLUS
             #endif
+            // Without this keyword, a build may strip every variant that has the next.
+            #pragma multi_compile _ _ADDITIONAL_LIGHTS
             #pragma multi_compile_fragment _ _ADDITIONAL_LIGHT_SHADOWS
-            #pragma multi_compile_fragment _ _SHADOWS_SOFT _SHADOWS_SOFT_LOW _SHADOWS_SOFT_MEDIUM _SHADOWS_SOFT_HIGH
-            #pragma multi_compile_fragment _ _REFLECTION_PROBE_BLENDING
             #pragma multi_compile_fragment _ _SCREEN_SPACE_OCCLUSION
             #pragma multi_compile_fragment _ _LIGHT_COOKIES
             #pragma multi_compile_fog

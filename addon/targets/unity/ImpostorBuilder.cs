@@ -1,227 +1,154 @@
-// Builds the card, the material and the prefab of the impostor in this folder, whenever the bake is new.
+// Builds the prefabs of every Octaview folder. Each folder's OctaviewFolder.cs calls it.
 // Written by Octaview. MIT licence: see LICENSE.txt.
 #if UNITY_EDITOR
 using System;
 using System.IO;
 using System.Linq;
+using System.Text.RegularExpressions;
 using UnityEditor;
 using UnityEngine;
-using Object = UnityEngine.Object;
 
-namespace Octaview.Impostor$identity
+namespace Octaview.RevisionOCTAVIEW_REVISION
 {
-    // ImpostorBake.cs has the bake's values. A new bake replaces that file, and leaves your changes to this one.
-    static partial class ImpostorBuilder
+    // What a folder's impostors.json holds. Lengths are in metres, and in Unity's axes.
+    [Serializable]
+    public class Description
     {
-        static readonly string[] QualityKeywords = { $quality_keyword_strings };
+        public int quality;
+        public float fade_margin;
+        public TextureFile[] textures;
+        public Asset[] assets;
+    }
 
-        static Shader ImpostorShader => Require(Shader.Find(ShaderName), "find Impostor.shader");
-        static string PrefabPath => InFolder(Name + " Impostor.prefab");
+    [Serializable]
+    public class TextureFile
+    {
+        public string file, content, wrap;
+        public bool is_atlas, is_closest;
+    }
 
-        static string InFolder(string file) =>
-            Path.GetDirectoryName(AssetDatabase.GetAssetPath(ImpostorShader)).Replace('\\', '/') + "/" + file;
+    [Serializable]
+    public class Asset
+    {
+        public string name, mesh_file;
+        public Values material;
+        public Values[] mesh_materials;
+        public float radius, screen_size;
+        public float[] center, corners;
+        public int vertex_count;
+        public int[] triangles, index_counts;
+    }
 
-        static T Require<T>(T result, string action) where T : Object
+    [Serializable]
+    public class Values
+    {
+        public string name;
+        public NamedVector[] vectors;
+        public NamedTexture[] textures;
+    }
+
+    [Serializable]
+    public class NamedVector
+    {
+        public string name;
+        public float[] value;
+    }
+
+    [Serializable]
+    public class NamedTexture
+    {
+        public string name, file;
+    }
+
+    public static class ImpostorBuilder
+    {
+        const string ShaderName = "Octaview/Impostor OCTAVIEW_REVISION";
+
+        static string DescriptionPath(string folder) => folder + "/impostors.json";
+        static Description Read(string folder) => JsonUtility.FromJson<Description>(File.ReadAllText(DescriptionPath(folder)));
+
+        // A folder that was copied, or a shader that was installed again, needs another build too.
+        static string Stamp(string folder, string bake) =>
+            bake + AssetDatabase.AssetPathToGUID(DescriptionPath(folder)) +
+            AssetDatabase.AssetPathToGUID(AssetDatabase.GetAssetPath(Shader.Find(ShaderName)));
+
+        public static void BuildIfNew(string folder, string bake)
         {
-            if (result == null)
-                throw new InvalidOperationException("Octaview could not " + action + " for " + Name + ".");
-            return result;
+            var importer = AssetImporter.GetAtPath(DescriptionPath(folder));
+            var stamp = Stamp(folder, bake);
+            if (EditorApplication.isPlayingOrWillChangePlaymode || importer == null || importer.userData == stamp)
+                return;
+            // A build that fails says so once, and not at every reload of scripts.
+            if (SessionState.GetBool("Octaview.Failed" + stamp, false))
+                return;
+            SessionState.SetBool("Octaview.Failed" + stamp, true);
+            Build(folder, bake);
+            SessionState.EraseBool("Octaview.Failed" + stamp);
         }
 
-        // Assets cannot be relied on while scripts load.
-        [InitializeOnLoadMethod]
-        static void BuildOnceLoaded() => EditorApplication.delayCall += BuildIfNew;
-
-        static void BuildIfNew()
+        public static void Build(string folder, string bake)
         {
-            var prefab = AssetImporter.GetAtPath(PrefabPath);
-            if (prefab == null || prefab.userData != Bake)
-                Build();
-        }
-
-        [MenuItem(Menu + "/Rebuild")]
-        static void Build()
-        {
-            if (ShaderUtil.ShaderHasError(ImpostorShader))
+            var shader = Shader.Find(ShaderName);
+            if (shader == null || ShaderUtil.ShaderHasError(shader))
                 throw new InvalidOperationException(
-                    "Octaview: " + InFolder("Impostor.shader") + " has errors. It needs the Universal Render Pipeline.");
-            BuildPrefab(BuildCard(), BuildMaterial());
+                    "Octaview: the shader " + ShaderName + " is missing or has errors. Mend it, or delete its folder " +
+                    "to have it installed again. Then choose Tools > Octaview > Rebuild.");
+            var description = Read(folder);
+            var assets = new ImpostorAssets(folder);
+            foreach (var texture in description.textures)
+                assets.ImportTexture(texture);
+            foreach (var asset in description.assets)
+            {
+                var material = assets.BuildMaterial(asset, shader, description.quality);
+                var card = assets.BuildCard(asset);
+                ImpostorLods.SavePrefab(assets.PathOf(asset.name + " Impostor.prefab"), asset, card, material);
+                if (asset.mesh_materials.Length > 0)
+                    ImpostorLods.SavePrefab(
+                        assets.PathOf(asset.name + ".prefab"), asset, card, material, assets.BuildNearMesh(asset),
+                        asset.mesh_materials.Select(values => assets.BuildMeshMaterial(asset, values, material)).ToArray(),
+                        description.fade_margin);
+            }
             AssetDatabase.SaveAssets();
-            var prefab = AssetImporter.GetAtPath(PrefabPath);
-            prefab.userData = Bake;
-            prefab.SaveAndReimport();
-            Debug.Log("Octaview built " + PrefabPath);
-        }
-
-        // The asset of an earlier bake is kept, so that what refers to it stays whole.
-        static T OwnAsset<T>(string file, Func<T> create) where T : Object
-        {
-            var asset = AssetDatabase.LoadAssetAtPath<T>(InFolder(file));
-            if (asset == null)
-            {
-                asset = create();
-                AssetDatabase.CreateAsset(asset, InFolder(file));
-            }
-            return asset;
-        }
-
-        static Texture2D ImportMap(string property, string path, bool srgb)
-        {
-            var importer = Require(AssetImporter.GetAtPath(path) as TextureImporter, "find " + path);
-            // Settings that were made once are the user's from then on. A compression that is still ours follows the bake.
-            if (importer.userData == Mark(!Packed))
-            {
-                if (importer.textureCompression == Compression(property, !Packed))
-                    importer.textureCompression = Compression(property, Packed);
-            }
-            else if (importer.userData != Mark(Packed))
-                SetUpMap(importer, property, srgb);
-            importer.userData = Mark(Packed);
-            importer.maxTextureSize = Mathf.Max(32, Mathf.NextPowerOfTwo(AtlasSize));
+            var importer = AssetImporter.GetAtPath(DescriptionPath(folder));
+            importer.userData = Stamp(folder, bake);
             importer.SaveAndReimport();
-            return Require(AssetDatabase.LoadAssetAtPath<Texture2D>(path), "import " + path);
+            Debug.Log("Octaview built the prefabs in " + folder);
         }
 
-        static string Mark(bool packed) => packed ? ShaderName + " packed" : ShaderName;
-
-        // High quality is BC7, or ASTC 4 x 4 on phones.
-        static TextureImporterCompression Compression(string property, bool packed) =>
-            property == "_OvNormal" && !packed ? TextureImporterCompression.Uncompressed : TextureImporterCompression.CompressedHQ;
-
-        static void SetUpMap(TextureImporter importer, string property, bool srgb)
+        public static void AddToSelection(string folder, int index)
         {
-            // As a normal map, a texture would lose the normal's Z and the height.
-            importer.textureType = TextureImporterType.Default;
-            importer.textureCompression = Compression(property, Packed);
-            importer.sRGBTexture = srgb;
-            importer.alphaSource = TextureImporterAlphaSource.FromInput;
-            importer.alphaIsTransparency = false;
-            importer.wrapMode = TextureWrapMode.Clamp;
-            importer.filterMode = FilterMode.Trilinear;
-            importer.anisoLevel = 0;
-            // The shader picks mip levels by their number, and has its own alpha test for each.
-            importer.npotScale = TextureImporterNPOTScale.None;
-            importer.mipmapEnabled = true;
-            importer.mipmapFilter = TextureImporterMipFilter.BoxFilter;
-            importer.mipMapsPreserveCoverage = false;
-            importer.streamingMipmaps = false;
-#if UNITY_2022_2_OR_NEWER
-            importer.ignoreMipmapLimit = true;
-#endif
-        }
-
-        static Material BuildMaterial()
-        {
-            var textures = Maps.ToDictionary(map => map.property, map => ImportMap(map.property, InFolder(map.file), map.srgb));
-            var material = OwnAsset(Name + " Impostor.mat", () => new Material(ImpostorShader));
-            material.shader = ImpostorShader;
-            // The user's values stay. The quality is set again only where the export names another.
-            var exported = material.GetTag("OctaviewQuality", false, "");
-            if (exported == "")
+            if (Selection.transforms.Length == 0)
             {
-                material.enableInstancing = true;
-                material.SetFloat("_EmissionStrength", 1);
-            }
-            if (exported != QualityKeywords[Quality])
-            {
-                material.SetFloat("_Quality", Quality);
-                material.shaderKeywords = new[] { QualityKeywords[Quality] };
-                material.SetOverrideTag("OctaviewQuality", QualityKeywords[Quality]);
-            }
-            foreach (var texture in textures)
-                material.SetTexture(texture.Key, texture.Value);
-            EditorUtility.SetDirty(material);
-            return material;
-        }
-
-        // The shader places each corner by its number in U.
-        static Mesh BuildCard()
-        {
-            var card = OwnAsset(Name + " Card.asset", () => new Mesh());
-            card.Clear();
-            card.vertices = Corners.Select(corner => Center + Radius * (Vector3)corner).ToArray();
-            card.uv = Corners.Select((corner, index) => new Vector2(index, 0)).ToArray();
-            card.triangles = Triangles;
-            card.bounds = new Bounds(Center, 2 * Radius * Vector3.one);
-            EditorUtility.SetDirty(card);
-            return card;
-        }
-
-        // One that is there keeps what the user has made of it. It shows the new card and material anyway.
-        static void BuildPrefab(Mesh card, Material material)
-        {
-            var isNew = AssetDatabase.LoadAssetAtPath<GameObject>(PrefabPath) == null;
-            var root = isNew ? new GameObject(Name + " Impostor") : PrefabUtility.LoadPrefabContents(PrefabPath);
-            try
-            {
-                if (isNew)
-                    root.AddComponent<LODGroup>().SetLODs(new[] { new LOD(0, new[] { AddCard(root, card, material) }) });
-                foreach (var group in root.GetComponents<LODGroup>())
-                    group.RecalculateBounds();
-                Require(PrefabUtility.SaveAsPrefabAsset(root, PrefabPath), "save the prefab");
-            }
-            finally
-            {
-                if (isNew)
-                    Object.DestroyImmediate(root);
-                else
-                    PrefabUtility.UnloadPrefabContents(root);
-            }
-        }
-
-        static Renderer AddCard(GameObject parent, Mesh card, Material material)
-        {
-            var child = new GameObject("Impostor") { layer = parent.layer };
-            child.transform.SetParent(parent.transform, false);
-            child.AddComponent<MeshFilter>().sharedMesh = card;
-            var renderer = child.AddComponent<MeshRenderer>();
-            renderer.sharedMaterial = material;
-            return renderer;
-        }
-
-        [MenuItem(Menu + "/Add to Selection as Last LOD", true)]
-        static bool HasSelection() => Selection.transforms.Length > 0;
-
-        [MenuItem(Menu + "/Add to Selection as Last LOD")]
-        static void AddToSelection()
-        {
-            BuildIfNew();
-            var card = AssetDatabase.LoadAssetAtPath<Mesh>(InFolder(Name + " Card.asset"));
-            var material = AssetDatabase.LoadAssetAtPath<Material>(InFolder(Name + " Impostor.mat"));
-            foreach (var selected in Selection.transforms)
-                AddAsLastLod(selected.gameObject, card, material);
-        }
-
-        static void AddAsLastLod(GameObject source, Mesh card, Material material)
-        {
-            var renderers = source.GetComponentsInChildren<Renderer>();
-            if (renderers.Length == 0 || renderers.Any(renderer => renderer.sharedMaterial == material))
-            {
-                Debug.LogWarning("Octaview left out " + source.name + ": it has no mesh, or has the impostor already.", source);
+                Debug.LogWarning("Octaview: select the objects in a scene that are to get the impostor.");
                 return;
             }
-            var group = source.GetComponent<LODGroup>();
-            if (group == null)
-            {
-                group = Undo.AddComponent<LODGroup>(source);
-                group.SetLODs(new[] { new LOD(0, renderers) });
-                group.RecalculateBounds();
-            }
-            Undo.RecordObject(group, "Add Impostor");
-            var added = AddCard(source, card, material);
-            Undo.RegisterCreatedObjectUndo(added.gameObject, "Add Impostor");
+            var description = Read(folder);
+            var asset = description.assets[index];
+            var assets = new ImpostorAssets(folder);
+            var material = assets.MaterialForOtherMeshes(asset);
+            foreach (var selected in Selection.transforms)
+                ImpostorLods.AddAsLastLod(selected.gameObject, asset, assets.Card(asset), material, description.fade_margin);
+        }
+    }
 
-            // Unity measures the group's own size, and each LOD must end below the one before.
-            var lods = group.GetLODs();
-            var last = lods.Length - 1;
-            var startsAt = last > 0 ? lods[last - 1].screenRelativeTransitionHeight : 1;
-            var size = group.size;
-            var switchAt = Mathf.Min(ScreenSize * size / (2 * Radius), 0.75f * startsAt);
-            var culledAt = Mathf.Min(lods[last].screenRelativeTransitionHeight, 0.5f * switchAt);
-            lods[last].screenRelativeTransitionHeight = switchAt;
-            group.SetLODs(lods.Append(new LOD(culledAt, new[] { added })).ToArray());
-            group.size = size;
-            PrefabUtility.RecordPrefabInstancePropertyModifications(group);
+    // The copy of a folder brings a second class of the same name. The copy's gets a namespace of its own.
+    class CopiedFolders : AssetPostprocessor
+    {
+        static readonly Regex Namespace = new Regex(@"namespace Octaview\.Folder\w+");
+
+        static bool IsFolderScript(string path) => path.EndsWith("/OctaviewFolder.cs", StringComparison.Ordinal) && File.Exists(path);
+        static string NamespaceIn(string path) => Namespace.Match(File.ReadAllText(path)).Value;
+
+        static void OnPostprocessAllAssets(string[] imported, string[] deleted, string[] moved, string[] movedFrom)
+        {
+            foreach (var path in imported.Where(IsFolderScript))
+            {
+                var own = NamespaceIn(path);
+                if (!AssetDatabase.GetAllAssetPaths().Any(other => other != path && IsFolderScript(other) && NamespaceIn(other) == own))
+                    continue;
+                File.WriteAllText(path, Namespace.Replace(File.ReadAllText(path), "namespace Octaview.Folder" + AssetDatabase.AssetPathToGUID(path)));
+                AssetDatabase.ImportAsset(path);
+            }
         }
     }
 }

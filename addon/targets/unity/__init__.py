@@ -1,124 +1,121 @@
-"""A URP shader, and an editor script that builds the card, the material and the prefab."""
+"""Textures and meshes, and the one URP shader and editor script that make prefabs of them."""
 
+import hashlib
 import json
-import re
-from collections.abc import Iterable
-from dataclasses import replace
+import shutil
+from collections.abc import Sequence
 
-from ...atlas.card import CARD_TRIANGLES
-from ...atlas.maps import ALBEDO, COLOUR_MAPS, EMISSION, SAMPLED_MAPS
-from ...atlas.quality import QUALITIES, Quality
-from ...shader import hlsl
-from ...shader.constants import literal
-from ..names import digest, plain_name
-from ..package import Package
+import numpy as np
+
+from ...atlas.card import CARD_TRIANGLES, SQUARE_CARD
+from ...files.png import encode_png
+from ...files.staging import files_in
+from ...formats.impostor.glb import Primitive
+from ...shader.controls import FADE_MARGIN
+from .. import materials
+from ..materials import MeshMaterials, TextureFile
+from ..names import plain_name
+from ..package import Asset, Package
 from ..templates import template
+from .shared_files import SAMPLING, SHARED_FILES, shared_files
 
-EDITABLE = ("Impostor.shader", "ImpostorPasses.hlsl", "ImpostorBuilder.cs")
+# As text files Unity leaves them alone, until OctaviewFolder.cs installs them once for the project.
+_SHARED = "Shared/{}.txt"
+EDITABLE = tuple(_SHARED.format(file) for file in SHARED_FILES if file != SAMPLING)
 STANDALONE = ()
-LOADERS = ("ImpostorBuilder.cs",)
+
+# To the axes that Blender's FBX and glTF exports have once they are in Unity.
+_AXES = np.array([[-1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
 def write(package: Package) -> None:
-    package.copy_maps()
-    package.write_licence()
-    package.write("ImpostorSampling.hlsl", _sampling(package))
-    values = template_values(package)
-    for file in (*EDITABLE, "ImpostorBake.cs"):
-        package.write(file, template(__name__, file, **values))
-
-
-def template_values(package: Package) -> dict[str, object]:
-    sidecar, maps = package.sidecar, package.sampled_maps
-    center, radius = _sphere(package)
-    albedo = (package.maps / maps[ALBEDO.name]).read_bytes()
-    bake = digest(repr((package.name, package.quality, sidecar)).encode() + albedo)
-    # Shader and class names are global in a project. They are those of the first bake, as are edited files.
-    identity = _earlier_identity(package) or bake
-    # A JSON string in ASCII is also a C# one.
-    rows = (
-        f'("{_property(kind)}", {json.dumps(file)}, {json.dumps(kind in COLOUR_MAPS)}),'
-        for kind, file in maps.items()
-    )
-    keywords = [quality_keyword(quality) for quality in QUALITIES]
-    return {
-        "bake": bake,
-        "identity": identity,
-        "shader_name": f"Octaview/Impostor {identity}",
-        "name": json.dumps(package.name),
-        "menu_name": json.dumps(f"{plain_name(package.name)} ({identity[:4]})"),
-        "properties": map_properties(SAMPLED_MAPS),
-        "maps": "\n            ".join(rows),
-        "size": max(max(sidecar.map_size(kind)) for kind in maps),
-        "packed": json.dumps(sidecar.packed is not None),
-        "center": _floats(*center),
-        "radius": _floats(radius),
-        "screen_size": _floats(sidecar.screen_size or 0),
+    maps = {kind: materials.atlas_file(package, kind, file) for kind, file in package.sampled_maps.items()}
+    parts = {f"{kind.title()}Part": _write_map(package, kind, each) for kind, each in maps.items()}
+    meshes = MeshMaterials(package, "{asset} {material} {slot}")
+    assets = [_write_asset(package, asset, maps, parts, meshes) for asset in package.assets]
+    description = {
         "quality": package.quality_number,
-        "quality_names": ", ".join(quality.title() for quality in QUALITIES),
-        "quality_keywords": " ".join(keywords),
-        "quality_keyword_strings": ", ".join(map(json.dumps, keywords)),
-        "corners": ", ".join(f"new Vector2({_floats(*corner)})" for corner in package.card),
-        "triangles": ", ".join(str(index) for triangle in CARD_TRIANGLES for index in triangle),
+        "fade_margin": FADE_MARGIN,
+        "textures": [each._asdict() for each in (*maps.values(), *meshes.files.values())],
+        "assets": assets,
+    }
+    package.write("impostors.json", json.dumps(description, indent=1) + "\n")
+    (package.folder / "Shared").mkdir()
+    for file, text in shared_files().items():
+        package.write(_SHARED.format(file), text)
+    package.write_licence()
+    package.write("OctaviewFolder.cs", _folder_script(package))
+
+
+def _write_map(package: Package, kind: str, texture: TextureFile) -> list[float]:
+    """Unity compresses only powers of two, so a map is padded to one. Gives the part of it that is used."""
+    width, height = next(each.sidecar.map_size(kind) for each in package.assets if kind in each.sidecar.maps)
+    wide, tall = (1 << (side - 1).bit_length() for side in (width, height))
+    if texture.content == "exact" or (wide, tall) == (width, height):
+        shutil.copyfile(package.maps / texture.file, package.folder / texture.file)
+        return [1, 1, 0, 0]
+    padded = np.pad(package.pixels(kind), ((0, tall - height), (0, wide - width), (0, 0)), mode="edge")
+    (package.folder / texture.file).write_bytes(encode_png(padded))
+    return [width / wide, height / tall, 0, 0]
+
+
+def _write_asset(
+    package: Package,
+    asset: Asset,
+    maps: dict[str, TextureFile],
+    parts: dict[str, list[float]],
+    meshes: MeshMaterials,
+) -> dict[str, object]:
+    name, sidecar = materials.asset_name(package, asset), asset.sidecar
+    primitives = materials.near_primitives(asset)
+    vectors = {**materials.rows_of(sidecar, sidecar.unit_scale), **parts}
+    return {
+        "name": name,
+        "material": materials.values(name, vectors, materials.atlas_files(maps)),
+        "center": (_AXES @ sidecar.center * sidecar.unit_scale).tolist(),
+        "radius": sidecar.radius * sidecar.unit_scale,
+        "screen_size": sidecar.screen_size,
+        "corners": [float(part) for corner in sidecar.card or SQUARE_CARD for part in corner],
+        "triangles": [corner for triangle in CARD_TRIANGLES for corner in triangle],
+        "mesh_file": _write_near_mesh(package, f"{name}_mesh.bytes", primitives) if primitives else "",
+        "vertex_count": sum(len(each.positions) for each in primitives),
+        "index_counts": [each.triangles.size for each in primitives],
+        "mesh_materials": meshes.of(name, sidecar, primitives),
     }
 
 
-def quality_keyword(quality: Quality) -> str:
-    return f"_QUALITY_{quality.upper()}"
+def _write_near_mesh(package: Package, file: str, primitives: Sequence[Primitive]) -> str:
+    """Position, normal, UV and colour of each vertex as 12 floats, and then the indices, clockwise."""
+    vertices, indices, first = [], [], 0
+    for each in primitives:
+        count = len(each.positions)
+        uvs = np.zeros((count, 2)) if each.uvs is None else each.uvs
+        colours = np.ones((count, 4)) if each.colours is None else each.colours
+        vertices.append(np.hstack([each.positions @ _AXES.T, each.normals @ _AXES.T, uvs, colours]))
+        indices.append(each.triangles[:, ::-1] + first)
+        first += count
+    data = np.vstack(vertices).astype("<f4").tobytes() + np.vstack(indices).astype("<i4").tobytes()
+    (package.folder / file).write_bytes(data)
+    return file
 
 
-def map_properties(kinds: Iterable[str]) -> str:
-    return "\n        ".join(
-        f'[NoScaleOffset] {_property(kind)}("{kind.title()}", 2D) = "black" {{}}' for kind in kinds
+def _folder_script(package: Package) -> str:
+    """It changes with any other file, so that Unity loads it again after a bake. Its namespace does too."""
+    content = hashlib.sha256()
+    for file in files_in(package.folder):
+        content.update((package.folder / file).read_bytes())
+    bake, names = content.hexdigest()[:12], [materials.asset_name(package, each) for each in package.assets]
+    # A JSON string in ASCII is also a C# one.
+    items = (
+        f"[MenuItem(AddMenu + {json.dumps(f'/{plain_name(name)}' if len(names) > 1 else '')})]\n"
+        f'        static void AddToSelection{index}() => Run("AddToSelection", {index});'
+        for index, name in enumerate(names)
     )
-
-
-def _earlier_identity(package: Package) -> str | None:
-    files = (
-        package.published / name for name in ("ImpostorBake.cs", "ImpostorBuilder.cs", "Impostor.shader")
+    return template(
+        __name__,
+        "OctaviewFolder.cs",
+        bake=bake,
+        menu=json.dumps(f"Tools/Octaview/{plain_name(package.name)} ({bake[:4]})"),
+        shared_files=", ".join(map(json.dumps, SHARED_FILES)),
+        add_items="\n\n        ".join(items),
     )
-    earlier = re.search(
-        rb"Octaview[./]Impostor ?([0-9a-f]{12})", b"".join(f.read_bytes() for f in files if f.is_file())
-    )
-    return earlier[1].decode() if earlier else None
-
-
-def _sphere(package: Package) -> tuple[list[float], float]:
-    """Metres, in the axes that Blender's FBX and glTF exports have once they are in Unity."""
-    sidecar = package.sidecar
-    x, y, z = (part * sidecar.unit_scale for part in sidecar.center)
-    return [-x, z, -y], sidecar.radius * sidecar.unit_scale
-
-
-def _property(kind: str) -> str:
-    """Unity gives names such as _NormalMap and _EmissionMap a meaning of its own."""
-    return f"_Ov{kind.title()}"
-
-
-def _floats(*values: float) -> str:
-    return ", ".join(f"{value:.7g}f" for value in values)
-
-
-def read_map(kind: str) -> str:
-    """Unity's V runs from the bottom."""
-    name = _property(kind)
-    return f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, vec2(uv.x, 1.0 - uv.y), lod)"
-
-
-def map_declarations(kinds: Iterable[str]) -> str:
-    return "".join(f"TEXTURE2D({name});\nSAMPLER(sampler{name});\n" for name in map(_property, kinds))
-
-
-def _sampling(package: Package) -> str:
-    """The bake's emission strength goes in here, so that the material's own outlasts a bake."""
-    sidecar, strength = package.sidecar, package.sidecar.emission_factor
-    if (packed := sidecar.packed) and (glow := packed.constants.get(EMISSION.name)):
-        constants = {**packed.constants, EMISSION.name: [part * strength for part in glow]}
-        sidecar = replace(sidecar, packed=replace(packed, constants=constants))
-
-    def read(kind: str) -> str:
-        return f"{read_map(kind)} * {literal(strength)}" if kind == EMISSION.name else read_map(kind)
-
-    types, functions = hlsl.types_and_functions(sidecar, read, sidecar.unit_scale)
-    heading = "// Written by Octaview. MIT licence: see LICENSE.txt.\n"
-    return "\n".join([heading, types, map_declarations(package.sampled_maps), functions])

@@ -1,0 +1,1 @@
+return lean * FromPivot.z;
