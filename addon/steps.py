@@ -28,6 +28,17 @@ def make_way() -> None:
         interrupt()
 
 
+def staged_as(progress: Progress, steps: Steps[T]) -> Steps[T]:
+    """Report a small job as one part of a larger."""
+    with closing(steps):
+        while True:
+            try:
+                next(steps)
+            except StopIteration as end:
+                return end.value
+            yield progress
+
+
 def finish(steps: Steps[T], on_progress: Callable[[Progress], None] | None = None) -> T:
     """Run a job to its end."""
     make_way()

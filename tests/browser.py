@@ -53,13 +53,17 @@ def browser_page(without=()):
 
 
 def three_package(version):
-    folder = cache_folder() / f"three-{version}"
-    if not (folder / "node_modules/three/package.json").exists():
+    return npm_package("three", version)
+
+
+def npm_package(name, version):
+    folder = cache_folder() / f"{name}-{version}"
+    if not (folder / f"node_modules/{name}/package.json").exists():
         if not shutil.which("npm"):
             subprocess.run(["apt-get", "update", "-qq"], check=True)
             subprocess.run(["apt-get", "install", "--yes", "-qq", "npm"], check=True)
-        subprocess.run(["npm", "install", "--silent", "--prefix", folder, f"three@{version}"], check=True)
-    return folder / "node_modules/three"
+        subprocess.run(["npm", "install", "--silent", "--prefix", folder, f"{name}@{version}"], check=True)
+    return folder / "node_modules" / name
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from .impostor.exporting import export
 from .impostor.handle import Impostor, ImpostorSet
 from .impostor.library import bake_library
 from .impostor.placing import add_impostor
+from .impostor.sprites import SpriteSheet, actions, sprite_steps, sprites
 from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
 from .screen.projecting import ProjectJob, project
 from .screen.track import Track
@@ -18,7 +19,9 @@ __all__ = [
     "Impostor",
     "ImpostorSet",
     "ProjectJob",
+    "SpriteSheet",
     "Track",
+    "actions",
     "add_impostor",
     "bake",
     "bake_library",
@@ -30,6 +33,8 @@ __all__ = [
     "export",
     "export_camera",
     "project",
+    "sprite_steps",
+    "sprites",
     "swap",
     "unswap",
 ]

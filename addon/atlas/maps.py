@@ -45,7 +45,7 @@ DEPTH = Map("depth", "Height in 16 bits", ("fine height",), "on request", is_sam
 LIT = Map(
     "lit",
     "The asset under the scene's lights, for unlit shaders",
-    _RGB,
+    (*_RGB, "outline"),
     "on request",
     is_srgb=True,
     is_sampled=False,

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..files.locks import try_lock
 from ..files.names import safe_name
 from ..files.staging import lock_path, recover, writing
-from ..formats.impostor.folder_names import Folder, choose_folder, distinct_names, folded
+from ..formats.impostor.folder_names import Folder, Made, Product, choose_folder, distinct_names, folded
 from ..formats.impostor.sources import Asset, AssetKind
 
 
@@ -32,13 +32,13 @@ def hold(directory: Path, name: str) -> AbstractContextManager[bool]:
 
 
 @contextmanager
-def claim(directory: Path, asset: Asset) -> Iterator[Folder | None]:
+def claim(product: Product[Made], directory: Path, asset: Asset) -> Iterator[Folder[Made] | None]:
     """Hold the asset's folder against other processes. None means that one is at work there: try later."""
     with ExitStack() as held:
         with writing(directory):
             recover(directory)
-            chosen = choose_folder(directory, asset)
+            chosen = choose_folder(product, directory, asset)
             is_free = held.enter_context(hold(directory, chosen.name))
             # Whoever had the lock may have finished just before we took it.
-            is_ours = is_free and choose_folder(directory, asset) == chosen
+            is_ours = is_free and choose_folder(product, directory, asset) == chosen
         yield chosen if is_ours else None

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..errors import OctaviewError
 from ..files.names import name_of
 from ..files.staging import recover, staging_in, writing
+from ..formats.impostor.folder_names import IMPOSTORS
 from ..formats.impostor.sources import Asset, is_current, sidecar_path
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
@@ -183,13 +184,15 @@ class Batch:
             return {"list": self.options.per, "keep": self.settings.keep}
         if self._planned is not None:
             return {}
-        claimed = folder.enter_context(claim(self.directory, asset))
+        return self._claimed_request(asset, folder, may_skip=not (self.options.force or self.unsaved_copy))
+
+    def _claimed_request(
+        self, asset: Asset, folder: ExitStack, *, may_skip: bool
+    ) -> Message | Outcome | None:
+        claimed = folder.enter_context(claim(IMPOSTORS, self.directory, asset))
         if not claimed:
             return None
-        path, may_skip = (
-            sidecar_path(self.directory, claimed.name),
-            not (self.options.force or self.unsaved_copy),
-        )
+        path = sidecar_path(self.directory, claimed.name)
         if may_skip and claimed.earlier and is_current(claimed.earlier, path.parent, asset, self.settings):
             return Outcome(asset, "current", path, "up to date")
         return {"name": claimed.name, "directory": str(self.directory), "settings": asdict(self.settings)}
@@ -241,6 +244,6 @@ def outcome_of(asset: Asset, reply: Message, seconds: float) -> Outcome:
     if "error" in reply:
         return Outcome(asset, "failed", None, reply["error"], *cost)
     sidecar, message = Path(reply["sidecar"]), reply["message"]
-    if (name := name_of(sidecar)) != asset.name:
+    if (name := reply.get("name") or name_of(sidecar)) != asset.name:
         message += f"; named '{name}' to keep it apart from another '{asset.name}'"
     return Outcome(asset, "baked", sidecar, message, *cost)

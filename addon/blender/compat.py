@@ -4,7 +4,17 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
-from bpy.types import ID, ImageFormatSettings, Material, NodesModifier, World
+from bpy.types import (
+    ID,
+    Action,
+    AnimData,
+    FCurve,
+    ImageFormatSettings,
+    Material,
+    NlaStrip,
+    NodesModifier,
+    World,
+)
 
 from .typed import untyped
 
@@ -82,6 +92,32 @@ def stroke_styles(
     else:
         parts = [(style.show_stroke, style.show_fill) if style else (True, False) for style in worn]
     return [(False, False) if style and style.hide else part for style, part in zip(worn, parts, strict=True)]
+
+
+def action_slots(action: Action) -> list[Any]:
+    """Before 4.4 an action has none, for which one None stands."""
+    return list(action.slots) if bpy.app.version >= (4, 4) else [None]
+
+
+def slot_of(user: AnimData | NlaStrip) -> Any:
+    return getattr(user, "action_slot", None)
+
+
+def action_curves(action: Action, slot: Any) -> list[FCurve]:
+    if bpy.app.version < (4, 4):
+        return list(untyped(action).fcurves)
+    strips = (untyped(strip) for layer in action.layers for strip in layer.strips) if slot else ()
+    return [curve for strip in strips if (bag := strip.channelbag(slot)) for curve in bag.fcurves]
+
+
+def set_action(data: AnimData, action: Action | None, slot: Any) -> None:
+    data.action = action
+    if action and bpy.app.version >= (4, 4):
+        data.action_slot = slot
+
+
+# What assigning an action changes besides.
+SLOT_MEMORY = ("last_slot_identifier",) if bpy.app.version >= (4, 4) else ()
 
 
 def write_blocks(path: str, blocks: set[ID]) -> None:

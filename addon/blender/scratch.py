@@ -1,5 +1,6 @@
 """Temporary data-blocks and files."""
 
+import math
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cached_property
@@ -78,11 +79,11 @@ def is_scratch(scene: Scene) -> bool:
     return scene.name.startswith(".Octaview")
 
 
-def set_frame(scene: Scene, frame: int, subframe: float = 0.0) -> None:
+def set_frame(scene: Scene, frame: float, subframe: float = 0.0) -> None:
     """For scratch scenes. Blender stops at frame 0 unless the preferences allow less."""
     preferences = present(bpy.context.preferences)
     with ExitStack() as undo:
         if frame < 0:
             undo.callback(setattr, preferences, "is_dirty", preferences.is_dirty)
             undo.enter_context(assigned(preferences.edit, "use_negative_frames", True))
-        scene.frame_current, scene.frame_subframe = frame, subframe
+        scene.frame_current, scene.frame_subframe = math.floor(frame), subframe

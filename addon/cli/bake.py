@@ -4,49 +4,30 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
-import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import TextIO
 
-from ..batch.claims import file_assets
-from ..batch.inputs import find_files, shard
 from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
 from ..batch.run import Batch
-from ..batch.self_testing import self_testing
 from ..batch.sharing import batch_kind
-from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
 from ..errors import UsageError
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
-from ..settings.presets import bake_settings, batch_settings, preset_files
+from ..settings.presets import bake_settings, batch_settings
 from ..steps import finish
-from .batch_progress import BatchPrinter, failure_line
+from .batch_progress import BatchPrinter
+from .batches import add_inputs, add_library_options, assets_of, run_batch, worker_command
 from .options import add_settings, given_settings
 
 
 def add_commands(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser("bake", help="bake impostor atlases")
-    parser.add_argument(
-        "inputs", nargs="+", type=Path, metavar="INPUT", help=".blend, glTF, FBX, OBJ, USD or a folder"
-    )
-    parser.add_argument(
-        "-o", "--output", required=True, type=Path, metavar="DIR", help="gets a folder for each impostor"
-    )
-    parser.add_argument(
-        "--objects", nargs="+", metavar="NAME", help="bake only these (default: all that renders)"
-    )
-    parser.add_argument("--preset", metavar="NAME|FILE", help=f"{', '.join(preset_files())}, or a JSON file")
+    add_inputs(parser, "impostor")
     add_settings(parser, BakeSettings)
-    library = parser.add_argument_group("libraries and farms")
-    add_settings(library, BatchSettings)
-    library.add_argument("--verbose", action="store_true", help="show what Blender prints")
-    farm = library.add_mutually_exclusive_group()
-    farm.add_argument("--shard", type=_shard, metavar="K/N", help="bake every Nth file by name, from the Kth")
-    farm.add_argument(
+    add_library_options(parser).add_argument(
         "--job-template",
         type=Path,
         metavar="FILE",
@@ -65,8 +46,6 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 def run(arguments: argparse.Namespace, results: TextIO) -> int:
     settings = bake_settings(arguments.preset, **given_settings(arguments, BakeSettings))
     options = batch_settings(arguments.preset, **given_settings(arguments, BatchSettings))
-    if arguments.objects and options.per != "file":
-        raise UsageError(f"--objects makes one impostor of each file. Leave out that or --per {options.per}.")
     if "share" in arguments and not options.share.strip():
         raise UsageError("--share needs a name for the set.")
     if options.share and (arguments.shard or arguments.job_template):
@@ -74,58 +53,26 @@ def run(arguments: argparse.Namespace, results: TextIO) -> int:
             "--share divides one set of textures among all the assets, so it cannot be split by --shard or "
             "--job-template. Use --jobs on one machine, or give each machine a set of its own."
         )
-    files = find_files(arguments.inputs)
-    assets = dict(zip(files, file_assets(files, arguments.objects or ()), strict=True))
-    only_file = len(assets) == 1
+    assets, only_file = assets_of(arguments, options)
     batch = batch_kind(options)(
-        [assets[file] for file in shard(files, *arguments.shard or (1, 1))],
+        assets,
         arguments.output,
         settings,
         options,
-        arguments.launcher or _worker_like_this_blender,
+        worker_command(arguments),
         reports=bool(options.share) or not only_file or options.per != "file" or arguments.inputs[0].is_dir(),
         only_file=only_file,
         verbose=arguments.verbose,
     )
     if arguments.job_template:
         return _write_job(batch, arguments, results)
-    return _bake(batch, arguments, results)
+    return run_batch(batch, arguments, results)
 
 
 def run_task(arguments: argparse.Namespace, results: TextIO) -> int:
     asset, settings, options = read_task(arguments.tasks, arguments.number, arguments.library)
-    batch = Batch(
-        [asset], arguments.output, settings, options, arguments.launcher or _worker_like_this_blender
-    )
-    return _bake(batch, arguments, results)
-
-
-def _shard(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise argparse.ArgumentTypeError(f"'{text}' is no shard. Write it like 3/20, counting from 1.")
-    return int(match[1]), int(match[2])
-
-
-def _bake(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how a scheduler cancels
-    with closing(BatchPrinter(batch, results)) as printer, ExitStack() as stack:
-        if arguments.launcher and batch.settings.renderer != "cycles":
-            batch.command = lambda: stack.enter_context(self_testing(arguments.launcher()))
-        batch.on_outcome = printer.outcome
-        outcomes = finish(batch.steps(), printer.progress)
-        printer.notes()
-    if batch.set_sidecar:
-        print(batch.set_sidecar, file=results)
-    failures = [outcome for outcome in outcomes if outcome.status == "failed"]
-    if len(outcomes) > 1:
-        lines = [f"\n{tally(outcomes)}{':' if failures else '.'}", *map(failure_line, failures)]
-        lines += [
-            f"Summary:       {batch.directory / SUMMARY}",
-            f"Contact sheet: {batch.directory / CONTACT_SHEET}",
-        ]
-        print(*lines, sep="\n", file=sys.stderr)
-    return int(bool(failures))
+    batch = Batch([asset], arguments.output, settings, options, worker_command(arguments))
+    return run_batch(batch, arguments, results)
 
 
 def _write_job(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
@@ -150,9 +97,3 @@ def _program() -> Sequence[str]:
     import bpy
 
     return [bpy.app.binary_path, "--command", "octaview"]
-
-
-def _worker_like_this_blender() -> list[str]:
-    from ..api.impostor.library import worker_like_this_blender
-
-    return worker_like_this_blender()

@@ -8,19 +8,24 @@ from typing import Any
 from ..settings.declaration import Settings
 
 
-def add_settings(parser: argparse._ActionsContainer, settings: type[Settings]) -> None:
+def add_settings(parser: argparse._ActionsContainer, settings: type[Settings], *left_out: str) -> None:
     for name, setting in settings.declared().items():
+        if name in left_out:
+            continue
         kind = setting.kind
         details: dict[str, Any] = {"choices": setting.choices and list(setting.choices)}
         if kind is bool:
             details = {"action": argparse.BooleanOptionalAction}
+        elif setting.holds_names:
+            details = {"action": "append", "metavar": "NAME"}
         elif kind is tuple:
             listed = ",".join(details["choices"])
             details = {"action": "extend", "type": lambda text: text.split(","), "metavar": f"{{{listed}}}"}
         else:
             details.update(type=kind, metavar=None if setting.choices else "NAME" if kind is str else "N")
         default = "" if setting.default in ("", None) else f" (default: {setting.default})"
-        default = " (one or more, with commas)" if kind is tuple else default
+        if kind is tuple:
+            default = " (one or more, with commas)" if setting.choices else " (may be repeated)"
         text = (setting.help + default).replace("%", "%%")
         parser.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=text, **details)
 

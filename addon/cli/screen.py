@@ -18,8 +18,8 @@ from ..formats.screen_settings import (
     ProjectSettings,
     UnrealLayout,
     UnrealViewport,
-    parse_frames,
 )
+from ..settings.frames import ALL, parse_frames
 from ..steps import finish
 from .options import add_settings, given_settings
 from .progress import ProgressPrinter
@@ -97,7 +97,7 @@ def _add_command(
 
 def _frames(text: str) -> str | range:
     try:
-        return text if text.strip().lower() == "all" else parse_frames(text)
+        return text if text.strip().lower() == ALL else parse_frames(text)
     except UsageError as error:
         raise argparse.ArgumentTypeError(str(error)) from error
 

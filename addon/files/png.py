@@ -2,7 +2,8 @@
 
 import struct
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -48,12 +49,25 @@ def _as_bytes(pixels: np.ndarray) -> np.ndarray:
 
 
 def assemble_png(pixels: np.ndarray, bands: Iterable[bytes], text: Mapping[str, str] | None = None) -> bytes:
+    chunks = [(b"tEXt", f"{key}\0{value}".encode("latin-1")) for key, value in (text or {}).items()]
+    return _file(pixels, [*chunks, (b"IDAT", b"".join(bands))])
+
+
+def assemble_animation(first: np.ndarray, pictures: Sequence[tuple[bytes, float]]) -> bytes:
+    """An APNG that loops. Each picture is its joined bands and its seconds, and has the shape of `first`."""
+    chunks, numbers = [(b"acTL", struct.pack(">II", len(pictures), 0))], count()
+    for index, (bands, seconds) in enumerate(pictures):
+        delay = min(max(round(1000 * seconds), 1), 0xFFFF)
+        control = struct.pack(">III8xHH2x", next(numbers), first.shape[1], first.shape[0], delay, 1000)
+        data = (b"fdAT", struct.pack(">I", next(numbers)) + bands) if index else (b"IDAT", bands)
+        chunks += [(b"fcTL", control), data]
+    return _file(first, chunks)
+
+
+def _file(pixels: np.ndarray, chunks: Iterable[tuple[bytes, bytes]]) -> bytes:
     height, width, channels = pixels.shape
     header = struct.pack(">IIBB3x", width, height, 8 * pixels.itemsize, _COLOUR_TYPES[channels])
-    chunks = [(b"IHDR", header)]
-    chunks += [(b"tEXt", f"{key}\0{value}".encode("latin-1")) for key, value in (text or {}).items()]
-    chunks += [(b"IDAT", b"".join(bands)), (b"IEND", b"")]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
-        for kind, data in chunks
+        for kind, data in ((b"IHDR", header), *chunks, (b"IEND", b""))
     )

@@ -21,7 +21,10 @@ _OLDEST_FOR_THE_PACKAGE = (3, 11)
 
 def main() -> int:
     os.environ["OCTAVIEW_PROGRAM"] = str(Path(sys.argv[0]).absolute())  # for job templates
-    if sys.argv[1:2] in (["bake"], ["bake-task"]) and sys.version_info >= _OLDEST_FOR_THE_PACKAGE:
+    if (
+        sys.argv[1:2] in (["bake"], ["bake-task"], ["sprites"])
+        and sys.version_info >= _OLDEST_FOR_THE_PACKAGE
+    ):
         return _supervise()
     try:
         # Blender prints before any script can stop it, so results come back through a file.

@@ -1,7 +1,8 @@
 """Settings are declared once, as fields of a frozen dataclass.
 
 The command line, the panel and presets all draw on the declaration. A setting's type is its default's:
-bool, int, float, str, a tuple for any number of its choices, or None for a whole number that may be left out.
+bool, int, float, str, a tuple for any number of its choices or else of names, or None for a whole number that
+may be left out.
 """
 
 from __future__ import annotations
@@ -30,16 +31,24 @@ class Setting:
     def kind(self) -> type[Any]:
         return int if self.default is None else type(self.default)
 
+    @property
+    def holds_names(self) -> bool:
+        return self.kind is tuple and not self.choices
+
     def checked(self, name: str, value: Any) -> Any:
         """The value in the setting's own type, or a UsageError that says what would do."""
         kind = self.kind
         if value is None and self.default is None:
             return None
+        if self.holds_names and isinstance(value, str):
+            return (value,)
         if kind is tuple:
             if not isinstance(value, (list, tuple, set)):
                 raise UsageError(f"'{name}' must be a list, not {value!r}.")
+            if not self.choices:
+                return tuple(dict.fromkeys(Setting("", "", "").checked(name, item) for item in value))
             chosen = {self._choice(name, item) for item in value}
-            return tuple(choice for choice in self.choices or () if choice in chosen)
+            return tuple(choice for choice in self.choices if choice in chosen)
         if self.choices:
             return self._choice(name, value)
         if (kind is float and type(value) is int) or (
@@ -92,6 +101,12 @@ class Settings:
     @classmethod
     def declared(cls) -> dict[str, Setting]:
         return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def again(cls, name: str) -> Any:
+        """Declare one of these settings in another class too."""
+        declaration = cls.declared()[name]
+        return dataclasses.field(default=declaration.default, metadata={"setting": declaration})
 
     @classmethod
     def checked_values(cls, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import OctaviewError, UsageError, nearest_hint
 from ..files.json_file import encode_object, read_object
@@ -14,10 +14,12 @@ from ..files.ledger import Writer
 from ..files.names import safe_name
 from .bake import BakeSettings
 from .batch import BatchSettings
+from .sprites import SpriteSettings
 
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package once built, and beside it in a checkout.
 _BUILT_IN = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
+_SPRITES = "sprites"  # holds the settings of sprite sheets
 _SHARE = "share"  # the one batch setting that says what comes out, and so may stand in a preset
 
 # The folder that Blender keeps for the installed extension, once that is known.
@@ -48,30 +50,52 @@ def is_built_in(name: str) -> bool:
     return name.casefold() in (path.stem for path in _BUILT_IN.glob("*.json"))
 
 
-def save_preset(name: str, settings: BakeSettings, share: str = "") -> Path:
+def save_preset(
+    name: str, settings: BakeSettings, share: str = "", sprites: SpriteSettings | None = None
+) -> Path:
     """Every setting is written, so that the preset keeps its meaning if a default changes."""
     if not name.strip() or is_built_in(safe_name(name)):
         raise UsageError(f"'{name}' cannot be the name of a preset of your own. Choose another.")
     path = _user_folders()[-1] / f"{safe_name(name)}.json"
     writer = Writer("Delete that preset first, or choose another name.")
-    writer.write([(path, encode_object(asdict(settings) | ({_SHARE: share} if share else {})))])
+    others = {_SHARE: share, _SPRITES: sprites and asdict(sprites)}
+    writer.write(
+        [(path, encode_object(asdict(settings) | {key: each for key, each in others.items() if each}))]
+    )
     return path
 
 
 def bake_settings(preset: str | Path | None = None, **overrides: Any) -> BakeSettings:
     """The defaults, then a preset given by name or as a file, then the overrides."""
-    return BakeSettings.from_values({**_read_preset(preset)[0], **overrides})
+    return BakeSettings.from_values({**_read_preset(preset).bake, **overrides})
 
 
 def batch_settings(preset: str | Path | None = None, **overrides: Any) -> BatchSettings:
     """Likewise."""
-    return BatchSettings.from_values({**_read_preset(preset)[1], **overrides})
+    return BatchSettings.from_values({**_read_preset(preset).batch, **overrides})
 
 
-def _read_preset(preset: str | Path | None) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Its bake settings, and its batch settings."""
+def sprite_settings(preset: str | Path | None = None, **overrides: Any) -> SpriteSettings:
+    """Likewise. A preset that says nothing of sprites is refused."""
+    values = _read_preset(preset).sprites
+    if preset is not None and values is None:
+        raise UsageError(f"The preset '{preset}' is for impostors alone: it has no '{_SPRITES}'.")
+    return SpriteSettings.over(values or {}, overrides)
+
+
+def has_sprites(preset: str) -> bool:
+    return _read_preset(preset).sprites is not None
+
+
+class _Preset(NamedTuple):
+    bake: dict[str, Any]
+    batch: dict[str, Any]
+    sprites: dict[str, Any] | None
+
+
+def _read_preset(preset: str | Path | None) -> _Preset:
     if preset is None:
-        return {}, {}
+        return _Preset({}, {}, None)
     files = preset_files()
     path = files.get(str(preset), Path(preset))
     if not path.is_file():
@@ -79,8 +103,12 @@ def _read_preset(preset: str | Path | None) -> tuple[dict[str, Any], dict[str, A
         raise UsageError(f"There is no preset '{preset}'. {hint}")
     values = read_object(path)
     for_batch = {_SHARE: values.pop(_SHARE)} if _SHARE in values else {}
+    sprites = values.pop(_SPRITES, None)
     try:
-        return BakeSettings.checked_values(values), BatchSettings.checked_values(for_batch)
+        if not isinstance(sprites, dict | None):
+            raise UsageError(f"'{_SPRITES}' must hold settings, in braces.")
+        sprites = sprites and SpriteSettings.checked_values(sprites)
+        return _Preset(BakeSettings.checked_values(values), BatchSettings.checked_values(for_batch), sprites)
     except UsageError as error:
         raise UsageError(f"In the preset '{path}': {error}") from None
 
@@ -90,6 +118,6 @@ def remove_preset(name: str) -> None:
     if is_built_in(name) or name not in preset_files():
         raise OctaviewError(f"'{name}' is no preset of your own.")
     path = preset_files()[name]
-    if not read_object(path).keys() & BakeSettings.declared().keys():
+    if not read_object(path).keys() & {*BakeSettings.declared(), _SPRITES}:
         raise OctaviewError(f"'{path}' holds no bake settings, so it is not deleted.")
     path.unlink()

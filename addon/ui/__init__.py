@@ -4,10 +4,10 @@ import bpy
 
 from ..cli.main import main
 from . import doctor, impostor, jobs, running, screen
-from .impostor import library
+from .impostor import library, sprites
 
 # In reverse order, jobs are cancelled while their operators still exist.
-_MODULES = (screen, impostor, library, doctor, running, jobs)
+_MODULES = (screen, impostor, library, sprites, doctor, running, jobs)
 _commands: list[object] = []
 
 

@@ -3,10 +3,10 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from bpy import props
-from bpy.types import bpy_struct
+from bpy.types import PropertyGroup, bpy_struct
 
 from ..settings.declaration import Setting, Settings
 
@@ -36,7 +36,17 @@ def optional_property(setting: Setting, shown: int) -> object:
 
 
 def values_of(owner: bpy_struct, settings: type[Settings]) -> dict[str, Any]:
-    return {name: getattr(owner, name) for name in settings.declared() if hasattr(owner, name)}
+    values = {name: getattr(owner, name) for name in settings.declared() if hasattr(owner, name)}
+    return {
+        name: each.keys() if settings.declared()[name].holds_names else each for name, each in values.items()
+    }
+
+
+def given_values(operator: bpy_struct, settings: type[Settings]) -> dict[str, Any]:
+    """Those that a script passed."""
+    return {
+        name: each for name, each in values_of(operator, settings).items() if operator.is_property_set(name)
+    }
 
 
 def assign(owner: bpy_struct, settings: Settings) -> None:
@@ -44,6 +54,10 @@ def assign(owner: bpy_struct, settings: Settings) -> None:
         value = getattr(settings, name)
         if value is None:
             owner.property_unset(name)
+        elif settings.declared()[name].holds_names:
+            getattr(owner, name).clear()
+            for each in value:
+                getattr(owner, name).add().name = each
         else:
             setattr(owner, name, set(value) if isinstance(value, tuple) else value)
 
@@ -53,6 +67,10 @@ def title(choice: str) -> str:
 
 
 def _property(setting: Setting, options: set[str]) -> object:
+    if setting.holds_names:
+        return props.CollectionProperty(
+            type=PropertyGroup, name=setting.label, description=setting.help, options=cast(Any, options)
+        )
     details: dict[str, Any] = {
         "name": setting.label,
         "description": setting.help,

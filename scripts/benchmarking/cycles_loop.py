@@ -2,9 +2,10 @@
 
 It has persistent data, is cropped to the object, takes 16 samples with no bounces and a box filter, and
 writes albedo, normal and position passes to uncompressed EXR. It packs no atlas.
-Arguments: -- INPUT FOLDER GRID SIZE
+Arguments: -- INPUT FOLDER GRID SIZE, or for the views and poses of a sprite sheet -- INPUT FOLDER JSON
 """
 
+import json
 import sys
 from pathlib import Path
 
@@ -12,7 +13,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 from octaview.blender import compat
+from octaview.blender.bake.motion.clips import find_clips
+from octaview.blender.bake.motion.playing import playing
 from octaview.blender.scene.opening import open_asset
+from octaview.core.impostor.directions import ring_directions
 from octaview.core.octahedral import frame_basis, frame_directions
 
 
@@ -27,20 +31,47 @@ def world_points() -> np.ndarray:
     return np.concatenate(points)
 
 
-source, folder, grid, size = sys.argv[sys.argv.index("--") + 1 :]
-open_asset(Path(source))
-points = world_points()
-center = (points.min(0) + points.max(0)) / 2
-radius = 1.03 * float(np.linalg.norm(points - center, axis=1).max())
-offsets = np.ascontiguousarray((points - center).T / (2 * radius))
+def render_views(name: str, directions: np.ndarray, side: int, pixels_per_unit: float | None = None) -> None:
+    """With no scale, the object fills `side` pixels."""
+    points = world_points()
+    center = (points.min(0) + points.max(0)) / 2
+    radius = 1.03 * float(np.linalg.norm(points - center, axis=1).max())
+    if pixels_per_unit:
+        radius = side / pixels_per_unit / 2
+    offsets = np.ascontiguousarray((points - center).T / (2 * radius))
+    camera.data.ortho_scale, camera.data.clip_end = 2 * radius, 4 * radius
+    render.resolution_x = render.resolution_y = side
+    for index, direction in enumerate(directions):
+        right, up = frame_basis(direction)
+        camera.matrix_world = Matrix(np.column_stack([right, up, direction]).tolist()).to_4x4()
+        camera.location = center + 2 * radius * direction
+        across = np.stack([right, up]).astype(np.float32) @ offsets + 0.5
+        render.border_min_x, render.border_min_y = across.min(1) - 1 / side
+        render.border_max_x, render.border_max_y = across.max(1) + 1 / side
+        render.filepath = str(Path(folder) / f"{name}{index}.exr")
+        bpy.ops.render.render(write_still=True)
 
+
+def render_poses(content: dict) -> None:
+    """From the usual elevation."""
+    sheet, clips = content["meta"]["octaview"], {clip.name: clip for clip in find_clips(scene.objects)}
+    directions = ring_directions(len(content["animations"]) // len(sheet["actions"]), 30)
+    side = 2 * next(iter(content["frames"].values()))["sourceSize"]["w"]
+    for number, (name, action) in enumerate(sheet["actions"].items()):
+        with playing(clips.get(name), list(clips.values())):
+            for frame in action["frames"]:
+                scene.frame_set(int(frame), subframe=frame % 1)
+                render_views(f"{number}_{frame}_", directions, side, sheet["pixels_per_unit"])
+
+
+source, folder, *job = sys.argv[sys.argv.index("--") + 1 :]
+open_asset(Path(source))
 scene = bpy.context.scene
 render, cycles, layer = scene.render, scene.cycles, scene.view_layers[0]
 camera = scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
 scene.collection.objects.link(camera)
-camera.data.type, camera.data.ortho_scale, camera.data.clip_end = "ORTHO", 2 * radius, 4 * radius
+camera.data.type = "ORTHO"
 render.engine = "CYCLES"
-render.resolution_x = render.resolution_y = int(size) // int(grid)
 render.use_persistent_data = render.use_border = render.use_crop_to_border = render.film_transparent = True
 render.use_compositing = render.use_sequencer = cycles.use_denoising = cycles.use_adaptive_sampling = False
 cycles.samples, cycles.max_bounces, cycles.transparent_max_bounces = 16, 0, 64
@@ -49,12 +80,8 @@ layer.use_pass_diffuse_color = layer.use_pass_normal = layer.use_pass_position =
 compat.set_file_format(render.image_settings, "OPEN_EXR_MULTILAYER")
 render.image_settings.exr_codec = "NONE"
 
-for index, direction in enumerate(frame_directions("hemi", int(grid)).reshape(-1, 3)):
-    right, up = frame_basis(direction)
-    camera.matrix_world = Matrix(np.column_stack([right, up, direction]).tolist()).to_4x4()
-    camera.location = center + 2 * radius * direction
-    across = np.stack([right, up]).astype(np.float32) @ offsets + 0.5
-    render.border_min_x, render.border_min_y = across.min(1) - 1 / render.resolution_x
-    render.border_max_x, render.border_max_y = across.max(1) + 1 / render.resolution_x
-    render.filepath = str(Path(folder) / f"{index}.exr")
-    bpy.ops.render.render(write_still=True)
+if len(job) == 1:
+    render_poses(json.loads(Path(job[0]).read_bytes()))
+else:
+    grid, size = map(int, job)
+    render_views("", frame_directions("hemi", grid).reshape(-1, 3), size // grid)

@@ -135,6 +135,7 @@ def test_the_lit_map_has_the_scenes_sun_and_no_view_transform(bake, scene):
     baked = bake([scene.objects["cube"]], views=4, maps=["lit"])
     assert baked.lit[baked.at((0, 0, 0), 0)][:3] == pytest.approx(srgb((0.25, 0.125, 0.05)), abs=2 / 255)
     assert baked.lit[baked.at((0, 0, 0), 2)][:3].max() == 0
+    assert (baked.lit[..., 3] == baked.albedo[..., 3]).all()
 
 
 def test_without_lights_the_lit_map_is_under_a_white_sky(bake):

@@ -39,6 +39,14 @@ PRODUCTS = {
         *("api.impostor", "targets", "batch", "shader"),
         *("blender.bake", "blender.impostor", "formats.impostor", "core.impostor", "core.octahedral"),
         *("settings.bake", "settings.batch", "settings.check", "settings.presets"),
+        *(
+            "cli.batches",
+            "cli.sprites",
+            "core.sprites",
+            "formats.sprites",
+            "settings.motion",
+            "settings.sprites",
+        ),
         # Not the table of maps: the materials, which both products compile, are worked out map by map.
         *("atlas.layout", "atlas.packed", "atlas.quality", "atlas.sheet"),
     ),

@@ -21,6 +21,7 @@ from octaview.files.png import encode_png
 from octaview.files.staging import recover, staging_in
 from octaview.formats.impostor import sources
 from octaview.formats.impostor.digests import digest, reference_digests
+from octaview.formats.impostor.folder_names import IMPOSTORS
 from octaview.formats.impostor.sidecar import Sidecar, read_sidecar
 from octaview.settings.bake import BakeSettings
 from octaview.settings.batch import BatchSettings
@@ -50,7 +51,7 @@ def files(folder, *names):
 def publish(out, asset, references=()):
     """Write the files of an impostor under the name that the asset gets."""
     out.mkdir(exist_ok=True)
-    with claim(out, asset) as (name, _):
+    with claim(IMPOSTORS, out, asset) as (name, _):
         maps = {kind: f"{name}_{kind}.png" for kind in ("albedo", "normal", "orm")}
         for map_file in files(out / name, *maps.values()):
             map_file.write_bytes(encode_png(np.zeros((64, 64, 3), np.uint8)))
@@ -149,7 +150,7 @@ def test_a_moved_library_keeps_its_impostors(tmp_path, with_output):
     publish(tmp_path / ("old/out" if with_output else "out"), alone(oak), [bark])
     (tmp_path / "old").rename(tmp_path / "new")
     out, moved = tmp_path / ("new/out" if with_output else "out"), alone(tmp_path / "new/lib/oak.glb")
-    with claim(out, moved) as (name, earlier):
+    with claim(IMPOSTORS, out, moved) as (name, earlier):
         assert name == "oak" and sources.is_current(earlier, out / name, moved, BakeSettings())
 
 
@@ -180,7 +181,7 @@ def test_what_makes_an_impostor_out_of_date(tmp_path, monkeypatch, change):
 
 def test_a_folder_is_held_by_one_at_a_time_and_a_later_format_is_left_alone(tmp_path):
     oak = alone(*files(tmp_path, "oak.glb"))
-    with claim(tmp_path, oak) as first, claim(tmp_path, oak) as second:
+    with claim(IMPOSTORS, tmp_path, oak) as first, claim(IMPOSTORS, tmp_path, oak) as second:
         assert first and not second
     publish(tmp_path, oak).write_text('{"format": 3}')
     with pytest.raises(OctaviewError, match=r"later Octaview.*will not be replaced"):

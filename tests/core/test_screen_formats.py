@@ -5,7 +5,7 @@ from octaview.errors import OctaviewError, UsageError
 from octaview.files.destinations import numbered
 from octaview.formats.screen.points_file import read_points
 from octaview.formats.screen.unreal_text import location_text, parse_transform, rotation_text
-from octaview.formats.screen_settings import parse_frames
+from octaview.settings.frames import parse_frames
 
 CLEAN = (["Door", "나무"], [[1.5, -2, 1234.25], [0, 0.125, 3]])
 

@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Object
 
 from ...atlas.maps import map_file
 from ...atlas.sheet import Room
@@ -23,16 +22,15 @@ from ...blender.gpu.context import look_ahead
 from ...blender.scene.cameras import unit_scale
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer, current_scene
-from ...files.names import mesh_file, safe_name
+from ...files.names import mesh_file
 from ...files.png import png_steps
-from ...files.staging import recover, writing
-from ...formats.impostor.folder_names import OpenFile, choose_folder, plainest_name
-from ...formats.impostor.sources import Asset, sidecar_path
-from ...settings.bake import BakeSettings
+from ...formats.impostor.folder_names import IMPOSTORS
+from ...formats.impostor.sources import sidecar_path
+from ...settings.bake import BakeSettings, ExtraKind
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
-from ..provenance import made_unsaved, open_file_record
 from .atlas_baking import bake_maps
+from .destination import destination
 from .folder import ImpostorFolder
 from .handle import Impostor
 
@@ -68,13 +66,7 @@ def bake_steps(
     """
     scene, view_layer = current_scene(), current_layer()
     chosen, root = select(view_layer, objects, root)
-    directory = Path(directory).absolute()
-    recover(directory)
-    name = safe_name(name) if name else _folder_name(directory, scene, root)
-    if not source:
-        source = open_file_record(directory, scene, chosen if root else ())
-        if root and root not in chosen:  # an empty, say, by which the next bake has to find this one
-            source["part"] = root.name
+    directory, name, source = destination(IMPOSTORS, directory, name, source, chosen, root)
     if settings.missing_textures:  # so that `check` allows them too
         source = {**source, "missing_textures": True}
     folder = ImpostorFolder(sidecar_path(directory, name))
@@ -84,7 +76,7 @@ def bake_steps(
     with folder.baking(settings) as staging, Scratch() as scratch:
         if settings.renderer != "cycles":
             scratch.enter_context(look_ahead())
-        extras = extras_finder(objects, settings, by_name=by_name)
+        extras = extras_finder(objects, settings.keep, by_name=by_name)
         subject = yield from read_subject(
             scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
         )
@@ -115,16 +107,11 @@ def bake_steps(
     return Impostor(folder.path, folder.sidecar, baked.reason, tuple(notes))
 
 
-def _folder_name(directory: Path, scene: Scene, root: Object | None) -> str:
-    asset = Asset(bpy.data.filepath, "", "objects", root.name) if root else Asset(bpy.data.filepath, "")
-    open_file = OpenFile(scene.name, partial(made_unsaved, scene))
-    with writing(directory):
-        return choose_folder(directory, replace(asset, name=plainest_name(asset)), open_file).name
-
-
-def extras_finder(objects: Sequence[Object] | None, settings: BakeSettings, *, by_name: bool) -> ExtrasFinder:
+def extras_finder(
+    objects: Sequence[Object] | None, keep: Sequence[ExtraKind], *, by_name: bool
+) -> ExtrasFinder:
     # Whoever picks a ground out of a scene means it.
-    keep = settings.keep if objects is None else (*settings.keep, "ground")
+    keep = keep if objects is None else (*keep, "ground")
     return partial(find_extras, keep=keep, asked_for=set(objects or ()) if by_name else ())
 
 

@@ -31,10 +31,10 @@ class SceneBake(NamedTuple):
     replaces: str | None = None  # for a rebake, the sidecar's path as it was stored
 
 
-def output_folder(field: str) -> Path:
+def output_folder(field: str, usual: str = DEFAULT_FOLDER) -> Path:
     """An empty field means a folder beside the .blend file, or in the home folder while that is unsaved."""
     home = Path(bpy.data.filepath).parent if bpy.data.filepath else Path.home()
-    return field_path(field) or home / DEFAULT_FOLDER
+    return field_path(field) or home / usual
 
 
 def scene_bake_steps(

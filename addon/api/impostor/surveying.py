@@ -25,7 +25,7 @@ def survey_steps(objects: Sequence[Object] | None, settings: BakeSettings, *, by
     """A wrong pixel weighs as much as its asset is wide: a larger thing shows farther, but is rarer."""
     chosen, root = select(current_layer(), objects)
     with Scratch() as scratch:
-        extras = extras_finder(objects, settings, by_name=by_name)
+        extras = extras_finder(objects, settings.keep, by_name=by_name)
         subject = yield from read_subject(
             scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
         )

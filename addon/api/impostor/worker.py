@@ -17,6 +17,7 @@ from ...blender.typed import current_scene
 from ...formats.impostor.digests import digest, reference_digests
 from ...formats.impostor.sources import Asset, source_record
 from ...settings.bake import BakeSettings
+from ...settings.sprites import SpriteSettings
 from ...steps import Progress, Steps
 from ...workers import serving
 from ...workers.process import Message
@@ -30,7 +31,8 @@ class Baker:
     """Answers requests. A file stays open for as long as they are about its parts.
 
     A request has "asset" and "open", and either "list" or "name", "directory" and "settings".
-    Its answer has "parts", "sidecar" or "error". Those for a set are in `batch.sharing`.
+    With "sprites" too, it is for a sheet. Its answer has "parts", "sidecar" or "error". Those for a set are
+    in `batch.sharing`.
     """
 
     def __init__(self) -> None:
@@ -58,6 +60,10 @@ class Baker:
         objects, names = _objects_of(asset)
         directory, settings = Path(request["directory"]), BakeSettings.from_values(request["settings"])
         saved = sha256 if path == Path(asset.file) else None
+        if "sprites" in request:
+            wanted = SpriteSettings.from_values(request["sprites"])
+            source = source_record(asset, directory, wanted, saved, self._references, names)
+            return (yield from _sprites(request, objects, wanted, source, by_name=asset.kind == "objects"))
         source = source_record(asset, directory, settings, saved, self._references, names)
         by_name, room = asset.kind == "objects", Room(*request["room"]) if "room" in request else None
         if "survey" in request:
@@ -77,6 +83,21 @@ class Baker:
 
 def serve() -> NoReturn:
     serving.serve(Baker().answer)
+
+
+def _sprites(
+    request: Message,
+    objects: list[Object] | None,
+    settings: SpriteSettings,
+    source: Message,
+    *,
+    by_name: bool,
+) -> Steps[Message]:
+    from .sprites import sprite_steps  # which a bake has no need to load
+
+    name = request["name"]
+    sheet = yield from sprite_steps(request["directory"], objects, settings, name, source, by_name=by_name)
+    return {"sidecar": str(sheet.path), "name": name, "message": sheet.summary}
 
 
 def _for_set(request: Message) -> Steps[Message]:

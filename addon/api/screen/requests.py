@@ -9,7 +9,7 @@ from ...blender.scene.notes import script_notes, simulation_notes
 from ...blender.scene.opening import open_blend
 from ...blender.typed import current_layer, current_scene
 from ...errors import UsageError
-from ...formats.screen_settings import checked_frames, parse_frames
+from ...settings.frames import checked_frames, parse_frames
 
 Frames = str | int | range | None
 

@@ -15,7 +15,7 @@ from .. import colour_space
 from ..gpu.errors import Unsupported
 from .cycles.renderer import CyclesRenderer
 from .raster.cost import cycles_is_faster
-from .raster.renderer import RasterRenderer
+from .raster.renderer import Kept, RasterRenderer
 from .raster.self_test import PIPELINE, SCANLINES
 from .subject import Subject
 
@@ -46,6 +46,7 @@ def with_renderer(
     samples: int,
     choice: RendererChoice,
     work: Callable[[Renderer], Steps[Result]],
+    kept: Kept | None = None,
 ) -> Steps[tuple[Result, Chosen]]:
     """Do `work` with a renderer for views like these. If the GPU fails on the way, Cycles starts it again."""
 
@@ -57,7 +58,7 @@ def with_renderer(
     reason = ""
     if choice != "cycles":
         try:
-            raster = RasterRenderer(subject, layers, samples, views)
+            raster = RasterRenderer(subject, layers, samples, views, kept)
             if choice == "auto" and cycles_is_faster(raster, samples, views):
                 raise Unsupported("so many triangles are quicker to trace than to draw")
             with (SCANLINES if raster.uses_scanlines else PIPELINE).required():

@@ -17,7 +17,6 @@ from ..materials.graph import is_zero
 from ..materials.surface import ReducedMaterial
 from ..scene.instances import SURFACELESS, Drawable, Identity, Instances, read_instances
 from ..scene.materials import FrameMaterials
-from ..scene.members import Role
 from ..scene.meshes import PlacedMesh, read_mesh, used_materials
 from ..scene.notes import script_notes, simulation_notes, unkeyed_notes
 from ..scene.reader import EvaluatedFrame, SceneReader
@@ -34,7 +33,7 @@ _MOST_EXACT_POINTS = 4_000_000
 @dataclass(eq=False)
 class Subject:
     reader: SceneReader
-    frame: int
+    frame: float
     origin: np.ndarray  # in the world
     meshes: list[PlacedMesh]
     materials: list[ReducedMaterial]
@@ -65,20 +64,60 @@ class Subject:
         """Whether it may. A texture can still turn out black."""
         return not all(is_zero(material.surface.emission) for material in self.materials)
 
-    @cached_property
-    def hull(self) -> Hull:
-        """Around what can be seen."""
-        clouds = [points for _, points in self.others]
+    def shown_points(self) -> np.ndarray:
+        """(n, 3), which reach as far as what can be seen."""
+        clouds = [np.empty((0, 3)), *(points for _, points in self.others)]
         for mesh in self.meshes:
             shows = np.array([material.surface.alpha != 0.0 for material in mesh.materials])[mesh.slots]
             used = np.zeros(len(mesh.positions), bool)
             used[mesh.triangles if shows.all() else mesh.triangles[shows]] = True
             clouds.append(_placed(mesh.positions[used], mesh.matrices[mesh.matrices[..., :3].any((1, 2))]))
-        points = np.concatenate(clouds, dtype=np.float32)
+        return np.concatenate(clouds, dtype=np.float32)
+
+    @cached_property
+    def hull(self) -> Hull:
+        points = self.shown_points()
         if not len(points):
             cause = "Nothing shows: it is fully transparent, or 0 units across. Check its alpha and scale."
             raise OctaviewError(" ".join([cause, *self.notes]))
         return Hull.around(points)
+
+
+class SubjectReader:
+    """Reads objects as a render of the current scene has them. Its subjects last as long as `scratch`."""
+
+    def __init__(
+        self,
+        scratch: Scratch,
+        objects: Sequence[Object],
+        root: Object | None,
+        find_extras: ExtrasFinder,
+        *,
+        is_still: bool = True,
+    ) -> None:
+        scratch.enter_context(paused_swaps())
+        self._scratch, self._objects, self._root, self._find_extras = scratch, objects, root, find_extras
+        self.reader = SceneReader(
+            current_scene(),
+            current_layer(),
+            dict.fromkeys(objects, "seen"),
+            needed=[root] if root else [],
+            narrow=True,
+            is_still=is_still,
+            with_camera=False,
+        )
+
+    def read(self, reading: EvaluatedFrame) -> Subject:
+        reader, objects = self.reader, self._objects
+        subject = Subject(reader, reading.moment, np.zeros(3), [], [], [])
+        instances = read_instances(reading.depsgraph, reader.roles, with_looks=True)
+        instances = _to_bake(subject, instances, self._find_extras)
+        _Gatherer(subject, FrameMaterials(self._scratch, reader.engine)).add(instances)
+        if self._root:
+            subject.pivot = np.array(evaluated(self._root, reading.depsgraph).matrix_world.translation, float)
+        if any(obj.animation_data and obj.animation_data.drivers for obj in objects):
+            subject.notes += script_notes("open it in Blender, allow them, and bake it there")
+        return subject
 
 
 def capture(
@@ -88,29 +127,16 @@ def capture(
     frame: int | None = None,
     find_extras: ExtrasFinder = lambda instances: {},
 ) -> Subject:
-    """The objects as a render of the current scene has them. The subject lasts as long as `scratch`."""
-    scratch.enter_context(paused_swaps())
-    roles: dict[Object, Role] = dict.fromkeys(objects, "seen")
-    reader = SceneReader(
-        current_scene(),
-        current_layer(),
-        roles,
-        needed=[root] if root else [],
-        narrow=True,
-        with_camera=False,
-    )
-    subject = Subject(reader, reader.own_frame if frame is None else frame, np.zeros(3), [], [], [])
+    """The objects at one frame, or else at the current one."""
+    subjects = SubjectReader(scratch, objects, root, find_extras)
+    reader = subjects.reader
 
-    def read(reading: EvaluatedFrame) -> None:
-        instances = _to_bake(subject, read_instances(reading.depsgraph, roles, with_looks=True), find_extras)
-        _Gatherer(subject, FrameMaterials(scratch, reader.engine)).add(instances)
+    def read(reading: EvaluatedFrame) -> Subject:
+        subject = subjects.read(reading)
         subject.notes += unkeyed_notes(reader, objects, reading)
-        if root:
-            subject.pivot = np.array(evaluated(root, reading.depsgraph).matrix_world.translation, float)
+        return subject
 
-    reader.at(subject.frame, read)
-    if any(obj.animation_data and obj.animation_data.drivers for obj in objects):
-        subject.notes += script_notes("open it in Blender, allow them, and bake it there")
+    subject = reader.at(reader.own_frame if frame is None else frame, read)
     if any(obj.rigid_body for obj in objects):
         subject.notes += simulation_notes(reader.scene)
     return subject

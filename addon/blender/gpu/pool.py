@@ -40,6 +40,7 @@ _PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
 # An image that is read exactly is thinned out to spots. That moves each sample a little, which adds noise.
 _SPOTS_PER_SAMPLE = 2.5
 _FEWEST_SPOTS, _MOST_SPOTS = 512, 2048  # along a side
+_MOST_BLUR = 1.4  # half a mip level
 
 
 class Blend(IntEnum):
@@ -142,3 +143,22 @@ class Pool:
         if self._rows * TABLE_WIDTH > MOST_TABLE_ENTRIES:
             raise Unsupported("its textures are too large to hold at once")
         return Level(row, width, height, blend)
+
+
+class KeptPool:
+    """An uploaded pool, which the poses of a model share for as long as it has enough detail."""
+
+    pool: Pool
+    texture: GPUTexture
+
+    def __init__(self) -> None:
+        self._footprints: Mapping[Lookup, float] | None = None
+
+    def provide(self, footprints: Mapping[Lookup, float]) -> Steps[None]:
+        held = self._footprints
+        if held is None or any(
+            held.get(key, math.inf) > _MOST_BLUR * each for key, each in footprints.items()
+        ):
+            self._footprints, self.pool = None, Pool()
+            yield from self.pool.load(footprints)
+            self._footprints, self.texture = footprints, self.pool.upload()

@@ -11,7 +11,8 @@ from ..handlers import has_frame_handlers
 _SIMULATING = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "PARTICLE_SYSTEM")
 _TRACKING = ("CAMERA_SOLVER", "FOLLOW_TRACK", "OBJECT_SOLVER")
 _CAMERA_NODES = ("GeometryNodeInputActiveCamera", "GeometryNodeCameraInfo")
-_SCENE_NODES = (*_CAMERA_NODES, "GeometryNodeSimulationOutput", "GeometryNodeBake")
+_SIMULATION_NODE = "GeometryNodeSimulationOutput"
+_SCENE_NODES = (*_CAMERA_NODES, _SIMULATION_NODE, "GeometryNodeBake")
 _OTHER_TIMES = ("frame_float", "frame_current_final", "frame_subframe")
 
 
@@ -26,6 +27,18 @@ def used_by(scene: Scene) -> set[ID]:
     """However indirectly. What only another scene uses is left out."""
     uses = _uses()
     return _reached(uses[scene], uses)
+
+
+def needed_by(objects: Iterable[Object]) -> set[ID]:
+    """They and all that they use, however indirectly, short of a scene."""
+    return {block for block in _reached(objects, _uses()) if not isinstance(block, Scene)}
+
+
+def simulates(block: ID) -> bool:
+    """Whether its state at one frame follows from that at the frame before."""
+    if isinstance(block, Object):
+        return bool(block.rigid_body) or any(modifier.type in _SIMULATING for modifier in block.modifiers)
+    return any(node.bl_idname == _SIMULATION_NODE for node in getattr(block, "nodes", ()))
 
 
 def camera_dependents() -> set[ID]:
@@ -82,10 +95,9 @@ def _reads_the_scene(block: ID) -> bool:
         if is_python or any(variable.type == "CONTEXT_PROP" for variable in driver.variables):
             return True
     if isinstance(block, Object):
-        return bool(
-            block.rigid_body
+        return (
+            simulates(block)
             or block.type in ("GPENCIL", "GREASEPENCIL")  # Line Art draws the scene
-            or any(modifier.type in _SIMULATING for modifier in block.modifiers)
             or any(constraint.type in _TRACKING for constraint in block.constraints)
         )
     return any(node.bl_idname in _SCENE_NODES for node in getattr(block, "nodes", ()))

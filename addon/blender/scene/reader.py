@@ -1,5 +1,6 @@
 """Evaluate the user's own scene as a render does, frame after frame, and leave it as it was."""
 
+import math
 import time
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -26,6 +27,7 @@ class EvaluatedFrame(NamedTuple):
     """Nothing evaluated outlives the call that this is passed to."""
 
     frame: int
+    moment: float  # as it was asked for, which may be between two frames
     depsgraph: Depsgraph
     camera: Object | None  # evaluated
     continues: bool  # the depsgraph is the one of the call before, and lists what has changed since
@@ -82,15 +84,15 @@ class SceneReader:
     def camera_dependents(self) -> set[ID]:
         return camera_dependents()
 
-    def subframe(self, frame: int) -> float:
+    def subframe(self, frame: float) -> float:
         """A still is rendered between two frames if the scene stands there, and an animation never is."""
-        return self._own_subframe if self._is_still and frame == self.own_frame else 0.0
+        return self._own_subframe if self._is_still and frame == self.own_frame else frame % 1
 
-    def at(self, frame: int, read: Callable[[EvaluatedFrame], T]) -> T:
+    def at(self, frame: float, read: Callable[[EvaluatedFrame], T]) -> T:
         return self.some_frames([frame], read, 0.0)[0]
 
     def each_frame(
-        self, frames: Sequence[int], read: Callable[[EvaluatedFrame], T]
+        self, frames: Sequence[float], read: Callable[[EvaluatedFrame], T]
     ) -> Generator[T, None, None]:
         """Yield `read` of each frame. Between two results, the scene is the user's own."""
         done, seconds = 0, _SECONDS_IN_BACKGROUND if bpy.app.background else _SECONDS_IN_A_WINDOW
@@ -100,7 +102,7 @@ class SceneReader:
             yield from results
 
     def some_frames(
-        self, frames: Sequence[int], read: Callable[[EvaluatedFrame], T], seconds: float
+        self, frames: Sequence[float], read: Callable[[EvaluatedFrame], T], seconds: float
     ) -> list[T]:
         """`read` of as many frames as take some seconds, and of one at least. An engine cannot yield."""
         results, next_camera = self._run(frames, read, seconds, None)
@@ -108,7 +110,7 @@ class SceneReader:
 
     def _run(
         self,
-        frames: Sequence[int],
+        frames: Sequence[float],
         read: Callable[[EvaluatedFrame], T],
         seconds: float,
         camera: Object | None,
@@ -130,8 +132,9 @@ class SceneReader:
                         self._go_to(engine, frame)
                     active = self._camera or scene.camera
                     seen_by = evaluated(active, depsgraph) if active else None
+                    continues = bool(results) and not is_cut
                     results.append(
-                        read(EvaluatedFrame(frame, depsgraph, seen_by, bool(results) and not is_cut))
+                        read(EvaluatedFrame(math.floor(frame), frame, depsgraph, seen_by, continues))
                     )
                     if time.monotonic() > deadline:
                         break
@@ -150,12 +153,12 @@ class SceneReader:
                 self._set_cameras(scratch, camera)
             return with_render_depsgraph(host, layer, step, added=self._absent, hidden=self._hidden)
 
-    def _go_to(self, engine: RenderEngine, frame: int) -> bool:
+    def _go_to(self, engine: RenderEngine, frame: float) -> bool:
         """Whether a marker switched cameras, which happens after this evaluation but before a render's."""
         before = self.scene.camera
         for block in self._untimed:
             block.update_tag()
-        engine.frame_set(frame, self.subframe(frame))
+        engine.frame_set(math.floor(frame), self.subframe(frame))
         return self.scene.camera != before
 
     def _set_cameras(self, scratch: Scratch, first: Object | None) -> None:

@@ -56,7 +56,7 @@ class Replica:
         # The user's materials that stand-ins wear copies of, and those copies.
         self._material_copies: dict[bpy.types.Material | None, bpy.types.Material] = {}
 
-    def rehearse(self, frame: int, owners: Iterable[Object]) -> None:
+    def rehearse(self, frame: float, owners: Iterable[Object]) -> None:
         """Find how these objects evaluate here."""
         self._frame_data.clear()
         set_frame(self.scene, frame, self._reader.subframe(frame))

@@ -19,3 +19,11 @@ def coverage_in(layers: Layers) -> np.ndarray:
 def height_in(layers: Layers) -> np.ndarray:
     """The mean over the covered samples alone."""
     return layers[HEIGHT.map][..., HEIGHT.index] / np.maximum(coverage_in(layers), 1e-6)
+
+
+def covered_means(layers: Layers, coverage: np.ndarray, covered: np.ndarray) -> dict[str, np.ndarray]:
+    """(n, 4) of each layer, row by row: the mean over the covered samples of each `covered` texel."""
+    texels = np.flatnonzero(covered)
+    weight = (1 / coverage.take(texels))[:, None]
+    means = {name: layer.reshape(-1, 4).take(texels, axis=0) * weight for name, layer in layers.items()}
+    return {name: v if np.isfinite(v.sum()) else np.nan_to_num(v, posinf=1e9) for name, v in means.items()}

@@ -22,7 +22,7 @@ from ..colour import to_bytes, to_srgb_bytes
 from .dilation import distance_alpha, nearest_covered
 from .encoding import MIDDLE_HEIGHT, as_half_floats, encode_emission, encode_heights, encode_normals
 from .framing import Cell
-from .layers import Layers, coverage_in
+from .layers import Layers, coverage_in, covered_means
 
 _FAINTEST_COVERAGE = 0.5 / 255
 # What a cell that shows nothing holds, besides a normal towards the viewer and zeros.
@@ -67,7 +67,7 @@ class Atlas:
         self._normal_lengths += float(np.linalg.norm(some, axis=-1).sum())
         self._normal_count += float(coverage[::4, ::4].sum())
         source = _dilation(cell, covered)
-        for name, values in _covered_means(layers, coverage, covered).items():
+        for name, values in covered_means(layers, coverage, covered).items():
             if name == HEIGHT.map:
                 self.height[cell.window] = encode_heights(values[:, HEIGHT.index]).take(source)
             self._store(name, cell, self._encode(name, values, cell), source)
@@ -78,8 +78,9 @@ class Atlas:
         """`lit` is a layer whose fourth channel is its own coverage."""
         covered = lit[..., 3] >= _FAINTEST_COVERAGE
         if covered.any():
-            values = _covered_means({LIT.name: lit}, lit[..., 3], covered)[LIT.name]
+            values = covered_means({LIT.name: lit}, lit[..., 3], covered)[LIT.name]
             self._store(LIT.name, cell, self._encode(LIT.name, values, cell), _dilation(cell, covered))
+            self._channel(channel_of("outline"))[cell.window] = self.coverage[cell.window]
 
     def darken(self, cell: Cell, occlusion: np.ndarray) -> None:
         """Multiply the cell's occlusion by one value for each covered texel, row by row."""
@@ -125,13 +126,6 @@ class Atlas:
             self._maps[name] = np.zeros((self._size, self._size, 4), texels.dtype)
         word = f"u{4 * texels.itemsize}"
         self._maps[name].view(word)[(*cell.window, 0)] = texels.view(word).take(source)
-
-
-def _covered_means(layers: Layers, coverage: np.ndarray, covered: np.ndarray) -> dict[str, np.ndarray]:
-    texels = np.flatnonzero(covered)
-    weight = (1 / coverage.take(texels))[:, None]
-    means = {name: layer.reshape(-1, 4).take(texels, axis=0) * weight for name, layer in layers.items()}
-    return {name: v if np.isfinite(v.sum()) else np.nan_to_num(v, posinf=1e9) for name, v in means.items()}
 
 
 def _dilation(cell: Cell, covered: np.ndarray) -> np.ndarray:

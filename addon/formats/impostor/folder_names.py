@@ -16,7 +16,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ...errors import OctaviewError
 from ...files.names import safe_name
@@ -28,9 +28,25 @@ from .sources import Asset, has_content, sidecar_path
 _UNSAVED = "unsaved"
 
 
-class Folder(NamedTuple):
+class Sourced(Protocol):
+    @property
+    def source(self) -> dict[str, Any] | None: ...
+
+
+Made = TypeVar("Made", bound=Sourced)
+
+
+class Product(NamedTuple, Generic[Made]):
+    """What such folders hold: impostors, or sprite sheets."""
+
+    path: Callable[[Path, str], Path]  # of the file that describes the one with that name
+    read: Callable[[Path], Made]
+    require_readable: Callable[[Path], object]
+
+
+class Folder(NamedTuple, Generic[Made]):
     name: str
-    earlier: Sidecar | None  # the source's own impostor, if it has one
+    earlier: Made | None  # the source's own, if it has one
 
 
 class OpenFile(NamedTuple):
@@ -40,36 +56,40 @@ class OpenFile(NamedTuple):
     made_unsaved: Callable[[dict[str, Any]], bool]  # whether it wrote this `source` record while unsaved
 
 
-def choose_folder(directory: Path, asset: Asset, open_file: OpenFile | None = None) -> Folder:
+def choose_folder(
+    product: Product[Made], directory: Path, asset: Asset, open_file: OpenFile | None = None
+) -> Folder[Made]:
     """`asset.name` is the name to try first. It comes from `plainest_name` or `distinct_names`."""
     spellings = defaultdict(list)
     for name in sorted(os.listdir(directory)) if directory.is_dir() else ():  # noqa: PTH208
         spellings[folded(name)].append(name)
 
-    def impostors_called(name: str) -> list[Path]:
-        paths = (sidecar_path(directory, spelling) for spelling in spellings.get(folded(name), ()))
+    def called(name: str) -> list[Path]:
+        paths = (product.path(directory, spelling) for spelling in spellings.get(folded(name), ()))
         return [path for path in paths if os.path.lexists(path)]
 
     names = _names_by_place(asset)
     for name in dict.fromkeys([asset.name, *names, *_names_when_open(asset, spellings)]):
-        for path in impostors_called(name):
+        for path in called(name):
             try:
-                sidecar = read_sidecar(path)
+                made = product.read(path)
             except OctaviewError:
                 continue
-            if is_baked_from(sidecar.source or {}, asset, directory, open_file):
-                return Folder(path.parent.name, sidecar)
+            if is_baked_from(made.source or {}, asset, directory, open_file):
+                return Folder(path.parent.name, made)
     fallbacks: Iterable[str]
     if open_file:
         fallbacks = (_prefixed(prefix, asset) for prefix in chain([_stem(asset)], map(str, count(2))))
     else:  # plainer names than its own are left to the other files of its batch
         fallbacks = names[names.index(asset.name) + 1 :] if asset.name in names else names[-1:]
     for name in chain([asset.name], fallbacks):
-        taken = impostors_called(name)
+        taken = called(name)
         if not taken:
             return Folder(spellings.get(folded(name), [name])[0], None)
         for path in taken:
-            earlier_index(path)  # a damaged one may well be this source's, which a second would hide
+            product.require_readable(
+                path
+            )  # a damaged one may well be this source's, which a second would hide
     raise OctaviewError(f"Other sources have every name for it in '{directory}'. Choose another folder.")
 
 
@@ -95,6 +115,9 @@ def earlier_index(path: Path) -> Sidecar | SetSidecar | None:
         raise OctaviewError(
             f"{error} It will not be replaced: move its folder away, or choose another."
         ) from None
+
+
+IMPOSTORS = Product(sidecar_path, read_sidecar, earlier_index)
 
 
 def plainest_name(asset: Asset) -> str:

@@ -13,6 +13,7 @@ from ...files.names import SIDECAR_SUFFIX
 from ...files.ownership import is_intact
 from ...files.places import place_record
 from ...settings.bake import BakeSettings, Target
+from ...settings.declaration import Settings
 from .digests import digest
 from .sidecar import Index, Sidecar
 
@@ -58,7 +59,7 @@ def version() -> str:
 def source_record(
     asset: Asset,
     directory: Path,
-    settings: BakeSettings,
+    settings: Settings,
     sha256: str | None,
     references: dict[str, str | None],
     objects: list[str] | None,
@@ -74,7 +75,7 @@ def source_record(
     }
 
 
-def _recipe(settings: BakeSettings) -> dict[str, Any]:
+def _recipe(settings: Settings) -> dict[str, Any]:
     return {"settings": json.loads(json.dumps(asdict(settings))), "version": version()}
 
 
@@ -87,7 +88,7 @@ def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSetti
     )
 
 
-def is_record_of(record: dict[str, Any], asset: Asset, settings: BakeSettings) -> bool:
+def is_record_of(record: dict[str, Any], asset: Asset, settings: Settings) -> bool:
     """Whether a `source_record` is of the asset as it is now, with these settings."""
     references, beside = record.get("references"), Path(asset.file).resolve().parent
     return (

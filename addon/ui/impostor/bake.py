@@ -14,7 +14,7 @@ from ...settings.bake import BakeSettings
 from ...settings.presets import bake_settings
 from ...steps import Steps
 from ..context import has_selection, scene_of, selection
-from ..properties import properties_for, values_of
+from ..properties import given_values, properties_for
 from ..running import StepsOperator
 from .state import PLACES, bake_panel, forget_icons, panel_values
 
@@ -86,10 +86,7 @@ class OCTAVIEW_OT_bake(BakeOperator):
         return has_selection(context)
 
     def steps(self, context: Context) -> Steps[SceneBake]:
-        panel, own = bake_panel(scene_of(context)), self.properties
-        given = {
-            name: value for name, value in values_of(own, BakeSettings).items() if own.is_property_set(name)
-        }
+        panel, given = bake_panel(scene_of(context)), given_values(self.properties, BakeSettings)
         values = given if self.preset else {**panel_values(panel), **given}
         folder = output_folder(self.directory or panel.directory)
         objects = selection(context)

@@ -9,11 +9,13 @@ from bpy.types import Context, Event, Scene
 
 from ...errors import OctaviewError
 from ...settings import presets
+from ...settings.sprites import SpriteSettings
 from ..context import scene_of, window_manager
 from ..layout import layout_of, pass_arguments
 from ..operators import ReportingOperator, Status
 from ..properties import title
 from .library import library_panel
+from .sprites import set_sprite_panel, sprite_panel, sprite_values
 from .state import bake_panel, panel_settings, set_panel
 
 _PACKAGE = __name__.removesuffix(".ui.impostor.presets")
@@ -45,6 +47,8 @@ class OCTAVIEW_OT_use_preset(_PresetOperator):
         set_panel(bake_panel(scene), presets.bake_settings(name))
         if share := presets.batch_settings(name).share:
             library_panel(scene).share = share
+        if presets.has_sprites(name):
+            set_sprite_panel(sprite_panel(scene), presets.sprite_settings(name))
 
 
 class OCTAVIEW_OT_save_preset(_PresetOperator):
@@ -60,7 +64,8 @@ class OCTAVIEW_OT_save_preset(_PresetOperator):
         return window_manager().invoke_props_dialog(self)
 
     def act(self, scene: Scene, name: str) -> None:
-        path = presets.save_preset(name, panel_settings(scene), library_panel(scene).share)
+        sprites = SpriteSettings.from_values(sprite_values(sprite_panel(scene)))
+        path = presets.save_preset(name, panel_settings(scene), library_panel(scene).share, sprites)
         self.report({"INFO"}, f"Saved {path}")
 
 

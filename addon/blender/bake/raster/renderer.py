@@ -1,6 +1,6 @@
 """Draw orthographic views of a subject, page by page."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Hashable, Iterator, Sequence
 from itertools import zip_longest
 
 import gpu
@@ -14,6 +14,7 @@ from ....settings.bake import RendererName
 from ....steps import Steps
 from ...gpu import context, drawing
 from ...gpu.drawing import Area, Canvas, Uniform, bind, drawing_state, numbered_batch
+from ...gpu.pool import KeptPool
 from ...gpu.tables import upload, upload_uniform
 from .pages import Patch, paginate
 from .shaders import PATCHES_PER_GROUP, TABLES, TRIANGLES_PER_BATCH, Shaders
@@ -27,13 +28,29 @@ _FEWEST_FOR_SCANLINES = 1_000_000
 _TYPICAL_VIEWS = 100  # enough to tell how many fit on a page
 
 
+class Kept:
+    """What the renderers of a model's poses hand on to each other. They take the same number of samples."""
+
+    def __init__(self) -> None:
+        self.textures = KeptPool()
+        self.shaders: dict[Hashable, GPUShader] = {}
+        self.canvases: dict[Hashable, tuple[Canvas, Canvas, Canvas]] = {}  # the last, once they are free
+
+
 class RasterRenderer:
     """`views` are those to come. Their texels are of much the same size, and each holds the whole subject."""
 
     name: RendererName = "raster"
 
-    def __init__(self, subject: Geometry, layers: Sequence[str], samples: int, views: Sequence[View]) -> None:
-        self._layers = layers
+    def __init__(
+        self,
+        subject: Geometry,
+        layers: Sequence[str],
+        samples: int,
+        views: Sequence[View],
+        kept: Kept | None = None,
+    ) -> None:
+        self._layers, self._kept = layers, kept or Kept()
         self._lattice = Lattice.within(samples)
         self._texel = _finest_texel(views)
         self.tables = SubjectTables(subject, self._lattice, self._texel)
@@ -50,8 +67,8 @@ class RasterRenderer:
 
     def prepare(self) -> Steps[None]:
         context.recycle_buffers()
-        yield from self.tables.upload(scanlines=self.uses_scanlines)
-        self._shaders = Shaders(self.tables, self._lattice)
+        yield from self.tables.upload(self._kept.textures, scanlines=self.uses_scanlines)
+        self._shaders = Shaders(self.tables, self._lattice, self._kept.shaders)
         self._shading = self._shaders.shading(self._layers)
         for draw in self.tables.draws:  # now, while a failure can still hand over to Cycles
             self._shaders.visibility(draw.program, scanlines=draw.scanline_steps is not None)
@@ -69,9 +86,8 @@ class RasterRenderer:
 
     def render(self, views: Sequence[View]) -> Generator[Layers | None, None, None]:
         pages, side = paginate(views, self._lattice, whole_groups=self.uses_scanlines)
-        page = Canvas((side, side), colours=1, depth=True, colour_format=self.tables.page_format)
-        shaded = Canvas((side // self._lattice.shear.diagonal() + 2).tolist(), colours=len(self._layers))
-        elsewhere = Canvas((1, 1), colours=1)
+        kept, shape = self._kept, (side, self.tables.page_format, len(self._layers))
+        page, shaded, elsewhere = canvases = kept.canvases.pop(shape, None) or self._canvases(side)
         most_steps = _STEPS_PER_DISPATCH * min(_finest_texel(views) / self._texel, 1) ** 2
         dispatches = [_dispatches(draw, most_steps) for draw in self.tables.draws]
         pieces: list[tuple[Patch, np.ndarray]] = []
@@ -92,7 +108,14 @@ class RasterRenderer:
                 if patch.texels.corners[2:] == size:
                     finished.append(dict(zip(self._layers, _joined(pieces, size), strict=True)))
                     pieces = []
+        kept.canvases = {shape: canvases}
         yield from finished
+
+    def _canvases(self, side: int) -> tuple[Canvas, Canvas, Canvas]:
+        self._kept.canvases = {}
+        page = Canvas((side, side), colours=1, depth=True, colour_format=self.tables.page_format)
+        shaded = Canvas((side // self._lattice.shear.diagonal() + 2).tolist(), colours=len(self._layers))
+        return page, shaded, Canvas((1, 1), colours=1)
 
     def _begin(self, patches: list[Patch], page: Canvas) -> dict[str, Uniform]:
         """Draws all but the scanlines, and gives the uniforms of this page."""

@@ -1,6 +1,6 @@
 """Assemble the shaders for one subject."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +33,10 @@ _VISIBILITY_CONSTANTS: Variables = dict.fromkeys(
 
 
 class Shaders:
-    def __init__(self, tables: SubjectTables, lattice: Lattice) -> None:
-        self._tables = tables
+    """`compiled` may come from another subject with the same lattice, and gets what this one adds."""
+
+    def __init__(self, tables: SubjectTables, lattice: Lattice, compiled: dict[Hashable, GPUShader]) -> None:
+        self._tables, self._compiled = tables, compiled
         samples = len(lattice.offsets)
         self._macros: dict[str, str | int] = {
             "TRIANGLES_PER_BATCH": TRIANGLES_PER_BATCH,
@@ -48,11 +50,11 @@ class Shaders:
             "SHEAR": _mat2(lattice.shear),
             "UNSHEAR": _mat2(np.linalg.inv(lattice.shear) * samples),
         }
-        self._compiled: dict[tuple[bool, tuple[str | None, bool] | None], GPUShader] = {}
 
     def visibility(self, program: Program | None, *, scanlines: bool) -> GPUShader:
         """Draws the visibility buffer. `program` is the alpha test, or None for opaque triangles."""
-        key = scanlines, (program.opacity, program.is_cut_out) if program else None
+        test = (program.opacity, program.is_cut_out, program.opacity_slots) if program else None
+        key = scanlines, test, self._tables.page_format
         if key not in self._compiled:
             self._compiled[key] = self._scanlines(program) if scanlines else self._pipeline(program)
         return self._compiled[key]
@@ -126,9 +128,10 @@ class Shaders:
             + _shade_function(self._tables.surface_bodies)
             + _glsl("shading_fragment")
         )
-        return drawing_shader(
-            uniforms, covering_viewport(), source, outputs=[f"out_{name}" for name in layers]
-        )
+        if source not in self._compiled:
+            outputs = [f"out_{name}" for name in layers]
+            self._compiled[source] = drawing_shader(uniforms, covering_viewport(), source, outputs=outputs)
+        return self._compiled[source]
 
     def _head(self, macros: Mapping[str, str]) -> str:
         return material_glsl.head({**self._macros, **macros}) + _glsl("subject")

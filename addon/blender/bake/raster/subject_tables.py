@@ -14,7 +14,7 @@ from ...gpu.compiling import FloatFormat
 from ...gpu.drawing import Uniform
 from ...gpu.errors import Unsupported
 from ...gpu.lookups import Lookup
-from ...gpu.pool import Pool
+from ...gpu.pool import KeptPool
 from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
 from ...materials.surface import ReducedMaterial
@@ -117,15 +117,14 @@ class SubjectTables:
             total += len(run.mesh.matrices) * np.array([small, len(run.steps) - small, samples, tested])
         return Workload(*total.tolist())
 
-    def upload(self, *, scanlines: bool) -> Steps[None]:
-        pool = Pool()
-        yield from pool.load(self._footprints())
+    def upload(self, kept: KeptPool, *, scanlines: bool) -> Steps[None]:
+        yield from kept.provide(self._footprints())
         self.parameters = np.zeros((len(self.programs), self.parameters_each, 4), np.float32)
         for rows, program in zip(self.parameters, self.programs, strict=True):
-            rows[: len(program.parameters)] = program.parameter_rows(pool)
+            rows[: len(program.parameters)] = program.parameter_rows(kept.pool)
             rows[-1] = self.surface_bodies.index(program.surface)
         self.uniforms: dict[str, Uniform] = {
-            "pool": pool.upload(),
+            "pool": kept.texture,
             "parameters": upload(self.parameters),
             "few_parameters": upload_uniform(self.parameters),
             "triangle_bits": self._triangle_bits,

@@ -1,0 +1,1 @@
+"""A model in motion: its clips, playing one, and its poses."""

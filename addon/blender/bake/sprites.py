@@ -1,0 +1,87 @@
+"""Render the sprites of a model's poses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...atlas.maps import ALBEDO, EMISSION, NORMAL, ORM
+from ...core.impostor.layers import Layers, coverage_in
+from ...core.impostor.occlusion import DepthPicture
+from ...core.sprites.cells import Sprite, empty_sprite, make_sprite
+from ...core.sprites.framing import Figure, Shot, SpriteFraming
+from ...core.sprites.studio import normals_in, studio_colours, sun_bases
+from ...settings.sprites import SpriteSettings
+from ...steps import Steps
+from .. import colour_space
+from .cycles.lit import render_lit
+from .raster.renderer import Kept
+from .rendering import Chosen, Renderer, for_each, with_renderer
+from .subject import Subject
+
+
+class SpriteRenderer:
+    def __init__(self, framing: SpriteFraming, settings: SpriteSettings) -> None:
+        self._framing, self._settings, self._kept = framing, settings, Kept()
+        self._choice = settings.renderer
+        self.chosen = Chosen("raster", "")  # Cycles, once any pose has needed it
+
+    def close(self) -> None:
+        del self._kept
+
+    def nothing(self) -> list[Sprite]:
+        return [empty_sprite(-anchor) for anchor in self._framing.anchors]
+
+    def render(self, subject: Subject, figure: Figure) -> Steps[list[Sprite]]:
+        """One for each view."""
+        framing, settings = self._framing, self._settings
+        shots = framing.shots(figure, framing.bases)
+        suns = framing.shots(figure, sun_bases(framing.bases)) if settings.light == "studio" else []
+        views = [shot.view for shot in (*suns, *shots)]
+        names = [each.name for each in (ALBEDO, NORMAL, ORM, EMISSION) if each != EMISSION or subject.emits]
+        lit: dict[int, np.ndarray] = {}
+        if settings.light == "scene":
+            pictures = render_lit(subject, settings.samples, views, allow_missing=settings.missing_textures)
+            yield from for_each("Lighting", pictures, range(len(views)), lit.__setitem__)
+
+        def draw(renderer: Renderer) -> Steps[list[Sprite]]:
+            from_sun: list[DepthPicture] = []
+            sprites: list[Sprite] = []
+
+            def use(number: int, layers: Layers) -> None:
+                index = number - len(suns)
+                if index < 0:
+                    from_sun.append(DepthPicture.of_layers(views[number], layers))
+                else:
+                    sprites.append(self._sprite(index, shots[index], layers, from_sun, lit.get(index)))
+
+            yield from for_each("Rendering", renderer.render(views), range(len(views)), use)
+            return sprites
+
+        samples = 1 if settings.pixel_art else settings.samples
+        sprites, chosen = yield from with_renderer(
+            subject, views, names, samples, self._choice, draw, self._kept
+        )
+        if chosen.name == "cycles" and self._choice != "cycles":
+            self._choice, self.chosen = "cycles", chosen
+        self.chosen = self.chosen._replace(name=chosen.name)
+        return sprites
+
+    def _sprite(
+        self, index: int, shot: Shot, layers: Layers, from_sun: Sequence[DepthPicture], lit: np.ndarray | None
+    ) -> Sprite:
+        basis, is_hard = self._framing.bases[index], self._settings.pixel_art
+        coverage = coverage_in(layers)
+        covered = coverage > 0
+        if not covered.any():
+            return self.nothing()[index]
+        if from_sun:
+            colours = studio_colours(layers, shot.view, basis, from_sun[index], is_hard=is_hard)
+        elif lit is not None:
+            colours = lit[covered, :3] / np.maximum(lit[covered, 3:], 1e-6)
+        else:
+            given = (layers[each.name][covered, :3] for each in (ALBEDO, EMISSION) if each.name in layers)
+            colours = sum(given) / coverage[covered, None]
+        if (to_rec709 := colour_space.to_rec709()) is not None:
+            colours = colours @ to_rec709.T
+        normals = normals_in(layers, shot.view) @ basis.T if self._settings.normals else None
+        return make_sprite(coverage, colours, normals, shot.corner, is_hard=is_hard)

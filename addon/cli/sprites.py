@@ -1,0 +1,38 @@
+"""`octaview sprites`. Like `bake`, it needs no Blender in its own process."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TextIO
+
+from ..batch.sprites import SpriteBatch, shared_settings
+from ..settings.batch import BatchSettings
+from ..settings.presets import sprite_settings
+from ..settings.sprites import SpriteSettings
+from .batches import add_inputs, add_library_options, assets_of, run_batch, worker_command
+from .options import add_settings, given_settings
+
+
+def add_commands(subparsers: argparse._SubParsersAction) -> None:
+    parser = subparsers.add_parser("sprites", help="render sprite sheets of directions and poses")
+    add_inputs(parser, "sheet")
+    add_settings(parser, SpriteSettings)
+    add_library_options(parser, "share")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace, results: TextIO) -> int:
+    settings = sprite_settings(arguments.preset, **given_settings(arguments, SpriteSettings))
+    options = BatchSettings.from_values(given_settings(arguments, BatchSettings))
+    assets, only_file = assets_of(arguments, options)
+    batch = SpriteBatch(
+        assets,
+        arguments.output,
+        shared_settings(settings),
+        options,
+        worker_command(arguments),
+        only_file=only_file,
+        verbose=arguments.verbose,
+        sprites=settings,
+    )
+    return run_batch(batch, arguments, results)

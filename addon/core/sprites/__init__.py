@@ -1,0 +1,1 @@
+"""Sprite sheets: their views, their light and their packing."""
