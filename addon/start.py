@@ -7,6 +7,7 @@ from pathlib import Path
 
 _WORKERS = {
     "": "api.impostor.worker",
+    "mesh": "api.impostor.late_meshes",
     "render": "blender.scene.elsewhere.worker",
     "self-test": "blender.bake.raster.self_test_worker",
 }

@@ -13,13 +13,13 @@ from octaview.blender.scratch import Scratch
 from octaview.steps import finish
 
 
-def written(path, objects=None):
+def written(path, objects=None, switch_pixels=128):
     """Gives the notes."""
     objects = objects or list(bpy.context.scene.objects)
     bpy.context.view_layer.update()
     with Scratch() as scratch:
         subject = finish(read_subject(scratch, objects, lambda _: {}, None, allow_missing=True))
-        finish(write_mesh(subject, path))
+        finish(write_mesh(subject, path, -subject.origin, switch_pixels))
     return subject.notes
 
 

@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..settings.check import CheckSettings
 from ..steps import finish
 from .batch_progress import printable
-from .options import add_settings, given_settings
+from .options import add_settings, add_source, given_settings
 from .progress import ProgressPrinter
 
 if TYPE_CHECKING:
@@ -23,10 +23,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     parser.add_argument(
         "sidecar", type=Path, metavar="SIDECAR", help="an impostor's .octaview.json, or a set's"
     )
-    parser.add_argument(
-        "--source", type=Path, metavar="INPUT", help="default: the file that the sidecar names"
-    )
-    parser.add_argument("--objects", nargs="+", metavar="NAME", help="default: those that were baked")
+    add_source(parser)
     parser.add_argument(
         "-o",
         "--output",

@@ -83,6 +83,27 @@ def test_render_settings_do_not_reach_the_maps(bake, renderer, scene, busy):
     assert all((plain.images[name] == spoiled.images[name]).all() for name in plain.maps)
 
 
+@pytest.mark.slow
+def test_the_scene_is_untouched_by_its_near_mesh(scene, tmp_path):
+    models.add(material=models.material(lambda n: n.TexNoise(out="Color")))
+    models.add(
+        "card", (3, 0, 0), models.material(lambda n: n.ValToRGB(n.TexImage(image=models.leaf_image())))
+    )
+    spoil_render_settings(scene)
+    bpy.context.view_layer.update()
+    before, settings = snapshot(), bake_settings(layout="ring", views=1, size=16, target=["godot"], fit="off")
+    stages = [progress.stage for progress in api.bake_steps(tmp_path / "whole", None, settings)]
+    assert snapshot() == before
+    texturing = [count for count, stage in enumerate(stages, 1) if stage == "Texturing the near mesh"]
+    assert len(texturing) > 1
+    for count in (texturing[0], texturing[-1]):
+        steps = api.bake_steps(tmp_path / "cancelled", None, settings)
+        for _ in range(count):
+            next(steps)
+        steps.close()
+        assert snapshot() == before and not (tmp_path / "cancelled").exists()
+
+
 def test_the_scene_is_untouched_by_a_bake_and_by_a_cancel_at_any_step(tmp_path, renderer, scene, busy):
     spoil_render_settings(scene)
     before = snapshot()

@@ -4,7 +4,12 @@ import bpy
 import models
 import near_meshes
 import numpy as np
+import pytest
+from library_assets import SMALL
 from models import add, image, leaf_image, material, paint
+from octaview import api
+from octaview.blender.bake.near_mesh import writing
+from octaview.blender.impostor.map_images import read_map
 from octaview.files.png import encode_png
 
 COLUMNS, PIXELS = 6, 48
@@ -19,9 +24,7 @@ def blotches(seed=0, size=8, space="sRGB", low=0.0, high=1.0):
 
 
 def bumps():
-    picture = blotches(1, space="Non-Color", low=0.2, high=0.8)
-    picture.pixels[2::4] = [0.9] * (len(picture.pixels) // 4)
-    return picture
+    return blotches(1, space="Non-Color", low=(0.2, 0.2, 0.9, 1), high=(0.8, 0.8, 0.9, 1))
 
 
 def mapped(n, picture, scale=(2, 3, 1), rotation=(0, 0, 0), **settings):
@@ -75,8 +78,12 @@ def shaded_leaf(n):
     return n.BsdfPrincipled(n.HueSaturation(hue, Color=leaf), Alpha=leaf.node.outputs["Alpha"])
 
 
-def displaced(method):
-    surface = paint((0.5, 0.5, 0.5))
+def displaced(method, bump=0.0):
+    def build(n):
+        normal = n.Bump(Distance=bump, Height=n.TexNoise(Scale=1, Detail=0)) if bump else None
+        return n.BsdfPrincipled((0.5, 0.5, 0.5), Normal=normal)
+
+    surface = material(build)
     n, surface.displacement_method = models.Nodes(surface.node_tree), method
     output = next(node for node in surface.node_tree.nodes if node.type == "OUTPUT_MATERIAL")
     n.feed(output.inputs["Displacement"], n.Displacement(n.TexNoise(Scale=2, Detail=0), 0.7, 0.6))
@@ -143,6 +150,7 @@ def gallery(folder):
             lambda n: n.BsdfPrincipled(Normal=n.Bump(Distance=0.5, Height=noise(n))), scale=(1, 1, -1)
         ),
         "displaced": displaced("BOTH"),
+        "displaced and bumped": displaced("BOTH", 0.3),
         "only bumped": displaced("BUMP"),
         "separate alpha": card(separate_alpha),
         "veil": card(lambda n: n.BsdfPrincipled((0.9, 0.2, 0.2), Alpha=0.4)),
@@ -164,11 +172,89 @@ def test_any_material_looks_as_its_source(scene, tmp_path):
     view = {"center": (0, 0, 0), "width": 2.2 * COLUMNS, "size": (COLUMNS * PIXELS, rows * PIXELS)}
     source = near_meshes.passes(objects.values(), **view)
     assert near_meshes.written(tmp_path / "a.glb", list(objects.values())) == []
-    near_meshes.written(tmp_path / "b.glb", list(objects.values()))
-    assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()
     mesh = near_meshes.passes([near_meshes.imported(tmp_path / "a.glb")], **view)
     found = {}
     for index, name in enumerate(objects):
         top, left = (PIXELS * each for each in divmod(index, COLUMNS))
         found[name] = near_meshes.errors(source, mesh, np.s_[top : top + PIXELS, left : left + PIXELS])
     assert {name: each for name, each in found.items() if not max(each) < TOLERANCES.get(name, 0.02)} == {}
+
+
+def hair(rng):
+    curves = bpy.data.hair_curves.new("Hair")
+    curves.add_curves([6] * 40)
+    points = rng.uniform(-1, 1, (40, 1, 3)) * (1, 1, 0) + np.linspace(0, 1, 6)[:, None] * (0.3, 0, 2)
+    curves.attributes["position"].data.foreach_set("vector", points.ravel())
+    curves.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", [0.015] * 240)
+    curves.materials.append(material(lambda n: n.MixRGB(n.HairInfo(out="Intercept"), (1, 0, 0), (0, 1, 0))))
+    return models.link("Hair", curves, (0, 0, -1))
+
+
+def berries():
+    def build(n, cube):
+        points = n.GeometryNodeMeshToPoints(cube, Radius=0.3)
+        return n.GeometryNodeSetMaterial(points, Material=paint((0, 0, 1)))
+
+    return models.geometry_nodes(add(location=(3, 0, 0), scale=(0.7,) * 3, rotation_euler=(0, 0, 0.5)), build)
+
+
+def test_hair_and_points_keep_their_area_and_colours(scene, tmp_path):
+    scene.render.engine, objects = "CYCLES", [hair(np.random.default_rng(0)), berries()]
+    view = {"center": (1.5, 0, 0), "width": 6, "size": (96, 48), "samples": 16}
+    source = near_meshes.passes(objects, **view)
+    near_meshes.written(tmp_path / "a.glb")
+    mesh = near_meshes.passes([near_meshes.imported(tmp_path / "a.glb")], **view)
+    for part in (np.s_[:24, :48], np.s_[24:, :48], np.s_[:, 48:]):
+        assert mesh[0][part].sum() == pytest.approx(source[0][part].sum(), rel=0.06)
+        ours, theirs = (each[1][part].sum((0, 1)) / each[0][part].sum() for each in (mesh, source))
+        assert ours == pytest.approx(theirs, abs=0.05)
+
+
+@pytest.mark.parametrize("density", [0.5, 1.5])
+def test_a_fine_cut_out_covers_as_much_in_the_mip_level_of_the_switch(tmp_path, density):
+    """Tested at 0.5, that level would lose the sparse one, and swell the dense one."""
+    pixels = np.ones((512, 512, 4))
+    shown = np.random.default_rng(0).random((512, 512)) < np.linspace(0, 1, 512) ** (1 / density**2.5) * 0.9
+    pixels[..., 3] = shown
+    add("card", material=models.cut_out(image(pixels)))
+    near_meshes.written(tmp_path / "a.glb", switch_pixels=64 * 2**0.5)
+    gltf, (file,) = near_meshes.content(tmp_path / "a.glb")
+    (tmp_path / "a.png").write_bytes(file)
+    alpha, cutoff = read_map(tmp_path / "a.png")[::-1, :, 3] / 255, gltf["materials"][0]["alphaCutoff"]
+    assert ((alpha > cutoff) == shown).all()
+    level = alpha.reshape(64, 8, 64, 8).mean((1, 3))
+    assert (level > cutoff).mean() == pytest.approx(shown.mean(), rel=0.05)
+    assert (level > 0.5).mean() != pytest.approx(shown.mean(), rel=0.05)
+
+
+def test_leaves_are_two_sided_and_pass_light_and_culled_faces_stay_culled(tmp_path):
+    def leaf(n):
+        return n.MixShader(0.4, n.BsdfDiffuse((0.2, 0.5, 0.1, 1)), n.BsdfTranslucent((0.2, 0.5, 0.1, 1)))
+
+    add("card", material=material(leaf, "Leaf"))
+    add(material=(bark := paint((0.3, 0.2, 0.1), Roughness=0.7, Metallic=0.2)))
+    bark.name, bark.use_backface_culling = "Bark", True
+    near_meshes.written(tmp_path / "a.glb")
+    looks = {each["name"]: each for each in near_meshes.content(tmp_path / "a.glb")[0]["materials"]}
+    assert looks["Leaf"]["doubleSided"] and not looks["Bark"]["doubleSided"]
+    passed = looks["Leaf"]["extensions"]["KHR_materials_diffuse_transmission"]
+    assert passed["diffuseTransmissionFactor"] == pytest.approx(0.4, abs=1e-3)
+    assert passed["diffuseTransmissionColorFactor"] == pytest.approx([0.2, 0.5, 0.1], abs=1e-3)
+    finish = looks["Bark"]["pbrMetallicRoughness"]
+    assert (finish["roughnessFactor"], finish["metallicFactor"]) == pytest.approx((0.7, 0.2))
+
+
+def test_a_bake_goes_on_without_a_mesh_that_is_too_heavy(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "MOST_TRIANGLES", 49)
+    scatter(shaded_leaf)
+    baked = api.bake(tmp_path, target=["godot"], fit="off", **SMALL)
+    assert "50 triangles, and the limit is 49" in baked.notes[0] and not list(tmp_path.rglob("*.glb"))
+
+
+@pytest.mark.slow
+def test_the_same_scene_gives_the_same_file(tmp_path):
+    for index, obj in enumerate(gallery(tmp_path).values()):
+        obj.location.x = 3 * index
+    for name in ("a.glb", "b.glb"):
+        near_meshes.written(tmp_path / name)
+    assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()

@@ -35,7 +35,7 @@ PRODUCTS = {
         *("formats.screen", "formats.screen_settings", "core.screen"),
     ),
     "impostor": (
-        *("ui.impostor", "cli.bake", "cli.batch_progress", "cli.check"),
+        *("ui.impostor", "cli.bake", "cli.batch_progress", "cli.check", "cli.export"),
         *("api.impostor", "targets", "batch", "shader"),
         *("blender.bake", "blender.impostor", "formats.impostor", "core.impostor", "core.octahedral"),
         *("settings.bake", "settings.batch", "settings.check", "settings.presets"),

@@ -14,14 +14,16 @@ from ...atlas.sheet import Room
 from ...blender.bake.displacement import include_displacement
 from ...blender.bake.extras import ExtrasFinder, find_extras
 from ...blender.bake.missing import require_libraries, require_textures
-from ...blender.bake.near_mesh.writing import write_mesh
+from ...blender.bake.near_mesh.writing import no_mesh_note, write_mesh
 from ...blender.bake.neutral_images import with_neutral_images
 from ...blender.bake.selection import require_bakeable, select
 from ...blender.bake.subject import Subject, capture
+from ...blender.bake.traits import traits_of
 from ...blender.gpu.context import look_ahead
 from ...blender.scene.cameras import unit_scale
 from ...blender.scratch import Scratch
 from ...blender.typed import current_layer, current_scene
+from ...errors import OctaviewError
 from ...files.names import mesh_file
 from ...files.png import png_steps
 from ...formats.impostor.folder_names import IMPOSTORS
@@ -84,6 +86,7 @@ def bake_steps(
             **source,
             "frame": subject.frame,
             **({"left_out": subject.left_out} if subject.left_out else {}),
+            **({} if source.get("sha256") else {"traits": traits_of(subject)}),
         }
         baked = yield from with_neutral_images(subject, bake_maps(subject, settings, unit_scale(scene), room))
         sidecar = replace(
@@ -93,9 +96,13 @@ def bake_steps(
             yield from write_map(
                 staging / sidecar.maps[kind], image, Progress("Writing", done, len(baked.images))
             )
-        mesh, pixels = staging / mesh_file(folder.name), sidecar.atlas_layout.cell_texels
-        if (room or folder.needs_mesh) and (yield from write_mesh(subject, mesh, pixels)):
-            sidecar = replace(sidecar, mesh=mesh.name)
+        if room or folder.needs_mesh:
+            mesh, pivot = staging / mesh_file(folder.name), subject.pivot - subject.origin
+            try:
+                yield from write_mesh(subject, mesh, pivot, sidecar.atlas_layout.cell_texels)
+                sidecar = replace(sidecar, mesh=mesh.name)
+            except OctaviewError as error:  # the impostor is of use without it
+                subject.notes.append(no_mesh_note(folder.name, error))
         yield from folder.write_targets(staging, sidecar)
     notes = [*subject.notes, *folder.notes]
     if settings.target and settings.fit == "auto" and settings.why_unfitted:

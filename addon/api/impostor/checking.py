@@ -1,7 +1,6 @@
 """Compare an impostor with its source."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,25 +10,20 @@ from bpy.types import Object
 
 from ...atlas.maps import MEASURED_MAPS
 from ...atlas.quality import QUALITIES, Quality
-from ...blender.bake.extras import named_extras
 from ...blender.bake.measuring import ImpostorCamera, clean_pictures, subject_pictures, with_sunlight
 from ...blender.bake.neutral_images import with_neutral_images
-from ...blender.bake.selection import select
 from ...blender.bake.subject import Subject
 from ...blender.scratch import Scratch
-from ...blender.typed import current_layer
 from ...core.camera.view import View
 from ...core.impostor import inspection
-from ...core.impostor.framing import Framing
 from ...core.impostor.lighting import LitScore
 from ...core.impostor.scores import Picture, Score
-from ...errors import OctaviewError
 from ...formats.impostor.report import Report, Shots, report_paths, write_report
 from ...formats.impostor.sidecar import Sidecar
 from ...settings.check import CheckSettings
 from ...steps import Progress, Steps, finish
-from .baking import read_subject
 from .handle import Baked, Impostor
+from .source_files import center_of, read_again
 
 # Of the source, for the turntable and the orbits, whose figures are means over whole pictures.
 _MOVING_SAMPLES = 16
@@ -169,29 +163,7 @@ def _set_up(
     scratch: Scratch, impostor: Impostor, objects: Sequence[Object] | None
 ) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
     sidecar = impostor.sidecar
-    chosen = select(current_layer(), objects).objects
     images = impostor.read_own_maps(*MEASURED_MAPS)
-    record = sidecar.source or {}
-    frame, extras = record.get("frame"), partial(named_extras, names=record.get("left_out") or ())
-    subject = yield from read_subject(
-        scratch,
-        chosen,
-        extras,
-        frame if isinstance(frame, int) else None,
-        allow_missing="missing_textures" in record,
-    )
-    center = _center(subject, sidecar)
+    subject = yield from read_again(scratch, sidecar, objects)
+    center = center_of(subject, sidecar)
     return subject, center, ImpostorCamera(sidecar.alone(), images, center)
-
-
-def _center(subject: Subject, sidecar: Sidecar) -> np.ndarray:
-    """Where the impostor stands, in the subject's space. It follows a source that has only been moved."""
-    radius = Framing(subject.hull, sidecar.atlas_layout).radius
-    if abs(radius - sidecar.radius) < 1e-4 * radius:
-        return subject.hull.center
-    center = np.add(sidecar.pivot, sidecar.center) - subject.origin
-    if np.linalg.norm(center - subject.hull.center) + subject.hull.radius > 1.1 * sidecar.radius:
-        raise OctaviewError(
-            "The source does not fit inside the impostor. Name the right source, or bake again."
-        )
-    return center

@@ -88,8 +88,16 @@ class OutputFolder(ABC):
             return Impostor(maps / self.path.name, sidecar).pixels(kind)
 
         def mesh_of(sidecar: Sidecar) -> Path | None:
-            meshes = (folder / sidecar.mesh for folder in (staging, maps) if sidecar.mesh)
-            return next(filter(Path.is_file, meshes), None)
+            if not sidecar.mesh:
+                return None
+            if (staging / sidecar.mesh).is_file():
+                return staging / sidecar.mesh
+            if self._standing(sidecar.mesh) is Standing.CHANGED:  # targets read no other glTF than ours
+                raise OctaviewError(
+                    f"'{maps / sidecar.mesh}' was changed after Octaview wrote it. Move it away. "
+                    "To use a model of your own, name that with --source."
+                )
+            return maps / sidecar.mesh if (maps / sidecar.mesh).is_file() else None
 
         shipped = [Asset(safe_name(name), each.shipped(), mesh_of(each)) for name, each in assets.items()]
         for done, (target, quality) in enumerate(self._qualities.items()):

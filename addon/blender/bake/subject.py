@@ -6,6 +6,7 @@ The subject's space has the world's axes and units, with its origin close by, wh
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Depsgraph, Object
@@ -20,7 +21,7 @@ from ..scene.materials import FrameMaterials
 from ..scene.meshes import PlacedMesh, read_mesh, used_materials
 from ..scene.notes import script_notes, simulation_notes, unkeyed_notes
 from ..scene.reader import EvaluatedFrame, SceneReader
-from ..scene.strands import read_strands
+from ..scene.strands import Strands, read_strands
 from ..scene.swaps import paused_swaps
 from ..scratch import Scratch
 from ..typed import current_layer, current_scene, evaluated
@@ -30,6 +31,18 @@ from .extras import ExtrasFinder, extras_notes, outlier_notes
 _MOST_EXACT_POINTS = 4_000_000
 
 
+class PlacedStrands(NamedTuple):
+    """Hair, curves or a point cloud, which only Cycles draws."""
+
+    name: str
+    strands: Strands
+    are_points: bool
+    material: ReducedMaterial
+    colour: tuple[float, ...]
+    matrices: np.ndarray  # (instances, 3, 4) to the subject's space
+    around: np.ndarray  # points there that enclose it
+
+
 @dataclass(eq=False)
 class Subject:
     reader: SceneReader
@@ -37,8 +50,7 @@ class Subject:
     origin: np.ndarray  # in the world
     meshes: list[PlacedMesh]
     materials: list[ReducedMaterial]
-    # Hair, curves and point clouds, which only Cycles draws: what it is, and points around it.
-    others: list[tuple[str, np.ndarray]]
+    others: list[PlacedStrands]
     pivot: np.ndarray = field(default_factory=lambda: np.zeros(3))  # the root's origin, in the world
     notes: list[str] = field(default_factory=list)  # what is left out or stood in for, as sentences
     left_out: list[str] = field(default_factory=list)  # the names of colliders and other extras
@@ -66,7 +78,7 @@ class Subject:
 
     def shown_points(self) -> np.ndarray:
         """(n, 3), which reach as far as what can be seen."""
-        clouds = [np.empty((0, 3)), *(points for _, points in self.others)]
+        clouds = [np.empty((0, 3)), *(each.around for each in self.others)]
         for mesh in self.meshes:
             shows = np.array([material.surface.alpha != 0.0 for material in mesh.materials])[mesh.slots]
             used = np.zeros(len(mesh.positions), bool)
@@ -203,15 +215,21 @@ class _Gatherer:
         self._subject.meshes.append(mesh)
 
     def _add_strands(self, drawable: Drawable, matrices: np.ndarray) -> None:
-        points, radii, _ = read_strands(drawable)
+        points, radii, _ = strands = read_strands(drawable)
         if not len(points):
             return
-        self._worn(drawable)
+        material = self._worn(drawable)[0]
         hull = Hull.around(points)
         reach = hull.slack + float(radii.max())
         local = (hull.points[:, None] + box_corners(-reach, reach)).reshape(-1, 3)
         world = _placed(local, matrices[:, :3])
-        self._subject.others.append((str(drawable), world - self._origin(world[0])))
+        origin, are_points = self._origin(world[0]), drawable.kind == "point cloud"
+        placed = (matrices[:, :3] - np.pad(origin[:, None], ((0, 0), (3, 0)))).astype(np.float32)
+        self._subject.others.append(
+            PlacedStrands(
+                str(drawable), strands, are_points, material, drawable.colour, placed, world - origin
+            )
+        )
 
     def _origin(self, point: np.ndarray) -> np.ndarray:
         """The first point met, rounded so that Blender can hold it."""

@@ -90,12 +90,19 @@ def is_current(sidecar: Sidecar, folder: Path, asset: Asset, settings: BakeSetti
 
 def is_record_of(record: dict[str, Any], asset: Asset, settings: Settings) -> bool:
     """Whether a `source_record` is of the asset as it is now, with these settings."""
-    references, beside = record.get("references"), Path(asset.file).resolve().parent
     return (
         _for_maps(record) == _for_maps(_recipe(settings))
         and record.get("kind", "file") == asset.kind
         and (asset.kind != "objects" or record.get("objects") == list(asset.objects))
-        and has_content(record, asset)
+        and has_same_files(record, Path(asset.file))
+    )
+
+
+def has_same_files(record: dict[str, Any], file: Path) -> bool:
+    """Whether that file, and those that it uses, are as a `source_record` has them."""
+    references, beside = record.get("references"), file.resolve().parent
+    return (
+        has_content(record, Asset(str(file), ""))
         and isinstance(references, dict)
         and all(digest(beside / name) == recorded for name, recorded in references.items())
     )

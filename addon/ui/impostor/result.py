@@ -1,12 +1,14 @@
 """What can be done with a baked impostor: check it, export it, and swap distant objects for it."""
 
+from functools import partial
+
 import bpy
 from bpy.types import Context
 
 from ...api.impostor.checking import PublishedReport, publish_report_steps
 from ...api.impostor.distance_swap import swap_with_notes, unswap
 from ...api.impostor.exporting import export_steps
-from ...api.impostor.handle import Impostor
+from ...api.impostor.handle import Baked, Impostor
 from ...api.impostor.last_bake import objects_of, sidecar_of
 from ...steps import Steps
 from ..context import has_selection, scene_of, selection
@@ -41,7 +43,7 @@ class OCTAVIEW_OT_check(StepsOperator[PublishedReport]):
             bpy.ops.wm.url_open(url=result.page.as_uri())
 
 
-class OCTAVIEW_OT_export(StepsOperator[Impostor]):
+class OCTAVIEW_OT_export(StepsOperator[Baked]):
     """Write the chosen targets for the last impostor, without baking it again"""
 
     bl_idname = "octaview.export"
@@ -54,11 +56,15 @@ class OCTAVIEW_OT_export(StepsOperator[Impostor]):
             return False
         return has_last_bake(cls, context)
 
-    def steps(self, context: Context) -> Steps[Impostor]:
+    def steps(self, context: Context) -> Steps[Baked]:
         panel = bake_panel(scene_of(context))
-        return export_steps(Impostor.open(sidecar_of(panel.last)), list(panel.target), panel.quality)
+        impostor, objects = (
+            Impostor.open(sidecar_of(panel.last)),
+            partial(objects_of, scene_of(context), panel.last),
+        )
+        return export_steps(impostor, list(panel.target), panel.quality, last_baked=objects)
 
-    def show(self, context: Context, result: Impostor) -> None:
+    def show(self, context: Context, result: Baked) -> None:
         self.report({"INFO"}, f"Exported to {result.path.parent}")
         self.report_notes(result.notes)
 

@@ -57,12 +57,14 @@ class Coating:
             )
             self.probe = Probe(recipe.material, self._bundle.values, skin, spots)
 
-    def coat(self, found: Found | None, plates: Plates, images: Images, *, two_sided: bool) -> Steps[Coat]:
+    def coat(self, found: Found | None, plates: Plates, images: Images) -> Steps[Coat]:
         recipe = self._recipe
         skin, sheet = recipe.skin, recipe.sheet
         layers = {role: Layer(role, self._factor(role)) for role in recipe.products}
         uvs = sheet.coordinates if sheet else np.zeros((len(skin.positions), 2))
-        coat = Coat(recipe.material.name, two_sided, skin, layers, self._own_colours(), recipe.cutoff, uvs)
+        coat = Coat(
+            recipe.material.name, recipe.two_sided, skin, layers, self._own_colours(), recipe.cutoff, uvs
+        )
         held = {role: value for role, value in self._values.items() if role not in recipe.loose}
         on_sheet = held | self._parts
         # If all of it lies under another surface, the values at any place will do.

@@ -16,19 +16,8 @@ from .skin import Skin
 
 # Nodes that give the same wherever their inputs are the same.
 _FORMULAS = (
-    *(
-        "Math",
-        "Mix",
-        "MapRange",
-        "Mapping",
-        "ValToRGB",
-        "Value",
-        "RGB",
-        "FloatCurve",
-        "Clamp",
-        "Gamma",
-        "Invert",
-    ),
+    *("Math", "Mix", "MapRange", "Mapping", "ValToRGB", "Value", "RGB", "FloatCurve"),
+    *("Clamp", "Gamma", "Invert"),
     *("VectorMath", "VectorCurve", "VectorRotate", "Combine", "Separate", "HueSaturation", "BrightContrast"),
     *("Blackbody", "Wavelength", "Bump", "LightPath", "Fresnel", "LayerWeight"),
 )

@@ -75,7 +75,8 @@ def probe(subject: Subject, probes: Sequence[Probe], texel: float) -> Steps[list
             pictures[n].reshape(-1, 3)[start:end] for n in (0, *range(first, first + len(each.values)))
         )
         high, low, distance = mark.T.astype(np.float32)
-        found.append(Found(results, (high * 1024 + low == numbers[each.material]) & (distance < 3)))
+        is_near = each.skin.stands_in | (distance < 3)
+        found.append(Found(results, (high * 1024 + low == numbers[each.material]) & is_near))
     return found
 
 
@@ -85,6 +86,13 @@ def _reach(subject: Subject, scene: SubjectScene) -> float:
         return size / 100  # Cycles may subdivide it in its own way
     rounding = 2e-6 * float(np.abs(scene.placed(subject.hull.center)).max() + size)
     return max(min(_USUAL_REACH, size / 500), 1e-5 * size, rounding)
+
+
+def _widths(skin: Skin) -> np.ndarray:
+    """Of each triangle, across its longest edge."""
+    corners = skin.positions[skin.triangles]
+    edges = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2)
+    return 2 * skin.areas / edges.max(1).clip(1e-30)
 
 
 def _portals(
@@ -104,6 +112,8 @@ def _portals(
         rows = slice(end, end := end + len(spots.triangles))
         outwards = unit_vectors(skin.spans.astype(float)).astype(np.float32).take(spots.triangles, axis=0)
         starts[rows, :3] = scene.placed(skin.at(spots, skin.positions)) + reach * outwards
+        if skin.stands_in:  # Cycles misses a hair from within two of its radii
+            starts[rows, :3] += 2 * scene.scale * _widths(skin)[spots.triangles, None] * outwards
         directions[rows, :3] = -outwards
 
     def table(rows: np.ndarray) -> Link:

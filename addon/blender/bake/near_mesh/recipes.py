@@ -22,7 +22,7 @@ from .unwrapping import Unwrapped
 
 TINTED: tuple[Role, ...] = ("albedo", "alpha")
 # In texels across a typical triangle: below this, its vertices say as much as a texture would.
-_SMALL_TRIANGLE = 3
+_SMALL_TRIANGLE = 2
 # And above this, they would lose more of a pattern than a blurred image is worth.
 _LARGE_TRIANGLE = 24
 
@@ -30,8 +30,10 @@ _LARGE_TRIANGLE = 24
 class Recipe:
     """For one side of a material. `texel` is the width of one, in the textures that are made for it."""
 
-    def __init__(self, material: ReducedMaterial, surface: Surface, skin: Skin, texel: float) -> None:
-        self.material, self.skin, self._texel = material, skin, texel
+    def __init__(
+        self, material: ReducedMaterial, surface: Surface, skin: Skin, texel: float, *, two_sided: bool
+    ) -> None:
+        self.material, self.skin, self._texel, self.two_sided = material, skin, texel, two_sided
         self._analysis = Analysis(skin)
         alpha, self.cutoff = threshold_of(surface.alpha)
         values = {**vars(surface), "alpha": alpha}
@@ -117,14 +119,12 @@ class Recipe:
         if (own and all(map(own.holds, flat))) or not maps:
             return own
         whole = Sheet.around(self.skin, own.placement.uv if own else maps[0])
+        if not own:
+            return whole
         is_sharp = whole.full_size(flat, self._texel).max() <= 2 * LARGEST_SIDE
-        holds_more = not own or sum(map(whole.holds, flat)) > sum(map(own.holds, flat))
-        return (
-            whole
-            if holds_more
-            and (is_sharp or not all(own.holds(each) for each in first if own and each.is_flat) or not own)
-            else own
-        )
+        holds_more = sum(map(whole.holds, flat)) > sum(map(own.holds, flat))
+        lacks_look = not all(own.holds(each) for each in first if each.is_flat)
+        return whole if holds_more and (is_sharp or lacks_look) else own
 
     def _of(self, roles: Iterable[Role]) -> list[Dependence]:
         return [self.dependences[role] for role in roles if role in self.dependences]

@@ -18,8 +18,8 @@ _FACING_OF_GLASS = 0.33
 def sides_of(material: ReducedMaterial, scale: float) -> list[Surface]:
     """The front, and the back if that shows and differs. `scale` is that of the objects that wear it."""
     surface = material.surface
-    if material.displacement is not None and surface.normal == SHADING_NORMAL:
-        surface = replace(surface, normal=_bumped(material.displacement, scale))
+    if material.displacement is not None:
+        surface = replace(surface, normal=_built_on(_bumped(material.displacement, scale), surface.normal))
     differ = not material.culls and any(
         link.output == "Backfacing" for link in links_below(*surface.values())
     )
@@ -42,6 +42,18 @@ def _seen(surface: Surface, facing: float, backfacing: float) -> Surface:
 
     rewired = Rewiring(fixed)
     return Surface(*map(rewired, surface.values()))
+
+
+def _built_on(base: Link, normal: Value) -> Value:
+    """That normal, where the surface's own is `base`."""
+
+    def replacement(link: Link) -> Value | None:
+        op = link.op
+        if op.kind == "Bump" and "Normal" not in op.inputs:
+            return link._replace(op=replace(op, inputs={**op.inputs, "Normal": base}, is_rewired=True))
+        return base if (op.kind, link.output) == ("NewGeometry", "Normal") else None
+
+    return Rewiring(replacement)(normal)
 
 
 def _bumped(displacement: Value, scale: float) -> Link:

@@ -39,6 +39,7 @@ class Skin:
     triangles: np.ndarray  # (n, 3). Instances keep their corners in the same order.
     is_mirrored: np.ndarray  # (n,) whether that order is clockwise from the front
     originals: np.ndarray  # (n,) the same triangle in the first instance
+    stands_in: bool = False  # for hair or points, so that Cycles' own surface lies elsewhere
 
     @cached_property
     def spans(self) -> np.ndarray:

@@ -10,9 +10,11 @@ from ....errors import OctaviewError
 from ....formats.impostor.glb import Primitive, glb_chunks
 from ....steps import Progress, Steps
 from ...materials.surface import ReducedMaterial
+from ...scene.meshes import PlacedMesh
 from ...scratch import Scratch
 from ..neutral_images import with_neutral_images
 from ..subject import Subject
+from . import tubes
 from .coating import Coating
 from .displacing import displaced, spots_at_vertices
 from .layers import Images
@@ -23,51 +25,42 @@ from .recipes import Recipe
 from .sides import sides_of
 from .skin import skin_of
 
-MOST_TRIANGLES = 2_000_000
+MOST_TRIANGLES = 1_000_000
 _STAGE = "Making the near mesh"
 _TEXELS_ACROSS = 768  # the whole subject, in the textures that are made for it
 _MOST_UNWRAPPED_TEXELS = 2_000_000  # for all materials together
 
 
-def write_mesh(subject: Subject, path: Path, switch_pixels: float = 128) -> Steps[bool]:
-    """Gives whether it was written. If not, the subject's notes say why.
-
-    `switch_pixels` are those across the bounding sphere where the impostor takes over.
-    """
-    try:
-        _require_plain_enough(subject)
-        primitives = yield from with_neutral_images(subject, _primitives(subject, switch_pixels))
-    except OctaviewError as error:  # the impostor is of use without it
-        subject.notes.append(no_mesh_note(error))
-        return False
-    shift = subject.origin - subject.pivot
+def write_mesh(subject: Subject, path: Path, pivot: np.ndarray, switch_pixels: float) -> Steps[None]:
+    """`pivot` is in the subject's space. `switch_pixels` are those across it at the switch."""
+    _require_few_triangles(subject)
+    primitives = yield from with_neutral_images(subject, _primitives(subject, switch_pixels))
     with path.open("wb") as file:
-        file.writelines(glb_chunks([each._replace(positions=each.positions + shift) for each in primitives]))
-    return True
+        file.writelines(glb_chunks([each._replace(positions=each.positions - pivot) for each in primitives]))
 
 
-def no_mesh_note(cause: object) -> str:
-    return f"The targets have no near mesh. {cause}"
+def no_mesh_note(name: str, cause: OctaviewError) -> str:
+    return f"The targets hold the impostor '{name}' without its near mesh. {cause}"
 
 
-def _require_plain_enough(subject: Subject) -> None:
-    if subject.others:
-        raise OctaviewError(f"A glTF mesh cannot hold {subject.others[0][0]}: convert that to a mesh.")
-    if subject.triangle_count > MOST_TRIANGLES:
+def _require_few_triangles(subject: Subject) -> None:
+    count = subject.triangle_count + sum(map(tubes.triangle_count, subject.others))
+    if count > MOST_TRIANGLES:
         raise OctaviewError(
-            f"It would have {subject.triangle_count:,} triangles, and the limit is {MOST_TRIANGLES:,}: "
-            "use a lighter mesh of your own."
+            f"That would have {count:,} triangles, and the limit is {MOST_TRIANGLES:,}: "
+            "export with a lighter model as --source."
         )
 
 
 def _primitives(subject: Subject, switch_pixels: float) -> Steps[list[Primitive]]:
     width = 2 * subject.hull.radius
-    texel, recipes, sides = width / _TEXELS_ACROSS, [], []
+    texel = width / _TEXELS_ACROSS
+    recipes: list[Recipe] = []
+    groups = {False: subject.meshes, True: list(map(tubes.as_mesh, subject.others))}
     for done, material in enumerate(subject.materials):
         yield Progress(_STAGE, done, len(subject.materials))
-        own = list(_recipes(subject, material, texel))
-        recipes += own
-        sides += [len(own) == 1 and not material.culls] * len(own)
+        for stands_in, meshes in groups.items():
+            recipes += _recipes(meshes, material, texel, stands_in=stands_in)
     coarser = max(texel, (sum(recipe.area_to_unwrap for recipe in recipes) / _MOST_UNWRAPPED_TEXELS) ** 0.5)
     coatings = []
     for done, recipe in enumerate(recipes):
@@ -77,11 +70,9 @@ def _primitives(subject: Subject, switch_pixels: float) -> Steps[list[Primitive]
     primitives = []
     with Scratch() as scratch:
         plates, images = Plates(scratch, subject), Images()
-        for done, (coating, recipe, two_sided) in enumerate(zip(coatings, recipes, sides, strict=True)):
+        for done, (coating, recipe) in enumerate(zip(coatings, recipes, strict=True)):
             yield (progress := Progress(_STAGE, done, len(recipes)))
-            coat = yield from coating.coat(
-                next(answers) if coating.probe else None, plates, images, two_sided=two_sided
-            )
+            coat = yield from coating.coat(next(answers) if coating.probe else None, plates, images)
             if (move := recipe.material.displacement) is not None and recipe.material.moves_geometry:
                 asked = Probe(recipe.material, [move], coat.skin, spots_at_vertices(coat.skin))
                 (found,) = yield from probe(subject, [asked], texel)
@@ -94,9 +85,12 @@ def _primitives(subject: Subject, switch_pixels: float) -> Steps[list[Primitive]
     return primitives
 
 
-def _recipes(subject: Subject, material: ReducedMaterial, texel: float) -> Iterator[Recipe]:
-    if material.surface.alpha != 0.0 and (skin := skin_of(subject.meshes, material)):
-        matrix = next(mesh.matrices[0] for mesh in subject.meshes if material in mesh.materials)
-        scale = float(np.linalg.norm(matrix[:, :3], axis=0).mean())
-        for surface, side in zip(sides_of(material, scale), (skin, skin.from_behind()), strict=False):
-            yield Recipe(material, surface, side, texel)
+def _recipes(
+    meshes: list[PlacedMesh], material: ReducedMaterial, texel: float, *, stands_in: bool
+) -> Iterator[Recipe]:
+    if material.surface.alpha != 0.0 and (skin := skin_of(meshes, material)):
+        skin = replace(skin, stands_in=stands_in)
+        matrix = next(mesh.matrices[0] for mesh in meshes if material in mesh.materials)
+        surfaces = sides_of(material, float(np.linalg.norm(matrix[:, :3], axis=0).mean()))
+        for surface, side in zip(surfaces, (skin, skin.from_behind()), strict=False):
+            yield Recipe(material, surface, side, texel, two_sided=len(surfaces) == 1 and not material.culls)

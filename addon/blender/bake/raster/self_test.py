@@ -16,6 +16,7 @@ from ...gpu.known_scene import Card, known_cards, pixel_corners, trace
 from ...gpu.self_tests import SelfTest, differs
 from ...scene.meshes import PlacedMesh
 from ...scratch import Scratch
+from ..subject import PlacedStrands
 from .renderer import RasterRenderer
 
 _SAMPLES, _TEXELS, _RADIUS = 16, 32, 1.5
@@ -28,7 +29,7 @@ _EDGE_TOLERANCE = 0.2
 @dataclass(frozen=True, eq=False)
 class _Geometry:
     meshes: list[PlacedMesh]
-    others: list[tuple[str, np.ndarray]] = field(default_factory=list)
+    others: list[PlacedStrands] = field(default_factory=list)
     origin: np.ndarray = field(default_factory=lambda: np.zeros(3))
     triangle_count: int = 0  # it only chooses the path, which the test does itself
 

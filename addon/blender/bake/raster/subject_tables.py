@@ -19,6 +19,7 @@ from ...gpu.program import Program
 from ...gpu.tables import empty_table, upload, upload_uniform
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import Attribute, PlacedMesh
+from ..subject import PlacedStrands
 from .sheets import sheet_leaders, without_twins
 
 # The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
@@ -37,7 +38,7 @@ class Geometry(Protocol):
     @property
     def meshes(self) -> list[PlacedMesh]: ...
     @property
-    def others(self) -> list[tuple[str, np.ndarray]]: ...
+    def others(self) -> list[PlacedStrands]: ...
     @property
     def origin(self) -> np.ndarray: ...
     @property
@@ -84,7 +85,7 @@ class SubjectTables:
 
     def __init__(self, subject: Geometry, lattice: Lattice, texel: float) -> None:
         if subject.others:
-            raise Unsupported(f"it has {subject.others[0][0]}")
+            raise Unsupported(f"it has {subject.others[0].name}")
         if (
             sum(len(mesh.triangles) for mesh in subject.meshes) > _MOST_TRIANGLES
             or sum(len(mesh.matrices) for mesh in subject.meshes) > _MOST_INSTANCES
