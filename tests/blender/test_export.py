@@ -43,6 +43,15 @@ def test_the_panel_exports_a_source_that_was_moved_and_renamed(tree, scene, tmp_
     assert mesh_of(api.Impostor.open(tmp_path / "Tree/Tree.octaview.json")) == GREEN_CONE
 
 
+def test_a_swapped_source_in_edit_mode_is_read_as_itself(tree, scene, tmp_path):
+    baked = api.bake(tmp_path, [tree], **SMALL)
+    api.add_impostor(baked, [tree])
+    scene.camera = models.link("Camera", bpy.data.cameras.new("Camera"), (0, -30, 0))
+    api.swap([tree], distance=1)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert mesh_of(api.export(baked, "godot")) == GREEN_CONE
+
+
 def test_a_changed_source_is_left_out_unless_it_is_named(tree, tmp_path):
     baked = api.bake(tmp_path, [tree], **SMALL)
 

@@ -26,4 +26,5 @@ def paused_swaps() -> Iterator[None]:
     with ExitStack() as undo:
         for modifier in (m for obj in bpy.data.objects for m in swap_modifiers(obj)):
             undo.enter_context(assigned(modifier, "show_render", False))
+            undo.enter_context(assigned(modifier, "show_in_editmode", False))  # a render goes by it there
         yield
