@@ -79,6 +79,9 @@ def _primitives(subject: Subject, switch_pixels: float) -> Steps[list[Primitive]
                 coat = replace(
                     coat, skin=displaced(coat.skin, found, keeps_normals=bool(coat.layers["normal"].read))
                 )
+            if not (recipe.two_sided or recipe.material.culls):  # a ray tracer culls neither of the two sides
+                apart = coat.skin.positions + coat.skin.normals * np.float32(texel / 50)
+                coat = replace(coat, skin=replace(coat.skin, positions=apart))
             primitives += yield from primitives_of(coat, width / switch_pixels, progress)
     if not primitives:
         raise OctaviewError("Nothing of the model shows from its front.")
