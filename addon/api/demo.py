@@ -27,6 +27,6 @@ def make_demo(directory: Path, on_progress: Callable[[Progress], None]) -> Demo:
     # Unfitted, so that it takes seconds.
     settings = {"target": ["blender", "threejs"], "fit": "off", "quality": "best"}
     impostor = bake(directory, [tree], name=tree.name, preset=None, on_progress=on_progress, **settings)
-    beside_tree = add_impostor(impostor, [tree], towards=(1, 0, 0))
+    beside_tree = add_impostor(impostor, [tree], quality="best", towards=(1, 0, 0))
     table = project([*labelled, beside_tree], annotate=picture).text()
     return Demo(table, picture.absolute(), impostor.map_path(ALBEDO.name), viewer_path(impostor.path))

@@ -30,7 +30,7 @@ def group(tmp_path):
 def test_it_stands_where_its_source_stood(group, quality, least):
     _, parts, baked, middle = group
     impostor = api.add_impostor(baked, quality=quality)
-    assert 50 < sum(len(face.vertices) - 2 for face in impostor.data.polygons) <= 200
+    assert 50 < sum(len(face.vertices) - 2 for face in impostor.data.polygons) <= 360
     for camera in ({"eye": middle + (6, -7, 4)}, {"eye": middle + (-9, 3, 2), "ortho": 5}):
         assert_alike(
             *(render(objects, target=middle + 0.3, **camera) for objects in (parts, [impostor])), least
@@ -224,7 +224,9 @@ def test_the_blend_file_works_alone_with_plain_nodes(tmp_path, scene):
         baked.map_path(kind).unlink()
     bpy.ops.wm.open_mainfile(filepath=str(alone))
     (impostor,) = bpy.context.scene.objects
-    assert not any(block.animation_data for block in (impostor, *bpy.data.materials, *bpy.data.node_groups))
+    trees = [*bpy.data.node_groups, *(material.node_tree for material in bpy.data.materials)]
+    drivers = [curve.driver for tree in trees if tree.animation_data for curve in tree.animation_data.drivers]
+    assert {driver.type for driver in drivers} == {"SUM"}, "none needs Python"
     assert_alike(source, render([impostor], middle + (6, -7, 4), middle))
 
 

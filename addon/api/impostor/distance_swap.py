@@ -6,8 +6,9 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Mesh, Object, Scene
 
-from ...blender.impostor.bounces import raise_bounces, restore_bounces
+from ...blender.impostor.bounces import restore_bounces
 from ...blender.impostor.record import Record, records
+from ...blender.impostor.scene_needs import prepare_scene
 from ...blender.impostor.swapping.modifiers import add_modifier, modifiers_of, remove_modifiers
 from ...blender.impostor.swapping.plan import SwapPlan
 from ...blender.impostor.user_edits import seal
@@ -57,7 +58,7 @@ def swap_with_notes(objects: Sequence[Object], distance: float | None) -> Change
     for obj, tree in trees:
         add_modifier(obj, present(tree))
     restore_bounces(scene)
-    raise_bounces(scene)
+    prepare_scene(scene)
     return Changes(list(dict.fromkeys(obj for obj, _ in trees)), notes)
 
 

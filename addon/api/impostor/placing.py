@@ -10,10 +10,11 @@ from mathutils import Vector
 
 from ...atlas.quality import Quality
 from ...blender.bake.selection import select
-from ...blender.impostor.bounces import raise_bounces
 from ...blender.impostor.building import build_mesh
 from ...blender.impostor.realigning import stay_with_source
 from ...blender.impostor.record import Record, describe_sources, records
+from ...blender.impostor.scene_needs import prepare_scene
+from ...blender.impostor.shading import Shading
 from ...blender.impostor.updating import update_meshes
 from ...blender.impostor.user_edits import seal
 from ...blender.scratch import Scratch
@@ -111,7 +112,7 @@ def place(
         meshes, notes = list(earlier), update_meshes(earlier, name, folder, sidecar, quality)
     else:
         with Scratch() as scratch:
-            meshes, notes = [build_mesh(name, folder, sidecar, quality, scratch)], []
+            meshes, notes = [build_mesh(Shading(name, folder, sidecar, scratch), quality, scratch)], []
             seal(scratch.release())
     for mesh in meshes:
         replace(record, corners=len(mesh.loops)).store(mesh)
@@ -125,5 +126,5 @@ def place(
         # Not the active collection, which is often the source's own, and instanced elsewhere.
         scene.collection.objects.link(objects[0])
     notes += refresh_swaps(dict.fromkeys(meshes, record), [old.sidecar for old in earlier.values()])
-    raise_bounces(scene)
+    prepare_scene(scene)
     return Changes(objects, notes)

@@ -7,9 +7,9 @@ import bpy
 from bpy.types import Depsgraph, Mesh, Scene
 
 from ...blender.impostor.applied_transforms import follow_applied_transform
-from ...blender.impostor.bounces import raise_bounces
 from ...blender.impostor.moved_projects import adopter
 from ...blender.impostor.record import records
+from ...blender.impostor.scene_needs import prepare_scene
 from ...blender.impostor.swapping.modifiers import modifiers_of, remove_modifiers
 from ...blender.scratch import is_scratch
 from ...blender.typed import current_scene, original
@@ -18,11 +18,12 @@ from .last_bake import LastBake, note_names
 
 
 def follow_edit(scene: Scene, depsgraph: Depsgraph) -> None:
-    """Call this after every update. It is quick where no mesh, collection or particle system has changed."""
+    """Call this after every update. It is quick unless meshes, collections, lights or particles changed."""
     if depsgraph.id_type_updated("MESH"):
         changed = (original(update.id) for update in depsgraph.updates if update.id)
         _follow_applied_transforms([block for block in changed if isinstance(block, Mesh)])
-    if depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("PARTICLE"):
+    is_updated = depsgraph.id_type_updated
+    if is_updated("COLLECTION") or is_updated("PARTICLE") or is_updated("LIGHT"):
         prepare_render(scene)
 
 
@@ -32,8 +33,8 @@ def is_users(scene: Scene) -> bool:
 
 
 def prepare_render(scene: Scene) -> None:
-    """Let Cycles see through as many impostors as the scene now has."""
-    raise_bounces(scene)
+    """Follow the impostors and the lights that the scene now has."""
+    prepare_scene(scene)
 
 
 def prepare_save(path: str, last_bakes: Mapping[Scene, LastBake]) -> None:

@@ -22,6 +22,7 @@ from ...settings.bake import RendererChoice
 from ...steps import Steps
 from ..gpu.errors import Unsupported
 from ..impostor.building import build_mesh
+from ..impostor.shading import Shading
 from ..scratch import Scratch
 from .rendering import Renderer, depth_pictures, for_each, in_rec709, with_renderer
 from .shader_pictures import SUNLIGHT, ShaderRenderer
@@ -112,7 +113,8 @@ class ImpostorCamera:
             for name, file in self._sidecar.maps.items():
                 image = next(shipped_levels(self._sidecar, name, self._images[name]))
                 Path(folder, file).write_bytes(encode_png(image))
-            mesh = build_mesh("Octaview", Path(folder), self._sidecar, quality, scratch)
+            shading = Shading("Octaview", Path(folder), self._sidecar, scratch)
+            mesh = build_mesh(shading, quality, scratch, is_lit=False)
             obj = scratch.own(bpy.data.objects.new(".Octaview", mesh))
             subject = capture(scratch, [obj])
             shift = self._sidecar.center - subject.origin - self._center

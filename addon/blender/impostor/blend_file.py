@@ -11,12 +11,13 @@ from ..scratch import Scratch
 from ..typed import untyped
 from .bounces import ENOUGH_TRANSPARENT_BOUNCES
 from .building import build_mesh
+from .shading import Shading
 
 
 def write_blend(path: Path, name: str, folder: Path, sidecar: Sidecar, quality: Quality) -> None:
     """A file with one scene, in which the impostor stands where its source stood."""
     with Scratch() as scratch:
-        mesh = build_mesh(f"{name} impostor", folder, sidecar, quality, scratch)
+        mesh = build_mesh(Shading(f"{name} impostor", folder, sidecar, scratch), quality, scratch)
         obj = scratch.own(bpy.data.objects.new(f"{name} impostor", mesh))
         obj.location = sidecar.pivot
         obj.asset_mark()

@@ -1,6 +1,7 @@
 """Turn the functions of a shader into node groups, one for each. shader/parsing says what GLSL it takes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import is_dataclass
 from typing import Literal
 
 from bpy.types import NodeSocket, NodeTree
@@ -16,6 +17,7 @@ from ...shader.parsing.tree import (
     Expression,
     Field,
     For,
+    Function,
     If,
     Name,
     Number,
@@ -23,20 +25,23 @@ from ...shader.parsing.tree import (
 )
 from ..scratch import Scratch
 from .group_marks import new_group
-from .node_maths import Numeric, apply, component
+from .node_maths import Numeric, apply, component, multiply_add
 from .wiring import Wiring
 
 Struct = dict[str, Numeric]
 Value = Numeric | Struct
-# Adds the nodes that read a map at a UV, and gives an OvTexel.
-Lookup = Callable[[Wiring, Numeric], Struct]
+# Adds the nodes that read a map at a UV, and gives an OvTexel. Or it names a constant for each field.
+Lookup = Callable[[Wiring, Numeric], Struct] | dict[str, str]
 _Variables = dict[str, Value]
 
 _SUMS_COMPONENTS = ("dot", "length", "normalize")
 
 
 class NodeGroups:
-    """`prefix` starts the groups' names. `constants` and `lookups` go by the names that `source` uses."""
+    """`prefix` starts the groups' names. `constants` and `lookups` go by the names that `source` uses.
+
+    The groups take the constants in `passed` as inputs, and so serve other values of them too.
+    """
 
     def __init__(
         self,
@@ -45,9 +50,10 @@ class NodeGroups:
         constants: Constants,
         lookups: Mapping[str, Lookup],
         scratch: Scratch,
+        passed: Collection[str] = (),
     ) -> None:
-        self._prefix, self._lookups, self._scratch = prefix, lookups, scratch
-        self._constants: dict[str, Numeric] = {
+        self._prefix, self._lookups, self._scratch, self._passed = prefix, lookups, scratch, passed
+        self.constants: dict[str, Numeric] = {
             name: (*map(float, value), 0.0)[:3] if isinstance(value, Sequence) else value
             for name, value in constants.items()
         }
@@ -55,29 +61,66 @@ class NodeGroups:
             name: f"vec{len(v)}" if isinstance(v, Sequence) else "float" for name, v in constants.items()
         }
         self._shader = parse(source, types, lookups)
-        self._trees: dict[str, NodeTree] = {}
+        self.trees: dict[str, NodeTree] = {}
+        self.marks: dict[str, str] = {}  # custom properties for the groups to come
 
     def tree(self, name: str) -> NodeTree:
-        if name not in self._trees:
-            self._trees[name] = self._build(name)
-        return self._trees[name]
+        if name not in self.trees:
+            self.trees[name] = self._build(name)
+        return self.trees[name]
 
     def call(self, wire: Wiring, name: str, *arguments: Value) -> Value:
         """Add a function's group node. `arguments` are without `lod`."""
-        signature = self._shader.functions[name].signature
+        return self._call(wire, name, arguments, self.constants)
+
+    def _call(self, wire: Wiring, name: str, arguments: Sequence[Value], known: Mapping[str, Value]) -> Value:
+        function = self._shader.functions[name]
+        signature = function.signature
+        if wire.tree.type != "SHADER":  # which cannot hold a shader's groups
+            variables = {
+                **self.constants,
+                LOD: 0.0,
+                **dict(zip(signature.parameters, arguments, strict=True)),
+            }
+            self._run(wire, function.body, variables)
+            return self._evaluate(wire, function.result, variables)
         typed = zip(signature.parameters.values(), arguments, strict=True)
         values = [leaf for kind, argument in typed for leaf in self._leaves(kind, argument)]
+        values += [as_numeric(known[constant]) for constant in self._passed_to(function)]
         node = wire("ShaderNodeGroup", *values, node_tree=self.tree(name))
         return self._gather(signature.type, iter(node.outputs))
+
+    def _passed_to(self, function: Function) -> list[str]:
+        return sorted(self._mentioned(function).intersection(self._passed)) if self._passed else []
+
+    def _mentioned(self, part: object) -> set[str]:
+        """The names in a part of the shader, and in all that it calls."""
+        match part:
+            case Name(name=name):
+                return {name}
+            case Call(function=name, arguments=arguments):
+                called = self._shader.functions.get(name) or self._lookups.get(name)
+                return self._mentioned((called, arguments))
+            case dict():
+                return set(part.values())
+            case list() | tuple():
+                return set().union(*map(self._mentioned, part))
+        return self._mentioned(list(vars(part).values())) if is_dataclass(part) else set()
 
     def _build(self, name: str) -> NodeTree:
         function, wire = self._shader.functions[name], new_group(self._prefix, name, self._scratch)
         signature = function.signature
-        self._add_sockets(wire, "INPUT", signature.parameters)
+        wire.tree.id_properties_ensure().update(self.marks)
+        passed = {
+            constant: "vec3" if isinstance(self.constants[constant], tuple) else "float"
+            for constant in self._passed_to(function)
+        }
+        parameters = signature.parameters | passed
+        self._add_sockets(wire, "INPUT", parameters)
         self._add_sockets(wire, "OUTPUT", {"result": signature.type})
         sockets = iter(wire("NodeGroupInput").outputs)
-        variables: _Variables = {**self._constants, LOD: 0.0}
-        for parameter, kind in signature.parameters.items():
+        variables: _Variables = {**self.constants, LOD: 0.0}
+        for parameter, kind in parameters.items():
             variables[parameter] = self._gather(kind, sockets)
         self._run(wire, function.body, variables)
         wire(
@@ -132,15 +175,21 @@ class NodeGroups:
                 return as_struct(self._evaluate(wire, owner, variables))[name]
             case Component(vector=vector, index=index):
                 return component(wire, numeric(vector), index)
+            case (
+                Binary(operator="+", left=Binary(operator="*") as product, right=term)
+                | Binary(operator="+", left=term, right=Binary(operator="*") as product)
+            ):
+                return multiply_add(wire, numeric(product.left), numeric(product.right), numeric(term))
             case Binary(operator=operator, left=left, right=right):
                 return apply(wire, operator, numeric(left), numeric(right))
             case Call(function=name, arguments=arguments):
-                if name in self._lookups:
-                    return self._lookups[name](wire, numeric(arguments[0]))
+                if isinstance(lookup := self._lookups.get(name), dict):
+                    return {field: as_numeric(variables[constant]) for field, constant in lookup.items()}
+                if lookup:
+                    return lookup(wire, numeric(arguments[0]))
                 if name in self._shader.functions:
-                    return self.call(
-                        wire, name, *(self._evaluate(wire, each, variables) for each in arguments)
-                    )
+                    given = [self._evaluate(wire, each, variables) for each in arguments]
+                    return self._call(wire, name, given, variables)
                 values = list(map(numeric, arguments))
                 if (
                     name in _SUMS_COMPONENTS

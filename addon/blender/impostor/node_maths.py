@@ -4,8 +4,10 @@ import math
 import operator
 from collections.abc import Callable
 
+import numpy as np
 from bpy.types import NodeSocket
 
+from ..typed import untyped
 from .wiring import Wiring
 
 # A float or a vector. A vec2's third component can be anything.
@@ -53,6 +55,8 @@ def apply(wire: Wiring, name: str, *values: Numeric) -> Numeric:
     is_constant = len(constants) == len(values)
     if is_constant and name in _ON_CONSTANTS:
         return float(_ON_CONSTANTS[name](*constants))
+    if name in ("+", "-", "*") and not any(isinstance(value, NodeSocket) for value in values):
+        return tuple(untyped(_ON_CONSTANTS[name](*map(np.array, values))).tolist())
     match name, values:
         case "vec2" | "vec3", _:
             return (
@@ -62,6 +66,8 @@ def apply(wire: Wiring, name: str, *values: Numeric) -> Numeric:
             )
         case "*", [vector, factor] if _is_vector(vector) and not _is_vector(factor):
             return wire.vector("SCALE", vector, factor)
+        case "step", [float(edge), value]:
+            return wire.math("GREATER_THAN", value, _just_below(edge))
         case "step", [edge, value]:
             return wire.math("SUBTRACT", 1.0, wire.math("LESS_THAN", value, edge))
         case "clamp", [value, low, high]:
@@ -70,6 +76,19 @@ def apply(wire: Wiring, name: str, *values: Numeric) -> Numeric:
             kind = "VECTOR" if _is_vector(a) else "FLOAT"
             return wire.out("ShaderNodeMix", share, a, b, data_type=kind, clamp_factor=False)
     return (wire.vector if any(map(_is_vector, values)) else wire.math)(_OPERATIONS[name], *values)
+
+
+def multiply_add(wire: Wiring, a: Numeric, b: Numeric, term: Numeric) -> Numeric:
+    """In one node, where that saves one."""
+    sockets = [value for value in (a, b, term) if isinstance(value, NodeSocket)]
+    is_vector = any(map(_is_vector, (a, b, term)))
+    if not {a, b}.intersection(sockets) or any(_is_vector(socket) != is_vector for socket in sockets):
+        return apply(wire, "+", apply(wire, "*", a, b), term)
+    return (wire.vector if is_vector else wire.math)("MULTIPLY_ADD", a, b, term)
+
+
+def _just_below(number: float) -> float:
+    return min(float(np.nextafter(np.float32(number), np.float32(-np.inf))), number - 1e-30)
 
 
 def _is_vector(value: Numeric) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 import bpy
-from bpy.types import ID, Image, NodeSocket, NodeTree
+from bpy.types import ID, Image, Node, NodeSocket, NodeTree
 
 from ..nodes import comparable, default_of, links_of
 
@@ -40,6 +41,30 @@ def fingerprint(block: Image | NodeTree) -> str:
         )
         content = repr((sorted(nodes, key=lambda node: node[0]), links)).encode()
     return f"{zlib.crc32(content):08x}"
+
+
+def are_wired_alike(a: NodeTree, b: NodeTree, *, but_for: Callable[[Node], bool]) -> bool:
+    """Whatever their nodes are called, and whatever is typed into the nodes that `but_for` picks."""
+
+    def described(tree: NodeTree) -> list[int]:
+        links = {link.to_socket: link for link in links_of(tree)}
+
+        @cache
+        def digest(node: Node) -> int:
+            inputs = [
+                (digest(link.from_node), link.from_socket.name, link.is_muted)
+                if (link := links.get(socket))
+                else None
+                if but_for(node)
+                else _value(socket)
+                for socket in node.inputs
+            ]
+            settings = [getattr(node, name, None) for name in (*_NODE_SETTINGS, "node_tree")]
+            return hash(repr((settings, inputs)))
+
+        return sorted(map(digest, tree.nodes))
+
+    return all(link.is_valid for link in links_of(a)) and described(a) == described(b)
 
 
 def _value(socket: NodeSocket) -> object:
@@ -77,6 +102,11 @@ def replace_blocks(old: Iterable[ID], new: Iterable[ID]) -> list[str]:
 def keep_unused(block: ID) -> str:
     block.use_fake_user = True
     return f"Your edited '{block.name}' is no longer used, and stays in the file."
+
+
+def is_intact(block: Image | NodeTree) -> bool:
+    """Whether it is one of ours, and as we made it."""
+    return not block.library and block.get(_SEAL) is not None and not _is_changed(block)
 
 
 def _is_changed(block: ID) -> bool:

@@ -6,13 +6,15 @@ from typing import Literal
 from bpy.types import ID, Node, NodeSocket, NodeTree
 
 from ..nodes import set_default
-from ..typed import present, untyped
+from ..typed import expect, present, untyped
 
 # What an input takes: an output to link, or a constant. None leaves it as it is.
 Feed = NodeSocket | float | tuple[float, ...] | str | ID | None
 Inputs = Mapping[str, Feed]
-Setting = str | bool | ID
+Setting = str | bool | ID | None
+_Kind = Literal["Float", "Vector", "Color", "Shader", "Geometry"]
 
+_KINDS: dict[str, _Kind] = {"VALUE": "Float", "VECTOR": "Vector", "SHADER": "Shader"}
 _COLUMN_WIDTH, _ROW_HEIGHT = 220, 190
 
 
@@ -73,10 +75,30 @@ class Wiring:
                 value = (*value, 1.0)[:4]
             set_default(socket, value)
 
+    def geometry(self, output: str) -> NodeSocket:
+        return self("ShaderNodeNewGeometry").outputs[output]
+
+    def light_path(self, output: str) -> NodeSocket:
+        return self("ShaderNodeLightPath").outputs[output]
+
     def add_socket(
-        self, name: str, side: Literal["INPUT", "OUTPUT"], kind: Literal["Float", "Vector", "Geometry"]
+        self, name: str, side: Literal["INPUT", "OUTPUT"], kind: _Kind, **settings: object
     ) -> None:
-        untyped(self.tree.interface).new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
+        socket = untyped(self.tree.interface).new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
+        for setting, value in settings.items():
+            setattr(socket, setting, value)
+
+    def take(self, **kinds: _Kind) -> list[NodeSocket]:
+        """Give the group these inputs."""
+        for name, kind in kinds.items():
+            self.add_socket(name, "INPUT", kind)
+        return [self("NodeGroupInput").outputs[name] for name in kinds]
+
+    def give(self, **values: NodeSocket | float | tuple[float, ...]) -> None:
+        """Give the group these outputs."""
+        for name, value in values.items():
+            self.add_socket(name, "OUTPUT", _KINDS[expect(value, NodeSocket).type])
+        self("NodeGroupOutput", *values.values())
 
     def arrange(self) -> None:
         """Left to right, in the order in which values flow."""

@@ -1,0 +1,82 @@
+"""The node on which an artist sets an impostor's tint, sway and the like."""
+
+from collections.abc import Iterable
+
+from bpy.types import Material, Node
+
+from ...shader.controls import CONTROLS
+from ..typed import present
+from .drivers import drive
+from .fading import fade_of
+from .group_marks import node_for
+from .node_groups import as_numeric
+from .shading import Shading
+from .spaces import scene_value, transformed
+from .wiring import Wiring
+
+# Of each control's socket.
+LABELS = {control.name: control.name.replace("_", " ").title() for control in CONTROLS}
+# Blender's materials have no use for baked occlusion: they work out the model's shadows on itself.
+_HELP = {"occlusion_strength": "How much the impostor shades itself"}
+
+
+def controls(wire: Wiring, shading: Shading) -> None:
+    for control in CONTROLS:
+        is_colour = isinstance(control.default, tuple)
+        wire.add_socket(
+            LABELS[control.name],
+            "INPUT",
+            "Color" if is_colour else "Float",
+            description=_HELP.get(control.name, control.help),
+            default_value=(*control.default, 1.0) if isinstance(control.default, tuple) else control.default,
+            **({} if is_colour else {"min_value": 0.0, "max_value": control.most}),
+        )
+    given = dict(zip(LABELS, wire("NodeGroupInput").outputs, strict=False))
+    ground = wire.vector("SCALE", wire.out("ShaderNodeObjectInfo"), shading.sidecar.unit_scale)
+    frames = wire.math("MULTIPLY", scene_value(wire, "frame_float"), scene_value(wire, "render.fps_base"))
+    seconds = wire.math("DIVIDE", frames, scene_value(wire, "render.fps"))
+    wind = as_numeric(shading.groups.call(wire, "ov_lean", 1.0, ground, seconds))
+    # A swap leans the whole instance. Sway comes last, so that Cycles drops all of this while it is 0.
+    unswapped = wire.math(
+        "MULTIPLY", wire.vector("LENGTH", wind), wire.math("SUBTRACT", 1.0, fade_of(wire).is_swapped)
+    )
+    amount = wire.math("MULTIPLY", unswapped, given["sway"])
+    heading = wire.vector("NORMALIZE", transformed(wire, wind, "VECTOR", "WORLD", "OBJECT"))
+    colour = shading.groups.call(
+        wire, "ov_colour", given["tint"], given["brightness"], given["variation"], ground
+    )
+    wire.give(
+        colour=as_numeric(colour),
+        shadow=given["occlusion_strength"],
+        cutoff=given["alpha_cutoff"],
+        lean=wire.vector("SCALE", heading, amount),
+    )
+
+
+def add_controls(wire: Wiring, shading: Shading) -> Node:
+    node = shading.call(wire, controls)
+    node.name = node.label = "Controls"
+    node.show_options, node.width, wire.tree.nodes.active = False, 200, node
+    return node
+
+
+def controls_of(material: Material | None) -> Node | None:
+    return node_for(material, controls.__name__)
+
+
+def control_path(material: Material, name: str) -> str | None:
+    """From the material to a control's value. None if it has no controls."""
+    node = controls_of(material)
+    return f"node_tree.{node.inputs[LABELS[name]].path_from_id('default_value')}" if node else None
+
+
+def follow_controls(follower: Material, leader: Material, names: Iterable[str]) -> None:
+    """Keep some controls of one material at those of another."""
+    for name in names:
+        path, source = control_path(follower, name), control_path(leader, name)
+        if path and source:
+            for index in range(3) if name == "tint" else (-1,):
+                part = f"[{index}]" if index >= 0 else ""
+                drive(
+                    present(follower.node_tree), path.removeprefix("node_tree."), index, leader, source + part
+                )

@@ -1,0 +1,117 @@
+
+// What Blender's materials need besides the shared shader. The wrapper also provides OV_PIVOT_HEIGHT, in unit
+// space, and OV_TRANSLUCENT. The offsets and slopes are fitted to renders of trees and bushes.
+
+// Where a point of the leaning model is at rest.
+vec3 ov_upright_point(vec3 point, vec3 lean) {
+  return point - lean * (point.z - OV_PIVOT_HEIGHT);
+}
+
+vec3 ov_upright_view(vec3 view, vec3 lean) {
+  return normalize(view - lean * view.z);
+}
+
+// Both renderers average their samples, so a soft edge stays soft. A cutoff of 0.5 changes nothing.
+float ov_opacity(float alpha, float cutoff) {
+  float shift = cutoff * 2.0 - 1.0;
+  return clamp((alpha - max(shift, 0.0)) / max(1.0 - abs(shift), 0.001), 0.0, 1.0);
+}
+
+// The way off a surface, so that it does not shadow itself. Light that passes through comes from the other side.
+vec3 ov_clearance(vec3 normal, vec3 light) {
+  vec3 away = normal;
+  if (OV_TRANSLUCENT == 1.0) {
+    away = normal * step(0.0, dot(normal, light));
+  }
+  return away;
+}
+
+// For EEVEE: a normal that takes from a light what the pixel's many normals and the model's shadow would leave.
+// The sky gives as much as before. Without a light, which is zero then, nothing changes.
+vec3 ov_shadowed_normal(
+    vec3 normal, float flatness, float height, vec3 position, vec3 view, vec3 light, float strength, float lod) {
+  vec3 point = position + view * (height - dot(position, view))
+      + ov_clearance(normal, light) * max(flatness * 0.1 - 0.07, 0.0);
+  float unshadowed = mix(1.0, ov_sunlight(point, light, lod), strength);
+  // Normals that all but cancel are a crown's rounded ones, half of them on the backs of leaves.
+  float rounded = max(0.65 - flatness, 0.0) * max(dot(view, light), 0.0) * 2.0 + 1.0;
+  vec3 lit = ov_lit_normal(normal, flatness, view, light, unshadowed * rounded);
+  if (OV_TRANSLUCENT == 1.0) {
+    lit = normalize(lit + light * (min(dot(normal, light), 0.0) * unshadowed));
+  }
+  return mix(normal, lit, dot(light, light));
+}
+
+// The rest is for Cycles. `scatter` is a random direction.
+
+// One of the pixel's many normals.
+vec3 ov_one_normal(vec3 normal, float flatness, vec3 scatter) {
+  return normalize(normal + scatter * sqrt(max(2.98 - 3.0 * flatness, 0.0)));
+}
+
+// The surface behind a point of the shell, from one frame. `normal` is the mean, and as long as that is.
+// `bent` is 1 where normals nearby face away from the viewer, which only those do that an artist has rounded.
+struct OvSpot {
+  vec3 point;
+  vec3 albedo;
+  vec3 normal;
+  float bent;
+};
+
+// A short mean counts as facing away, since some of its normals must.
+float ov_facing(vec3 normal, vec3 view) {
+  return dot(normal, view) - 0.6 * (1.0 - length(normal));
+}
+
+OvSpot ov_spot(vec3 position, vec3 view, vec3 scatter, float lod) {
+  OvRay ray = ov_ray(position, view);
+  OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
+  float t = ov_vote(frame, ov_first_vote(frame, lod), lod);
+  vec2 at = frame.at + frame.slope * t;
+  OvSpot spot;
+  spot.point = ray.origin + ray.view * t;
+  spot.albedo = ov_albedo(ov_uv(frame, at), lod).rgb;
+  spot.normal = (ov_normal_at(frame, t, lod).rgb * 2.0 - 1.0) * OV_FLATNESS + view * 0.0001;
+  vec2 aside = scatter.xy * OV_SLOT * 0.04;
+  float least = ov_facing(spot.normal, ray.view);
+  for (int turn = 0; turn < 3; turn++) {
+    least = min(least, ov_facing(ov_normal(ov_uv(frame, at + aside), lod).rgb * 2.0 - 1.0, ray.view));
+    aside = vec2(-0.5 * aside.x - 0.87 * aside.y, 0.87 * aside.x - 0.5 * aside.y);
+  }
+  // The frame looks from a little aside, and so sees round a rim.
+  float askew = sqrt(max(1.0 - 4.0 / (frame.gain * frame.gain), 0.0));
+  spot.bent = clamp(-5.0 * (least + askew) - 0.15, 0.0, 1.0);
+  return spot;
+}
+
+vec3 ov_bump_normal(vec3 position, vec3 view, vec3 scatter, float lod) {
+  vec3 mean = ov_spot(position, view, scatter, lod).normal;
+  return ov_one_normal(normalize(mean), length(mean) + 0.005, scatter);
+}
+
+// What becomes of a ray on its way out of the model: the weight that gets out, and the weight that meets it.
+struct OvEscape {
+  float passing;
+  float blocked;
+};
+
+// `is_own` is 1 where the ray has left `spot`, and 0 where it has left something else at `origin`. Cycles bounces
+// no ray into the shell's `face`, so those that it does bounce, with `stands_in` at 1, take the lost ones' place too.
+OvEscape ov_escape(
+    OvSpot spot, vec3 origin, float is_own, vec3 view, vec3 direction, vec3 face, vec3 scatter, float stands_in,
+    float strength, float lod) {
+  vec3 lost = normalize(normalize(spot.normal) + scatter);
+  vec3 light = mix(direction, lost, stands_in * step(dot(lost, face), 0.0));
+  float along = dot(light, view);
+  vec3 point = mix(origin, spot.point + ov_clearance(spot.normal, light) * 0.046 - light * (0.018 * along), is_own);
+  float blocked = (1.0 - ov_sunlight(point, light, lod)) * strength;
+  // A leaf with a bent normal is in the way of its own light, unless that comes from the viewer's side.
+  float bent = spot.bent * is_own;
+  float own_leaf = bent * strength * clamp(0.2 + 0.3 * stands_in - 1.15 * along, 0.0, 1.0);
+  float kept = mix(1.0, max(0.5 + 0.5 * dot(spot.normal, face), 0.42), stands_in * (1.0 - bent));
+  float weight = (1.0 - own_leaf) / kept;
+  OvEscape escape;
+  escape.passing = (1.0 - blocked) * weight;
+  escape.blocked = blocked * weight;
+  return escape;
+}

@@ -1,0 +1,105 @@
+"""Nodes for a ray that meets the shell."""
+
+from bpy.types import NodeSocket
+
+from .fading import is_faded_out
+from .node_groups import as_numeric
+from .shading import Shading
+from .shell import FLOOR_ATTRIBUTE
+from .spaces import transformed, unit_space, world_normal
+from .wiring import Wiring
+
+
+def rays(wire: Wiring, shading: Shading) -> None:
+    (lean,) = wire.take(lean="Vector")
+    incoming = shading.call(wire, unit_space, wire.geometry("Position"), _light_side(wire), lean).outputs
+    position, view = incoming["point"], incoming["direction"]
+    eye = transformed(wire, (0.0, 0.0, 0.0), "POINT", "CAMERA", "WORLD")
+    camera = shading.call(wire, unit_space, eye, None, lean).outputs["point"]
+    wire.give(
+        position=position,
+        view=view,
+        viewer=viewer(wire, camera, position, view),
+        scatter=_scatter(wire),
+        is_sharp=is_sharp(wire),
+        **{
+            f"hidden_in_{engine.lower()}": wire.math("MAXIMUM", value, is_faded_out(wire))
+            for engine, value in hidden(wire).items()
+        },
+        bump=_bump(wire, shading, lean, view),
+    )
+
+
+def _scatter(wire: Wiring) -> NodeSocket:
+    """A random direction for each ray, which bump mapping leaves the same."""
+    return random_direction(wire, unbumped_position(wire))
+
+
+def random_direction(wire: Wiring, seed: NodeSocket) -> NodeSocket:
+    noise = wire("ShaderNodeTexWhiteNoise", seed).outputs["Color"]
+    return wire.vector("NORMALIZE", wire.vector("SUBTRACT", noise, 0.5))
+
+
+def _light_side(wire: Wiring) -> NodeSocket:
+    return wire.vector("SCALE", wire.geometry("Incoming"), flip(wire))
+
+
+def flip(wire: Wiring) -> NodeSocket:
+    """Shadows want the cells on the light's side. In Cycles their rays come from the other, and get -1."""
+    from_behind = wire.math("GREATER_THAN", wire.light_path("Is Shadow Ray"), wire.geometry("Backfacing"))
+    return wire.math("MULTIPLY_ADD", from_behind, -2.0, 1.0)
+
+
+def viewer(wire: Wiring, camera: NodeSocket, position: NodeSocket, view: NodeSocket) -> NodeSocket:
+    """From the centre to the camera for a ray that comes from there. Other rays keep their direction."""
+    along = wire.vector("NORMALIZE", wire.vector("SUBTRACT", camera, position))
+    from_camera = wire.math("LESS_THAN", wire.vector("DISTANCE", along, view), 3e-4)
+    return wire.out("ShaderNodeMix", from_camera, view, wire.vector("NORMALIZE", camera), data_type="VECTOR")
+
+
+def is_sharp(wire: Wiring) -> NodeSocket:
+    """Whether the ray shows the impostor, and not only its light or its shadow."""
+    mirrored = wire.math("MAXIMUM", wire.light_path("Is Glossy Ray"), wire.light_path("Is Singular Ray"))
+    sharp = wire.math("MAXIMUM", wire.light_path("Is Camera Ray"), mirrored)
+    return wire.math("GREATER_THAN", sharp, wire.light_path("Is Shadow Ray"))
+
+
+def hidden(wire: Wiring) -> dict[str, NodeSocket]:
+    """By engine. A ray meets the shell once, from outside, and so leaves its own impostor unhindered.
+
+    EEVEE draws shadows from the light, and sees those same faces from behind.
+    """
+    back, shadow = wire.geometry("Backfacing"), wire.light_path("Is Shadow Ray")
+    floor = wire("ShaderNodeAttribute", attribute_name=FLOOR_ATTRIBUTE).outputs["Fac"]
+    unseen_floor = wire.math("GREATER_THAN", floor, shadow)
+    wrong_side = wire.math("ABSOLUTE", wire.math("SUBTRACT", back, shadow))
+    return {
+        "EEVEE": wire.math("MAXIMUM", wrong_side, unseen_floor),
+        "CYCLES": wire.math("MAXIMUM", back, unseen_floor),
+    }
+
+
+def _bump(wire: Wiring, shading: Shading, lean: NodeSocket, view: NodeSocket) -> NodeSocket:
+    """A slope that turns Cycles' idea of the surface to the baked normal.
+
+    Cycles drops light from behind the shell's face, whatever the shader's normal, which would cut off a
+    side-lit impostor along the shell's edges. It runs three times, so one read has to do.
+    """
+    fixed = unbumped_position(wire)
+    position = shading.call(wire, unit_space, fixed, None, lean).outputs["point"]
+    baked = as_numeric(shading.groups.call(wire, "ov_bump_normal", position, view, _scatter(wire)))
+    return slope(wire, fixed, shading.call(wire, world_normal, baked).outputs[0])
+
+
+def unbumped_position(wire: Wiring) -> NodeSocket:
+    """Bump mapping moves Position but not Camera Data, so their difference is the step that it takes."""
+    camera = wire("ShaderNodeCameraData").outputs
+    in_camera_space = wire.vector("SCALE", camera["View Vector"], camera["View Distance"])
+    return transformed(wire, in_camera_space, "POINT", "CAMERA", "WORLD")
+
+
+def slope(wire: Wiring, fixed: NodeSocket, normal: NodeSocket) -> NodeSocket:
+    face = wire.geometry("True Normal")
+    rise = wire.vector("DOT_PRODUCT", wire.vector("SUBTRACT", fixed, wire.geometry("Position")), normal)
+    height = wire.math("DIVIDE", rise, wire.math("MAXIMUM", wire.vector("DOT_PRODUCT", normal, face), 0.05))
+    return wire.vector("SCALE", face, height)
