@@ -25,6 +25,10 @@ def bake_selected(obj, **settings):
     return bpy.data.objects.get(f"{obj.name} impostor")
 
 
+def control(impostor, name):
+    return impostor.data.materials[0].node_tree.nodes["Controls"].inputs[name]
+
+
 def recolour(obj, colour):
     obj.data.materials[0] = models.paint(colour)
 

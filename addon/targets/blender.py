@@ -1,4 +1,4 @@
-"""A .blend file with the impostor object."""
+"""A .blend file with a prefab for each asset."""
 
 from ..blender.impostor.blend_file import write_blend
 from .package import Package
@@ -8,6 +8,4 @@ STANDALONE = ("{name}.blend",)
 
 
 def write(package: Package) -> None:
-    write_blend(
-        package.folder / f"{package.name}.blend", package.name, package.maps, package.sidecar, package.quality
-    )
+    write_blend(package.folder / f"{package.name}.blend", package.assets, package.maps, package.quality)

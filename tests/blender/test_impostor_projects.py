@@ -6,7 +6,17 @@ from pathlib import Path
 
 import bpy
 import pytest
-from stand_ins import bake_selected, baked_tree, front_camera, hue, impostors, overlap, picture, recolour
+from stand_ins import (
+    bake_selected,
+    baked_tree,
+    control,
+    front_camera,
+    hue,
+    impostors,
+    overlap,
+    picture,
+    recolour,
+)
 
 # Saved by the first release: "Tree", baked beside it and swapped beyond 10.
 RELEASED = Path(__file__).parents[1] / "released_project"
@@ -46,6 +56,7 @@ def rebake_blue(folder):
     albedo = Path("Tree/Tree_albedo.png")
     assert contents(folder)[albedo] != before.get(albedo)
     assert len(impostors()) == 1 and len(bpy.data.meshes) == 2
+    assert control(impostors()[0], "Tint"), "also the release's material gains the controls"
 
 
 @pytest.mark.parametrize("made", ["saved", "before the first save", "by the release"])
@@ -127,7 +138,7 @@ def test_a_released_impostor_is_updated_with_its_edits_and_its_swap(tmp_path):
     recolour(tree, (0, 0, 1))
     bake_selected(tree, place="BESIDE")
     assert impostors() == [impostor] and shader.inputs["IOR"].default_value == 1.25
-    assert (len(bpy.data.images), len(bpy.data.materials)) == (3, 3)
+    assert (len(bpy.data.images), len(bpy.data.materials)) == (3, 5), "the wrap and a fading copy are new"
     # One group for each function of today's shader that it calls, and none left of the release's.
     called = [material.node_tree]
     for each in called:

@@ -1,14 +1,18 @@
 """A rebake updates the impostor, and keeps what the user has done."""
 
 import json
+from pathlib import Path
 
 import bpy
 import models
 import pytest
 from octaview import api
 from octaview.api.impostor import checking as quality
+from octaview.api.impostor.placing import place
 from octaview.blender.bake import measuring
 from octaview.blender.gpu.errors import Unsupported
+from octaview.blender.impostor.record import records
+from octaview.blender.impostor.swapping.modifiers import chosen_distance
 from octaview.settings.check import CheckSettings
 from octaview.settings.presets import bake_settings
 from shots import animate, data_blocks
@@ -247,3 +251,19 @@ def test_a_file_that_is_no_preset_is_not_deleted(tmp_path, monkeypatch):
     with pytest.raises(RuntimeError, match="not deleted"):
         bpy.ops.octaview.remove_preset(preset="notes")
     assert notes.exists()
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_material_and_a_swap_from_before_the_controls(tmp_path, is_edited):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "second_release.blend"))
+    tree, impostor = bpy.data.objects["Tree"], bpy.data.objects["Tree impostor"]
+    nodes, before = impostor.data.materials[0].node_tree.nodes, picture()
+    if is_edited:
+        nodes.new("ShaderNodeRGB")
+    recolour(tree, (0, 0, 1))
+    baked = api.bake(tmp_path, [tree], grid=4, size=192, samples=2)
+    notes = place(baked, [tree], "blend", None, replaces=records()[impostor.data].sidecar).notes
+    assert ("Controls" not in nodes) == any("keeps your edits" in note for note in notes) == is_edited
+    assert chosen_distance(tree.modifiers[0].node_group) == 7
+    after = picture()
+    assert overlap(before, after) > 0.9 and hue(after) == "B"

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from octaview import api
 from octaview.errors import OctaviewError
+from shots import data_blocks
+from stand_ins import baked_tree, control, front_camera, picture
 
 
 @pytest.fixture(autouse=True)
@@ -58,9 +60,14 @@ def test_the_default_distance_is_where_a_texel_is_a_pixel(tmp_path, camera):
     assert baked.sidecar.switch_distance == pytest.approx(2 * baked.sidecar.radius * 960 / 128, rel=1e-3)
     bpy.context.scene.collection.objects.unlink(api.add_impostor(baked, [source]))
     api.swap([source])
-    for share, swapped in ((0.98, False), (1.02, True)):
+    for share, drawn in (
+        (0.89, (True, False)),
+        (0.91, (True, True)),
+        (1.09, (True, True)),
+        (1.11, (False, True)),
+    ):
         camera.location.y = share * 2 * baked.sidecar.radius * (50 / 36 * 1920) / 128
-        assert ("impostor" in shown()) == swapped
+        assert (len(source.data.vertices) in shown(), "impostor" in shown()) == drawn
 
 
 def test_parts_of_one_source_give_one_impostor(tmp_path):
@@ -86,7 +93,7 @@ def test_a_scatter_of_an_object(tmp_path, as_instance):
     field = scatter(lambda nodes: nodes.GeometryNodeObjectInfo(source, as_instance, out="Geometry"))
     with_impostor(tmp_path, [source])
     before = shown()[8]
-    assert api.swap([field], 25) == api.swap([source], 25) == [field]
+    assert api.swap([field], 27) == api.swap([source], 27) == [field]
     assert places(8) == [-99, 5, 15, 25]
     assert np.array(shown()["impostor"]) == pytest.approx(np.array(before[4:]), abs=1e-5)
 
@@ -107,7 +114,7 @@ def test_a_scatter_of_a_whole_collection(tmp_path):
     field = scatter(lambda nodes: nodes.GeometryNodeCollectionInfo(kit))
     bpy.context.scene.collection.children.link(kit)
     with_impostor(tmp_path, parts)
-    api.swap([field], 25)
+    api.swap([field], 27)
     assert (places(8), places(13), places("impostor")) == ([0, 5, 15, 25], [0, 5, 15, 25], [35, 45, 55])
 
 
@@ -163,3 +170,52 @@ def test_what_is_instanced_as_a_collection_is_left_alone(tmp_path):
     with pytest.raises(OctaviewError, match="Collection instances"):
         api.swap([source], 20)
     assert list(kit.objects) == [source]
+
+
+def one_or_scattered(tree, is_scattered):
+    if is_scattered:
+        tree.hide_render = True
+        models.geometry_nodes(
+            models.add("card"),
+            lambda nodes, _: nodes.GeometryNodeInstanceOnPoints(
+                nodes.GeometryNodePoints(), Instance=nodes.GeometryNodeObjectInfo(tree, True, out="Geometry")
+            ),
+        )
+
+
+@pytest.mark.parametrize("is_scattered", [False, True])
+def test_mesh_and_impostor_share_the_pixels_while_they_cross_fade(scene, tmp_path, is_scattered):
+    scene.octaview_bake.directory = str(tmp_path)
+    front_camera(width=3)
+    tree, impostor = baked_tree()
+    impostor.hide_render = True
+    paint = tree.data.materials[0] = models.paint((0, 1, 0))  # and the impostor stays red
+    one_or_scattered(tree, is_scattered)
+    near, before = picture(), (data_blocks(), len(paint.node_tree.nodes))
+    inside = (near[..., 3] == 1) & (np.roll(near[..., 3], 3, 1) == 1) & (np.roll(near[..., 3], -3, 1) == 1)
+    for share in (0.25, 0.75):
+        api.swap([tree], 40 / (0.9 + 0.2 * share))
+        pixels = picture()[inside]
+        red, green, _ = (pixels[:, :3] ** 2.2 - pixels[:, 2:3] ** 2.2).mean(0)
+        assert red / (red + green) == pytest.approx(share, abs=0.08) and pixels[:, 3].mean() > 0.98
+    api.unswap()
+    assert (data_blocks(), len(paint.node_tree.nodes)) == before
+
+
+@pytest.mark.parametrize("is_scattered", [False, True])
+def test_the_wind_leans_mesh_and_impostor_alike(scene, tmp_path, camera, is_scattered):
+    scene.octaview_bake.directory = str(tmp_path)
+    tree, impostor = baked_tree(size=32)
+    scene.collection.objects.unlink(impostor)
+    one_or_scattered(tree, is_scattered)
+    tree.hide_viewport = is_scattered
+    camera.location.y = -40
+    api.swap([tree], 40)
+    control(impostor, "Sway").default_value = 0.1
+    leans = []
+    for frame in (10, 80):
+        scene.frame_set(frame)
+        (mesh,), (shell,) = shown()[13], shown()["impostor"]
+        assert mesh == pytest.approx(shell, abs=1e-5) and mesh[:3, 3] == pytest.approx(0, abs=1e-5)
+        leans.append(mesh[0, 2])
+    assert 0.1 >= leans[0] > 0.03 and -0.1 <= leans[1] < -0.03

@@ -25,6 +25,7 @@ from octaview.formats.impostor.member_names import MemberNames
 from octaview.settings.batch import BatchSettings
 from octaview.settings.presets import bake_settings, is_built_in, preset_files
 from octaview.steps import finish
+from stand_ins import front_camera, hue, impostors, picture
 
 TINY = {"layout": "ring", "views": 2, "on_screen": 16, "samples": 1, "memory": 0.0625}
 COLOURS = {"red": (1, 0, 0), "green": (0, 1, 0), "blue": (0, 0, 1)}
@@ -318,3 +319,30 @@ def test_the_panel_shares_a_collection_and_its_preset_knows_the_set(scene, tmp_p
     assert (scene.octaview_library.share, scene.octaview_bake.memory) == ("meadow", TINY["memory"])
     assert bpy.ops.octaview.bake_library(directory=str(tmp_path / "out")) == {"FINISHED"}
     assert (colour("red"), colour("green")) == ((1, 0, 0), (0, 1, 0))
+
+
+def test_in_blender_the_assets_share_images_and_node_groups():
+    def shown():
+        """Each impostor's colour, and how many images and samplers they have between them."""
+        objects, camera = sorted(impostors(), key=lambda obj: obj.name), front_camera(width=4)
+        hues = ""
+        for obj in objects:
+            camera.location = obj.location.x, -9999, 0
+            camera.data.clip_end = 20000
+            hues += hue(picture(*(other for other in objects if other != obj)))
+        samplers = [tree for tree in bpy.data.node_groups if "ov_blend" in tree.name]
+        return hues, len([image for image in bpy.data.images if image.packed_file]), len(samplers)
+
+    model("red"), model("green", shape="cone", Roughness=0.9)
+    share(target=["blender"])
+    bpy.ops.wm.open_mainfile(filepath="out/meadow/blender/meadow.blend")
+    assert shown() == ("GR", 2, 1) and all(obj.modifiers for obj in impostors())
+    model("red", COLOURS["blue"])
+    start()
+    api.add_impostor("out/meadow/meadow.octaview.json")
+    assert shown() == ("GR", 2, 1)
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("scene.blend").absolute()))
+    share()
+    bpy.ops.wm.open_mainfile(filepath="scene.blend")
+    api.add_impostor("out/meadow/meadow.octaview.json")
+    assert shown() == ("GB", 2, 1)

@@ -1,5 +1,7 @@
-"""Write an impostor into a .blend file of its own."""
+"""Write impostors into a .blend file of their own."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -10,19 +12,33 @@ from ...formats.impostor.sidecar import Sidecar
 from ..scratch import Scratch
 from ..typed import untyped
 from .bounces import ENOUGH_TRANSPARENT_BOUNCES
-from .building import build_mesh
+from .near_object import NearObjects
+from .prefab import build_prefab
 from .shading import Shading
+from .user_edits import seal
 
 
-def write_blend(path: Path, name: str, folder: Path, sidecar: Sidecar, quality: Quality) -> None:
-    """A file with one scene, in which the impostor stands where its source stood."""
+def write_blend(
+    path: Path, assets: Sequence[tuple[str, Sidecar, Path | None]], maps: Path, quality: Quality
+) -> None:
+    """A file with one scene. Each asset has a name, a sidecar and perhaps a near mesh.
+
+    One prefab stands where its source stood, and those of a set stand in a row.
+    """
+    is_set, edge = len(assets) > 1, 0.0
     with Scratch() as scratch:
-        mesh = build_mesh(Shading(f"{name} impostor", folder, sidecar, scratch), quality, scratch)
-        obj = scratch.own(bpy.data.objects.new(f"{name} impostor", mesh))
-        obj.location = sidecar.pivot
-        obj.asset_mark()
-        scene = scratch.own(bpy.data.scenes.new(name))
-        scene.collection.objects.link(obj)
+        scene = scratch.own(bpy.data.scenes.new(path.stem))
+        meshes = NearObjects(scratch)
+        for name, sidecar, mesh in assets:
+            shading = Shading(
+                f"{name} impostor", maps, replace(sidecar, shared=path.stem if is_set else None), scratch
+            )
+            obj = build_prefab(name, shading, quality, mesh, meshes, scratch)
+            seal([*shading.images.values(), *shading.groups.trees.values()])  # so that the next takes them up
+            obj.location = (edge + sidecar.radius - sidecar.center[0], 0, 0) if is_set else sidecar.pivot
+            edge += 2 * sidecar.radius
+            obj.asset_mark()
+            scene.collection.objects.link(obj)
         untyped(scene).cycles.transparent_max_bounces = ENOUGH_TRANSPARENT_BOUNCES
         scene.view_layers[0].update()
         try:

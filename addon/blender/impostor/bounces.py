@@ -1,4 +1,4 @@
-"""A ray spends two of Cycles' transparent bounces on each impostor, so with 8 a forest turns black."""
+"""A ray spends four of Cycles' transparent bounces on each impostor, so with 8 a forest turns black."""
 
 import bpy
 from bpy.types import Scene
@@ -37,7 +37,7 @@ def _needs_more(scene: Scene, bounces: int) -> bool:
     in_scene = set(scene.objects)
     impostors = [obj for obj in bpy.data.objects if obj.data in shells]
     shown = sum(obj in in_scene and not obj.hide_render for obj in impostors)
-    if (shown and 2 * shown >= bounces) or any(map(swap_modifiers, in_scene)):
+    if (shown and 4 * shown >= bounces) or any(map(swap_modifiers, in_scene)):
         return True
     dependents = Dependents()
     return any(

@@ -1,9 +1,10 @@
 """Who else needs an object's geometry. A swap would take it from them too."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 import bpy
-from bpy.types import ID, Collection, NodesModifier, Object
+from bpy.types import ID, Collection, Material, NodesModifier, Object
 
 from .. import compat
 from ..scene.swaps import SWAP_MARK, swap_modifiers
@@ -34,6 +35,19 @@ class Dependents:
             user for user, block in self._readers(obj) if getattr(user, "instance_collection", None) == block
         }
         return holders | self.scatters(obj)
+
+    def materials(self, objects: Iterable[Object]) -> list[Material]:
+        """Those that the objects' Geometry Nodes may give them, or what they instance."""
+        uses = defaultdict(list)
+        for used, users in self._users.items():
+            for user in users if not used.get(SWAP_MARK) else ():
+                uses[user].append(used)
+        reached: list[ID] = list(objects)
+        for block in reached:
+            if not isinstance(block, Material | bpy.types.Scene):
+                parent = getattr(block, "parent", None)
+                reached.extend(set(uses[block]).difference(reached, [parent]))
+        return sorted((block for block in reached if isinstance(block, Material)), key=lambda each: each.name)
 
     def other_need(self, obj: Object) -> str | None:
         """Why it must keep its geometry at any distance, apart from its `instancers`."""

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from bpy.types import NodeSocket
+from bpy.types import Material, NodeSocket
 
+from ..nodes import links_of
+from ..typed import present
 from .wiring import Wiring
 
 # A vector that a swap puts on an instance or on geometry: the impostor's share of the rays, and then 1.
@@ -38,3 +40,15 @@ def is_faded_out(wire: Wiring) -> NodeSocket:
     """For the impostor: whether this ray is the mesh's."""
     fade = fade_of(wire)
     return wire.math("GREATER_THAN", fade.is_swapped, meets_impostor(wire, fade.far_share))
+
+
+def add_fade(material: Material) -> None:
+    """Make a mesh's material let the impostor's rays through."""
+    wire = Wiring(present(material.node_tree))
+    surfaces = [node.inputs["Surface"] for node in wire.tree.nodes if node.type == "OUTPUT_MATERIAL"]
+    share = wire.math("MAXIMUM", fade_of(wire).far_share, fade_of(wire, "GEOMETRY").far_share)
+    is_gone, clear = meets_impostor(wire, share), wire.out("ShaderNodeBsdfTransparent")
+    for surface, shader in [(each, link.from_socket) for each in surfaces for link in links_of(each)]:
+        wire.feed(surface, wire.out("ShaderNodeMixShader", is_gone, shader, clear))
+    wire.arrange()
+    material.use_transparent_shadow = True

@@ -67,7 +67,10 @@ class Wiring:
     def feed(self, socket: NodeSocket, value: Feed) -> None:
         if isinstance(value, NodeSocket):
             self.tree.links.new(value, socket)
-            self._columns[socket.node] = max(self._columns[socket.node], self._columns[value.node] + 1)
+            if socket.node in self._columns:
+                self._columns[socket.node] = max(
+                    self._columns[socket.node], self._columns.get(value.node, 0) + 1
+                )
         elif value is not None:
             if isinstance(value, float) and socket.type in ("VECTOR", "RGBA"):
                 value = (value, value, value)

@@ -2,9 +2,16 @@
 
 import bpy
 
-from . import bake, panels, presets, preview, result, state, upkeep
+from . import bake, controls, panels, presets, preview, result, state, upkeep
 
-_CLASSES = (*state.CLASSES, *bake.CLASSES, *result.CLASSES, *presets.CLASSES, *panels.CLASSES)
+_CLASSES = (
+    *state.CLASSES,
+    *bake.CLASSES,
+    *result.CLASSES,
+    *presets.CLASSES,
+    *panels.CLASSES,
+    *controls.CLASSES,
+)
 _MODULES = (state, presets, preview, upkeep)
 
 

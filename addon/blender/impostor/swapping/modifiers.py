@@ -1,14 +1,13 @@
-"""Geometry Nodes modifiers that show an impostor beyond a distance from the active camera.
+"""Geometry Nodes modifiers that fade to an impostor at a distance from the active camera.
 
 They follow an animated camera, and need no add-on. Removing them brings everything back.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import bpy
-import numpy as np
-from bpy.types import Collection, Mesh, NodesModifier, NodeSocket, NodeTree, Object
+from bpy.types import Collection, Material, Mesh, NodesModifier, NodeSocket, NodeTree, Object
 from mathutils import Matrix, Vector
 
 from ...nodes import default_of, links_of
@@ -18,10 +17,13 @@ from ...typed import expect, present
 from ..applied_transforms import to_bake_space
 from ..user_edits import discard
 from ..wiring import Wiring
+from .faded_materials import faded_in
 from .instance_matching import matches_sample
+from .switch import Switch, choice, joined, matrix
 
 _NAME = "Octaview swap"
 _AUTOMATIC = "octaview_automatic"
+_DISTANCE = "Distance"
 
 
 class Swap(NamedTuple):
@@ -31,16 +33,18 @@ class Swap(NamedTuple):
     center: Vector  # in bake space
     distance: float  # in bake space
     automatic: bool  # whether the distance was worked out, and not chosen
+    leader: Material | None  # the impostor's, which has the controls
+    faded: Mapping[Material | None, Material]  # what takes each material's place in the cross-fade
 
 
 def object_tree(swap: Swap, scratch: Scratch) -> NodeTree:
-    """For the object itself."""
-    wire, geometry = _new_tree(swap, scratch)
-    far = _is_far(wire, swap, None)
-    return _finish(
-        wire,
-        wire.out("GeometryNodeSwitch", far, geometry, _impostor_instance(wire, swap), input_type="GEOMETRY"),
-    )
+    """For the object itself. While it is near and there is no wind, its geometry passes untouched."""
+    wire, geometry, switch = _new_tree(swap, scratch)
+    share = switch.far_share(_distance(wire, swap))
+    fading = _faded(wire, switch.marked(geometry, share, "POINT"), swap)
+    near = choice(wire, wire.math("GREATER_THAN", share, 0.0), geometry, fading)
+    both = switch.either(share, near, _impostor_instance(wire, swap))
+    return _finish(wire, switch.swaying(both, swap.leader, as_one=True))
 
 
 def scatter_tree(
@@ -50,16 +54,24 @@ def scatter_tree(
 
     `rivals` are the objects whose instances may be among them.
     """
-    wire, geometry = _new_tree(swap, scratch)
+    wire, geometry, switch = _new_tree(swap, scratch)
     kind = "GeometryNodeCollectionInfo" if isinstance(source, Collection) else "GeometryNodeObjectInfo"
     sample = wire(
         "GeometryNodeGeometryToInstance", next(s for s in wire(kind, source).outputs if s.type == "GEOMETRY")
     ).outputs[0]
     matches = matches_sample(wire, geometry, sample, rivals)
-    transform = wire.out("GeometryNodeInstanceTransform")
-    chosen = wire.math("MULTIPLY", matches, _is_far(wire, swap, transform))
-    near = wire.out("GeometryNodeDeleteGeometry", geometry, chosen, domain="INSTANCE")
-    far = wire.out("GeometryNodeSeparateGeometry", geometry, chosen, domain="INSTANCE")
+    transform, share = wire.out("GeometryNodeInstanceTransform"), switch.marked_share()
+    others = wire.out("GeometryNodeDeleteGeometry", geometry, matches, domain="INSTANCE")
+    chosen = wire.out("GeometryNodeSeparateGeometry", geometry, matches, domain="INSTANCE")
+    ours = wire("GeometryNodeSeparateComponents", chosen).outputs["Instances"]
+    ours = switch.swaying(
+        switch.marked(ours, switch.far_share(_distance(wire, swap), transform)), swap.leader
+    )
+    is_far = wire.math("GREATER_THAN", share, 0.0)
+    far, near = wire("GeometryNodeSeparateGeometry", ours, is_far, domain="INSTANCE").outputs
+    fading = wire.out(
+        "GeometryNodeSeparateGeometry", far, wire.math("LESS_THAN", share, 1.0), domain="INSTANCE"
+    )
     impostors = wire.out(
         "GeometryNodeInstanceOnPoints",
         wire.out("GeometryNodeInstancesToPoints", far),
@@ -73,19 +85,16 @@ def scatter_tree(
         data_type="FLOAT4X4",
         domain="INSTANCE",
     )
-    joined = wire("GeometryNodeJoinGeometry", near)
-    wire.feed(
-        joined.inputs[0], wire.out("GeometryNodeSetInstanceTransform", impostors, inputs={"Transform": kept})
-    )
-    return _finish(wire, joined.outputs[0])
+    impostors = wire.out("GeometryNodeSetInstanceTransform", impostors, inputs={"Transform": kept})
+    return _finish(wire, joined(wire, others, near, _faded(wire, fading, swap), impostors))
 
 
-def _new_tree(swap: Swap, scratch: Scratch) -> tuple[Wiring, NodeSocket]:
+def _new_tree(swap: Swap, scratch: Scratch) -> tuple[Wiring, NodeSocket, Switch]:
     wire = Wiring(scratch.own(present(bpy.data.node_groups.new(_NAME, "GeometryNodeTree"))))
     wire.tree[SWAP_MARK], wire.tree[_AUTOMATIC] = swap.sidecar, swap.automatic
     wire.add_socket("Geometry", "INPUT", "Geometry")
     wire.add_socket("Geometry", "OUTPUT", "Geometry")
-    return wire, wire.out("NodeGroupInput")
+    return wire, wire.out("NodeGroupInput"), Switch(wire, swap.placement, swap.center, scratch)
 
 
 def _finish(wire: Wiring, geometry: NodeSocket) -> NodeTree:
@@ -99,37 +108,37 @@ def _impostor_instance(wire: Wiring, swap: Swap) -> NodeSocket | None:
         return None
     instance = wire("GeometryNodeObjectInfo", swap.impostor, True).outputs["Geometry"]
     # A whole matrix: undoing a turned and unevenly scaled source takes a shear.
-    matrix = swap.placement @ Matrix(to_bake_space(expect(swap.impostor.data, Mesh)).tolist())
-    placement = wire.out("FunctionNodeCombineMatrix", *np.array(matrix).ravel("F").tolist())
+    placement = matrix(
+        wire, swap.placement @ Matrix(to_bake_space(expect(swap.impostor.data, Mesh)).tolist())
+    )
     return wire.out("GeometryNodeSetInstanceTransform", instance, inputs={"Transform": placement})
 
 
-def _is_far(wire: Wiring, swap: Swap, instance: NodeSocket | None) -> NodeSocket:
-    """Measured in the source's own space, so that a larger copy switches farther away."""
-    camera = wire(
-        "GeometryNodeObjectInfo", wire.out("GeometryNodeInputActiveCamera"), transform_space="RELATIVE"
-    )
-    eye = camera.outputs["Location"]
-    if instance is not None:
-        eye = wire.out("FunctionNodeTransformPoint", eye, wire.out("FunctionNodeInvertMatrix", instance))
-    offset = wire.vector("SUBTRACT", eye, (swap.placement @ swap.center)[:])
-    linear = np.array(swap.placement.to_3x3().inverted_safe()).tolist()
-    baked = wire.out(
-        "ShaderNodeCombineXYZ", *(wire.vector("DOT_PRODUCT", offset, tuple(row)) for row in linear)
-    )
-    return wire.math("GREATER_THAN", wire.vector("LENGTH", baked), swap.distance)
+def _faded(wire: Wiring, geometry: NodeSocket, swap: Swap) -> NodeSocket:
+    for old, new in swap.faded.items():
+        geometry = wire.out("GeometryNodeReplaceMaterial", geometry, old, new)
+    return geometry
+
+
+def _distance(wire: Wiring, swap: Swap) -> NodeSocket:
+    return wire.out("ShaderNodeMath", swap.distance, 0.0, operation="ADD", name=_DISTANCE, label=_DISTANCE)
 
 
 def chosen_distance(tree: NodeTree) -> float | None:
     """None where it was worked out."""
-    limits = [node for node in tree.nodes if getattr(node, "operation", "") == "GREATER_THAN"]
-    return default_of(limits[0].inputs[1]) if limits and not tree.get(_AUTOMATIC) else None
+    if tree.get(_AUTOMATIC):
+        return None
+    if node := tree.nodes.get(_DISTANCE):
+        return default_of(node.inputs[0])
+    # Before there was a cross-fade.
+    limits = (node for node in tree.nodes if getattr(node, "operation", "") == "GREATER_THAN")
+    return next((default_of(node.inputs[1]) for node in limits), None)
 
 
 def scattered_by(tree: NodeTree) -> Object | Collection | None:
     """The object or collection whose instances a tree swaps. None if it swaps the object itself."""
     samples = (link.from_node for link in links_of(tree) if link.to_node.type == "GEOMETRY_TO_INSTANCE")
-    return next((default_of(node.inputs[0]) for node in samples), None)
+    return next((default_of(node.inputs[0]) for node in samples if node.type.endswith("_INFO")), None)
 
 
 def add_modifier(obj: Object, tree: NodeTree) -> None:
@@ -156,5 +165,5 @@ def remove_modifiers(modifiers: Sequence[NodesModifier]) -> list[Object]:
     trees, objects = [present(m.node_group) for m in modifiers], list(map(owner_of, modifiers))
     for obj, modifier in zip(objects, modifiers, strict=True):
         obj.modifiers.remove(modifier)
-    discard(trees)
+    discard([*trees, *faded_in(trees)])
     return list(dict.fromkeys(objects))

@@ -1,21 +1,24 @@
 """Work out which objects a swap changes, and how."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Mesh, NodesModifier, NodeTree, Object, Scene
+from bpy.types import Collection, Material, Mesh, NodesModifier, NodeTree, Object, Scene
 from mathutils import Matrix, Vector
 
 from ...scene.instances import Role, read_instances
 from ...scratch import Scratch
 from ...typed import evaluated, present
+from ..controls import controls_of
 from ..dependents import Dependents
 from ..record import Record
 from ..source_copies import SourceCopies
 from ..user_edits import replace_blocks, seal
+from ..wrap import is_wrap
+from .faded_materials import FadedMaterials, faded_in
 from .modifiers import Swap, chosen_distance, modifiers_of, object_tree, owner_of, scatter_tree, scattered_by
 
 # What a scatter can instance.
@@ -36,6 +39,10 @@ class SwapPlan:
         self._impostor = min(wearers, key=lambda obj: len(obj.modifiers), default=None)
         self._sources = self._copies.sources if wearers else []
         self._wholes = self._copies.wholes() if wearers else []
+        self._leader = next(
+            (each for each in mesh.materials if controls_of(each) and not is_wrap(each)), None
+        )
+        self._faded = FadedMaterials()
         self._trees: dict[Hashable, NodeTree] = {}
         self.left_alone: dict[Object, str] = {}  # what `steps` has left alone, and why
         # For each object or collection: the matrix from bake space, and whether it carries the impostor.
@@ -121,7 +128,13 @@ class SwapPlan:
         if role is None:
             return None
         placement, carries = role
-        key = step.template, carries, placement.copy().freeze(), distance
+        key = (
+            step.template,
+            getattr(step.template or step.obj, "data", None),
+            carries,
+            placement.copy().freeze(),
+            distance,
+        )
         if key not in self._trees:
             swap = Swap(
                 self._record.sidecar,
@@ -130,6 +143,8 @@ class SwapPlan:
                 Vector(self._record.center),
                 distance or self._automatic,
                 not distance,
+                self._leader,
+                self._replacements(step.template or step.obj, scratch),
             )
             self._trees[key] = (
                 scatter_tree(swap, step.template, self._rivals(step.template), scratch)
@@ -137,6 +152,10 @@ class SwapPlan:
                 else object_tree(swap, scratch)
             )
         return self._trees[key]
+
+    def _replacements(self, model: Template, scratch: Scratch) -> Mapping[Material | None, Material]:
+        objects = list(model.all_objects) if isinstance(model, Collection) else [model]
+        return self._faded.replacements(objects, self._dependents.materials(objects), scratch)
 
     def _rivals(self, template: Template) -> list[Object]:
         """The template's meshes and the other scattered ones with the same bounds, if there are such."""
@@ -168,7 +187,7 @@ class SwapPlan:
                 modifier.node_group = tree
             else:
                 owner_of(modifier).modifiers.remove(modifier)
-        return replace_blocks(trees, made)
+        return replace_blocks([*trees, *faded_in(trees)], made)
 
     def in_the_way(self) -> list[NodesModifier]:
         """The modifiers on objects that another has come to need since they were swapped."""

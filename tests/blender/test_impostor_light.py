@@ -1,0 +1,79 @@
+"""Under any light, an impostor is as bright as its mesh and casts its shadow."""
+
+import bpy
+import models
+import pytest
+from lit_scenes import EEVEE_HAS_SHADOWS, LIGHTS, Stage, matches, shadow_share
+from octaview import api
+from octaview.blender.impostor.scene_needs import prepare_scene
+from octaview.blender.scratch import Scratch
+from scene_pictures import sun
+from stand_ins import control
+
+
+def baked(tree, folder, **settings):
+    result = api.bake(folder, [tree], grid=8, size=512, samples=2, **settings)
+    return result.sidecar, api.add_impostor(result)
+
+
+def assert_match(found, shade):
+    told = {light: str(each) for light, each in found.items()}
+    for each in found.values():
+        assert abs(each.brightness - 1) < 0.15 and abs(each.area - 1) < 0.08 and each.shade < shade, told
+
+
+def test_it_shades_itself_in_cycles(tmp_path):
+    tree = models.leafy_tree()
+    sidecar, impostor = baked(tree, tmp_path)
+    with Scratch() as scratch:
+        stage = Stage(scratch, sidecar, "CYCLES", size=48)
+        assert_match(matches(stage, [tree], [impostor], ["side", "overcast"]), shade=0.3)
+        control(impostor, "Occlusion Strength").default_value = 0
+        unshaded = matches(stage, [tree], [impostor], ["side"])["side"]
+        assert unshaded.brightness > 1.3 and unshaded.shade > 0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["tree", "foliage", "forest"])
+@pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
+def test_under_every_light(tmp_path, engine, kind):
+    tree = models.leafy_tree()
+    if kind == "foliage":
+        tree.data.materials[0] = translucent_leaves()
+    sidecar, impostor = baked(tree, tmp_path, preset="foliage" if kind == "foliage" else None)
+    with Scratch() as scratch:
+        rows, samples = 4 if kind == "forest" else 1, 12 if engine == "CYCLES" else 3
+        stage = Stage(scratch, sidecar, engine, rows=rows, size=72, samples=samples)
+        if kind == "forest":  # the others find the sun by its name, as they would without the add-on
+            stage.sun.name = "Key"
+            prepare_scene(stage.scene)
+        assert_match(matches(stage, [tree], [impostor], LIGHTS), shade=0.35)
+        if kind == "tree" and (engine == "CYCLES" or EEVEE_HAS_SHADOWS):
+            assert shadow_share(stage, [tree], [impostor]) == pytest.approx(1, abs=0.1)
+
+
+def translucent_leaves():
+    def build(nodes):
+        colour = nodes.TexImage(image=models.leaf_image(colour=(0.45, 0.65, 0.25)))
+        leaf = nodes.MixShader(0.4, nodes.BsdfPrincipled(colour), nodes.BsdfTranslucent(colour))
+        alpha = nodes.Math(colour.node.outputs["Alpha"], 0.5, operation="GREATER_THAN")
+        return nodes.MixShader(alpha, nodes.BsdfTransparent(), leaf)
+
+    return models.material(build)
+
+
+def test_eevee_is_told_of_the_strongest_sun_while_there_are_impostors(tmp_path, scene):
+    def told():
+        bpy.context.view_layer.update()
+        return list(scene.evaluated_get(bpy.context.evaluated_depsgraph_get()).get("octaview_light", ()))
+
+    weak, strong = sun((0, 0, 1), 1), sun((1, 0, 0), 5)
+    assert not told()
+    impostor = api.add_impostor(api.bake(tmp_path, [models.add()], grid=2, size=32), quality="nearest")
+    assert told() == pytest.approx([1, 0, 0, 0], abs=1e-5)
+    strong.parent = models.link("Rig", None, rotation_euler=(0, 0, 0.5))
+    assert told() == pytest.approx([0.87758, 0.47943, 0, 0], abs=1e-4)
+    weak.data.energy = 9
+    assert told() == pytest.approx([0, 0, 1, 0], abs=1e-5)
+    bpy.data.objects.remove(impostor)
+    assert not told() and not scene.animation_data.drivers
