@@ -140,11 +140,11 @@ def test_a_released_impostor_is_updated_with_its_edits_and_its_swap(tmp_path):
     assert impostors() == [impostor] and shader.inputs["IOR"].default_value == 1.25
     assert (len(bpy.data.images), len(bpy.data.materials)) == (3, 5), "the wrap and a fading copy are new"
     # One group for each function of today's shader that it calls, and none left of the release's.
-    called = [material.node_tree]
+    called = [each.node_tree for each in impostor.data.materials]
     for each in called:
         called += {node.node_tree for node in each.nodes if node.type == "GROUP"}.difference(called)
-    assert len(bpy.data.node_groups) == len(called[1:]) + len(swap)
-    assert len({group.name.split()[-1].partition(".")[0] for group in called[1:]}) == len(called[1:])
+    assert len(bpy.data.node_groups) == len(called[2:]) + len(swap)
+    assert len({group.name.split()[-1].partition(".")[0] for group in called[2:]}) == len(called[2:])
     assert not [group for group in called if "ov_add_corner" in group.name]
     front_camera()
     swapped = picture(impostor)

@@ -335,7 +335,7 @@ def test_in_blender_the_assets_share_images_and_node_groups():
 
     model("red"), model("green", shape="cone", Roughness=0.9)
     share(target=["blender"])
-    bpy.ops.wm.open_mainfile(filepath="out/meadow/blender/meadow.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(Path("out/meadow/blender/meadow.blend").absolute()))
     assert shown() == ("GR", 2, 1) and all(obj.modifiers for obj in impostors())
     model("red", COLOURS["blue"])
     start()
@@ -343,6 +343,6 @@ def test_in_blender_the_assets_share_images_and_node_groups():
     assert shown() == ("GR", 2, 1)
     bpy.ops.wm.save_as_mainfile(filepath=str(Path("scene.blend").absolute()))
     share()
-    bpy.ops.wm.open_mainfile(filepath="scene.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(Path("scene.blend").absolute()))
     api.add_impostor("out/meadow/meadow.octaview.json")
     assert shown() == ("GB", 2, 1)
