@@ -52,6 +52,11 @@ def browser_page(without=()):
         assert not errors, errors[0][:3000]
 
 
+def viewer_picture(page):
+    """Of an exported viewer page, beside its controls."""
+    return np.asarray(Image.open(BytesIO(page.screenshot())).convert("RGB"))[:, 260:].astype(int)
+
+
 def three_package(version):
     return npm_package("three", version)
 
@@ -67,12 +72,12 @@ def npm_package(name, version):
 
 
 @contextmanager
-def three_page(folder, without=(), requested=None, version=THREE_VERSION):
-    """shots.html, among the files of a folder and our scripts.
+def three_page(folder, without=(), requested=None, version=THREE_VERSION, scripts=()):
+    """shots.html, among the files of a folder, the scenes' scripts and those `scripts`.
 
     `without` is as for `browser_page`. The list `requested` gets each path that the page asks for.
     """
-    places = {path.name: path for path in (SCENES / "shots.html", *SCENES.glob("*.js"))}
+    places = {path.name: path for path in (SCENES / "shots.html", *SCENES.glob("*.js"), *scripts)}
     places["three"] = three_package(version)
 
     def serve(route):

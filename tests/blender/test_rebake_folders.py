@@ -362,6 +362,7 @@ def test_edits_to_a_folder_of_the_first_release_are_kept(tree, tmp_path):
         "unreal/import_impostor.py",
         "unity/ImpostorBuilder.cs",
         "godot_imposter/Tree.tscn",
+        "threejs/octaview-sampling.js",
     ],
 )
 def test_edits_that_tie_a_first_release_to_its_bake_are_refused(tree, tmp_path, file):

@@ -2,14 +2,12 @@
 
 import shutil
 from functools import partial
-from io import BytesIO
 from itertools import pairwise
 
 import browser
 import numpy as np
 import pytest
 from engine_cases import CASES, USUAL, assert_nearest_is_close, assert_pairs_match, pairs, sidecar
-from PIL import Image
 
 
 def fitted_maps(paths):
@@ -60,15 +58,10 @@ def test_the_viewer_shows_the_same_on_a_phone_and_for_a_plain_atlas(assets):
         with browser.browser_page(without) as page:
             page.goto((assets / "threejs" / layout / "viewer.html").as_uri())
             page.wait_for_selector("body[data-ready]", state="attached")
-            seen.append(screenshot(page))
+            seen.append(browser.viewer_picture(page))
     desktop, phone, plain = seen
     assert (desktop != phone).any() and (np.abs(desktop - phone).max(-1) > 25).mean() < 0.005
     assert (np.abs(desktop - plain).max(-1) > 25).mean() < 0.04
-
-
-def screenshot(page):
-    """Of the viewer, beside its controls."""
-    return np.asarray(Image.open(BytesIO(page.screenshot())).convert("RGB"))[:, 260:].astype(int)
 
 
 def test_the_viewer_works_alone_from_disk(assets, tmp_path):
@@ -94,7 +87,7 @@ def test_the_viewer_works_alone_from_disk(assets, tmp_path):
             lambda: page.check("#forest"),
         ):
             action()
-            seen.append(screenshot(page))
+            seen.append(browser.viewer_picture(page))
     assert len(requests) == 1
     shown = [(np.abs(picture - (120, 143, 173)).max(-1) > 8).mean() for picture in seen]
     assert 0.05 < shown[0] < 0.5 < shown[-1]

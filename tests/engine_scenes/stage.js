@@ -60,15 +60,14 @@ export function draw(objects, shot, by = renderer) {
   return by.domElement.toDataURL();
 }
 
-/** The mean milliseconds of a frame. `prepare` is given each frame's number. */
-export function timed(scene, camera, frames, prepare = () => {}) {
+/** The mean milliseconds of a frame. One before them, by the camera `first`, compiles the shaders. */
+export function timed(scene, camera, frames, first = camera) {
   const gl = renderer.getContext();
   let started;
   for (let frame = 0; frame <= frames; frame++) {
-    prepare(frame);
-    renderer.render(scene, camera);
+    renderer.render(scene, frame ? camera : first);
     gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-    started ??= performance.now(); // the first compiles the shaders
+    started ??= performance.now();
   }
   return (performance.now() - started) / frames;
 }

@@ -8,14 +8,14 @@ function cardMaterials(species, isMix = false) {
     const key = () => ["card", isMix, table.quality].join();
     return patched(material, table, key, () => {
       const head = [table.code, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS].join("\n");
-      const lighting = SHADOW_MATRICES + directLight(LIT_NORMAL, "normal * ovFlatness");
+      const lighting = AMBIENT_LIGHT + directLight(LIT_NORMAL, "normal * ovFlatness");
       const vertex = {
         [MAIN]: `${head}\n${PLANT}\nattribute float ovCorner, ovSpecies;\n$&`,
         project_vertex: CARD_VERTEX,
         shadowmap_vertex: "",
       };
       const fragment = {
-        [MAIN]: `uniform mat4 projectionMatrix;\n${head}${isShadow ? "" : lighting}\n$&${cardHit(table.quality, isShadow)}`,
+        [MAIN]: `uniform mat4 projectionMatrix;\nuniform vec4 ovEye;\n${head}${isShadow ? "" : lighting}\n$&${cardHit(table.quality, isShadow)}`,
         logdepthbuf_fragment: LOGARITHMIC_DEPTH,
         ...(!isShadow && CARD_LIGHTING),
       };
@@ -45,9 +45,10 @@ const cardHit = (quality, isShadow) => `
   OvHit hit = ov_shade(pose, vOvOffset, dFdx(vOvOffset), dFdy(vOvOffset), ${quality}.0, ${+isShadow}.0);
   hit = ov_adjusted(hit, vOvColour, vOvPose[2].w, vOvPose[3].w);
   if (hit.margin < 0.0 || vOvPose[1].w <= ov_dither(gl_FragCoord.xy)) discard;
+  ${isShadow ? SHADOW_BIAS : ""}
   vec4 mvPosition = vec4(hit.offset - pose.camera, 1.0);
   vec4 ovClip = projectionMatrix * mvPosition;
-  vec4 worldPosition = vec4((mvPosition.xyz - viewMatrix[3].xyz) * mat3(viewMatrix), 1.0);
+  ${WORLD_POSITION}
   vec3 vViewPosition = -mvPosition.xyz, vClipPosition = vViewPosition;
   vec3 vWorldPosition = worldPosition.xyz, transformedNormal = hit.normal;
   vec2 vHighPrecisionZW = ovClip.zw;
@@ -58,34 +59,39 @@ const cardHit = (quality, isShadow) => `
     gl_FragDepth = 0.5 * ovClip.z / ovClip.w + 0.5;
   #endif`;
 
+// What is seen is open to a light from the viewer's side, and hidden from one behind. The shadow map of a mean
+// surface cannot tell, so it lies deeper for the first and less deep for the second. A coarse shadow map has
+// the light's own bias, so the one that ov_shade gives it stays at the 2.5 texels of the largest mip level.
+const SHADOW_BIAS = `
+  vec3 ovToEye = normalize((viewMatrix * vec4(ovEye.xyz, 1.0)).xyz + pose.camera);
+  vec3 ovToLight = normalize(mix(pose.camera - hit.offset, pose.backward, pose.parallel));
+  float ovExcess = 2.5 * (exp2(hit.lod) - 1.0) * 2.0 * OV_GRID / OV_SIZE;
+  hit.offset -= ovToLight * length(pose.x) * (0.005 + 0.035 * dot(ovToLight, ovToEye) - ovExcess);`;
+
 // Earlier versions of three have the second name, here as above.
 const LOGARITHMIC_DEPTH = `
   #if defined(USE_LOGARITHMIC_DEPTH_BUFFER) || defined(USE_LOGDEPTHBUF)
     if (pose.parallel == 0.0) gl_FragDepth = log2(1.0 + ovClip.w) * logDepthBufFC * 0.5;
   #endif`;
 
-// Shadow coordinates are worked out for each pixel, by the code that three runs for each vertex.
-const SHADOW_MATRICES = `
-  #if NUM_SPOT_LIGHT_COORDS > 0
-    uniform mat4 spotLightMatrix[NUM_SPOT_LIGHT_COORDS];
-  #endif
-  #if defined(USE_SHADOWMAP) && NUM_DIR_LIGHT_SHADOWS > 0
-    uniform mat4 directionalShadowMatrix[NUM_DIR_LIGHT_SHADOWS];
-  #endif
-  #if defined(USE_SHADOWMAP) && NUM_POINT_LIGHT_SHADOWS > 0
-    uniform mat4 pointShadowMatrix[NUM_POINT_LIGHT_SHADOWS];
-  #endif
-  #define HAS_NORMAL`;
+// A sky's light changes slowly with the normal, so a pixel's many normals take as much as their mean does.
+const AMBIENT_LIGHT = `
+  #define getHemisphereLightIrradiance(light, normal) getHemisphereLightIrradiance(light, normal * ovFlatness)
+  #define getIBLIrradiance(normal) mix(getIBLIrradiance(-normal), getIBLIrradiance(normal), 0.5 + 0.5 * ovFlatness)`;
+
+// Some of those normals are seen edge-on, and mirror more of the sky. This is fitted to trees and props.
+const EDGE_REFLECTIONS = `
+  reflectedLight.indirectSpecular *= 1.0 + min(2.0 - 2.0 * hit.flatness, 0.25) * (1.0 - metalnessFactor);`;
 
 const CARD_LIGHTING = {
-  shadowmap_pars_fragment: "#undef varying\n#define varying\n$&\n#undef varying\n#define varying in",
-  map_fragment: chunk("shadowmap_vertex"),
+  ...PIXEL_SHADOWS,
+  map_fragment: "",
   color_fragment: "$&\novPassing = diffuseColor.rgb * hit.translucency * OV_SHOWS_TRANSLUCENCY;\ndiffuseColor.rgb *= hit.albedo;",
   roughnessmap_fragment: "float roughnessFactor = roughness * hit.orm.g;",
   metalnessmap_fragment: "float metalnessFactor = metalness * hit.orm.b;",
   normal_fragment_maps: "normal = hit.normal;\novFlatness = hit.flatness;",
   emissivemap_fragment: "totalEmissiveRadiance += hit.emission * OV_EMISSION_STRENGTH;",
-  aomap_fragment: occluded("hit.orm.r"),
+  aomap_fragment: occluded("hit.orm.r") + EDGE_REFLECTIONS,
 };
 
 const LIT_NORMAL = "ov_lit_normal(normal, ovFlatness, view, light.direction, 1.0)";

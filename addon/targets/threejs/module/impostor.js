@@ -96,18 +96,23 @@ function cardGeometry(impostor, species = 0) {
   return geometry;
 }
 
-/** three's own `copy` leaves out the materials that cast the shadows. */
-const keepingShadows = (Base) => class extends Base {
+const casting = (Base) => class extends Base {
+  onBeforeShadow(renderer, object, camera, ...others) {
+    eyeOf(camera, eye);
+    super.onBeforeShadow(renderer, object, camera, ...others);
+  }
+
+  /** three's own leaves out the materials that cast the shadows. */
   copy(source, recursive) {
     this.customDepthMaterial = source.customDepthMaterial;
     this.customDistanceMaterial = source.customDistanceMaterial;
     return super.copy(source, recursive);
   }
 };
-const CastingMesh = keepingShadows(THREE.Mesh);
-const CastingInstances = keepingShadows(THREE.InstancedMesh);
+const CastingMesh = casting(THREE.Mesh);
+const CastingInstances = casting(THREE.InstancedMesh);
 
-class CastingBatch extends keepingShadows(THREE.BatchedMesh) {
+class CastingBatch extends casting(THREE.BatchedMesh) {
   clone(recursive) {
     return new CastingBatch(this.maxInstanceCount, 0, 0).copy(this, recursive);
   }

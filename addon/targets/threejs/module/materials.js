@@ -3,7 +3,7 @@
 /** Replace `seconds` to take the wind from your own clock, or to stop it. */
 export const wind = { seconds: () => performance.now() / 1000 };
 
-// What the fade is measured from, also while a shadow map is drawn: a camera's place, and 1 over its zoom.
+// Where the picture is seen from, also while a shadow map is drawn: a camera's place, and 1 over its zoom.
 const eye = new THREE.Vector4();
 
 function eyeOf({ matrixWorld: { elements }, zoom = 1 }, target) {
@@ -98,6 +98,27 @@ void ov_direct(IncidentLight light, vec3 place, vec3 normal, vec3 view, vec3 coa
 }
 #undef RE_Direct
 #define RE_Direct ov_direct`;
+
+const WORLD_POSITION = "vec4 worldPosition = vec4((mvPosition.xyz - viewMatrix[3].xyz) * mat3(viewMatrix), 1.0);";
+
+const SHADOW_MATRICES = `
+  #if NUM_SPOT_LIGHT_COORDS > 0
+    uniform mat4 spotLightMatrix[NUM_SPOT_LIGHT_COORDS];
+  #endif
+  #if defined(USE_SHADOWMAP) && NUM_DIR_LIGHT_SHADOWS > 0
+    uniform mat4 directionalShadowMatrix[NUM_DIR_LIGHT_SHADOWS];
+  #endif
+  #if defined(USE_SHADOWMAP) && NUM_POINT_LIGHT_SHADOWS > 0
+    uniform mat4 pointShadowMatrix[NUM_POINT_LIGHT_SHADOWS];
+  #endif
+  #define HAS_NORMAL`;
+
+// Shadow coordinates are worked out for each pixel, by the code that three runs for each vertex.
+// It reads `mvPosition`, `worldPosition` and `transformedNormal`.
+const PIXEL_SHADOWS = {
+  shadowmap_pars_fragment: `#undef varying\n#define varying\n$&\n#undef varying\n#define varying in${SHADOW_MATRICES}`,
+  lights_fragment_begin: `${chunk("shadowmap_vertex")}\n$&`,
+};
 
 const occluded = (share) => `
   float ovOcclusion = ${share};

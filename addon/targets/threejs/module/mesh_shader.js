@@ -7,9 +7,10 @@ function meshMaterials(species, { material: source, matrix }) {
   const uniforms = { ovToPart: { value: matrix.clone().invert() }, ovTranslucency: { value: [...colour, share] } };
   return withShadows(new source.constructor().copy(source), (material, isShadow) => {
     const isLit = Boolean(material.isMeshStandardMaterial), passes = isLit && share > 0;
+    const hasTwoSides = isLit && material.side === THREE.DoubleSide;
     // glTF has no occlusion of a whole asset. Where that is baked, the mesh reads it from the atlas.
     const reads = isLit && Boolean(species.impostor.sidecar.occlusion);
-    const key = () => ["mesh", reads, passes, isShadow || source.customProgramCacheKey()].join();
+    const key = () => ["mesh", reads, passes, hasTwoSides, isShadow || source.customProgramCacheKey()].join();
     const edits = (shader, renderer) => {
       if (!isShadow) source.onBeforeCompile.call(material, shader, renderer);
       const head = [table.code, sampling.CONTROLS_SOURCE, MESH_VARYINGS, reads ? SAMPLING + BAKED_OCCLUSION : ""].join("\n");
@@ -17,6 +18,7 @@ function meshMaterials(species, { material: source, matrix }) {
         [MAIN]: `${head}\n${PLANT}\nuniform mat4 ovToPart;\n$&`,
         project_vertex: MESH_VERTEX + (reads ? MESH_RAY : ""),
         worldpos_vertex: MESH_WORLD_POSITION,
+        ...(hasTwoSides && { shadowmap_vertex: "" }),
       };
       const fragment = {
         [MAIN]: `${head}\nuniform vec4 ovTranslucency;\n$&`,
@@ -25,6 +27,7 @@ function meshMaterials(species, { material: source, matrix }) {
         [isShadow ? "alphahash_fragment" : "opaque_fragment"]: "$&\nif (vOvPlant.a > ov_dither(gl_FragCoord.xy)) discard;",
         aomap_fragment: reads ? occluded("mix(1.0, ov_occlusion(), OV_OCCLUSION_STRENGTH)") : MESH_OCCLUSION,
         ...(passes && MESH_TRANSLUCENCY),
+        ...(hasTwoSides && TWO_SIDED_SHADOWS),
       };
       return [vertex, fragment];
     };
@@ -58,19 +61,19 @@ const MESH_OCCLUSION = `
 $&
   #undef aoMapIntensity`;
 
-// The surface is known, so the three frames around the view need no parallax.
+// A light's normalBias would push the back of a leaf into its own shadow. The impostor has the side that is seen.
+const TWO_SIDED_SHADOWS = {
+  ...PIXEL_SHADOWS,
+  emissivemap_fragment: `$&
+    vec4 mvPosition = vec4(-vViewPosition, 1.0);
+    ${WORLD_POSITION}
+    vec3 transformedNormal = nonPerturbedNormal;`,
+};
+
+// What the impostor shows along the same ray.
 const BAKED_OCCLUSION = `
 varying vec3 vOvPosition, vOvView;
-float ov_occlusion() {
-  OvRay ray = ov_ray(vOvPosition, normalize(vOvView));
-  float t = dot(vOvPosition, ray.view);
-  OvSum sum = ov_nothing();
-  for (float slot = 0.0; slot < 3.0; slot++) {
-    OvFrame frame = ov_triangle_corner(ray, slot, 0.0);
-    sum = ov_add(sum, frame, ov_albedo(ov_uv(frame, frame.at + frame.slope * t), 0.0), vec3(0.5), t, frame.weight, 0.0);
-  }
-  return ov_mean(sum, ray).orm.r;
-}`;
+#define ov_occlusion() ov_blend(vOvPosition, normalize(vOvView), 0.0).orm.r`;
 
 const MESH_RAY = `
   OvPose pose = ov_pose(ov_leaning(modelViewMatrix * ovInstance * ovToPart, ovWorld, plant.lean), false);
