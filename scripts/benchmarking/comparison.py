@@ -59,7 +59,7 @@ class Comparison:
         shares = np.array([self._quality_of(asset) for asset in assets])
         for title, summary in (("Mean", shares.mean(0)), ("Worst", shares.max(0))):
             for level, by_size in zip(self.levels, summary, strict=True):
-                row(title, level, "", _listed(by_size, ".2f"), "", "", "", "")
+                row(title, level, "", listed(by_size, ".2f"), "", "", "", "")
 
     def times(self, assets: Sequence[Path]) -> None:
         """On uncompressed copies: a software driver decodes blocks slowly, where a graphics card gains.
@@ -100,7 +100,7 @@ class Comparison:
         row(
             asset.stem,
             YARDSTICK,
-            _listed(wrong[0], ".1%"),
+            listed(wrong[0], ".1%"),
             "",
             "",
             f"{drawn[0].mebibytes:.1f}",
@@ -111,15 +111,15 @@ class Comparison:
             row(
                 asset.stem,
                 level,
-                _listed(wrong[index], ".1%"),
-                _listed(shares[index - 1], ".2f"),
-                _listed(self._checked(asset, level), ".1%"),
+                listed(wrong[index], ".1%"),
+                listed(shares[index - 1], ".2f"),
+                listed(self._checked(asset, level), ".1%"),
                 f"{drawn[index].mebibytes:.1f}",
                 read_sidecar(bakes.sidecar(asset, level)).reads(level),
                 f"{seconds[index]:.0f} s",
             )
         rows = [references.pictures, *(each.pictures for each in drawn)]
-        self._save(asset.stem, np.vstack([_side_by_side(each[: references.count]) for each in rows]))
+        self._save(asset.stem, np.vstack([side_by_side(each[: references.count]) for each in rows]))
         return shares
 
     def _checked(self, asset: Path, level: str) -> list[float]:
@@ -136,9 +136,9 @@ class Comparison:
             Image.fromarray(pixels).save(self.pictures / f"{name}.png")
 
 
-def _side_by_side(pictures: Sequence[Picture]) -> np.ndarray:
+def side_by_side(pictures: Sequence[Picture]) -> np.ndarray:
     return np.hstack([picture.colour for picture in pictures[_SHOWN_DIRECTIONS]])
 
 
-def _listed(values: Sequence[float], style: str) -> str:
+def listed(values: Sequence[float], style: str) -> str:
     return ", ".join(format(value, style) for value in values)

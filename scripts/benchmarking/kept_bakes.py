@@ -5,24 +5,28 @@ import json
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import engines
 from checkout import ROOT
 from godot_views import unlit
+from octaview.atlas.quality import DEFAULT_QUALITY
+from octaview.formats.impostor.sources import sidecar_path
 
-from .processes import in_blender, run
+from .processes import in_blender, octaview, run
 
 YARDSTICK = "yardstick"
 # The first release. Its `blend` is the standard method: three frames, and one step of parallax.
 _COMMIT, _YARDSTICK_OPTIONS = "753f48b", ("--quality", "blend", "--samples", 64)
 # What has no say in a bake's maps.
 _AFTER_THE_BAKE = re.compile(r"addon/(ui|cli|batch|targets|shader)/|screen|check|report|shader_|measuring")
+_BC7 = b"compress/mode=2\ncompress/high_quality=true"
 # How each copy of a Godot folder differs from what ships, by the suffix of a file.
 _COPIES: dict[str, dict[str, Callable[[bytes], bytes]]] = {
     "unlit": {".gdshader": unlit},
+    "bc7": {".gdshader": unlit, ".import": lambda text: text.replace(b"compress/mode=0", _BC7)},
     "uncompressed": {".import": lambda text: re.sub(rb"compress/mode=\d", b"compress/mode=0", text)},
 }
 
@@ -31,8 +35,12 @@ def digest(files: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files) if path.is_file())).hexdigest()
 
 
+def yardstick_of(grid: int, size: int) -> str:
+    return f"{YARDSTICK}_--grid_{grid}_--size_{size}"
+
+
 class KeptBakes:
-    """A `kind` is YARDSTICK or a quality level."""
+    """A `kind` is YARDSTICK, a `yardstick_of` or a quality level."""
 
     def __init__(self, folder: Path, *, rebakes: bool) -> None:
         self.folder, self.project, self._rebakes = folder, folder / "project", rebakes
@@ -55,20 +63,37 @@ class KeptBakes:
     def bake(self, asset: Path, kind: str) -> float:
         """Gives the seconds that it took."""
         output, name = self._output(asset, kind), f"bake {asset.stem} {kind}"
+        level, *layout = kind.split("_")
 
         def make() -> float:
             shutil.rmtree(output, ignore_errors=True)
             code, options = (
-                (self._release(), _YARDSTICK_OPTIONS) if kind == YARDSTICK else (ROOT, ("--quality", kind))
+                (self._release(), (*_YARDSTICK_OPTIONS, *layout))
+                if level == YARDSTICK
+                else (ROOT, ("--quality", kind))
             )
             command = sys.executable, code / "scripts/octaview", "bake", asset.absolute(), "-o", output
             return run(*command, "--target", "godot", *options).seconds
 
-        if kind == YARDSTICK:
+        if level == YARDSTICK:
             return self.once(name, digest([asset]), make)
-        inputs = (
-            digest([asset]) + self._baker if self._rebakes or name not in self._made else self._made[name][0]
-        )
+        return self._ours(asset, kind, digest([asset]), make)
+
+    def bake_set(self, name: Path, assets: Sequence[Path], memory: float) -> Path:
+        """Gives its sidecar. To the other methods it is an asset of that name, at the default level."""
+        output = self._output(name, DEFAULT_QUALITY)
+
+        def make() -> float:
+            shutil.rmtree(output, ignore_errors=True)
+            options = "--share", name, "--memory", memory, "--target", "godot"
+            return octaview("bake", *assets, "-o", output, *options).seconds
+
+        self._ours(name, DEFAULT_QUALITY, f"{digest(assets)} {memory}", make)
+        return sidecar_path(output, name.name)
+
+    def _ours(self, asset: Path, kind: str, sources: str, make: Callable[[], float]) -> float:
+        name = f"bake {asset.stem} {kind}"
+        inputs = sources + self._baker if self._rebakes or name not in self._made else self._made[name][0]
         seconds = self.once(name, inputs, make)
         sidecar = self.sidecar(asset, kind)
         self.once(f"export {name}", inputs + self.code, lambda: in_blender("exported.py", sidecar, kind))
@@ -77,9 +102,9 @@ class KeptBakes:
     def sidecar(self, asset: Path, kind: str) -> Path:
         return next(self._output(asset, kind).glob("*/*.octaview.json"))
 
-    def references(self, asset: Path) -> tuple[Path, Path]:
-        """The files that `References` takes. All kinds are seen from the yardstick's views."""
-        files = self.sidecar(asset, YARDSTICK), self.folder / f"{asset.stem}.npy"
+    def references(self, asset: Path, kind: str = YARDSTICK) -> tuple[Path, Path]:
+        """The files that `References` takes. All kinds are seen from the views of that one."""
+        files = self.sidecar(asset, kind), self.folder / f"{asset.stem}.npy"
         self.once(f"references {asset.stem}", digest([asset]), lambda: in_blender("references.py", *files))
         return files
 
@@ -98,7 +123,7 @@ class KeptBakes:
             scenes.append(f"res://{folder.as_posix()}/{name}.tscn")
             digests += digest([*shipped.glob("*.png*"), *shipped.glob("*.glb")])
         self.once(
-            f"import {copy} {asset.stem}",
+            f"import {copy} {asset.stem} {scenes}",
             digests,
             lambda: engines.run_godot(self.project, "--headless", "--import"),
         )

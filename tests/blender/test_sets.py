@@ -25,6 +25,7 @@ from octaview.formats.impostor.member_names import MemberNames
 from octaview.settings.batch import BatchSettings
 from octaview.settings.presets import bake_settings, is_built_in, preset_files
 from octaview.steps import finish
+from scene_pictures import render, sun
 from stand_ins import front_camera, hue, impostors, picture
 
 TINY = {"layout": "ring", "views": 2, "on_screen": 16, "samples": 1, "memory": 0.0625}
@@ -219,6 +220,36 @@ def test_a_member_draws_as_it_does_alone_and_exports_its_whole_set():
     api.export(red, "godot")
     assert Path("out/meadow/godot/green.tscn").is_file()
     assert set(share(target=["godot"]).values()) == {"current"}
+
+
+@pytest.mark.slow
+def test_a_set_is_added_with_one_copy_of_its_maps_and_follows_a_rebake():
+    def shown(row):
+        bpy.context.view_layer.update()
+        light = sun((0, -1, 0))
+        places = {obj.name: obj.matrix_world.translation for obj in row.children}
+        pictures = {
+            name: render(
+                [bpy.data.objects[name], light], eye=np.add(at, (0, -9, 0)), target=at, ortho=1, size=8
+            )
+            for name, at in places.items()
+        }
+        return {name.split()[0]: int(each[..., :3].mean((0, 1)).argmax()) for name, each in pictures.items()}
+
+    model("red"), model("green")
+    share(target=["blender"])
+    path, scene_file = Path("out/meadow/meadow.octaview.json").absolute(), Path("scene.blend").absolute()
+    start()
+    assert shown(api.add_impostor(path)) == {"red": 0, "green": 1}
+    assert len([image for image in bpy.data.images if image.packed_file]) == 2
+    save(scene_file)
+    model("red", COLOURS["blue"])
+    share()
+    bpy.ops.wm.open_mainfile(filepath=str(scene_file))
+    assert shown(api.add_impostor(path)) == {"red": 2, "green": 1}
+    assert len([image for image in bpy.data.images if image.packed_file]) == 2
+    with bpy.data.libraries.load(str(path.with_name("blender") / "meadow.blend")) as (held, _):
+        assert {"red impostor", "green impostor"} <= set(held.objects)
 
 
 @pytest.mark.slow
