@@ -20,6 +20,8 @@ PACKAGES = [
 ]
 # An arm64 editor would otherwise import only the phones' formats.
 _GODOT_PROJECT = "config_version=5\n[rendering]\ntextures/vram_compression/import_s3tc_bptc=true\n"
+# Mobile deadlocks when every worker waits to build a pipeline while a shader is to be compiled.
+_MOBILE_PROJECT = "[threading]\nworker_pool/max_threads=64\n"
 
 
 def in_engine_root():
@@ -29,7 +31,7 @@ def in_engine_root():
 
 def run_godot(project, *arguments, start=()):
     """Gives what it prints. An error about any file of the project fails the test."""
-    (project / "project.godot").write_text(_GODOT_PROJECT)
+    (project / "project.godot").write_text(_GODOT_PROJECT + _MOBILE_PROJECT * ("mobile" in arguments))
     command = [in_engine_root(), *start, "godot", "--path", project, "--audio-driver", "Dummy", *arguments]
     home = {**os.environ, "HOME": str(project / ".home")}
     result = subprocess.run(command, env=home, capture_output=True, text=True, timeout=500)
@@ -40,10 +42,7 @@ def run_godot(project, *arguments, start=()):
 
 
 def godot_shots(project, shots, method):
-    """Import the project and render shots with that rendering method. Gives pictures and frame times.
-
-    For each shot, <index>.json in the project then holds Godot's counts.
-    """
+    """Import the project and render shots with that rendering method. Gives pictures and frame times."""
     (project / "shots.json").write_text(json.dumps(shots))
     shutil.copy(SCENES / "shots.gd", project)
     if not (project / ".godot").exists():
@@ -65,6 +64,11 @@ def godot_shots(project, shots, method):
         np.asarray(Image.open(project / f"{index}.png").convert("RGBA")) for index in range(len(shots))
     ]
     return pictures, [float(time) for time in re.findall(r"milliseconds (\S+)", printed)]
+
+
+def godot_counts(project, index):
+    """Of that shot of the latest `godot_shots`."""
+    return json.loads((project / f"{index}.json").read_text())
 
 
 def godot_maps(project, material):

@@ -41,6 +41,8 @@ func one(shot: Dictionary, place: Array) -> Node3D:
 		node.get_node("Near").add_child(scene(shot.near).instantiate())
 	if shot.has("distance"):
 		node.get_node("Far").visibility_range_begin = shot.distance
+	if shot.has("model"):
+		node.get_node("Mesh").model = scene(shot.model)
 	if shot.has("hidden"):
 		node.get_node(shot.hidden).hide()
 	if shot.has("quality"):
@@ -48,21 +50,25 @@ func one(shot: Dictionary, place: Array) -> Node3D:
 	return node
 
 
+func many(mesh: Mesh, transforms: Array) -> MultiMeshInstance3D:
+	var node := MultiMeshInstance3D.new()
+	node.multimesh = MultiMesh.new()
+	node.multimesh.transform_format = MultiMesh.TRANSFORM_3D
+	node.multimesh.mesh = mesh
+	node.multimesh.instance_count = transforms.size()
+	for index in transforms.size():
+		node.multimesh.set_instance_transform(index, transforms[index])
+	return node
+
+
 func instanced(shot: Dictionary) -> Array:
 	var node := one(shot, [[0, 0, 0], [0, 0, 0], [1, 1, 1]])
 	var result := []
 	for part in [node] if node is MeshInstance3D else node.find_children("*", "MeshInstance3D"):
-		var many := MultiMeshInstance3D.new()
-		many.multimesh = MultiMesh.new()
-		many.multimesh.transform_format = MultiMesh.TRANSFORM_3D
-		many.multimesh.mesh = part.mesh
-		many.multimesh.instance_count = shot.places.size()
 		var own: Transform3D = part.transform
 		if part.get_parent() is Node3D:
 			own = part.get_parent().transform * own
-		for index in shot.places.size():
-			many.multimesh.set_instance_transform(index, placement(shot.places[index]) * own)
-		result.append(many)
+		result.append(many(part.mesh, shot.places.map(func(place): return placement(place) * own)))
 	node.free()
 	return result
 
@@ -79,15 +85,38 @@ func scatter(shot: Dictionary) -> Node3D:
 	return node
 
 
+# What a scatter would sow, as meshes with standard materials: a MultiMesh for each species and chunk.
+func plain_meshes(source: Node3D) -> Node3D:
+	var group := Node3D.new()
+	var placed: Dictionary = source.Sowing.sown(source, source.plants)
+	for kind in source.plants.size():
+		var model := scene(source.plants[kind].resource_path.replace("_lod.tscn", "_mesh.glb")).instantiate()
+		var members := range(placed.species.size()).filter(func(index): return placed.species[index] == kind)
+		var sides := Vector3(source.chunk_size, INF, source.chunk_size)
+		for indices: Array in source.Batches._cells(placed.transforms, members, sides).values():
+			var node := many(model.get_child(0).mesh, indices.map(func(index): return placed.transforms[index]))
+			node.visibility_range_end = source.view_distance + source.chunk_size / sqrt(2)
+			group.add_child(node)
+		model.free()
+	source.free()
+	return group
+
+
 func subject(shot: Dictionary) -> Node3D:
 	var group := Node3D.new()
 	if shot.has("scatter"):
-		group.add_child(scatter(shot))
+		group.add_child(plain_meshes(scatter(shot)) if shot.has("plain_meshes") else scatter(shot))
 	elif shot.get("instanced", false):
 		instanced(shot).map(group.add_child)
+	elif shot.has("scenes"):
+		for index in shot.places.size():
+			group.add_child(one({"scene": shot.scenes[shot.species[index]]}, shot.places[index]))
 	else:
 		for place: Array in shot.places:
 			group.add_child(one(shot, place))
+	if shot.has("shadows_only"):
+		for part in group.find_children("*", "MeshInstance3D", true, false):
+			part.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_SHADOWS_ONLY
 	group.scale = Vector3.ONE * shot.get("scale", 1)
 	return group
 
@@ -116,6 +145,7 @@ func stage(shot: Dictionary) -> void:
 	sun.shadow_enabled = shot.get("shadows", false)
 	lamp.shadow_enabled = sun.shadow_enabled
 	sun.directional_shadow_max_distance = shot.get("shadow_reach", 40)
+	sun.directional_shadow_mode = shot.get("splits", DirectionalLight3D.SHADOW_ORTHOGONAL)
 	RenderingServer.directional_shadow_atlas_set_size(shot.get("shadow_size", 2048), true)
 	ground.visible = shot.has("ground")
 	ground.position.y = shot.get("ground", 0)
@@ -123,9 +153,10 @@ func stage(shot: Dictionary) -> void:
 		set_parameters(load(path), shot.materials[path])
 
 
-func counts() -> Dictionary:
+func counts(seconds_to_build: float) -> Dictionary:
 	var kind := Viewport.RENDER_INFO_TYPE_VISIBLE
 	return {
+		"seconds_to_build": seconds_to_build,
 		"draw_calls": viewport.get_render_info(kind, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME),
 		"primitives": viewport.get_render_info(kind, Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME),
 	}
@@ -133,11 +164,11 @@ func counts() -> Dictionary:
 
 func _initialize() -> void:
 	var shots: Array = JSON.parse_string(FileAccess.get_file_as_string("res://shots.json"))
+	Engine.time_scale = 0  # so that the wind is the same in every shot
 	viewport.transparent_bg = true
 	viewport.own_world_3d = true
 	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	camera.environment = Environment.new()
-	sun.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
 	lamp.omni_range = 60
 	lamp.omni_attenuation = 0
 	ground.mesh = PlaneMesh.new()
@@ -149,15 +180,20 @@ func _initialize() -> void:
 	await process_frame
 	for index in shots.size():
 		var shot: Dictionary = shots[index]
+		var started := Time.get_ticks_usec()
 		var node := subject(shot)
 		viewport.add_child(node)
 		stage(shot)
+		await RenderingServer.frame_pre_draw
+		var seconds_to_build := (Time.get_ticks_usec() - started) / 1e6
 		for frame in 2:
 			await RenderingServer.frame_post_draw
-		viewport.get_texture().get_image().save_png("res://%d.png" % index)
-		FileAccess.open("res://%d.json" % index, FileAccess.WRITE).store_string(JSON.stringify(counts()))
+		var picture := viewport.get_texture().get_image()
+		var side: int = shot.get("crop", picture.get_width())
+		picture.get_region(Rect2i((picture.get_width() - side) / 2, 0, side, picture.get_height())).save_png("res://%d.png" % index)
+		FileAccess.open("res://%d.json" % index, FileAccess.WRITE).store_string(JSON.stringify(counts(seconds_to_build)))
 		if shot.has("frames"):
-			var started := Time.get_ticks_usec()
+			started = Time.get_ticks_usec()
 			for frame in int(shot.frames):
 				await RenderingServer.frame_post_draw
 				viewport.get_texture().get_image()

@@ -44,6 +44,9 @@ class Look:
     emission: Sequence[float] = (0.0, 0.0, 0.0)  # of any strength
     translucency: float = 0.0  # the share of the diffuse light that passes through
     translucent_colour: Sequence[float] = (1.0, 1.0, 1.0)  # times the albedo's texture
+    # For engines that average mip levels in sRGB: how much brighter the albedo's texture should be where
+    # a pixel has a certain width, and then that width.
+    mip_gain: Sequence[float] = ()
 
 
 class Primitive(NamedTuple):
@@ -144,6 +147,8 @@ class _File:
             **texture("normalTexture", "normal", scale=round(look.normal_strength, 6)),
             **texture("occlusionTexture", "occlusion"),
         }
+        if look.mip_gain:
+            material["extras"] = {"mip_gain": [float(f"{part:.4g}") for part in look.mip_gain]}
         extensions: dict[str, Any] = {}
         if (strength := float(max(look.emission))) > 0:
             material["emissiveFactor"] = _shares(np.divide(look.emission, strength))

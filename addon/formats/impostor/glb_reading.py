@@ -56,6 +56,7 @@ class _File:
             emission=[part * strength for part in material.get("emissiveFactor", (0.0, 0.0, 0.0))],
             translucency=passing.get("diffuseTransmissionFactor", 0.0),
             translucent_colour=passing.get("diffuseTransmissionColorFactor", [1.0, 1.0, 1.0]),
+            mip_gain=material.get("extras", {}).get("mip_gain", ()),
         )
 
     def _texture(self, index: int) -> Texture:

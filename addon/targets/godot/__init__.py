@@ -12,13 +12,15 @@ import numpy as np
 from ...atlas.maps import SAMPLED_MAPS, map_file
 from ...files.names import mesh_file
 from ...files.png import encode_png
+from ...formats.impostor.glb_reading import read_primitives
 from ...formats.impostor.sidecar import Sidecar
 from ...shader.controls import CONTROLS, FADE_MARGIN
 from ...shader.table import table
 from ..package import Asset, Package
 from ..templates import template
-from . import shaders
+from . import earlier, shaders
 from .import_settings import LOSSLESS, compression_for, import_settings
+from .leaf_backs import share_of_backs
 from .near_mesh import write_mesh
 
 _SCRIPTS = {f"octaview_{file.name}": file.name for file in files(__name__).joinpath("scripts").iterdir()}
@@ -36,6 +38,7 @@ STANDALONE = ()
 def write(package: Package) -> None:
     package.write_licence()
     maps = _write_maps(package)
+    earlier.write_if_present(package, to_godot(package.sidecar.center))
     _write_code(package)
     taken = {f"{asset.name}{ending}".casefold() for asset in package.assets for ending in (".tscn", ".tres")}
     scatter = _free_stem(package.name, [_SCATTER], taken) + _SCATTER
@@ -81,6 +84,7 @@ def _write_code(package: Package) -> None:
 
 def _write_resources(package: Package, asset: Asset, stem: str, maps: dict[str, str]) -> None:
     sidecar = asset.sidecar
+    backs = round(share_of_backs(read_primitives(asset.mesh)), 2) if asset.mesh else 0
     values = {
         "package": package.name,
         "name": asset.name,
@@ -92,7 +96,7 @@ def _write_resources(package: Package, asset: Asset, stem: str, maps: dict[str, 
         "emission_strength": float(f"{sidecar.emission_factor:.6g}"),
         "center": _numbers(to_godot(sidecar.center)),
         "bounds": _numbers(_bounds(sidecar)),
-        "table": [float(f"{number:.7g}") for row in table(sidecar) for number in row],
+        "table": [float(f"{number:.7g}") for row in [*table(sidecar), [backs, 0, 0, 0]] for number in row],
         "distance": sidecar.switch_distance,
         "model_resource": _references("PackedScene", {"model": mesh_file(asset.name)}) if asset.mesh else "",
         "model": 'model = ExtResource("model")\n' if asset.mesh else "",

@@ -46,4 +46,4 @@ def _as_backlight(material: dict[str, Any], transmission: dict[str, Any], passes
     albedo = np.multiply(colour, 1 - share) + passing
     surface["baseColorFactor"] = [*albedo.tolist(), alpha]
     if passes_light:
-        material["extras"] = {"backlight": (passing / np.maximum(albedo, 1e-6)).tolist()}
+        material.setdefault("extras", {})["backlight"] = (passing / np.maximum(albedo, 1e-6)).tolist()

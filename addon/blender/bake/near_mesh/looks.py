@@ -10,7 +10,7 @@ from ....files.png import png_steps
 from ....formats.impostor.glb import Look, Primitive, Slot, Texture, Wrap
 from ....steps import Progress, Steps
 from .layers import Layer, Role, layer_of
-from .opacity import Samples, kept_from_afar, looked_up, mode_of, with_colours_spread
+from .opacity import Samples, kept_from_afar, looked_up, mip_gain, mode_of, with_colours_spread
 from .products import RGB
 from .skin import Skin, Spots
 
@@ -44,6 +44,8 @@ def primitives_of(coat: Coat, pixel: float, progress: Progress) -> Steps[list[Pr
     alpha = finisher.set_opacity(look)
     finisher.set_factors(look)
     for slot, content in finisher.contents(look, alpha).items():
+        if slot == "albedo":
+            finisher.set_mip_gain(look, content)
         if isinstance(content, np.ndarray):
             content = yield from png_steps(content[::-1], progress)
         look.textures[slot] = Texture(content, coat.wrap, coat.is_closest)
@@ -76,7 +78,7 @@ def _with_even_colours(coat: Coat) -> tuple[dict[Role, Layer], np.ndarray]:
 
 class _Finisher:
     def __init__(self, coat: Coat, pixel: float) -> None:
-        self._coat, self._layers, skin = coat, coat.layers, coat.skin
+        self._coat, self._layers, self._pixel, skin = coat, coat.layers, pixel, coat.skin
         spots = skin.even_spots(_SAMPLES)
         densities = np.sqrt(skin.areas_in(coat.uvs)[spots.triangles] / skin.areas[spots.triangles])
         # A slanted triangle reads a coarser level. This is how slants are spread in a picture.
@@ -117,6 +119,12 @@ class _Finisher:
             look.translucent_colour = (
                 passed / np.maximum(look.translucency * (weights @ texture), 1e-6)
             ).tolist()
+
+    def set_mip_gain(self, look: Look, albedo: bytes | np.ndarray) -> None:
+        if read := self._layers["albedo"].read:
+            texels = albedo if isinstance(albedo, np.ndarray) else read()
+            gain = mip_gain(texels, look.cutoff if look.alpha_mode == "MASK" else 0, self._samples)
+            look.mip_gain = [*gain, self._pixel] if np.abs(np.subtract(gain, 1)).max() > 0.02 else ()
 
     def contents(self, look: Look, alpha: np.ndarray | None) -> dict[Slot, bytes | np.ndarray]:
         """Of each texture: a file, or texels."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.colour import to_bytes
+from ....core.colour import srgb_to_linear, to_bytes
 from ....formats.impostor.glb import AlphaMode, Wrap
 
 _TESTS = np.arange(0.05, 0.91, 0.01)
@@ -43,6 +43,15 @@ def kept_from_afar(alpha: np.ndarray, cutoff: float, samples: Samples) -> tuple[
     return moved, test
 
 
+def mip_gain(texels: np.ndarray, cutoff: float, samples: Samples) -> list[float]:
+    """Of each colour: its mean where it shows, over that at the switch in mip levels averaged in sRGB."""
+    means = []
+    for values in (looked_up(texels, samples.uvs, samples.wrap) / 255, _from_afar(texels, samples) / 255):
+        shows = values[:, 3:].min(1, initial=1) >= cutoff
+        means.append((shows @ srgb_to_linear(values[:, :3]) + 1) / (shows.sum() + 1))
+    return np.broadcast_to(means[0] / means[1], 3).clip(0.7, 1.5).tolist()
+
+
 def looked_up(texels: np.ndarray, uvs: np.ndarray, wrap: Wrap) -> np.ndarray:
     """Bilinear, from (h, w) or (h, w, c)."""
     sizes = np.array(texels.shape[1::-1])
@@ -79,16 +88,17 @@ def _test_that_covers(alphas: np.ndarray, share: float, usual: float) -> float:
     return float(good[np.abs(good - usual).argmin()])
 
 
-def _from_afar(alpha: np.ndarray, samples: Samples) -> np.ndarray:
+def _from_afar(texels: np.ndarray, samples: Samples) -> np.ndarray:
     """As trilinear filtering gives it."""
-    last = max(alpha.shape).bit_length() - 1
-    levels = np.log2(np.maximum(samples.footprints * np.sqrt(alpha.size), 1)).clip(max=last)
-    total = np.zeros(len(levels))
+    size = texels.shape[:2]
+    last = max(size).bit_length() - 1
+    levels = np.log2(np.maximum(samples.footprints * np.sqrt(np.prod(size)), 1)).clip(max=last)
+    total = np.zeros((len(levels), *texels.shape[2:]))
     for level in range(last + 1):
         weights = 1 - np.abs(levels - level)
         near = weights > 0
-        total[near] += weights[near] * looked_up(alpha, samples.uvs[near], samples.wrap)
-        alpha = _halved(alpha)
+        total[near] += (weights[near] * looked_up(texels, samples.uvs[near], samples.wrap).T).T
+        texels = _halved(texels)
     return total
 
 

@@ -59,7 +59,9 @@ static func _converted(material: Material, shader: Shader) -> ShaderMaterial:
 	result.shader = Species.variant(shader, features.keys().filter(func(name): return features[name]))
 	var is_orm := source is ORMMaterial3D
 	var albedo := source.albedo_color.srgb_to_linear()
+	var gain: Array = source.get_meta(&"extras", {}).get("mip_gain", [1, 1, 1, 1])
 	var values := {
+		"mip_gain": Vector4(gain[0], gain[1], gain[2], gain[3]),
 		"albedo_factor": Vector4(albedo.r, albedo.g, albedo.b, albedo.a),
 		"alpha_threshold": source.alpha_scissor_threshold if is_cut_out else 0.0,
 		"backlight_factor": _backlight(source),

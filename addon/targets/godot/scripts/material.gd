@@ -16,10 +16,12 @@ const _CHECKS_PER_FRAME := 16
 @export var bake: Resource:
 	set(value):
 		bake = value
+		_follow_shader()
 		_send(&"ov_table", _table())
 
 var _keys: Array[StringName] = []
-var _keys_of: Shader
+var _followed: Shader
+var _common: Shader
 var _sent := {}
 var _made := {}
 var _checks: Array[Callable] = []
@@ -32,9 +34,7 @@ func _init() -> void:
 
 ## The shader's parameters. Nothing tells of a change to one, so they are compared before every frame.
 func parameters() -> Dictionary:
-	if shader != _keys_of:
-		_keys_of = shader
-		_keys.assign(shader.get_shader_uniform_list().map(func(each): return each.name) if shader else [])
+	_follow_shader()
 	var values := DEFAULTS.duplicate()
 	for key in _keys:
 		var value: Variant = null if key.begins_with("ov_") else get_shader_parameter(key)
@@ -42,8 +42,7 @@ func parameters() -> Dictionary:
 			values[key] = value
 	values.erase(&"ov_fade_distance")
 	values[&"ov_table"] = _table()
-	values[&"ov_shadow_reach"] = Suns.shadow_reach()
-	return values
+	return values.merged(Suns.parameters(), true)
 
 
 ## Makes another material take this one's parameters from now on, and fade at that distance.
@@ -59,7 +58,8 @@ func lead(follower: ShaderMaterial, distance: float) -> ShaderMaterial:
 
 ## This impostor, fading in at that distance.
 func fading_in(distance: float) -> ShaderMaterial:
-	return shared([shader, distance], func(): return lead(copy_with(shader), distance))
+	_follow_shader()
+	return shared([shader, distance], func(): return lead(copy_with(_common), distance))
 
 
 func copy_with(other_shader: Shader) -> ShaderMaterial:
@@ -99,11 +99,23 @@ static func variant(original: Shader, defines: PackedStringArray) -> Shader:
 	var known: Dictionary = Engine.get_meta(&"octaview_shaders", {})
 	var result: Shader = instance_from_id(known.get(key, 0))
 	if not result:
-		result = Shader.new()
-		result.code = code
+		result = Shader.new() if defines else original
+		if defines:
+			result.code = code
 		known[key] = result.get_instance_id()
 		Engine.set_meta(&"octaview_shaders", known)
 	return result
+
+
+# A game draws with the first copy of this shader that it has loaded. The editor shows each folder's own.
+func _follow_shader() -> void:
+	if shader == _followed:
+		return
+	_followed = shader
+	_common = variant(shader, []) if shader and not Engine.is_editor_hint() else shader
+	_keys.assign(_common.get_shader_uniform_list().map(func(each): return each.name) if shader else [])
+	if _common != shader:
+		RenderingServer.material_set_shader(get_rid(), _common.get_rid())
 
 
 func _table() -> PackedFloat32Array:

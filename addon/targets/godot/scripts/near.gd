@@ -59,7 +59,10 @@ func _refresh() -> void:
 	var distance := far.visibility_range_begin
 	var size := size_of(global_basis)
 	var bounds: AABB = species.bake.get_meta(&"bounds")
-	var state := [model, shader, species, species.shader, bounds, is_replaced, distance, size, far.visibility_range_end]
+	var state := [
+		model, shader, species, species.shader, bounds, is_replaced, distance, size,
+		far.visibility_range_end, far.material_override,
+	]
 	if state == _state:
 		return
 	_state = state

@@ -10,6 +10,7 @@ from ...templates import template
 
 _HEADING = "// Written by Octaview: do not edit. MIT licence: see LICENSE.txt.\n"
 _UNIFORM_ROWS = 1024  # of four numbers: the 16 KiB that every driver gives a material
+_ROWS = row_count() + 1  # the last is for OV_LEAF_BACKS
 _EMISSION = Control("emission_strength", "Gives the baked glow where it equals emission_as_baked", 1.0)
 _SET_FOR_THE_ARTIST = (
     Control("emission_as_baked", "Keeps an edited emission_strength right after a new bake", 0.0),
@@ -21,24 +22,31 @@ OF_A_SPECIES = (*CONTROLS, _EMISSION, *_SET_FOR_THE_ARTIST)
 
 def most_species() -> int:
     """In one draw call."""
-    return _UNIFORM_ROWS // (row_count() + len(OF_A_SPECIES)) - 1
+    return _UNIFORM_ROWS // (_ROWS + len(OF_A_SPECIES)) - 1
 
 
 def shader(kind: str) -> str:
     return template(__name__, f"{kind}.gdshader")
 
 
-def impostor_include() -> str:
-    rows, names = row_count(), ", ".join(f'"{quality.title()}"' for quality in QUALITIES)
-    samplers = "".join(
+def samplers() -> str:
+    return "".join(
         f"uniform sampler2D {kind}_map : {'source_color, ' if kind in COLOUR_MAPS else ''}"
         "hint_default_black, filter_linear_mipmap, repeat_disable;\n"
         for kind in SAMPLED_MAPS
     )
-    source = engine_source(lambda kind: f"textureLod({kind}_map, uv, lod)")
+
+
+def sampling() -> str:
+    return engine_source(lambda kind: f"textureLod({kind}_map, uv, lod)")
+
+
+def impostor_include() -> str:
+    rows, names = _ROWS, ", ".join(f'"{quality.title()}"' for quality in QUALITIES)
     return f"""{_HEADING}
 group_uniforms internal;
-{samplers}
+{samplers()}
+uniform vec3 ov_sun;
 uniform vec2 ov_shadow_reach = vec2(80.0, 100.0);
 // With OV_MANY, each instance of a MultiMesh has its species in its custom data.
 #ifdef OV_MANY
@@ -51,7 +59,8 @@ vec4 ov_row(int index) {{ return ov_table[index]; }}
 #endif
 group_uniforms;
 
-{table_defines()}{_apart_from_uniforms(source + controls_source())}
+#define OV_LEAF_BACKS ov_row({rows - 1}).x
+{table_defines()}{_apart_from_uniforms(sampling() + controls_source())}
 uniform int quality : hint_enum({names}) = {QUALITIES[DEFAULT_QUALITY].number};
 {_for_an_instance()}{template(__name__, "impostor.glsl")}"""
 

@@ -35,7 +35,7 @@ void vertex() {
   axis_z = axes[1] * OV_RADIUS;
   center = MODELVIEW_MATRIX[3].xyz + axes * middle;
   colour_gain = ov_gain(ov_instance_colour(MODEL_MATRIX) * ov_vertex_colour(COLOR).rgb);
-  far_share = ov_share(MODEL_MATRIX, middle, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, IN_SHADOW_PASS);
+  far_share = ov_share(MODEL_MATRIX, middle, MAIN_CAM_INV_VIEW_MATRIX[3].xyz);
 
   // The mesh is a strip of four by two vertices, which become the card's corners in turn.
   float along = round(UV.x * 3.0);
@@ -46,7 +46,7 @@ void vertex() {
   on_card = corner;
   POSITION = PROJECTION_MATRIX * vec4(center + corner, 1.0);
   NORMAL = VIEW_MATRIX[1].xyz;
-  VERTEX = center + ov_shadow_lookup(corner, NORMAL, axes * middle);
+  VERTEX = center + ov_shadow_lookup(corner, NORMAL, axes * middle, mat3(VIEW_MATRIX) * ov_sun, mat3(axis_x, axis_y, axis_z));
 #else
   VERTEX = center + corner;
   NORMAL = vec3(0.0, 0.0, 1.0);
@@ -60,7 +60,8 @@ void fragment() {
   vec3 offset = VERTEX - center;
 #endif
   OvPose pose = pose_of(axis_x, axis_y, axis_z, center, PROJECTION_MATRIX);
-  OvHit hit = ov_shade(pose, offset, dFdx(offset), dFdy(offset), float(quality), float(IN_SHADOW_PASS));
+  float level = float(IN_SHADOW_PASS ? min(quality, 1) : quality);
+  OvHit hit = ov_shade(pose, offset, dFdx(offset), dFdy(offset), level, 0.0);
   hit = ov_adjusted(hit, vec3(1.0), occlusion_strength, alpha_cutoff);
   if (hit.margin < 0.0 || far_share <= ov_dither(FRAGCOORD.xy)) {
     discard;
@@ -75,7 +76,7 @@ void fragment() {
   hit_flatness = hit.flatness;
 
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-  if (IN_SHADOW_PASS) {
+  if (IN_SHADOW_PASS && (mat3(VIEW_MATRIX) * ov_sun).z * pose.parallel < 0.999) {
     vec3 rise = (axis_x * OV_CENTER.x + axis_y * OV_CENTER.y + axis_z * OV_CENTER.z) / OV_RADIUS;
     hit.offset = ov_shadow_start(pose, hit.offset, VIEW_MATRIX[1].xyz, rise);
   }
@@ -84,6 +85,10 @@ void fragment() {
   RADIANCE = vec4(1.0, 1.0, 1.0, 0.000001);
   IRRADIANCE = RADIANCE;
   AO = max(AO, 0.001);
+#else
+  if (IN_SHADOW_PASS) {
+    hit.offset += ov_shadow_bias(pose, hit.offset);
+  }
 #endif
   vec4 clip = PROJECTION_MATRIX * vec4(center + hit.offset, 1.0);
   DEPTH = (clip.z / clip.w - CLIP_SPACE_FAR) / (1.0 - CLIP_SPACE_FAR);
@@ -92,15 +97,17 @@ void fragment() {
 
 // A pixel averages many normals, which take the light otherwise than their mean does.
 void light() {
+  vec3 n = ov_lit_normal(NORMAL, hit_flatness, VIEW, LIGHT, 1.0);
+  float facing = ov_facing_share(dot(n, LIGHT), hit_flatness * dot(NORMAL, LIGHT));
   vec3 arriving = LIGHT_COLOR * ATTENUATION / PI;
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
   if (SPECULAR_LIGHT == vec3(0.0)) {
     OvPose pose = pose_of(axis_x, axis_y, axis_z, center, PROJECTION_MATRIX);
-    arriving *= ov_own_shadow(pose, hit_place, LIGHT, LIGHT_IS_DIRECTIONAL);
+    arriving *= ov_own_shadow(pose, hit_place, NORMAL * hit_flatness, facing, LIGHT, LIGHT_IS_DIRECTIONAL);
   }
 #endif
-  vec3 n = ov_lit_normal(NORMAL, hit_flatness, VIEW, LIGHT, 1.0);
   DIFFUSE_LIGHT += arriving * ov_diffuse(n, LIGHT, VIEW, ROUGHNESS, BACKLIGHT);
   vec3 reflectance = mix(vec3(0.04), ALBEDO, METALLIC);
-  SPECULAR_LIGHT += arriving * SPECULAR_AMOUNT * ov_specular(n, LIGHT, VIEW, ROUGHNESS, reflectance);
+  float gloss = SPECULAR_AMOUNT * (0.65 + 0.35 * facing); // a few faces reflect less than one that takes as much
+  SPECULAR_LIGHT += arriving * gloss * ov_specular(n, LIGHT, VIEW, ROUGHNESS, reflectance);
 }

@@ -14,19 +14,33 @@ vec3 ov_backlight(OvHit hit) {
   return ov_linear(hit.translucency) / max(ov_linear(hit.albedo), 0.001);
 }
 
+// Away from the camera, or from the light whose shadow is being drawn.
+vec3 ov_onward(OvPose pose, vec3 offset) {
+  return -normalize(mix(pose.camera - offset, pose.backward, pose.parallel));
+}
+
+// The light sees other frames than the camera does, and their heights disagree by a few texels. Godot's own
+// bias covers a coarse shadow map, where any more would sink a low plant's shadow into the ground.
+vec3 ov_shadow_bias(OvPose pose, vec3 offset) {
+  return ov_onward(pose, offset) * (length(pose.z) * 5.0 * OV_GRID / OV_SIZE);
+}
+
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-// This renderer looks shadows up on the card, where an impostor's own would fall in the wrong places. So its
-// shadow starts behind the card, which then takes only those of other things, and light() adds its own.
+// This renderer looks shadows up on the card, where an impostor's own would fall in the wrong places. So the
+// card is made to take only those of other things, and light() adds its own. For the sun, the lookup moves
+// out in front. Any other light's shadow starts behind the card.
 // `up` is the world's, and `rise` leads from the pivot to the centre.
 
-// Where the card looks a corner's shadow up: well above the ground, into which the card itself may reach.
-vec3 ov_shadow_lookup(vec3 corner, vec3 up, vec3 rise) {
-  return corner + up * max(-0.5 * max(dot(rise, up), 0.0) - dot(corner, up), 0.0);
+// Where a corner's shadow is looked up: above the ground, into which the card may reach. `sun` is 0 if none.
+vec3 ov_shadow_lookup(vec3 corner, vec3 up, vec3 rise, vec3 sun, mat3 axes) {
+  float lowest = -max(dot(rise, up), 0.0) * mix(0.5, 0.9, length(sun));
+  corner += up * max(lowest - dot(corner, up), 0.0);
+  return corner + sun * (length(sun * axes) - dot(corner, sun));
 }
 
 // Along the light's ray from `offset`, to where it leaves the bounding sphere or is below every lookup.
 vec3 ov_shadow_start(OvPose pose, vec3 offset, vec3 up, vec3 rise) {
-  vec3 ray = -normalize(mix(pose.camera - offset, pose.backward, pose.parallel));
+  vec3 ray = ov_onward(pose, offset);
   vec3 start = ov_to_unit(pose, offset);
   vec3 onward = ov_to_unit(pose, ray);
   float square = dot(onward, onward);
@@ -36,16 +50,27 @@ vec3 ov_shadow_start(OvPose pose, vec3 offset, vec3 up, vec3 rise) {
   return offset + ray * max(min(to_sphere, to_floor), 0.0);
 }
 
-float ov_own_shadow(OvPose pose, vec4 place, vec3 to_light, bool is_sun) {
+// `place` is the hit's offset and mip level, `normal` is not normalised, and `facing` is from ov_facing_share.
+// The numbers are fitted to meshes of trees and props, in this renderer.
+float ov_own_shadow(OvPose pose, vec4 place, vec3 normal, float facing, vec3 to_light, bool is_sun) {
+  // Godot moves each face's lookup along its normal, and the lit ones face the light.
+  float spread = 1.0 - length(normal);
   OvHit hit;
-  hit.offset = place.xyz;
+  hit.offset = place.xyz + normalize(normal + to_light * (2.0 * spread)) * (length(pose.z) * (is_sun ? 0.075 : 0.025));
   hit.lod = place.w;
-  float lit = ov_unshadowed(pose, hit, to_light);
+  float lit = ov_unshadowed(pose, hit, to_light) * (1.0 + 0.2 * spread) * (1.0 - 0.8 * OV_LEAF_BACKS);
   // A sun's shadows end at a distance, and a mesh's own with them.
   float depth = (pose.camera.z - place.z) * (1.0 - pose.parallel);
-  return is_sun ? mix(lit, 1.0, smoothstep(ov_shadow_reach.x, ov_shadow_reach.y, depth)) : lit;
+  lit = is_sun ? mix(lit, 1.0, smoothstep(ov_shadow_reach.x, ov_shadow_reach.y, depth)) : lit;
+  // Such a light is added in sRGB, where a few bright faces give less than many dim ones.
+  return lit * pow(max(facing, 0.001), 0.2);
 }
 #endif
+
+// How many of a pixel's normals face the light, each counted by its cosine. `taken` is ov_mean_cosine.
+float ov_facing_share(float taken, float mean_of_cosines) {
+  return clamp(taken / max(2.0 * taken - mean_of_cosines, 0.0001), 0.0, 1.0);
+}
 
 // A light() replaces Godot's own lighting, so these are what a standard material has: Burley's, and GGX.
 float ov_grazing(float cosine) {

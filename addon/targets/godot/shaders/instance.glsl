@@ -49,13 +49,8 @@ mat3 ov_swayed(mat3 axes, mat4 model, mat4 view, float seconds) {
 }
 
 // The impostor's share of the pixels. `camera` is the player's, also while a shadow is drawn.
-float ov_share(mat4 model, vec3 middle, vec3 camera, bool is_shadow) {
+float ov_share(mat4 model, vec3 middle, vec3 camera) {
   float size = max(length(model[0].xyz), max(length(model[1].xyz), length(model[2].xyz)));
   float away = distance((model * vec4(middle, 1.0)).xyz, camera);
-  float share = ov_fade_distance > 0.0 ? ov_far_share(away, ov_fade_distance * size, OV_FADE_MARGIN) : 1.0;
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-  // Here the impostor's shadow misses its own crown, so the mesh's has to last longer.
-  share = is_shadow ? share / (2.0 - share) : share;
-#endif
-  return share;
+  return ov_fade_distance > 0.0 ? ov_far_share(away, ov_fade_distance * size, OV_FADE_MARGIN) : 1.0;
 }

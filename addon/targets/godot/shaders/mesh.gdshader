@@ -24,6 +24,7 @@ render_mode depth_prepass_alpha;
 
 // Colours are linear.
 uniform vec4 albedo_factor = vec4(1.0);
+uniform vec4 mip_gain = vec4(1.0);
 uniform float alpha_threshold = 0.0; // 0 where nothing is cut out
 uniform vec3 backlight_factor;
 uniform vec3 emission_factor;
@@ -50,7 +51,7 @@ varying flat float far_share;
 
 void vertex() {
   mat3 axes = ov_swayed(mat3(MODELVIEW_MATRIX), MODEL_MATRIX, VIEW_MATRIX, TIME);
-  far_share = ov_share(MODEL_MATRIX, ov_center, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, IN_SHADOW_PASS);
+  far_share = ov_share(MODEL_MATRIX, ov_center, MAIN_CAM_INV_VIEW_MATRIX[3].xyz);
   VERTEX = MODELVIEW_MATRIX[3].xyz + (far_share < 1.0 ? axes * VERTEX : vec3(0.0));
   // Cofactors turn the normal of a mirrored instance round, as Godot takes its faces for back faces.
   NORMAL = normalize(mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * NORMAL);
@@ -63,13 +64,12 @@ void vertex() {
 #endif
   UV = UV * uv_scale_offset.xy + uv_scale_offset.zw;
   COLOR = ov_vertex_colour(COLOR) * albedo_factor * vec4(ov_instance_colour(MODEL_MATRIX), 1.0);
+  COLOR.rgb *= ov_mip_gain(mip_gain, VERTEX, length(axes[0]), PROJECTION_MATRIX, VIEWPORT_SIZE.y);
 }
 
 void fragment() {
   vec4 texel = texture(albedo_texture, UV);
-  // Mip levels thin or thicken a cut-out, and the impostor has its true area.
-  float alpha = texture(albedo_texture, UV, -2.0).a * COLOR.a;
-  if (alpha < ov_threshold(alpha_threshold) || far_share > ov_dither(FRAGCOORD.xy)) {
+  if (texel.a * COLOR.a < ov_threshold(alpha_threshold) || far_share > ov_dither(FRAGCOORD.xy)) {
     discard;
   }
   ALBEDO = ov_gained(texel.rgb, ov_gain(COLOR.rgb));
