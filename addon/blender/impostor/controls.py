@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bpy.types import Material, Node
+from bpy.types import Material, Node, NodeSocket
 
 from ...shader.controls import CONTROLS
 from ..typed import present
@@ -12,7 +12,7 @@ from .group_marks import node_for
 from .node_groups import as_numeric
 from .shading import Shading
 from .spaces import scene_value, transformed
-from .wiring import Wiring
+from .wiring import Feed, Wiring
 
 # Of each control's socket.
 LABELS = {control.name: control.name.replace("_", " ").title() for control in CONTROLS}
@@ -32,11 +32,17 @@ def controls(wire: Wiring, shading: Shading) -> None:
             **({} if is_colour else {"min_value": 0.0, "max_value": control.most}),
         )
     given = dict(zip(LABELS, wire("NodeGroupInput").outputs, strict=False))
+
+    def unless_zero(name: str, plain: Feed, full: Feed) -> NodeSocket:
+        """Renderers drop the side of a mix that cannot show."""
+        is_used = wire.math("GREATER_THAN", given[name], 0.0)
+        return wire.out("ShaderNodeMix", is_used, plain, full, data_type="VECTOR")
+
     ground = wire.vector("SCALE", wire.out("ShaderNodeObjectInfo"), shading.sidecar.unit_scale)
     frames = wire.math("MULTIPLY", scene_value(wire, "frame_float"), scene_value(wire, "render.fps_base"))
     seconds = wire.math("DIVIDE", frames, scene_value(wire, "render.fps"))
     wind = as_numeric(shading.groups.call(wire, "ov_lean", 1.0, ground, seconds))
-    # A swap leans the whole instance. Sway comes last, so that Cycles drops all of this while it is 0.
+    # A swap leans the whole instance.
     unswapped = wire.math(
         "MULTIPLY", wire.vector("LENGTH", wind), wire.math("SUBTRACT", 1.0, fade_of(wire).is_swapped)
     )
@@ -46,10 +52,12 @@ def controls(wire: Wiring, shading: Shading) -> None:
         wire, "ov_colour", given["tint"], given["brightness"], given["variation"], ground
     )
     wire.give(
-        colour=as_numeric(colour),
+        colour=unless_zero(
+            "variation", wire.vector("SCALE", given["tint"], given["brightness"]), as_numeric(colour)
+        ),
         shadow=given["occlusion_strength"],
         cutoff=given["alpha_cutoff"],
-        lean=wire.vector("SCALE", heading, amount),
+        lean=unless_zero("sway", 0.0, wire.vector("SCALE", heading, amount)),
     )
 
 

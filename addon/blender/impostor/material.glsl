@@ -26,20 +26,40 @@ vec3 ov_clearance(vec3 normal, vec3 light) {
   return away;
 }
 
-// For EEVEE: a normal that takes from a light what the pixel's many normals and the model's shadow would leave.
-// The sky gives as much as before. Without a light, which is zero then, nothing changes.
-vec3 ov_shadowed_normal(
-    vec3 normal, float flatness, float height, vec3 position, vec3 view, vec3 light, float strength, float lod) {
-  vec3 point = position + view * (height - dot(position, view))
-      + ov_clearance(normal, light) * max(flatness * 0.1 - 0.07, 0.0);
-  float unshadowed = mix(1.0, ov_sunlight(point, light, lod), strength);
+// What EEVEE shades with.
+struct OvLook {
+  vec3 normal;
+  float alpha;
+};
+
+// The normal takes from a light what the pixel's many normals and the model's shadow would leave. The sky gives as
+// much as before. Without a light, which is zero then, nothing changes.
+// While EEVEE draws a shadow map, `is_shadow` is 1 and `view` leads to a light. The frame that is read for the model's
+// own shadow then gives the alpha, and the compiler drops all else.
+OvLook ov_shadowed(
+    vec3 normal, float flatness, float height, float alpha, vec3 position, vec3 view, vec3 light, float strength,
+    float is_shadow, float lod) {
+  vec3 seen = position + view * (height - dot(position, view));
+  vec3 point = mix(seen + ov_clearance(normal, light) * max(flatness * 0.1 - 0.07, 0.0), position, is_shadow);
+  OvRay ray = ov_ray(point, mix(light, view, is_shadow));
+  OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
+  float depth = dot(point, ray.view);
+  float t = mix(depth, 0.0, is_shadow);
+  float top = ov_vote(frame, t, lod);
+  vec2 offset = frame.at + frame.slope * mix(t, top, is_shadow);
+  float coverage = clamp(ov_coverage(ov_albedo(ov_uv(frame, offset), lod).a, offset), 0.0, 1.0);
+  // As in ov_sunlight.
+  float unshadowed = 1.0 - strength * coverage * clamp((top - depth - 0.008) / 0.047, 0.0, 1.0);
   // Normals that all but cancel are a crown's rounded ones, half of them on the backs of leaves.
   float rounded = max(0.65 - flatness, 0.0) * max(dot(view, light), 0.0) * 2.0 + 1.0;
   vec3 lit = ov_lit_normal(normal, flatness, view, light, unshadowed * rounded);
   if (OV_TRANSLUCENT == 1.0) {
     lit = normalize(lit + light * (min(dot(normal, light), 0.0) * unshadowed));
   }
-  return mix(normal, lit, dot(light, light));
+  OvLook look;
+  look.normal = mix(normal, lit, dot(light, light));
+  look.alpha = mix(alpha, coverage * step(dot(ray.origin, ray.origin), 1.0), is_shadow);
+  return look;
 }
 
 // The rest is for Cycles. `scatter` is a random direction.

@@ -81,7 +81,8 @@ class _MaterialNodes:
                 self._shader(cheaper, self._one_normal(cheaper)),
                 in_cycles,
             )
-        in_eevee = self._shader(surface, self._shadowed_normal(surface))
+        shadowed = self._shadowed(surface)
+        in_eevee = self._shader(shadowed, shadowed["normal"])
         for engine, shader in (("EEVEE", in_eevee), ("CYCLES", in_cycles)):
             add_output(wire, engine, ray[f"hidden_in_{engine.lower()}"], shader, ray["bump"])
         wire.arrange()
@@ -99,12 +100,13 @@ class _MaterialNodes:
         arguments = surface["normal"], surface["flatness"], self._ray["scatter"]
         return as_numeric(self._shading.groups.call(self._wire, "ov_one_normal", *arguments))
 
-    def _shadowed_normal(self, surface: Struct) -> Numeric:
+    def _shadowed(self, surface: Struct) -> Struct:
         """EEVEE shadows a mesh from lamps but not from the sky, so no darker colour is right for both."""
-        wire, ray, controls = self._wire, self._ray, self._controls
-        light = self._shading.call(wire, main_light, controls["shadow"]).outputs
-        hit = surface["normal"], surface["flatness"], surface["height"], ray["position"], ray["view"]
-        return as_numeric(self._shading.groups.call(wire, "ov_shadowed_normal", *hit, *light))
+        wire, ray = self._wire, self._ray
+        light = self._shading.call(wire, main_light, self._controls["shadow"]).outputs
+        hit = [surface[field] for field in ("normal", "flatness", "height", "alpha")]
+        arguments = *hit, ray["position"], ray["view"], *light, wire.light_path("Is Shadow Ray")
+        return surface | as_struct(self._shading.groups.call(wire, "ov_shadowed", *arguments))
 
     def _shader(self, surface: Struct, baked_normal: Numeric) -> NodeSocket:
         wire, shading, look, controls = self._wire, self._shading, self._look, self._controls

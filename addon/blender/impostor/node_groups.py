@@ -180,6 +180,8 @@ class NodeGroups:
                 | Binary(operator="+", left=term, right=Binary(operator="*") as product)
             ):
                 return multiply_add(wire, numeric(product.left), numeric(product.right), numeric(term))
+            case Binary(operator="-", left=Binary(operator="*") as product, right=Number(value=number)):
+                return multiply_add(wire, numeric(product.left), numeric(product.right), -number)
             case Binary(operator=operator, left=left, right=right):
                 return apply(wire, operator, numeric(left), numeric(right))
             case Call(function=name, arguments=arguments):

@@ -64,6 +64,8 @@ def apply(wire: Wiring, name: str, *values: Numeric) -> Numeric:
                 if is_constant
                 else wire.out("ShaderNodeCombineXYZ", *(*values, 0.0)[:3])
             )
+        case "*", [value, 1.0]:
+            return value
         case "*", [vector, factor] if _is_vector(vector) and not _is_vector(factor):
             return wire.vector("SCALE", vector, factor)
         case "step", [float(edge), value]:

@@ -71,7 +71,7 @@ def restyle(material: Material, shading: Shading, look: Look) -> list[str]:
 def _add_glow(tree: NodeTree, strength: float) -> None:
     for shader in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
         sampler = feeder(shader.inputs["Alpha"])
-        if sampler and function_in(sampler) == "ov_opacity":
+        while sampler and function_in(sampler) in ("ov_opacity", "ov_shadowed"):
             sampler = feeder(sampler.inputs["alpha"])
         colour, factor = (shader.inputs[f"Emission {name}"] for name in ("Color", "Strength"))
         if sampler and "result emission" in sampler.outputs and not (colour.is_linked or default_of(factor)):
