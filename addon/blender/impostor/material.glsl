@@ -11,10 +11,11 @@ vec3 ov_upright_view(vec3 view, vec3 lean) {
   return normalize(view - lean * view.z);
 }
 
-// Both renderers average their samples, so a soft edge stays soft. A cutoff of 0.5 changes nothing.
+// Both renderers average their samples, so a soft edge stays soft. It stops short of 0 and 1, as a fit
+// leaves a faint haze that it expects an alpha test to cut.
 float ov_opacity(float alpha, float cutoff) {
-  float shift = cutoff * 2.0 - 1.0;
-  return clamp((alpha - max(shift, 0.0)) / max(1.0 - abs(shift), 0.001), 0.0, 1.0);
+  float width = max(0.92 - abs(cutoff * 2.0 - 1.0), 0.001);
+  return clamp((alpha - cutoff) / width + 0.5, 0.0, 1.0);
 }
 
 // The way off a surface, so that it does not shadow itself. Light that passes through comes from the other side.
@@ -123,7 +124,9 @@ OvEscape ov_escape(
   vec3 lost = normalize(normalize(spot.normal) + scatter);
   vec3 light = mix(direction, lost, stands_in * step(dot(lost, face), 0.0));
   float along = dot(light, view);
-  vec3 point = mix(origin, spot.point + ov_clearance(spot.normal, light) * 0.046 - light * (0.018 * along), is_own);
+  float clearance = 0.03 + 0.05 * min(1.0 - length(spot.normal), 0.4) + 0.012 * spot.bent;
+  vec3 lifted = spot.point + ov_clearance(spot.normal, light) * clearance - light * (0.02 * min(along, 0.2));
+  vec3 point = mix(origin, lifted, is_own);
   float blocked = (1.0 - ov_sunlight(point, light, lod)) * strength;
   // A leaf with a bent normal is in the way of its own light, unless that comes from the viewer's side.
   float bent = spot.bent * is_own;

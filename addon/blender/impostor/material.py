@@ -71,27 +71,29 @@ class _MaterialNodes:
 
     def build(self) -> None:
         wire, ray = self._wire, self._ray
-        surface = self._sample(self._look.quality)
+        surface = self._sample(
+            self._look.quality, ray["position_in_cycles" if self._look.is_lit else "position"]
+        )
         in_cycles = self._shader(surface, self._one_normal(surface))
         if indirect := QUALITIES[self._look.quality].for_indirect_rays:
-            cheaper = self._sample(indirect)
+            cheaper = self._sample(indirect, ray["position_in_cycles"])
             in_cycles = wire.out(
                 "ShaderNodeMixShader",
                 ray["is_sharp"],
                 self._shader(cheaper, self._one_normal(cheaper)),
                 in_cycles,
             )
-        shadowed = self._shadowed(surface)
+        shadowed = self._shadowed(self._sample(self._look.quality, ray["position"]))
         in_eevee = self._shader(shadowed, shadowed["normal"])
         for engine, shader in (("EEVEE", in_eevee), ("CYCLES", in_cycles)):
             add_output(wire, engine, ray[f"hidden_in_{engine.lower()}"], shader, ray["bump"])
         wire.arrange()
 
-    def _sample(self, quality: Quality) -> Struct:
+    def _sample(self, quality: Quality, position: NodeSocket) -> Struct:
         level, ray = QUALITIES[quality], self._ray
         viewer = [ray["viewer"]] if level.takes_viewer else []
         return as_struct(
-            self._shading.groups.call(self._wire, level.function, ray["position"], ray["view"], *viewer)
+            self._shading.groups.call(self._wire, level.function, position, ray["view"], *viewer)
         )
 
     def _one_normal(self, surface: Struct) -> Numeric:

@@ -13,7 +13,6 @@ from ..typed import present, untyped
 from .controls import add_controls, follow_controls
 from .fading import add_fade
 from .material import empty_material
-from .node_groups import as_numeric
 from .shading import Shading
 from .wiring import Feed, Wiring
 
@@ -130,7 +129,8 @@ def _fill(material: Material, look: Look, images: Mapping[Slot, Image], shading:
     alpha: Feed = 1.0
     if look.alpha_mode != "OPAQUE":
         stored = wire.math("MULTIPLY", wire.math("MULTIPLY", opacity, painted["Alpha"]), look.alpha)
-        alpha = as_numeric(shading.groups.call(wire, "ov_opacity", stored, controls["cutoff"]))
+        shifted = wire.math("SUBTRACT", stored, wire.math("SUBTRACT", controls["cutoff"], 0.5))
+        alpha = wire.math("MULTIPLY", shifted, wire.math("GREATER_THAN", stored, 0.0))
     if look.alpha_mode == "MASK":
         alpha = wire.math("GREATER_THAN", alpha, look.cutoff)
     if not look.two_sided:  # Cycles culls nothing

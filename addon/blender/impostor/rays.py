@@ -5,9 +5,12 @@ from bpy.types import NodeSocket
 from .fading import is_faded_out
 from .node_groups import as_numeric
 from .shading import Shading
-from .shell import FLOOR_ATTRIBUTE
+from .shell import FLOOR_ATTRIBUTE, floor_height
 from .spaces import transformed, unit_space, world_normal
 from .wiring import Wiring
+
+# Of a crown's leaves behind its shell, in radii.
+_USUAL_DEPTH = 0.25
 
 
 def rays(wire: Wiring, shading: Shading) -> None:
@@ -18,6 +21,7 @@ def rays(wire: Wiring, shading: Shading) -> None:
     camera = shading.call(wire, unit_space, eye, None, lean).outputs["point"]
     wire.give(
         position=position,
+        position_in_cycles=_for_neighbours(wire, shading, position, camera, lean),
         view=view,
         viewer=viewer(wire, camera, position, view),
         scatter=_scatter(wire),
@@ -27,6 +31,32 @@ def rays(wire: Wiring, shading: Shading) -> None:
             for engine, value in hidden(wire).items()
         },
         bump=_bump(wire, shading, lean, view),
+    )
+
+
+def _for_neighbours(
+    wire: Wiring, shading: Shading, position: NodeSocket, camera: NodeSocket, lean: NodeSocket
+) -> NodeSocket:
+    """A neighbour's ray starts on its shell, and should have started deeper, where a forest is darker.
+
+    A ray from anything else has passed this wrap, and four faces of each impostor before it.
+    """
+    origin = shading.call(wire, unit_space, ray_origin(wire), None, lean).outputs["point"]
+    height = wire("ShaderNodeSeparateXYZ", origin).outputs["Z"]
+    is_raised = wire.math(
+        "GREATER_THAN", height, floor_height(shading.sidecar) / shading.sidecar.radius + 0.1
+    )
+    is_even = wire.math("COMPARE", wire.math("MODULO", wire.light_path("Transparent Depth"), 4.0), 1.0, 0.5)
+    is_neighbours = wire.math(
+        "GREATER_THAN", is_raised, wire.math("MAXIMUM", is_even, wire.light_path("Is Camera Ray"))
+    )
+    deeper = wire.math("MULTIPLY", is_neighbours, -_USUAL_DEPTH)
+    return wire.vector("MULTIPLY_ADD", wire.vector("NORMALIZE", camera), deeper, position)
+
+
+def ray_origin(wire: Wiring) -> NodeSocket:
+    return wire.vector(
+        "MULTIPLY_ADD", wire.geometry("Incoming"), wire.light_path("Ray Length"), wire.geometry("Position")
     )
 
 

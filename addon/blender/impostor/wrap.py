@@ -17,7 +17,7 @@ from .fading import is_faded_out
 from .group_marks import node_for
 from .material import empty_material
 from .node_groups import as_struct
-from .rays import random_direction
+from .rays import random_direction, ray_origin
 from .shading import Shading
 from .shell import WRAP_GAP, floor_height, planes_of, shell_corners
 from .spaces import scene_value, transformed, unit_space
@@ -54,7 +54,7 @@ def own_shade(wire: Wiring, shading: Shading) -> None:
         return list(shading.call(wire, unit_space, point, direction, lean).outputs)
 
     incoming = wire.geometry("Incoming")
-    start = wire.vector("MULTIPLY_ADD", incoming, wire.light_path("Ray Length"), wire.geometry("Position"))
+    start = ray_origin(wire)
     origin, direction, unleaned = in_unit_space(start, wire.vector("SCALE", incoming, -1.0))
     _, face, _ = in_unit_space(None, wire.vector("SCALE", wire.geometry("True Normal"), -1.0))
     _, to_camera, _ = in_unit_space(None, _to_camera(wire, start))
