@@ -6,7 +6,7 @@ so that it follows an animation, also without the add-on.
 
 from collections.abc import Iterator
 
-from bpy.types import Light, NodeSocket, Object, Scene
+from bpy.types import Collection, LayerCollection, Light, NodeSocket, Object, Scene
 
 from ..typed import expect, untyped
 from .drivers import drive, drivers_of, remove_drivers
@@ -66,11 +66,20 @@ def follow_main_light(scene: Scene, *, has_impostors: bool) -> None:
 
 
 def _shadowing_lights(scene: Scene) -> Iterator[Object]:
-    layers = scene.view_layers
+    """A view layer's own list of objects would lack those that a script has just added."""
+    off = [set(_switched_off(layer.layer_collection)) for layer in scene.view_layers]
     for obj in scene.objects:
         is_on = obj.type == "LIGHT" and not obj.hide_render and untyped(obj.data).use_shadow
-        if is_on and _rank(obj)[1] > 0 and any(obj.name in layer.objects for layer in layers):
+        if is_on and _rank(obj)[1] > 0 and not all(each.issuperset(obj.users_collection) for each in off):
             yield obj
+
+
+def _switched_off(branch: LayerCollection) -> Iterator[Collection]:
+    if branch.exclude or branch.collection.hide_render:
+        yield from (branch.collection, *branch.collection.children_recursive)
+    else:
+        for child in branch.children:
+            yield from _switched_off(child)
 
 
 def _rank(light: Object) -> tuple[bool, float]:

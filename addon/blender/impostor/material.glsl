@@ -51,8 +51,10 @@ OvLook ov_shadowed(
   float coverage = clamp(ov_coverage(ov_albedo(ov_uv(frame, offset), lod).a, offset), 0.0, 1.0);
   // As in ov_sunlight.
   float unshadowed = 1.0 - strength * coverage * clamp((top - depth - 0.008) / 0.047, 0.0, 1.0);
+  // Small leaves shade each other within a texel too.
+  unshadowed = unshadowed * (1.0 - strength * clamp(2.45 - 2.5 * flatness, 0.0, 0.11));
   // Normals that all but cancel are a crown's rounded ones, half of them on the backs of leaves.
-  float rounded = max(0.65 - flatness, 0.0) * max(dot(view, light), 0.0) * 2.0 + 1.0;
+  float rounded = max(0.65 - flatness, 0.0) * max(dot(view, light), 0.0) * 3.0 + 1.0;
   vec3 lit = ov_lit_normal(normal, flatness, view, light, unshadowed * rounded);
   if (OV_TRANSLUCENT == 1.0) {
     lit = normalize(lit + light * (min(dot(normal, light), 0.0) * unshadowed));
