@@ -47,6 +47,8 @@ def add_fade(material: Material) -> None:
     wire = Wiring(present(material.node_tree))
     surfaces = [node.inputs["Surface"] for node in wire.tree.nodes if node.type == "OUTPUT_MATERIAL"]
     share = wire.math("MAXIMUM", fade_of(wire).far_share, fade_of(wire, "GEOMETRY").far_share)
+    # Its shadow stays while it can be seen, or light would fall right through its own crown.
+    share = wire.math("POWER", share, wire.math("MULTIPLY_ADD", wire.light_path("Is Shadow Ray"), 7.0, 1.0))
     is_gone, clear = meets_impostor(wire, share), wire.out("ShaderNodeBsdfTransparent")
     for surface, shader in [(each, link.from_socket) for each in surfaces for link in links_of(each)]:
         wire.feed(surface, wire.out("ShaderNodeMixShader", is_gone, shader, clear))
