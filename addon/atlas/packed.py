@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .layout import Window
 from .maps import ALBEDO, SAMPLED_MAPS
@@ -33,6 +33,7 @@ class PackedLayout:
     region: list[int] | None = None  # its own part of shared maps: left, top, width and height
     constants: dict[str, list[float]] = field(default_factory=dict)  # linear RGBA, in place of a map
     translucency: list[float] | None = None  # times the albedo and ORM's alpha
+    poses: list[int] | None = None  # how many regions stand in a row, and the width and height of each
 
     def scale(self, name: str) -> tuple[float, float]:
         """That map's texels for each of the albedo's, across and down."""
@@ -52,6 +53,13 @@ class PackedLayout:
             round(self.origin[1] * down) + row * height,
         )
         return slice(top, top + height), slice(left, left + width)
+
+    def at_pose(self, pose: int) -> PackedLayout:
+        """That pose alone, as if it shared the maps with the others."""
+        columns, width, height = self.poses or (1, *self.sizes[ALBEDO.name])
+        left, top = pose % columns * width, pose // columns * height
+        origin = [self.origin[0] + left, self.origin[1] + top]
+        return replace(self, origin=origin, region=[left, top, width, height], poses=None)
 
     def lod_shift(self, name: str) -> int:
         """How many whole mip levels smaller than the albedo that map is."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -113,3 +114,40 @@ def possible_sizes(extras: Collection[str]) -> list[dict[str, list[int]]]:
         for width, height in albedos
         for divisors in (_LEAN, _RICH)
     ]
+
+
+@dataclass(frozen=True)
+class PoseSheet:
+    """A sheet with equal regions in rows, one for each pose of an animation."""
+
+    sheet: Sheet
+    columns: int
+    step: tuple[int, int]  # a region's width and height
+
+    @classmethod
+    def of(cls, sheet: Sheet, poses: int) -> PoseSheet:
+        """With the largest regions, and of those the squarest. They may come out empty."""
+        (width, height), (across, down) = sheet.sizes[ALBEDO.name], sheet.tile
+        choices = (
+            cls(
+                sheet,
+                columns,
+                (width // columns // across * across, height // -(-poses // columns) // down * down),
+            )
+            for columns in range(1, poses + 1)
+        )
+        return max(
+            choices, key=lambda each: (math.prod(max(side, 0) for side in each.room.inside), min(each.step))
+        )
+
+    @property
+    def room(self) -> Room:
+        return self.sheet.room(self.region(0))
+
+    def region(self, pose: int) -> Region:
+        row, column = divmod(pose, self.columns)
+        return Region(column * self.step[0], row * self.step[1], *self.step)
+
+    def sizes_with(self, extras: Collection[str]) -> dict[str, list[int]]:
+        """For those maps too, in the same memory."""
+        return possible_sizes(extras)[possible_sizes(()).index(self.sheet.sizes)]

@@ -40,6 +40,8 @@ def batch_kind(options: BatchSettings) -> type[Batch]:
 
 
 def require_shareable(settings: BakeSettings) -> None:
+    if settings.moves:
+        raise UsageError("Animated impostors cannot share textures. Leave out the motion, or do not share.")
     if settings.fit == "off":
         raise UsageError("Only fitted impostors can share textures. Do not turn 'fit' off, or do not share.")
     if settings.why_unfitted:

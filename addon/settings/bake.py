@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..atlas.layout import FEWEST_FITTED_GRID, LAYOUTS, SMALLEST_CELL, AtlasLayout, Layout
-from ..atlas.maps import ALBEDO, ALPHAS, EXTRA_MAPS, MAPS, Alpha, baked_maps, plain_mebibytes
+from ..atlas.maps import ALBEDO, ALPHAS, DEPTH, EXTRA_MAPS, LIT, MAPS, Alpha, baked_maps, plain_mebibytes
 from ..atlas.packed import held_mebibytes, is_within
 from ..atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ..errors import UsageError
-from .declaration import LAST_FRAME, Settings, setting
+from .declaration import LAST_FRAME, setting
+from .motion import MotionSettings
 
 RendererName = Literal["raster", "cycles"]
 RendererChoice = Literal["auto", RendererName]
@@ -32,7 +33,7 @@ TARGETS: dict[Target, str] = {
 
 
 @dataclass(frozen=True)
-class BakeSettings(Settings):
+class BakeSettings(MotionSettings):
     layout: Layout = setting(
         "hemi",
         "Layout",
@@ -109,7 +110,7 @@ class BakeSettings(Settings):
     memory: float = setting(
         0.0,
         "Budget (MB)",
-        "For a fit or auto: the most MiB of textures for each impostor, or for a whole set. 0 is automatic",
+        "For a fit, an animation or auto: the most MiB for each impostor, or for a whole set. 0 is automatic",
         limits=(0, 16384),
     )
     on_screen: int = setting(
@@ -154,12 +155,27 @@ class BakeSettings(Settings):
             )
         if self.auto and not layout.is_octahedral:
             raise UsageError("'auto' chooses a grid, which a ring has not got. Use the hemi or full layout.")
+        if self.moves:
+            self._require_animatable()
         if self.fit == "on" and self.why_unfitted:
             raise UsageError(f"It cannot be fitted: {self.why_unfitted}. Change that, or turn 'fit' off.")
+
+    def _require_animatable(self) -> None:
+        conflicts = {
+            "'frame'": self.frame is not None,
+            "'auto'": self.auto,
+            "distance alpha": self.alpha == "distance",
+            "the maps 'depth' and 'lit'": not {DEPTH.name, LIT.name}.isdisjoint(self.maps),
+            "the Godot Imposter shader": not all(map(has_our_shader, self.target)),
+        }
+        if names := [name for name, applies in conflicts.items() if applies]:
+            raise UsageError(f"An animated impostor does not go with {names[0]}. Leave out one or the other.")
 
     @property
     def why_unfitted(self) -> str:
         """What only a plain atlas can give, if anything."""
+        if self.moves:
+            return "an animation's poses are true pictures"
         if self.alpha == "distance":
             return "a fitted atlas has no distance alpha"
         if (self.size or 0) > LARGEST_FITTED_SIZE:

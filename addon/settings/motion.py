@@ -10,7 +10,6 @@ from ..errors import UsageError
 from .declaration import Settings, setting
 from .frames import ALL, parse_frames
 
-USUAL_POSES = 32
 M = TypeVar("M", bound="MotionSettings")
 
 
@@ -23,7 +22,7 @@ class MotionSettings(Settings):
     poses: int = setting(
         0,
         "Poses",
-        f"For each action. With 0: one for each frame, and {USUAL_POSES} at most",
+        "For each action. With 0: one for each frame, thinned out where those are many",
         limits=(0, 1024),
     )
     loop: Literal["auto", "on", "off"] = setting(
@@ -48,6 +47,10 @@ class MotionSettings(Settings):
         if self.action and self.frames:
             raise UsageError("Give actions or frames, and not both: an action has its own frames.")
         self.frame_range(range(1))
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.action or self.frames or self.poses > 1)
 
     @classmethod
     def over(cls: type[M], base: Mapping[str, Any], overrides: Mapping[str, Any]) -> M:

@@ -67,7 +67,7 @@ def save_preset(
 
 def bake_settings(preset: str | Path | None = None, **overrides: Any) -> BakeSettings:
     """The defaults, then a preset given by name or as a file, then the overrides."""
-    return BakeSettings.from_values({**_read_preset(preset).bake, **overrides})
+    return BakeSettings.over(_read_preset(preset).bake, overrides)
 
 
 def batch_settings(preset: str | Path | None = None, **overrides: Any) -> BatchSettings:

@@ -6,8 +6,10 @@ and defaults are filled in from here, and a test holds its results to these.
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 from ..atlas.card import SQUARE_CARD
+from ..atlas.clips import MOST_CLIPS
 from ..atlas.layout import LAYOUTS
 from ..atlas.maps import ALBEDO, EMISSION, NORMAL, ORM, TRANSLUCENCY
 from ..atlas.packed import COVERAGE_GAIN, CROP_TERMS, LOD_BIAS
@@ -68,10 +70,26 @@ def engine_constants(sidecar: Sidecar, unit: float = 1.0) -> Constants:
         **{f"OV_{name.upper()}_SHIFT": _shift(sidecar, name) for name in SMALLER_MAPS},
         **{f"OV_{name.upper()}_CONSTANT": constant_texel(sidecar, name) for name in CONSTANT_MAPS},
         **{f"OV_CORNER_{index}": corner for index, corner in enumerate(sidecar.card or SQUARE_CARD)},
+        **playback_constants(sidecar),
         # For the wrapper. The centre is in the bake's axes.
         "OV_CENTER": [part * unit for part in sidecar.center],
         "OV_RADIUS": sidecar.radius * unit,
         "OV_EMISSION_STRENGTH": sidecar.emission_factor,
+    }
+
+
+def playback_constants(sidecar: Sidecar) -> Constants:
+    """For playback.glsl. A still impostor has one clip of one pose. Rates are in cycles a second."""
+    clips, (width, height) = sidecar.clips or [], sidecar.map_size(ALBEDO.name)
+    columns, across, down = (sidecar.packed and sidecar.packed.poses) or (1, 0, 0)
+    ends = [*accumulate([float(len(clip.frames)) for clip in clips] or [1.0]), *[0.0] * MOST_CLIPS]
+    rates = [*(clip.fps / len(clip.frames) for clip in clips), *[0.0] * MOST_CLIPS]
+    return {
+        "OV_LAST_CLIP": max(len(clips) - 1.0, 0.0),
+        **{f"OV_CLIP_ENDS_{row}": ends[3 * row :][:3] for row in range(MOST_CLIPS // 3)},
+        **{f"OV_CLIP_RATES_{row}": rates[3 * row :][:3] for row in range(MOST_CLIPS // 3)},
+        "OV_POSE_COLUMNS": float(columns),
+        "OV_POSE_STEP": (across / width, down / height),
     }
 
 

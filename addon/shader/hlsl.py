@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..atlas.maps import SAMPLED_MAPS
-from .source import MapReader, controls_source, engine_source
+from .source import MapReader, controls_source, engine_source, playback_source
 from .table import table_defines
 
 # The source keeps to the part of GLSL that differs from HLSL in these words alone.
@@ -27,7 +27,7 @@ def translate(glsl: str) -> str:
 
 def types_and_functions(read: MapReader, row: str, maps: Collection[str] = SAMPLED_MAPS) -> tuple[str, str]:
     """The source for any impostor, in two parts. Its table is in uniforms: `row`, followed by a number."""
-    types, functions = _apart(engine_source(read, maps) + controls_source())
+    types, functions = _apart(engine_source(read, maps) + controls_source() + playback_source())
     constants = re.sub(r"ov_row\((\d+)\)", rf"{row}\1", table_defines())
     return f"{constants}\n{types}", functions
 

@@ -20,6 +20,11 @@ def controls_source() -> str:
     return _read("controls.glsl")
 
 
+def playback_source() -> str:
+    """It needs the constants, and `controls_source` before it."""
+    return _read("playback.glsl")
+
+
 def engine_source(read: MapReader, maps: Collection[str] = SAMPLED_MAPS) -> str:
     """The sampling and the card, as GLSL without its constants. `maps` are those that the wrapper binds."""
     start = source().index("vec3 ov_right")

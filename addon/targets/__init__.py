@@ -4,6 +4,7 @@ A module has `write`, and lists its files by what a new export does once the use
 Its LOADERS, if any, are the editable files that have to know a packed atlas from a plain one.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from importlib import import_module
@@ -30,6 +31,14 @@ def is_for_plain_only(file: str, path: Path) -> bool:
     target, _, name = file.partition("/")
     loaders = getattr(import_module(f".{target}", __name__), "LOADERS", ()) if target in TARGETS else ()
     return name in loaders and path.is_file() and b"packed" not in path.read_bytes().lower()
+
+
+def cannot_play(file: str, path: Path) -> bool:
+    """Whether that file of an impostor's folder is a shader or a module from before there were animations."""
+    is_for_impostors = file.endswith((".gdshader", "octaview.js", "Passes.hlsl.txt", "master_material.py"))
+    if not is_for_impostors or file.endswith("_mesh.gdshader") or not path.is_file():
+        return False
+    return not re.search(rb"OV_PLAY|ov_pose_shift|OwnClip", path.read_bytes())
 
 
 def role_of(file: str, names: Collection[str]) -> Role:

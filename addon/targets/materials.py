@@ -11,7 +11,7 @@ from ..files.ownership import PNG_START
 from ..formats.impostor.glb import Look, Primitive, Slot, Texture, Wrap
 from ..formats.impostor.glb_reading import read_primitives
 from ..formats.impostor.sidecar import Sidecar
-from ..shader.controls import CONTROLS, Control
+from ..shader.controls import CONTROLS, PLAYBACK, Control
 from ..shader.table import table
 from .names import plain_name
 from .package import Asset, Package
@@ -26,6 +26,7 @@ MESH_VECTORS = ("MeshColour", "MeshSurface", "MeshGlow", "MeshPassing")
 QUALITY_HELP = ", ".join(f"{level.number} {name}" for name, level in QUALITIES.items())
 ARTIST_CONTROLS = (
     *CONTROLS,
+    *PLAYBACK,
     Control("self_shadow", "How much it shades itself where the engine's shadows do not", 1.0),
     Control("emission_strength", "Multiplies the glow", 1.0, most=10.0),
     Control("quality", QUALITY_HELP, 1.0, most=len(QUALITIES) - 1.0),

@@ -12,5 +12,5 @@ from octaview.steps import finish
 
 sidecar, output = map(Path, sys.argv[-2:])
 objects = open_source(sidecar, None, None)
-_, sources, _ = finish(references(Impostor.open(sidecar), objects, CheckSettings.directions))
+((_, sources, _),) = finish(references(Impostor.open(sidecar), objects, CheckSettings.directions))
 np.save(output, [picture.colour for picture in sources])

@@ -212,7 +212,7 @@ def test_a_member_draws_as_it_does_alone_and_exports_its_whole_set():
     assert [each.name for each in api.ImpostorSet.open(red).impostors] == ["green", "red"]
 
     bpy.ops.wm.open_mainfile(filepath=str(Path("lib/red.blend").absolute()))
-    views, _, alone = finish(checking.references(red, None, 2))
+    ((views, _, alone),) = finish(checking.references(red, None, 2))
     whole = ImpostorCamera(red.sidecar, red.read_maps("albedo", "normal"), alone._center)
     for one, other in zip(*(finish(each.pictures(views, "blend")) for each in (alone, whole)), strict=True):
         assert one.colour[..., 3].any() and np.abs(one.colour.astype(int) - other.colour).max() <= 1

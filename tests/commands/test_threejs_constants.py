@@ -30,6 +30,14 @@ SIDECARS = [
     PACKED,
     {**PACKED, "packed": {**PACKED["packed"], "constants": {"emission": [1, 0.5, 0.25, 1]}}},
     {**PACKED, "packed": {**PACKED["packed"], "origin": [8, 16], "translucency": [0.9, 1, 0.4]}},
+    {
+        **PACKED,
+        "packed": {**PACKED["packed"], "slot": [24, 8], "poses": [4, 512, 256]},
+        "clips": [
+            {"name": "", "frames": [0] * count, "fps": 12.5, "loop": True, "travel": [0, 0, 0]}
+            for count in (2, 5, 1, 3)
+        ],
+    },
     {**LEAST, "layout": "ring", "views": 13, "grid": 4},
     {**LEAST, "layout": "ring", "views": 5, "grid": 3, "elevation": 35.264, "alpha_cutoffs": [0.5, 0.4]},
     {

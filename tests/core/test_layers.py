@@ -48,7 +48,7 @@ PRODUCTS = {
             "settings.sprites",
         ),
         # Not the table of maps: the materials, which both products compile, are worked out map by map.
-        *("atlas.layout", "atlas.packed", "atlas.quality", "atlas.sheet"),
+        *("atlas.clips", "atlas.layout", "atlas.packed", "atlas.quality", "atlas.sheet"),
     ),
 }
 # These put the two products together.

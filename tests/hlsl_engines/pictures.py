@@ -83,6 +83,7 @@ class Shot:
     is_shadow_map: bool = False
     place: tuple = (0, 0, 0)  # in Blender's axes and units
     seconds: float = 0
+    own: tuple = (0, 0, 0)  # the instance's clip, speed less 1, and phase
     controls: dict = field(default_factory=dict)
 
 
@@ -134,7 +135,7 @@ class Stage:
             [*sun, shot.shadows],
             *sun_clip[:3],
         ]
-        rows.append([shot.seconds, 2.4 * self.radius / SHADOW_SIZE, 0, 0])
+        rows += [[shot.seconds, 2.4 * self.radius / SHADOW_SIZE, 0, 0], [*shot.own, 0]]
         # The true mesh has no glow where it shows its normals or its ORM.
         values = (
             values | shot.controls | ({} if shot.show == LIT else {"EmissionStrength": 0}) if values else {}

@@ -8,6 +8,7 @@ cbuffer Scene : register(b0) {
   float3 ToSun; float HasShadows;
   float4 SunRows[3];
   float4 Clock;  // seconds, and the width of a texel of the shadow map
+  float4 Own;  // the instance's playback
   float4 Values[64];  // the material's
 };
 

@@ -69,6 +69,8 @@ class _Translation:
                 return _colour(f"Values[{self.value_names.index(name)}]")
             case "ScalarParameter", _:
                 return "float", f"Values[{self.value_names.index(name)}].x"
+            case "PerInstanceCustomData", _:
+                return "float", f"Own[{properties['data_index']}]"
             case "VertexColor", _:
                 return _colour("input.paint")
             case "AppendVector", _:

@@ -111,4 +111,4 @@ class Module:
             return value.enum == kind
         if kind in self.stub.classes and kind not in _PLAIN:
             return isinstance(value, self.kind(kind))
-        return kind == "Any" or isinstance(value, int if kind.startswith("int") else _PLAIN[kind])
+        return kind == "Any" or isinstance(value, int if kind.startswith(("int", "uint")) else _PLAIN[kind])

@@ -19,6 +19,10 @@
 #define LIGHT_LOOP_BEGIN(count) for (uint lightIndex = 0; lightIndex < count; lightIndex++) {
 #define LIGHT_LOOP_END }
 #define _Time Clock.xxxx
+#define UNITY_INSTANCING_BUFFER_START(name)
+#define UNITY_INSTANCING_BUFFER_END(name)
+#define UNITY_DEFINE_INSTANCED_PROP(kind, name) static kind name = Own;
+#define UNITY_ACCESS_INSTANCED_PROP(buffer, name) name
 #define UNITY_VERTEX_OUTPUT_STEREO
 #define UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(output)
 #define UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input)

@@ -40,7 +40,7 @@ def bake_maps(
         plain, tried = yield from tune(subject, settings)
         trials = list(map(list, tried)) or None
     baked = yield from bake_atlas(subject, plain)
-    sidecar = replace(_described(baked, subject, plain), unit_scale=unit_scale, trials=trials)
+    sidecar = replace(described(baked, subject, plain), unit_scale=unit_scale, trials=trials)
     framing, renderer, reason = baked.framing, baked.renderer, baked.reason
     coverage = 0 if plan else int(baked.atlas.coverage.sum(dtype=np.uint64))  # distance alpha replaces it
     flatness = baked.atlas.flatness
@@ -64,7 +64,7 @@ def bake_maps(
     return BakedMaps(images, sidecar.completed(), reason)
 
 
-def _described(baked: Baked, subject: Subject, settings: BakeSettings) -> Sidecar:
+def described(baked: Baked, subject: Subject, settings: BakeSettings) -> Sidecar:
     framing, layout = baked.framing, baked.framing.layout
     directions = -np.array([cell.view.forward for cell in baked.cells])
     margin = _CARD_MARGIN * framing.texel

@@ -29,8 +29,10 @@ from ...files.png import png_steps
 from ...formats.impostor.folder_names import IMPOSTORS
 from ...formats.impostor.sources import sidecar_path
 from ...settings.bake import BakeSettings, ExtraKind
+from ...settings.motion import MotionSettings
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
+from .animating import bake_poses, motion_reader, read_animation
 from .atlas_baking import bake_maps
 from .destination import destination
 from .folder import ImpostorFolder
@@ -79,16 +81,22 @@ def bake_steps(
         if settings.renderer != "cycles":
             scratch.enter_context(look_ahead())
         extras = extras_finder(objects, settings.keep, by_name=by_name)
-        subject = yield from read_subject(
-            scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
-        )
-        source = {
-            **source,
-            "frame": subject.frame,
-            **({"left_out": subject.left_out} if subject.left_out else {}),
-            **({} if source.get("sha256") else {"traits": traits_of(subject)}),
-        }
-        baked = yield from with_neutral_images(subject, bake_maps(subject, settings, unit_scale(scene), room))
+        if settings.moves:
+            reader = motion_reader(scratch, chosen, root, extras, settings)
+            performance = yield from read_animation(reader, settings)
+            baked = yield from bake_poses(performance, settings, unit_scale(scene))
+            subject, notes = performance.poses[0].subject, performance.notes
+            source = {**source, "motion": {key: getattr(settings, key) for key in MotionSettings.declared()}}
+        else:
+            subject = yield from read_subject(
+                scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
+            )
+            baked = yield from with_neutral_images(
+                subject, bake_maps(subject, settings, unit_scale(scene), room)
+            )
+            source, notes = {**source, "frame": subject.frame}, subject.notes
+            source |= {} if source.get("sha256") else {"traits": traits_of(subject)}
+        source |= {"left_out": subject.left_out} if subject.left_out else {}
         sidecar = replace(
             baked.sidecar, maps={kind: map_file(folder.name, kind) for kind in baked.images}, source=source
         )
@@ -96,18 +104,18 @@ def bake_steps(
             yield from write_map(
                 staging / sidecar.maps[kind], image, Progress("Writing", done, len(baked.images))
             )
-        if room or folder.needs_mesh:
+        if (room or folder.needs_mesh) and not settings.moves:
             mesh, pivot = staging / mesh_file(folder.name), subject.pivot - subject.origin
             try:
                 yield from write_mesh(subject, mesh, pivot, sidecar.atlas_layout.cell_texels)
                 sidecar = replace(sidecar, mesh=mesh.name)
             except OctaviewError as error:  # the impostor is of use without it
-                subject.notes.append(no_mesh_note(folder.name, error))
+                notes.append(no_mesh_note(folder.name, error))
         yield from folder.write_targets(staging, sidecar)
-    notes = [*subject.notes, *folder.notes]
-    if settings.target and settings.fit == "auto" and settings.why_unfitted:
+    notes = [*notes, *folder.notes]
+    if settings.target and settings.fit == "auto" and settings.why_unfitted and not settings.moves:
         notes.append(f"It is not fitted, since {settings.why_unfitted}.")
-    if not (settings.fits or settings.auto) and 0 < settings.memory < sidecar.mebibytes:
+    if not (settings.fits or settings.auto or settings.moves) and 0 < settings.memory < sidecar.mebibytes:
         notes.append(
             f"It takes {sidecar.mebibytes:.3g} MiB: 'memory' counts only with a fit, 'auto' or 'share'."
         )

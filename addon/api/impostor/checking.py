@@ -1,19 +1,14 @@
 """Compare an impostor with its source."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
 
-from ...atlas.maps import MEASURED_MAPS
 from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.measuring import ImpostorCamera, clean_pictures, subject_pictures, with_sunlight
-from ...blender.bake.neutral_images import with_neutral_images
-from ...blender.bake.subject import Subject
-from ...blender.scratch import Scratch
 from ...core.camera.view import View
 from ...core.impostor import inspection
 from ...core.impostor.lighting import LitScore
@@ -23,13 +18,19 @@ from ...formats.impostor.sidecar import Sidecar
 from ...settings.check import CheckSettings
 from ...steps import Progress, Steps, finish
 from .handle import Baked, Impostor
-from .source_files import center_of, read_again
+from .stages import Stage, on_stages
 
 # Of the source, for the turntable and the orbits, whose figures are means over whole pictures.
 _MOVING_SAMPLES = 16
 _MOST_MOVING_PIXELS = 256
 _USUAL_PIXELS = (16, 512)  # the least and the most, where none are asked for
 _TURNTABLE_VIEWS = 24
+
+
+class References(NamedTuple):
+    views: list[View]
+    sources: list[Picture]  # the source's, from those views
+    camera: ImpostorCamera
 
 
 def check(
@@ -62,41 +63,58 @@ def check_steps(
     directions = inspection.between_cells(layout, settings.directions)
     pixels = settings.pixels or usual_pixels(sidecar)
     routes = [(inspection.turntable(layout, _TURNTABLE_VIEWS), None), *inspection.orbits(layout)]
-    with Scratch() as scratch:
-        subject, center, camera = yield from _set_up(scratch, impostor, objects)
-        views = inspection.scored_views(center, sidecar.radius, pixels, directions)
-        groups = [
-            inspection.square_views(center, sidecar.radius, min(pixels, _MOST_MOVING_PIXELS), *route)
-            for route in routes
-        ]
-        moving_views = [view for group in groups for view in group]
-        sources = yield from _source_pictures("Rendering the source", subject, views, camera)
-        moving_sources = yield from with_neutral_images(
-            subject, subject_pictures("Rendering its orbits", subject, moving_views, _MOVING_SAMPLES)
-        )
+    orbits: list[References] = []
+    poses: dict[int, int] = {}  # of each direction, by its index
 
-    def shots(between: list[Picture], smaller: dict[str, list[Picture]], moving: list[Picture]) -> Shots:
-        remaining = iter(moving)
-        turntable, *orbits = (list(islice(remaining, len(group))) for group in groups)
-        return Shots(between, turntable, orbits, smaller)
+    def take(stage: Stage) -> Steps[References]:
+        scored = yield from _references(stage, directions[stage.share], pixels, "Rendering the source")
+        poses.update(dict.fromkeys(range(len(directions))[stage.share], stage.pose))
+        for route in () if orbits else routes:
+            views = inspection.square_views(
+                stage.center, stage.radius, min(pixels, _MOST_MOVING_PIXELS), *route
+            )
+            pictures = yield from subject_pictures(
+                "Rendering its orbits", stage.subject, views, _MOVING_SAMPLES
+            )
+            orbits.append(References(views, pictures, stage.camera))
+        return scored
+
+    scored = yield from on_stages(impostor, objects, len(directions), take)
+
+    def drawn(groups: Sequence[References], quality: Quality, times: int = 1) -> Steps[list[Picture]]:
+        pictures = []
+        for views, _, camera in groups:
+            pictures += yield from camera.pictures(
+                [inspection.shrunk(view, times) for view in views], quality
+            )
+        return pictures
+
+    def failure() -> str:
+        return max(each.camera.reason for each in scored)
 
     def shots_at(quality: Quality) -> Steps[Shots]:
-        between, smaller = (yield from camera.pictures(views, quality)), {}
+        between, smaller, moving = (yield from drawn(scored, quality)), {}, []
         # Cycles has no mip levels, so it can say nothing about smaller sizes.
-        for size, times in () if camera.reason else inspection.SMALLER.items():
-            smaller[size] = yield from camera.pictures([inspection.shrunk(v, times) for v in views], quality)
-        return shots(between, smaller, (yield from camera.pictures(moving_views, quality)))
+        for size, times in () if failure() else inspection.SMALLER.items():
+            smaller[size] = yield from drawn(scored, quality, times)
+        for orbit in orbits:
+            moving.append((yield from drawn([orbit], quality)))
+        return Shots(between, moving[0], moving[1:], smaller)
 
     # If the GPU fails on the way, Cycles starts again: figures from the two do not compare.
     levels, reason = {}, None
-    while reason != camera.reason:
-        reason = camera.reason
+    while reason != failure():
+        reason = failure()
+        for each in scored:
+            each.camera.reason = reason
         for quality in QUALITIES:
             levels[quality] = yield from shots_at(quality)
+    sources = [picture for each in scored for picture in each.sources]
     smaller = {size: [each.shrunk(times) for each in sources] for size, times in inspection.SMALLER.items()}
-    source = shots(sources, smaller, moving_sources)
+    source = Shots(sources, orbits[0].sources, [orbit.sources for orbit in orbits[1:]], smaller)
+    seen_from, shown = directions[list(poses)], list(poses.values()) if sidecar.clips else None
     report = Report(
-        impostor.name, sidecar, impostor.overdraw_saved, directions, source, levels, camera.reason
+        impostor.name, sidecar, impostor.overdraw_saved, seen_from, source, levels, failure(), shown
     )
     if paths:
         write_report(report, *paths)
@@ -133,37 +151,26 @@ class Scores(NamedTuple):
 
 def score_steps(impostor: Impostor, objects: Sequence[Object] | None, quality: Quality) -> Steps[Scores]:
     """A quick look at one quality level."""
-    views, sources, camera = yield from references(impostor, objects, 8)
-    pictures = yield from camera.pictures(views, quality)
+    sources, pictures = [], []
+    for each in (yield from references(impostor, objects, 8)):
+        sources += each.sources
+        pictures += yield from each.camera.pictures(each.views, quality)
     return Scores(Score.of(sources, pictures), LitScore.of(sources, pictures))
 
 
-def references(
-    impostor: Impostor, objects: Sequence[Object] | None, count: int
-) -> Steps[tuple[list[View], list[Picture], ImpostorCamera]]:
-    """The views that a check scores, the source's pictures, and a camera for the impostor's."""
-    sidecar = impostor.sidecar
-    directions = inspection.between_cells(sidecar.atlas_layout, count)
-    with Scratch() as scratch:
-        subject, center, camera = yield from _set_up(scratch, impostor, objects)
-        views = inspection.scored_views(center, sidecar.radius, usual_pixels(sidecar), directions)
-        return views, (yield from _source_pictures("Measuring", subject, views, camera)), camera
+def references(impostor: Impostor, objects: Sequence[Object] | None, count: int) -> Steps[list[References]]:
+    """For a still impostor, or for some poses of an animated one."""
+    directions = inspection.between_cells(impostor.sidecar.atlas_layout, count)
+
+    def take(stage: Stage) -> Steps[References]:
+        return _references(stage, directions[stage.share], usual_pixels(impostor.sidecar), "Measuring")
+
+    return on_stages(impostor, objects, len(directions), take)
 
 
-def _source_pictures(
-    stage: str, subject: Subject, views: list[View], camera: ImpostorCamera
-) -> Steps[list[Picture]]:
-    pictures = yield from with_neutral_images(subject, clean_pictures(stage, subject, views))
-    if camera.reason:  # only the engines' shader gives the impostor's sunlight
-        return pictures
-    return (yield from with_neutral_images(subject, with_sunlight(subject, views, pictures)))
-
-
-def _set_up(
-    scratch: Scratch, impostor: Impostor, objects: Sequence[Object] | None
-) -> Steps[tuple[Subject, np.ndarray, ImpostorCamera]]:
-    sidecar = impostor.sidecar
-    images = impostor.read_own_maps(*MEASURED_MAPS)
-    subject = yield from read_again(scratch, sidecar, objects)
-    center = center_of(subject, sidecar)
-    return subject, center, ImpostorCamera(sidecar.alone(), images, center)
+def _references(stage: Stage, directions: np.ndarray, pixels: int, doing: str) -> Steps[References]:
+    views = inspection.scored_views(stage.center, stage.radius, pixels, directions)
+    pictures = yield from clean_pictures(doing, stage.subject, views)
+    if not stage.camera.reason:  # only the engines' shader gives the impostor's sunlight
+        pictures = yield from with_sunlight(stage.subject, views, pictures)
+    return References(views, pictures, stage.camera)

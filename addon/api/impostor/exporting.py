@@ -13,7 +13,7 @@ from ...errors import OctaviewError, UsageError
 from ...files.json_file import encode_object, read_object
 from ...files.ownership import is_intact
 from ...files.staging import recover
-from ...settings.bake import BakeSettings, Target
+from ...settings.bake import BakeSettings, Target, has_our_shader
 from ...steps import Progress, Steps, finish
 from .folder import ImpostorFolder
 from .handle import Baked, Impostor, ImpostorSet, open_baked
@@ -72,7 +72,7 @@ def _export_one(
     settings, sidecar = _settings_for(impostor, targets, quality), impostor.sidecar
     folder = ImpostorFolder(impostor.path)
     with folder.exporting(settings) as staging:
-        if folder.needs_mesh:
+        if folder.needs_mesh and not sidecar.clips:
             sidecar = replace(sidecar, mesh=(yield from meshes.provide(impostor, staging, source)))
         yield from folder.write_targets(staging, sidecar)
     return folder.notes
@@ -109,6 +109,8 @@ def _settings_for(impostor: Impostor, targets: Sequence[Target], quality: Qualit
     settings = BakeSettings(layout=impostor.sidecar.layout, target=tuple(targets), quality=quality)
     if not settings.target:
         raise UsageError("No target is chosen. Choose one or more.")
+    if impostor.sidecar.clips and not all(map(has_our_shader, settings.target)):
+        raise UsageError("The Godot Imposter shader cannot play an animation. Use the target 'godot'.")
     for path in map(impostor.map_path, impostor.sidecar.maps):
         if not is_intact(path):
             raise OctaviewError(f"The map '{path}' is missing or damaged. Bake again.")

@@ -16,7 +16,7 @@ from ...formats.impostor.sidecar import Sidecar, is_untouched_sidecar, read_side
 from ...formats.impostor.sources import continued
 from ...settings.bake import BakeSettings
 from ...steps import Steps
-from ...targets import is_for_plain_only
+from ...targets import cannot_play, is_for_plain_only
 from ...targets.first_release import Record, recovered_record
 from .output_folder import OutputFolder
 
@@ -42,14 +42,14 @@ class ImpostorFolder(OutputFolder):
         maps = [map_file(self.name, each.name) for each in baked_maps(settings.maps, emits=True)]
         maps += [mesh_file(self.name)] if self.needs_mesh else []
         self._require_free(maps)
-        if settings.fits:
-            self._require_loaders_of_packed()
+        if settings.fits or settings.moves:
+            self._require_loaders_of_packed(is_animated=settings.moves)
         return self._staging()
 
     def exporting(self, settings: BakeSettings) -> AbstractContextManager[Path]:
         staging = super().exporting(settings)
         if self._earlier and self._earlier.packed:
-            self._require_loaders_of_packed()
+            self._require_loaders_of_packed(is_animated=bool(self._earlier.clips))
         return staging
 
     def write_targets(self, staging: Path, sidecar: Sidecar) -> Steps[None]:
@@ -65,10 +65,15 @@ class ImpostorFolder(OutputFolder):
             found = Standing.CHANGED if earlier.source else Standing.FOREIGN
             raise refusal(self.path, found, "Move its folder away, or choose another.")
 
-    def _require_loaders_of_packed(self) -> None:
+    def _require_loaders_of_packed(self, *, is_animated: bool) -> None:
         with writing(self._folder):
             for file in (file for file in self._superseded() if "/" in file):
                 path = self._folder / file
+                if is_animated and cannot_play(file, path) and self._standing(file).is_theirs:
+                    raise OctaviewError(
+                        f"'{path}' has your changes, and cannot play an animation. Move it away, and make "
+                        "your changes in the new one."
+                    )
                 if is_for_plain_only(file, path) and self._standing(file).is_theirs:
                     raise OctaviewError(
                         f"'{path}' has your changes, and is too old to load a fitted impostor. Move it away "

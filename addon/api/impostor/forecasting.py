@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import ViewLayer
 
+from ...atlas import clips
 from ...atlas.layout import AtlasLayout
 from ...blender.bake.forecast import Forecast, forecast
 from ...blender.bake.selection import with_members
@@ -42,6 +43,10 @@ def estimate(layer: ViewLayer, settings: BakeSettings) -> BakeEstimate:
     expected = _forecast(layer)
     automatic: RendererName = "cycles" if expected.needs_cycles else "raster"
     renderer = automatic if settings.renderer == "auto" else settings.renderer
+    if settings.moves:
+        return BakeEstimate(
+            None, True, settings.memory or clips.USUAL_MEBIBYTES, renderer, expected.needs_cycles
+        )
     if settings.fits:
         plan = expected.hull and _plan(
             expected.hull, settings, unit_scale(present(present(layer.depsgraph).scene))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...atlas.clips import in_words
 from ...atlas.quality import DEFAULT_QUALITY, Quality
 from ...blender.impostor.map_images import read_map
 from ...core.impostor.proxies import polygon_area
@@ -45,9 +46,14 @@ class Impostor:
     @property
     def summary(self) -> str:
         how = f"baked with {self.sidecar.renderer}" + (self.reason and f", because {self.reason}")
+        layout, memory = self.sidecar.atlas_layout, f"in {self.sidecar.mebibytes:.3g} MiB"
+        cells = layout.cells_in_words(" x ", " frames")
         if self.sidecar.fitted_to:
-            cells = self.sidecar.atlas_layout.cells_in_words(" x ", " frames")
-            how += f", and fitted to '{self.quality}': {cells} in {self.sidecar.mebibytes:.3g} MiB"
+            how += f", and fitted to '{self.quality}': {cells} {memory}"
+        if self.sidecar.clips:
+            how += (
+                f": {in_words(self.sidecar.clips)}, from {cells} of {layout.cell_texels:.0f} pixels, {memory}"
+            )
         return ". ".join([how, " ".join(self.notes)] if self.notes else [how])
 
     @property
@@ -71,10 +77,6 @@ class Impostor:
 
     def pixels(self, name: str) -> np.ndarray:
         return self.read_maps(name)[name]
-
-    def read_own_maps(self, *names: str) -> dict[str, np.ndarray]:
-        """Only its own part of those that it shares."""
-        return {name: self.pixels(name)[self.sidecar.own_window(name)] for name in names}
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,8 @@ class OutputFolder(ABC):
                 raise OctaviewError(
                     f"'{self._folder / target}' cannot show a ring. Delete it, or bake elsewhere."
                 )
+            if settings.moves and not has_our_shader(target):
+                raise OctaviewError(f"'{self._folder / target}' cannot move. Delete it, or bake elsewhere.")
         self._is_bake = True
         self._qualities = {target: self._record.qualities.get(target, settings.quality) for target in present}
         self._qualities.update(dict.fromkeys(settings.target, settings.quality))

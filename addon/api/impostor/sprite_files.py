@@ -1,9 +1,10 @@
 """Turn rendered sprites into the files of their folder."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
-from ...blender.bake.motion.poses import Motion
+from ...atlas.clips import Clip
 from ...core.sprites.cells import Sprite
 from ...core.sprites.framing import SpriteFraming
 from ...core.sprites.sheets import pack, preview
@@ -20,22 +21,15 @@ def write_sheet(
     folder: SpriteFolder,
     staging: Path,
     framing: SpriteFraming,
-    motions: Sequence[Motion],
-    rendered: Sequence[Sequence[Sequence[Sprite]]],
+    clips: Sequence[Clip],
+    poses: Sequence[Sequence[Sprite]],
     settings: SpriteSettings,
 ) -> Steps[tuple[int, int]]:
-    """`rendered` is by motion, pose and view. Gives the sheet's size."""
-    packed = pack(
-        [each for poses in rendered for views in poses for each in views], with_normals=settings.normals
-    )
-    places, actions = iter(packed.places), []
-    for motion, poses in zip(motions, rendered, strict=True):
-        cells = [[Cell(next(places), sprite.size, sprite.corner) for sprite in views] for views in poses]
-        timing, by_view = motion.timing, list(zip(*cells, strict=True))
-        travel = (timing.travel.round(5) + 0.0).tolist()
-        actions.append(
-            Action(motion.name, by_view, timing.moments, motion.poses_per_second, timing.loops, travel)
-        )
+    """`poses` are those of one clip after another, each from every view. Gives the sheet's size."""
+    packed = pack([sprite for views in poses for sprite in views], with_normals=settings.normals)
+    places = iter(packed.places)
+    cells = iter([[Cell(next(places), sprite.size, sprite.corner) for sprite in views] for views in poses])
+    actions = [Action(clip, list(zip(*islice(cells, len(clip.frames)), strict=True))) for clip in clips]
     sheet = Sheet(
         name=folder.path.stem,
         size=(packed.colours.shape[1], packed.colours.shape[0]),
@@ -50,11 +44,10 @@ def write_sheet(
     if packed.normals is not None:
         yield from write_map(staging / sheet.normal_image, packed.normals, Progress("Writing", 1, 3))
     pictures = []
-    for motion, poses in zip(motions, rendered, strict=True):
-        for views in poses:
-            yield Progress("Writing", 2, 3)
-            picture = preview(views, framing.size, framing.anchors)
-            pictures.append((b"".join(compressed_bands(picture)), 1 / motion.poses_per_second))
+    for views, fps in zip(poses, (clip.fps for clip in clips for _ in clip.frames), strict=True):
+        yield Progress("Writing", 2, 3)
+        picture = preview(views, framing.size, framing.anchors)
+        pictures.append((b"".join(compressed_bands(picture)), 1 / fps))
     (staging / preview_path(folder.path).name).write_bytes(assemble_animation(picture, pictures))
     (staging / f"{sheet.name}.tres").write_bytes(encode_sprite_frames(sheet))
     (staging / folder.path.name).write_bytes(encode_sheet(sheet))

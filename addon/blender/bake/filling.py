@@ -15,6 +15,7 @@ from ...settings.bake import BakeSettings, RendererName
 from ...steps import Progress, Steps
 from .. import colour_space
 from .cycles.lit import render_lit
+from .raster.renderer import Kept
 from .rendering import Renderer, depth_pictures, for_each, with_renderer
 from .subject import Subject
 
@@ -32,7 +33,14 @@ class Baked:
     reason: str  # why `auto` took Cycles
 
 
-def bake_atlas(subject: Subject, settings: BakeSettings, only: Collection[int] | None = None) -> Steps[Baked]:
+def bake_atlas(
+    subject: Subject,
+    settings: BakeSettings,
+    only: Collection[int] | None = None,
+    *,
+    kept: Kept | None = None,
+    may_be_empty: bool = False,
+) -> Steps[Baked]:
     """`only` leaves all cells but those empty, for a trial."""
     framing = Framing(subject.hull, settings.atlas_layout)
     cells = framing.cells()
@@ -44,14 +52,14 @@ def bake_atlas(subject: Subject, settings: BakeSettings, only: Collection[int] |
     def fill(renderer: Renderer) -> Steps[Atlas]:
         atlas = Atlas(framing.layout.size, colour_space.to_rec709())
         yield from for_each("Rendering", renderer.render(views), cells, atlas.add)
-        if not atlas.coverage.any():
+        if not (may_be_empty or atlas.coverage.any()):
             raise OctaviewError("Nothing shows from any side: it is fully transparent, or has no area.")
         if OCCLUSION.name in settings.maps:
             yield from _occlude(atlas, framing, cells, renderer)
         return atlas
 
     atlas, chosen = yield from with_renderer(
-        subject, views, layers, settings.samples, settings.renderer, fill
+        subject, views, layers, settings.samples, settings.renderer, fill, kept
     )
     if LIT.name in settings.maps:
         pictures = render_lit(subject, settings.samples, views, allow_missing=settings.missing_textures)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...atlas.maps import ALBEDO, COVERAGE, MEASURED_MAPS, NORMAL, PREVIEW
-from ...atlas.packed import COVERAGE_GAIN, PackedLayout
+from ...atlas.packed import PackedLayout
 from ...atlas.quality import QUALITIES
 from ...core.camera.view import View
 from ...core.impostor.channel_packing import pack_channels
-from ...core.impostor.cutoffs import alpha_cutoffs
+from ...core.impostor.cutoffs import packed_cutoffs
 from ...core.impostor.fitting.examples import Example, example_views
-from ...core.impostor.fitting.judging import LEAST_CUTOFF, judged, samples_needed
+from ...core.impostor.fitting.judging import judged, samples_needed
 from ...core.impostor.fitting.schedule import Fit, example_count
 from ...core.impostor.fitting.slots import Slots, compressed
 from ...core.impostor.framing import Framing
@@ -100,11 +100,7 @@ def fit_atlas(
     packed = replace(packed, sizes={**packed.sizes, PREVIEW.name: list(preview.shape[:2])})
     # What lies beyond the slots repeats their rims, which are empty.
     covered *= layout.cell_count * math.prod(packed.slot) / math.prod(packed.sizes[COVERAGE.map])
-    stored = alpha_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered, layout.mip_levels)[1:]
-    cutoffs = [
-        best.cutoff,
-        *(round(max((each - 0.5) * COVERAGE_GAIN + 0.5, LEAST_CUTOFF), 4) for each in stored),
-    ]
+    _, *smaller = packed_cutoffs(images[COVERAGE.map][..., COVERAGE.index], covered, layout.mip_levels)
     record: dict[str, object] = {
         "quality": settings.quality,
         "views": len(seen),
@@ -112,7 +108,7 @@ def fit_atlas(
         "wrong_pixels_before": round(start.wrong_pixels, 4),
         "wrong_pixels_after": round(best.wrong_pixels, 4),
     }
-    return FittedAtlas(images, packed, cutoffs, record)
+    return FittedAtlas(images, packed, [best.cutoff, *smaller], record)
 
 
 def _packed(

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...atlas.maps import ALBEDO, EMISSION, NORMAL, ORM
+from ...core.impostor.figures import Figure
 from ...core.impostor.layers import Layers, coverage_in
 from ...core.impostor.occlusion import DepthPicture
 from ...core.sprites.cells import Sprite, empty_sprite, make_sprite
-from ...core.sprites.framing import Figure, Shot, SpriteFraming
+from ...core.sprites.framing import Shot, SpriteFraming
 from ...core.sprites.studio import normals_in, studio_colours, sun_bases
 from ...settings.sprites import SpriteSettings
 from ...steps import Steps

@@ -4,24 +4,25 @@ from collections.abc import Iterable
 
 from bpy.types import Material, Node, NodeSocket
 
-from ...shader.controls import CONTROLS
+from ...shader.controls import CONTROLS, PLAYBACK
 from ..typed import present
 from .drivers import drive
 from .fading import fade_of
 from .group_marks import node_for
 from .node_groups import as_numeric
+from .playback import ORIGIN
 from .shading import Shading
 from .spaces import scene_value, transformed
 from .wiring import Feed, Wiring
 
 # Of each control's socket.
-LABELS = {control.name: control.name.replace("_", " ").title() for control in CONTROLS}
+LABELS = {control.name: control.name.replace("_", " ").title() for control in (*CONTROLS, *PLAYBACK)}
 # Blender's materials have no use for baked occlusion: they work out the model's shadows on itself.
 _HELP = {"occlusion_strength": "How much the impostor shades itself"}
 
 
 def controls(wire: Wiring, shading: Shading) -> None:
-    for control in CONTROLS:
+    for control in (*CONTROLS, *(PLAYBACK if shading.sidecar.clips else ())):
         is_colour = isinstance(control.default, tuple)
         wire.add_socket(
             LABELS[control.name],
@@ -39,8 +40,7 @@ def controls(wire: Wiring, shading: Shading) -> None:
         return wire.out("ShaderNodeMix", is_used, plain, full, data_type="VECTOR")
 
     ground = wire.vector("SCALE", wire.out("ShaderNodeObjectInfo"), shading.sidecar.unit_scale)
-    frames = wire.math("MULTIPLY", scene_value(wire, "frame_float"), scene_value(wire, "render.fps_base"))
-    seconds = wire.math("DIVIDE", frames, scene_value(wire, "render.fps"))
+    seconds = _seconds(wire, scene_value(wire, "frame_float"))
     wind = as_numeric(shading.groups.call(wire, "ov_lean", 1.0, ground, seconds))
     # A swap leans the whole instance.
     unswapped = wire.math(
@@ -58,7 +58,31 @@ def controls(wire: Wiring, shading: Shading) -> None:
         shadow=given["occlusion_strength"],
         cutoff=given["alpha_cutoff"],
         lean=unless_zero("sway", 0.0, wire.vector("SCALE", heading, amount)),
+        **({ORIGIN: _pose_origin(wire, shading, given, ground)} if shading.sidecar.clips else {}),
     )
+
+
+def _pose_origin(
+    wire: Wiring, shading: Shading, given: dict[str, NodeSocket], ground: NodeSocket
+) -> NodeSocket:
+    """An instance's own values are its properties or attributes. Alpha is 0 where it has none."""
+    names = "clip", "speed", "phase"
+    clip, speed, phase = (
+        wire("ShaderNodeAttribute", attribute_type="INSTANCER", attribute_name=name).outputs for name in names
+    )
+    faster = wire.math("MULTIPLY", wire.math("SUBTRACT", speed["Fac"], 1.0), speed["Alpha"])
+    own = wire.out("ShaderNodeCombineXYZ", clip["Fac"], faster, phase["Fac"])
+    playback = wire.out("ShaderNodeCombineXYZ", *(given[name] for name in names))
+    seconds = _seconds(
+        wire, wire.math("SUBTRACT", scene_value(wire, "frame_float"), scene_value(wire, "frame_start"))
+    )
+    shift = shading.groups.call(wire, "ov_pose_shift", playback, given["stagger"], own, ground, seconds)
+    return wire.vector("ADD", as_numeric(shift), shading.groups.constants[ORIGIN])
+
+
+def _seconds(wire: Wiring, frames: NodeSocket) -> NodeSocket:
+    scaled = wire.math("MULTIPLY", frames, scene_value(wire, "render.fps_base"))
+    return wire.math("DIVIDE", scaled, scene_value(wire, "render.fps"))
 
 
 def add_controls(wire: Wiring, shading: Shading) -> Node:
@@ -73,9 +97,10 @@ def controls_of(material: Material | None) -> Node | None:
 
 
 def control_path(material: Material, name: str) -> str | None:
-    """From the material to a control's value. None if it has no controls."""
+    """From the material to a control's value. None if it has not got that one."""
     node = controls_of(material)
-    return f"node_tree.{node.inputs[LABELS[name]].path_from_id('default_value')}" if node else None
+    socket = node.inputs.get(LABELS[name]) if node else None
+    return f"node_tree.{socket.path_from_id('default_value')}" if socket else None
 
 
 def follow_controls(follower: Material, leader: Material, names: Iterable[str]) -> None:

@@ -14,6 +14,7 @@ from .controls import add_controls
 from .main_light import main_light
 from .node_groups import Struct, as_numeric, as_struct
 from .node_maths import Numeric
+from .playback import connect_origin
 from .rays import rays
 from .shading import Shading
 from .spaces import world_normal
@@ -55,6 +56,7 @@ def fill(material: Material, shading: Shading, look: Look) -> None:
     material.use_backface_culling = True  # or EEVEE would trace the far side too, only to hide it
     untyped(material).cycles.use_bump_map_correction = False  # it would darken the edge of the light
     _MaterialNodes(Wiring(tree), shading, look).build()
+    connect_origin(tree)
 
 
 def add_output(wire: Wiring, engine: str, hidden: NodeSocket, shader: NodeSocket, bump: NodeSocket) -> None:

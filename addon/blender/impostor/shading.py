@@ -9,13 +9,14 @@ from bpy.types import Image, Node, NodeTree
 
 from ...atlas.maps import COLOUR_MAPS, COVERAGE, SAMPLED_MAPS, alpha_gain
 from ...formats.impostor.sidecar import Sidecar
-from ...shader.constants import Constants, constant_texel, sampling_constants
-from ...shader.source import controls_source, source
+from ...shader.constants import Constants, constant_texel, playback_constants, sampling_constants
+from ...shader.source import controls_source, playback_source, source
 from ..scratch import Scratch
 from .group_marks import function_of, images_in, new_group, with_groups
 from .map_images import load_map
 from .node_groups import Lookup, NodeGroups, Struct
 from .node_maths import Numeric
+from .playback import ORIGIN, pass_origin_in
 from .user_edits import is_intact
 from .wiring import Feed, Wiring
 
@@ -38,7 +39,13 @@ class Shading:
         lookups = {f"ov_{kind}": _lookup(kind, self.images.get(kind), sidecar) for kind in SAMPLED_MAPS}
         constants = _constants(sidecar)
         text = source() + controls_source() + Path(__file__).with_name("material.glsl").read_text("utf-8")
-        passed = constants.keys() - _BRANCHING if sidecar.shared else ()
+        passed = constants.keys() - _BRANCHING if sidecar.shared else set()
+        if sidecar.clips:
+            text, constants, passed = (
+                text + playback_source(),
+                {**constants, **playback_constants(sidecar)},
+                {ORIGIN},
+            )
         self.groups = NodeGroups(text, sidecar.shared or name, constants, lookups, scratch, passed)
         self._built: dict[GroupBuilder, NodeTree] = {}
         if sidecar.shared:
@@ -49,6 +56,8 @@ class Shading:
         if builder not in self._built:
             wire = new_group(self.name, builder.__name__, self._scratch)
             builder(wire, self)
+            if self.sidecar.clips:
+                pass_origin_in(wire)
             wire.arrange()
             self._built[builder] = wire.tree
         return self._built[builder]

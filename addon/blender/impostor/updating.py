@@ -17,6 +17,7 @@ from .earlier_materials import TO_BAKE_SPACE
 from .group_marks import feeder, function_in, function_of, images_in, with_groups
 from .main_light import main_light
 from .material import Look, new_material
+from .playback import connect_origin
 from .rays import rays
 from .record import Record, forget
 from .restyling import restyle
@@ -123,6 +124,7 @@ def _repoint(
                 _regroup(tree, node, shading.groups.tree(function), shading)
             elif function in _BUILDERS:
                 _regroup(tree, node, shading.tree(_BUILDERS[function]), shading)
+    connect_origin(tree)
     for link in links_of(tree):
         giver, taker = link.from_node, link.to_node
         operations = getattr(giver, "operation", None), getattr(taker, "operation", None)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Material, NodeSocket
 
+from ...shader.controls import PLAYBACK
 from ..scratch import Scratch
 from ..typed import present
 from .controls import add_controls, follow_controls
@@ -17,6 +18,7 @@ from .fading import is_faded_out
 from .group_marks import node_for
 from .material import empty_material
 from .node_groups import as_struct
+from .playback import connect_origin
 from .rays import random_direction, ray_origin
 from .shading import Shading
 from .shell import WRAP_GAP, floor_height, planes_of, shell_corners
@@ -34,6 +36,7 @@ def new_wrap_material(shading: Shading, inner: Material, scratch: Scratch) -> Ma
     shade = shading.call(wire, own_shade, controls["shadow"], controls["lean"]).outputs[0]
     wire("ShaderNodeOutputMaterial", wire.out("ShaderNodeBsdfTransparent"), target="EEVEE")
     wire("ShaderNodeOutputMaterial", shade, target="CYCLES")
+    connect_origin(wire.tree)
     wire.arrange()
     follow_impostor(material, inner)
     return material
@@ -44,7 +47,8 @@ def is_wrap(material: Material | None) -> bool:
 
 
 def follow_impostor(wrap: Material, inner: Material) -> None:
-    follow_controls(wrap, inner, ("occlusion_strength", "sway"))
+    present(wrap.node_tree).animation_data_clear()  # a bake that no longer moves has fewer controls
+    follow_controls(wrap, inner, ("occlusion_strength", "sway", *(control.name for control in PLAYBACK)))
 
 
 def own_shade(wire: Wiring, shading: Shading) -> None:

@@ -2,6 +2,16 @@
 
 import numpy as np
 
+from ...atlas.packed import COVERAGE_GAIN
+
+LEAST_CUTOFF = 0.02
+
+
+def packed_cutoffs(alpha: np.ndarray, covered_share: float, levels: int) -> list[float]:
+    """For a packed atlas, whose coverage is not its stored alpha."""
+    stored = alpha_cutoffs(alpha, covered_share, levels)
+    return [round(max((each - 0.5) * COVERAGE_GAIN + 0.5, LEAST_CUTOFF), 4) for each in stored]
+
 
 def alpha_cutoffs(alpha: np.ndarray, covered_share: float, levels: int) -> list[float]:
     """For each mip level of a uint8 image, the alpha test that keeps that share of its texels.

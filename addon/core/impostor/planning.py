@@ -30,6 +30,7 @@ _DENSITY, _DENSITY_ALONE = 0.95, 0.82
 _ENOUGH_GRID, _MOST_GRID = 19, 23
 _LARGEST_PLAIN_SIZE = 8192  # the cells are rendered into a plain atlas first
 _MARGIN_PIXELS = 1.5
+_TYPICAL_CROP = 0.5  # of a cell's area
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,11 @@ def area_within(texels: float) -> int:
 def area_for(mebibytes: float) -> int:
     # 10.7 stands for 10.666, and 5.3 for 5.333.
     return area_within(1.01 * mebibytes / _MEBIBYTES_PER_TEXEL)
+
+
+def has_room(room: Room, cells: int, pixels: float) -> bool:
+    """For cells of a typical crop, with that many pixels across before it."""
+    return any(math.prod(slot) >= _TYPICAL_CROP * pixels**2 for slot, _ in _arrangements(room.inside, cells))
 
 
 def plan_atlas(hull: Hull, wishes: Wishes) -> Plan:

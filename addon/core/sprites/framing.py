@@ -9,7 +9,7 @@ import numpy as np
 
 from ..camera.view import View
 from ..impostor.directions import ring_directions
-from ..impostor.hull import Hull
+from ..impostor.figures import Figure
 
 _MARGIN = 1  # pixels
 _SMALLEST_CROP = 4  # Blender renders no picture narrower than this
@@ -17,19 +17,15 @@ _SMALLEST_CROP = 4  # Blender renders no picture narrower than this
 _MOST_SHRINKAGE = 2.5
 
 
-class Figure(NamedTuple):
-    hull: Hull
-    pivot: np.ndarray  # in the hull's space
-
-    def reach(self, bases: np.ndarray) -> np.ndarray:
-        """(2, n, 2): its least and greatest reach from the pivot, rightwards and downwards in each view."""
-        axes = (bases[:, :2] * [[1], [-1]]).reshape(-1, 3)
-        return (np.array(self.hull.extent(axes)) + axes @ (self.hull.center - self.pivot)).reshape(2, -1, 2)
-
-
 class Shot(NamedTuple):
     view: View
     corner: np.ndarray  # its top-left, in pixels from the pivot
+
+
+def reach(figure: Figure, bases: np.ndarray) -> np.ndarray:
+    """(2, n, 2): its least and greatest reach from the pivot, rightwards and downwards in each view."""
+    axes = (bases[:, :2] * [[1], [-1]]).reshape(-1, 3)
+    return (np.array(figure.hull.extent(axes)) + axes @ (figure.hull.center - figure.pivot)).reshape(2, -1, 2)
 
 
 def ring_bases(views: int, elevation: float) -> np.ndarray:
@@ -50,7 +46,7 @@ class SpriteFraming:
         cls, figures: Sequence[Figure], bases: np.ndarray, cell: int, pixels_per_unit: float = 0.0
     ) -> "SpriteFraming":
         """Given a scale, the cell is as large as that needs."""
-        reaches = np.array([figure.reach(bases) for figure in figures])
+        reaches = np.array([reach(figure, bases) for figure in figures])
         low, high = reaches[:, 0].min(0), reaches[:, 1].max(0)
         if (high.max(0) - low.min(0)).max() <= _MOST_SHRINKAGE * (high - low).max():
             low[:], high[:] = low.min(0), high.max(0)
@@ -65,7 +61,7 @@ class SpriteFraming:
     def shots(self, figure: Figure, bases: np.ndarray) -> list[Shot]:
         """Cropped to the figure, from any bases (n, 3, 3)."""
         hull, scale = figure.hull, self.pixels_per_unit
-        low, high = figure.reach(bases) * scale
+        low, high = reach(figure, bases) * scale
         starts = np.floor(low).astype(np.int64)
         stops = np.maximum(np.ceil(high).astype(np.int64), starts + _SMALLEST_CROP)
         radius, shots = hull.radius + 1 / scale, []

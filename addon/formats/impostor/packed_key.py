@@ -45,7 +45,7 @@ SIZES_RULE = (
     lambda value: _is_table(value, MAPS, lambda v: _is_texels(v, 2)),
 )
 _REQUIRED = ("sizes", "slot", "columns", "crop")
-_IN_TEXELS = ("sizes", "slot", "columns", "origin", "region")
+_IN_TEXELS = ("sizes", "slot", "columns", "origin", "region", "poses")
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "sizes": SIZES_RULE,
     "slot": ("a width and a height", lambda value: _is_texels(value, 2)),
@@ -58,6 +58,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "origin": ("two whole numbers", lambda value: _is_texels(value, 2, least=0)),
     "region": ("four whole numbers", lambda value: _is_texels(value, 4, least=0) and all(value[2:])),
+    "poses": ("three whole numbers", lambda value: _is_texels(value, 3)),
     "constants": (
         "four numbers for orm or emission",
         lambda value: _is_table(value, (ORM.name, EMISSION.name), lambda v: is_numbers(v, 4)),

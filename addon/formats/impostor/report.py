@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...atlas.clips import in_words
 from ...atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ...core.impostor.inspection import SMALLER
 from ...core.impostor.lighting import LitScore, lit_pictures
@@ -44,6 +45,7 @@ class Report:
     source: Shots
     shots: Mapping[Quality, Shots]
     reason: str = ""  # why Cycles drew the impostor in place of the engines' shader
+    poses: Sequence[int] | None = None  # of an animated one: that which each direction shows
 
     @cached_property
     def levels(self) -> dict[str, dict[str, float]]:
@@ -99,6 +101,7 @@ class Report:
             "notes": self.notes,
             "overdraw_saved": round(self.overdraw_saved, 4),
             "directions": self.directions.round(4).tolist(),
+            **({"poses": self.poses} if self.poses else {}),
             "wrong_pixels_by_direction": {
                 quality: self.wrong_by_direction(quality) for quality in self.shots
             },
@@ -113,6 +116,10 @@ class Report:
             f"{sidecar.mebibytes:.3g} MiB in an engine, {'compressed' if sidecar.packed else 'uncompressed'}",
             f"the card saves {self.overdraw_saved:.0%} of overdraw",
         ]
+        if sidecar.clips and self.poses:
+            facts.append(
+                f"{escape(in_words(sidecar.clips))}, of which {len(set(self.poses))} poses are compared"
+            )
         if sidecar.switch_distance and sidecar.screen_size:
             facts.append(
                 f"switch beyond {sidecar.switch_distance:g} units, at screen size {sidecar.screen_size:g}"

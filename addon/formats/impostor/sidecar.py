@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 from ...atlas.card import CARD_CORNERS, SQUARE_CARD
+from ...atlas.clips import Clip, pose_count
 from ...atlas.layout import SMALLEST_CELL, AtlasLayout, Layout, Window
 from ...atlas.maps import (
     ALBEDO,
@@ -30,6 +31,7 @@ from ...files.json_file import encode_object, read_object
 from ...files.names import safe_name
 from ...files.ownership import Standing, fingerprint, refusal
 from ...settings.bake import LARGEST_SIZE, TARGETS, BakeSettings, RendererName, Target
+from .clips_key import read_clips
 from .packed_key import is_number, is_numbers, read_packed, require_agreement
 
 T = TypeVar("T")
@@ -82,6 +84,7 @@ class Sidecar(Index):
     radius: float
     maps: dict[str, str]
     packed: PackedLayout | None = None
+    clips: list[Clip] | None = None  # of an animated one
     views: int | None = None
     elevation: float | None = None
     alpha: Alpha = "coverage"
@@ -125,6 +128,14 @@ class Sidecar(Index):
         if self.packed and self.region:
             return self.region.window(self.packed.scale(name))
         return slice(None), slice(None)
+
+    def at_pose(self, pose: int) -> Sidecar:
+        """A still impostor of one pose of an animated one, in the same maps."""
+        return (
+            replace(self, packed=self.packed.at_pose(pose), clips=None)
+            if self.packed and self.clips
+            else self
+        )
 
     def alone(self) -> Sidecar:
         """For maps that are cut to `own_window`. They draw the same picture."""
@@ -331,6 +342,9 @@ def checked_sidecar(values: dict[str, Any]) -> Sidecar:
     if "assets" in values:
         raise UsageError("it is of a set. Name the sidecar of one of its assets, which lies beside it.")
     packed = _take_packed(values) if take_format(values) == PACKED_FORMAT else None
+    clips = read_clips(values.pop("clips")) if "clips" in values else None
+    if bool(clips) != bool(packed and packed.poses):
+        raise UsageError("'clips' and the 'poses' of 'packed' go together, and one of them is missing.")
     keys = [key.name for key in fields(Sidecar) if key.name != "packed"]
     for name, value in values.items():
         if name not in keys:
@@ -344,10 +358,13 @@ def checked_sidecar(values: dict[str, Any]) -> Sidecar:
     for key in fields(Sidecar):
         if key.default is MISSING and key.default_factory is MISSING and key.name not in values:
             raise UsageError(f"'{key.name}' is missing.")
-    sidecar = Sidecar(**values, packed=packed)
+    sidecar = Sidecar(**values, packed=packed, clips=clips)
     layout = sidecar.atlas_layout
     if packed:
         require_agreement(packed, sidecar.maps, layout.cell_count)
+        if clips and packed.poses:  # the last pose, and the last of the first row
+            for pose in (pose_count(clips), min(pose_count(clips), packed.poses[0])):
+                require_agreement(packed.at_pose(pose - 1), sidecar.maps, layout.cell_count)
     elif not set(REQUIRED_MAPS) <= set(sidecar.maps):
         raise UsageError(f"'maps' must have albedo, normal and orm among them, not {sidecar.maps!r}.")
     if not layout.is_octahedral and (sidecar.views is None or sidecar.views > layout.capacity):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ...atlas.clips import Clip
 from ..impostor.sources import version
 
 FORMAT = 1
@@ -21,12 +22,8 @@ class Cell(NamedTuple):
 
 
 class Action(NamedTuple):
-    name: str
+    clip: Clip
     cells: Sequence[Sequence[Cell]]  # for each view, each pose
-    moments: Sequence[float]  # the frame of each pose
-    poses_per_second: float
-    loops: bool
-    travel: Sequence[float]  # that was taken out, in the scene's axes and units
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ class Sheet:
     def animations(self) -> Iterator[tuple[str, Action, int]]:
         """The name, action and view of each."""
         for action in self.actions:
-            yield from ((f"{action.name}_{view}", action, view) for view in range(len(self.anchors)))
+            yield from ((f"{action.clip.name}_{view}", action, view) for view in range(len(self.anchors)))
 
 
 def sheet_path(directory: Path, name: str) -> Path:
@@ -62,22 +59,16 @@ def encode_sheet(sheet: Sheet) -> bytes:
     frames, animations = {}, {}
     for name, action, view in sheet.animations():
         # PixiJS keeps the frames of all sheets in one cache.
-        keys = animations[name] = [f"{sheet.name}/{name}/{pose:03}" for pose in range(len(action.moments))]
+        keys = animations[name] = [
+            f"{sheet.name}/{name}/{pose:03}" for pose in range(len(action.clip.frames))
+        ]
         for key, cell in zip(keys, action.cells[view], strict=True):
             frames[key] = _frame(sheet, cell, sheet.anchors[view], action)
     ours = {
         "format": FORMAT,
         "pixels_per_unit": sheet.pixels_per_unit,
         "pixel_art": sheet.is_pixel_art,
-        "actions": {
-            action.name: {
-                "fps": round(action.poses_per_second, 4),
-                "loop": action.loops,
-                "frames": action.moments,
-                "travel": action.travel,
-            }
-            for action in sheet.actions
-        },
+        "actions": {clip.pop("name"): clip for clip in (asdict(action.clip) for action in sheet.actions)},
     }
     meta = {
         "octaview": ours,
@@ -105,7 +96,7 @@ def _frame(sheet: Sheet, cell: Cell, anchor: Pair, action: Action) -> dict[str, 
         "anchor": _named(
             "xy", [round(at / side, 7) for at, side in zip(anchor, sheet.cell_size, strict=True)]
         ),
-        "duration": round(1000 / action.poses_per_second),
+        "duration": round(1000 / action.clip.fps),
     }
 
 

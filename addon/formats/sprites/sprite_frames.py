@@ -34,8 +34,8 @@ def encode_sprite_frames(sheet: Sheet) -> bytes:
             )
             frames.append(f'{{\n"duration": 1.0,\n"texture": SubResource("{key}")\n}}')
         animations.append(
-            f'{{\n"frames": [{", ".join(frames)}],\n"loop": {json.dumps(action.loops)},\n'
-            f'"name": &{_quoted(name)},\n"speed": {round(action.poses_per_second, 2)}\n}}'
+            f'{{\n"frames": [{", ".join(frames)}],\n"loop": {json.dumps(action.clip.loop)},\n'
+            f'"name": &{_quoted(name)},\n"speed": {round(action.clip.fps, 2)}\n}}'
         )
     sections.append(f"[resource]\nanimations = [{', '.join(animations)}]\n")
     return "\n\n".join(sections).encode(errors="replace")

@@ -3,6 +3,7 @@
 Every path is relative, and no script has a class name, so any number of these folders go into one project.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from importlib.resources import files
@@ -71,7 +72,9 @@ def _write_maps(package: Package) -> dict[str, str]:
 def _write_code(package: Package) -> None:
     package.write(f"{package.name}.gdshader", shaders.shader("impostor"))
     package.write(f"{package.name}_mesh.gdshader", shaders.shader("mesh"))
-    package.write("octaview_impostor.gdshaderinc", shaders.impostor_include())
+    package.write(
+        "octaview_impostor.gdshaderinc", shaders.impostor_include(is_animated=bool(package.sidecar.clips))
+    )
     package.write("octaview_mesh.gdshaderinc", shaders.mesh_include())
     defaults = ", ".join(
         f'&"{each.name}": {"Color" * isinstance(each.default, tuple)}{each.default}'
@@ -97,6 +100,9 @@ def _write_resources(package: Package, asset: Asset, stem: str, maps: dict[str, 
         "center": _numbers(to_godot(sidecar.center)),
         "bounds": _numbers(_bounds(sidecar)),
         "table": [float(f"{number:.7g}") for row in [*table(sidecar), [backs, 0, 0, 0]] for number in row],
+        "clips": json.dumps([clip.name for clip in sidecar.clips or ()], ensure_ascii=False),
+        "player_resource": _references("Script", {"player": "octaview_player.gd"}) if sidecar.clips else "",
+        "player": 'script = ExtResource("player")\n' if sidecar.clips else "",
         "distance": sidecar.switch_distance,
         "model_resource": _references("PackedScene", {"model": mesh_file(asset.name)}) if asset.mesh else "",
         "model": 'model = ExtResource("model")\n' if asset.mesh else "",

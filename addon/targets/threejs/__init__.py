@@ -9,6 +9,7 @@ from html import escape
 from pathlib import Path
 
 from ...atlas.card import CARD_TRIANGLES, SQUARE_CARD
+from ...atlas.clips import MOST_CLIPS
 from ...atlas.layout import LAYOUTS, AtlasLayout
 from ...atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
 from ...atlas.packed import COVERAGE_GAIN, CROP_TERMS, LOD_BIAS
@@ -17,8 +18,8 @@ from ...core.impostor.switching import USUAL_VIEW
 from ...files.names import SIDECAR_SUFFIX, mesh_file
 from ...formats.impostor.sidecar import DEFAULT_CUTOFF, DEFAULT_EMISSION_STRENGTH, Sidecar
 from ...shader.constants import MOST_MIP_LEVELS
-from ...shader.controls import CONTROLS, FADE_MARGIN
-from ...shader.source import controls_source, engine_source
+from ...shader.controls import CONTROLS, FADE_MARGIN, PLAYBACK
+from ...shader.source import controls_source, engine_source, playback_source
 from ..package import Asset, Package
 from ..templates import template
 from .textures import COMPRESSIONS, compressed_file, write_compressed
@@ -77,8 +78,12 @@ def sampling_module() -> str:
     """It serves any sidecar, so which maps there are is left to the preprocessor."""
     values = {
         "source": engine_source(lambda name: f"OV_READ_{name.upper()}"),
-        "controls_source": controls_source(),
-        "controls": {**{each.name: each.default for each in CONTROLS}, "fade_margin": FADE_MARGIN},
+        "controls_source": controls_source() + playback_source(),
+        "most_clips": MOST_CLIPS,
+        "controls": {
+            **{each.name: each.default for each in (*CONTROLS, *PLAYBACK)},
+            "fade_margin": FADE_MARGIN,
+        },
         "usual_width": USUAL_VIEW.size[0],
         "kinds": SAMPLED_MAPS,
         "linear_maps": [name for name in SAMPLED_MAPS if name not in COLOUR_MAPS],

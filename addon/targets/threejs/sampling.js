@@ -41,6 +41,14 @@ export function constantsFor(sidecar, kinds) {
     RADIUS: sidecar.radius,
     EMISSION_STRENGTH: sidecar.emission_strength ?? $default_emission_strength,
   };
+  // A still impostor has one clip of one pose.
+  const clips = sidecar.clips ?? [{ frames: [0], fps: 0 }], [poseColumns, ...poseStep] = packed?.poses ?? [1, 0, 0];
+  Object.assign(constants, { LAST_CLIP: clips.length - 1, POSE_COLUMNS: poseColumns, POSE_STEP: inUv(poseStep) });
+  for (let index = 0, end = 0; index < $most_clips; index++) {
+    const clip = clips[index], row = Math.floor(index / 3);
+    (constants["CLIP_ENDS_" + row] ??= []).push(clip ? (end += clip.frames.length) : 0);
+    (constants["CLIP_RATES_" + row] ??= []).push(clip ? clip.fps / clip.frames.length : 0);
+  }
   card.forEach((corner, index) => (constants["CORNER_" + index] = corner));
   for (const term of $crop_terms) {
     constants[term.toUpperCase()] = packed?.crop[term] ?? [0, 0, 0];
@@ -63,9 +71,10 @@ export const define = (name, code) => "#define OV_" + name + " " + code;
 
 /** The shader code without its constants. It reads the uniform `<kind>Atlas` of each of the `kinds`. */
 export function sourceFor(kinds) {
-  const read = (kind) => (kinds.includes(kind) ? "textureLod(" + kind + "Atlas, uv, lod)" : "vec4(0.0)");
+  const read = (kind) => (kinds.includes(kind) ? "textureLod(" + kind + "Atlas, uv + ovShift, lod)" : "vec4(0.0)");
   return [
     ...kinds.map((kind) => "uniform sampler2D " + kind + "Atlas;"),
+    "vec2 ovShift = vec2(0.0); // to the pose that shows",
     ...KINDS.map((kind) => define("READ_" + kind.toUpperCase(), read(kind))),
     SOURCE,
     // In view space, from a model-view matrix whose Y is up.

@@ -19,12 +19,15 @@ uniform mat4 view, projection;
 // Instances stand on a sunflower's spiral, each with its own turn and size. The first is as it was baked.
 const vertex = `
 flat out mat4 modelView;
+flat out vec2 shift;
 out vec3 offset;
+uniform float clip, seconds;
 void main() {
   float n = float(gl_InstanceID), turn = n * 2.399963, size = 1.0 + 0.25 * sin(n * 12.9898);
   vec2 along = vec2(cos(turn), sin(turn)), place = along * sqrt(n) * OV_RADIUS * 1.1;
   modelView = view * mat4(along.x * size, 0, along.y * size, 0, 0, size, 0, 0,
                           -along.y * size, 0, along.x * size, 0, place.x, 0, place.y, 1);
+  shift = ov_pose_shift(vec3(clip, 1.0, 0.0), 0.0, vec3(0.0, 0.0, fract(n * 0.618)), place, seconds);
   OvPose pose = ov_pose(modelView, false);
   offset = ov_card(pose, float(gl_VertexID), 0.0);
   gl_Position = projection * vec4(offset - pose.camera, 1.0);
@@ -34,9 +37,11 @@ const fragment = `
 uniform float quality;
 uniform vec3 sun;
 flat in mat4 modelView;
+flat in vec2 shift;
 in vec3 offset;
 out vec4 colour;
 void main() {
+  ovShift = shift;
   OvPose pose = ov_pose(modelView, false);
   OvHit hit = ov_shade(pose, offset, dFdx(offset), dFdy(offset), quality, 0.0);
   if (hit.margin < 0.0) discard;
@@ -62,7 +67,7 @@ function showAsset() {
   program = gl.createProgram();
   for (const [kind, source] of [[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, fragment]]) {
     const shader = gl.createShader(kind);
-    gl.shaderSource(shader, head + samplingFor(sidecar, Object.keys(sidecar.maps)) + source);
+    gl.shaderSource(shader, head + samplingFor(sidecar, Object.keys(sidecar.maps)) + "\n" + CONTROLS_SOURCE + source);
     gl.compileShader(shader);
     gl.attachShader(program, shader);
     gl.deleteShader(shader);
@@ -77,6 +82,8 @@ controls.asset.append(...assets.map(([name]) => new Option(name)));
 controls.asset.hidden = controls.asset.labels[0].hidden = assets.length === 1;
 controls.asset.oninput = showAsset;
 showAsset();
+controls.clip.append(...(sidecar.clips ?? []).map(({ name }) => new Option(name)));
+for (const each of [controls.clip, controls.play]) each.hidden = each.labels[0].hidden = !sidecar.clips;
 
 for (const [unit, [kind, image]] of Object.entries(images).entries()) {
   const file = await fetch("data:;base64," + (isPacked ? image[compression] : image));
@@ -102,7 +109,16 @@ const direction = (bearing, height) => [
   Math.sin(bearing) * Math.cos(height), Math.sin(height), Math.cos(bearing) * Math.cos(height),
 ];
 
-function draw() {
+let seconds = 0, lastDrawn;
+function draw(now) {
+  const isPlaying = sidecar.clips && controls.play.checked;
+  if (isPlaying) {
+    seconds += (now - lastDrawn || 0) / 1000;
+    redraw();
+  }
+  lastDrawn = isPlaying ? now : undefined;
+  gl.uniform1f(uniform("seconds"), seconds);
+  gl.uniform1f(uniform("clip"), controls.clip.selectedIndex);
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = canvas.clientHeight * devicePixelRatio;
   gl.viewport(0, 0, canvas.width, canvas.height);

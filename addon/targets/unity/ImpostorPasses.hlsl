@@ -18,6 +18,11 @@ CBUFFER_START(UnityPerMaterial)
 $uniforms
 CBUFFER_END
 
+// An instance's own clip, speed less 1, and phase. A MaterialPropertyBlock sets it.
+UNITY_INSTANCING_BUFFER_START(OvInstance)
+UNITY_DEFINE_INSTANCED_PROP(float4, _Playback)
+UNITY_INSTANCING_BUFFER_END(OvInstance)
+
 #include "ImpostorSampling.hlsl"
 
 #if defined(OV_SHADOW_PASS)
@@ -179,6 +184,10 @@ Fragment Trace(Varyings input, float side) {
 #if defined(_OV_MESH)
   result.hit = MeshHit(input, side, tint);
 #else
+  if (OV_POSE_STEP.x > 0.0) {
+    float3 own = UNITY_ACCESS_INSTANCED_PROP(OvInstance, _Playback).xyz;
+    ov_shift = ov_pose_shift(float3(_Clip, _Speed, _Phase), _Stagger, own, Ground(), _Time.y);
+  }
   OvHit hit = ov_shade(result.pose, input.fromCenter, ddx(input.fromCenter), ddy(input.fromCenter), _Quality, OV_SHADOW);
   result.hit = ov_adjusted(hit, tint, _OcclusionStrength, _AlphaCutoff);
 #endif

@@ -52,7 +52,7 @@ def _property(control: Control) -> str:
 def _read_map(kind: str) -> str:
     """Unity's V runs from the bottom."""
     name = f"_Ov{kind.title()}"
-    place = f"vec2(0.0, 1.0) + vec2(uv.x, -uv.y) * {name}Part.xy"
+    place = f"vec2(0.0, 1.0) + vec2(1.0, -1.0) * (uv + ov_shift) * {name}Part.xy"
     return f"SAMPLE_TEXTURE2D_LOD({name}, sampler{name}, {place}, lod)"
 
 
@@ -60,4 +60,13 @@ def _sampling(textures: list[str]) -> str:
     types, functions = hlsl.types_and_functions(_read_map, "_OvRow")
     declarations = "".join(f"TEXTURE2D(_Ov{name});\nSAMPLER(sampler_Ov{name});\n" for name in textures)
     heading = "// Written by Octaview. MIT licence: see LICENSE.txt.\n"
-    return "\n".join([heading, types, declarations, functions, *hlsl.near_mesh()])
+    return "\n".join(
+        [
+            heading,
+            types,
+            "static float2 ov_shift = 0.0;  // to the pose that shows\n",
+            declarations,
+            functions,
+            *hlsl.near_mesh(),
+        ]
+    )

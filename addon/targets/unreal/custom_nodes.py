@@ -30,7 +30,9 @@ def _impostor_node(name: str, maps: Collection[str]) -> str:
     members = "".join(f"{kind} {each};\n" for each, kind in inputs.items())
     bindings = "".join(f"ov.{each} = {each};\n" for each in inputs)
     body = template(__package__, "pose.hlsl") + template(__package__, f"{name}.hlsl")
-    return _start(types, f"{members}\n{functions}") + bindings + body
+    return (
+        _start(types, f"{members}float2 shift;  // to the pose that shows\n\n{functions}") + bindings + body
+    )
 
 
 def _start(types: str, members: str) -> str:
@@ -38,7 +40,7 @@ def _start(types: str, members: str) -> str:
 
 
 def _read_map(kind: str) -> str:
-    value = f"{kind.title()}Map.SampleLevel({kind.title()}MapSampler, uv, lod)"
+    value = f"{kind.title()}Map.SampleLevel({kind.title()}MapSampler, uv + shift, lod)"
     if kind == NORMAL.name:  # back to Blender's Y
         return f"{value} * vec4(1.0, -1.0, 1.0, 1.0) + vec4(0.0, 1.0, 0.0, 0.0)"
     return value

@@ -1,3 +1,8 @@
+ov.shift = float2(0.0, 0.0);
+if (OV_POSE_STEP.x > 0.0) {
+  float3 own = float3(OwnClip, OwnSpeed, OwnPhase);
+  ov.shift = ov.ov_pose_shift(float3(Clip, Speed, Phase), Stagger, own, ground, Seconds);
+}
 float3 on_card = OnCard - center;
 OvHit hit = ov.ov_shade(pose, on_card, ddx(OnCard), ddy(OnCard), Quality, InShadowPass);
 hit = ov.ov_adjusted(hit, ov.ov_colour(Tint, Brightness, Variation, ground), OcclusionStrength, AlphaCutoff);

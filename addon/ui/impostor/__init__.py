@@ -2,10 +2,11 @@
 
 import bpy
 
-from . import bake, controls, panels, presets, preview, result, state, upkeep
+from . import bake, controls, motion, panels, presets, preview, result, state, upkeep
 
 _CLASSES = (
     *state.CLASSES,
+    *motion.CLASSES,
     *bake.CLASSES,
     *result.CLASSES,
     *presets.CLASSES,

@@ -10,6 +10,7 @@ from bpy.types import Context, Operator, SpaceView3D
 from ...api.impostor.last_bake import Placement
 from ...api.impostor.scene_baking import SceneBake, adopt, output_folder, rebake_steps, scene_bake_steps
 from ...api.path_fields import path_property
+from ...atlas.clips import pose_count
 from ...settings.bake import BakeSettings
 from ...settings.presets import bake_settings
 from ...steps import Steps
@@ -46,9 +47,16 @@ class BakeOperator(StepsOperator[SceneBake]):
 
 def _facts(baked: SceneBake) -> dict[str, str]:
     sidecar, scores = baked.impostor.sidecar, baked.scores
+    kind = (
+        f"{pose_count(sidecar.clips)} poses"
+        if sidecar.clips
+        else "fitted"
+        if sidecar.packed
+        else f"{sidecar.size} px"
+    )
     facts = {
         "Baked With": str(sidecar.renderer).title(),
-        "Atlas": f"{sidecar.grid} x {sidecar.grid}, {'fitted' if sidecar.packed else f'{sidecar.size} px'}",
+        "Atlas": f"{sidecar.grid} x {sidecar.grid}, {kind}",
         "Memory": f"{sidecar.mebibytes:.3g} MB",
     }
     if scores:
@@ -87,10 +95,14 @@ class OCTAVIEW_OT_bake(BakeOperator):
 
     def steps(self, context: Context) -> Steps[SceneBake]:
         panel, given = bake_panel(scene_of(context)), given_values(self.properties, BakeSettings)
-        values = given if self.preset else {**panel_values(panel), **given}
+        settings = (
+            bake_settings(self.preset, **given)
+            if self.preset
+            else BakeSettings.over(panel_values(panel), given)
+        )
         folder = output_folder(self.directory or panel.directory)
         objects = selection(context)
-        return scene_bake_steps(folder, objects, bake_settings(self.preset or None, **values), self.place)
+        return scene_bake_steps(folder, objects, settings, self.place)
 
 
 class OCTAVIEW_OT_rebake(BakeOperator):

@@ -16,6 +16,7 @@ from ..context import layer_of, scene_of, system_preferences
 from ..jobs import draw_progress
 from ..layout import SidePanel, big_row, fields, layout_of, pass_arguments
 from .bake import BakeOperator
+from .motion import draw_motion
 from .result import OCTAVIEW_OT_check, OCTAVIEW_OT_export
 from .state import OctaviewBakeSettings, atlas_icon, bake_panel, panel_settings
 
@@ -66,6 +67,7 @@ class OCTAVIEW_PT_impostor(_Panel):
         fields(layout, panel, "layout", *(("views", "elevation") if is_ring else ()), "fit", "use_size")
         if panel.use_size:
             fields(layout, panel, *(() if is_ring or panel.auto else ("grid",)), "size")
+        draw_motion(layout, panel)
         fields(layout, panel, "preview")
         self._forecast(layout.box())
         if not draw_progress(layout, BakeOperator):
@@ -138,7 +140,10 @@ class OCTAVIEW_PT_impostor_advanced(_Section):
 
     def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
         fields(layout, panel, "place", "samples", "renderer", "alpha", "maps", "keep", "missing_textures")
-        fields(layout, panel, "use_frame", *(("frame",) if panel.use_frame else ()))
+        if panel.motion == "STILL":
+            fields(layout, panel, "use_frame", *(("frame",) if panel.use_frame else ()))
+        else:
+            fields(layout, panel, "loop", "root_motion")
         fields(layout, panel, "auto", "memory", "on_screen")
 
 

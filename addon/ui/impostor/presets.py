@@ -15,7 +15,8 @@ from ..layout import layout_of, pass_arguments
 from ..operators import ReportingOperator, Status
 from ..properties import title
 from .library import library_panel
-from .sprites import set_sprite_panel, sprite_panel, sprite_values
+from .motion import assign_motion
+from .sprites import sprite_panel, sprite_values
 from .state import bake_panel, panel_settings, set_panel
 
 _PACKAGE = __name__.removesuffix(".ui.impostor.presets")
@@ -48,7 +49,7 @@ class OCTAVIEW_OT_use_preset(_PresetOperator):
         if share := presets.batch_settings(name).share:
             library_panel(scene).share = share
         if presets.has_sprites(name):
-            set_sprite_panel(sprite_panel(scene), presets.sprite_settings(name))
+            assign_motion(sprite_panel(scene), presets.sprite_settings(name), "ACTIONS")
 
 
 class OCTAVIEW_OT_save_preset(_PresetOperator):

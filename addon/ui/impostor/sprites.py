@@ -1,46 +1,33 @@
 """The "Sprites" panel and its operators."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy import props
-from bpy.types import Context, Event, Scene, UILayout
+from bpy.types import Context, Scene, UILayout
 
 from ...api.impostor.scene_baking import output_folder
-from ...api.impostor.sprites import SpriteSheet, actions, sprite_steps
+from ...api.impostor.sprites import SpriteSheet, sprite_steps
 from ...api.path_fields import path_property
-from ...errors import OctaviewError
-from ...settings.frames import ALL
 from ...settings.presets import sprite_settings
 from ...settings.sprites import SpriteSettings
 from ...steps import Steps
-from ..context import has_selection, scene_of, selection, window_manager
+from ..context import has_selection, scene_of, selection
 from ..handlers import Handlers, add_handlers, remove_handlers
 from ..jobs import draw_progress
 from ..layout import SidePanel, big_row, fields, pass_arguments
-from ..operators import ReportingOperator, Status
-from ..properties import assign, given_values, properties_for, values_of
+from ..properties import given_values, properties_for, values_of
 from ..running import StepsOperator
+from .motion import MotionGroup, draw_motion, motion_property, motion_values
 
 _SCENE_PROPERTY = "octaview_sprites"
 _last_sheet: list[SpriteSheet] = []
-# Blender does not keep the strings of a list that Python makes for it.
-_offered: list[tuple[str, str, str]] = []
 
 
-class OctaviewSpriteSettings(bpy.types.PropertyGroup):
+class OctaviewSpriteSettings(MotionGroup):
     __annotations__ = {
         **properties_for(SpriteSettings),
-        "motion": props.EnumProperty(
-            name="Motion",
-            items=[
-                ("ACTIONS", "Actions", "The actions that you choose, or else all that the selection has", 0),
-                ("FRAMES", "Frames", "A range of the scene's frames, or else all of them", 1),
-                ("STILL", "Still", "The current frame", 2),
-            ],
-            options=set(),
-        ),
+        "motion": motion_property("ACTIONS"),
         "directory": path_property(
             "Folder",
             "Where each sheet gets a folder. Leave empty for 'sprites' beside the .blend file, "
@@ -49,9 +36,6 @@ class OctaviewSpriteSettings(bpy.types.PropertyGroup):
         ),
     }
     if TYPE_CHECKING:  # Blender would take these for properties
-        motion: Literal["ACTIONS", "FRAMES", "STILL"]
-        action: bpy.types.bpy_prop_collection_idprop[bpy.types.PropertyGroup]
-        frames: str
         pixels_per_unit: float
         directory: str
 
@@ -61,18 +45,7 @@ def sprite_panel(scene: Scene) -> OctaviewSpriteSettings:
 
 
 def sprite_values(panel: OctaviewSpriteSettings) -> dict[str, object]:
-    values = values_of(panel, SpriteSettings)
-    motions: dict[str, dict[str, object]] = {
-        "ACTIONS": {"action": values["action"] or [ALL]},
-        "FRAMES": {"frames": panel.frames or ALL},
-        "STILL": {"poses": 0},
-    }
-    return {**values, "action": (), "frames": "", **motions[panel.motion]}
-
-
-def set_sprite_panel(panel: OctaviewSpriteSettings, settings: SpriteSettings) -> None:
-    assign(panel, replace(settings, action=()) if settings.action == (ALL,) else settings)
-    panel.motion = "FRAMES" if settings.frames else "ACTIONS"
+    return {**values_of(panel, SpriteSettings), **motion_values(panel)}
 
 
 class OCTAVIEW_OT_sprites(StepsOperator[SpriteSheet]):
@@ -113,47 +86,6 @@ class OCTAVIEW_OT_sprites(StepsOperator[SpriteSheet]):
         self.report_notes(result.notes)
 
 
-class OCTAVIEW_OT_add_action(ReportingOperator):
-    """Choose one of the selection's actions for the sheet"""
-
-    bl_idname = "octaview.add_action"
-    bl_label = "Choose Action"
-    bl_options = {"UNDO", "INTERNAL"}
-    bl_property = "action"
-    __annotations__ = {"action": props.EnumProperty(items=lambda self, context: _offered)}
-    if TYPE_CHECKING:
-        action: str
-
-    def invoke(self, context: Context, event: Event) -> Status:
-        return self.attempt(lambda: self._offer(context))
-
-    def run(self, context: Context) -> None:
-        chosen = sprite_panel(scene_of(context)).action
-        if self.action not in chosen:
-            chosen.add().name = self.action
-
-    def _offer(self, context: Context) -> Status:
-        _offered[:] = [(name, name, "") for name in actions(selection(context))]
-        if not _offered:
-            raise OctaviewError("The selection has no actions. Select an animated model, or choose Frames.")
-        window_manager().invoke_search_popup(self)
-        return {"INTERFACE"}
-
-
-class OCTAVIEW_OT_remove_action(ReportingOperator):
-    """Leave this action out of the sheet"""
-
-    bl_idname = "octaview.remove_action"
-    bl_label = "Remove Action"
-    bl_options = {"UNDO", "INTERNAL"}
-    __annotations__ = {"index": props.IntProperty()}
-    if TYPE_CHECKING:
-        index: int
-
-    def run(self, context: Context) -> None:
-        sprite_panel(scene_of(context)).action.remove(self.index)
-
-
 class _Panel(SidePanel[OctaviewSpriteSettings]):
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -166,13 +98,9 @@ class OCTAVIEW_PT_sprites(_Panel):
     bl_order = 3
 
     def fill(self, layout: UILayout, panel: OctaviewSpriteSettings) -> None:
-        fields(layout, panel, "motion")
-        if panel.motion == "ACTIONS":
-            self._actions(layout.box().column(align=True), panel)
-        elif panel.motion == "FRAMES":
-            layout.prop(panel, "frames", placeholder="All, or such as 1-24")
+        draw_motion(layout, panel)
         size = "pixels_per_unit" if panel.pixels_per_unit else "cell"
-        fields(layout, panel, *(() if panel.motion == "STILL" else ("poses",)), "views", "elevation", size)
+        fields(layout, panel, "views", "elevation", size)
         fields(layout, panel, "light", "normals", "pixel_art", "directory")
         if not draw_progress(layout, OCTAVIEW_OT_sprites):
             big_row(layout).operator(OCTAVIEW_OT_sprites.bl_idname, icon="RENDER_ANIMATION")
@@ -182,17 +110,6 @@ class OCTAVIEW_PT_sprites(_Panel):
             pass_arguments(row.operator("wm.url_open", text="Play", icon="PLAY"), url=sheet.preview.as_uri())
             folder = row.operator("wm.path_open", text="Folder", icon="FILE_FOLDER")
             pass_arguments(folder, filepath=str(sheet.path.parent))
-
-    def _actions(self, layout: UILayout, panel: OctaviewSpriteSettings) -> None:
-        if not panel.action:
-            layout.label(text="All of the selection's")
-        for index, name in enumerate(panel.action.keys()):
-            row = layout.row(align=True)
-            row.label(text=name, icon="ACTION", translate=False)
-            pass_arguments(
-                row.operator("octaview.remove_action", text="", icon="X", emboss=False), index=index
-            )
-        layout.operator("octaview.add_action", icon="ADD")
 
 
 class OCTAVIEW_PT_sprites_advanced(_Panel):
@@ -207,8 +124,6 @@ class OCTAVIEW_PT_sprites_advanced(_Panel):
 _CLASSES = (
     OctaviewSpriteSettings,
     OCTAVIEW_OT_sprites,
-    OCTAVIEW_OT_add_action,
-    OCTAVIEW_OT_remove_action,
     OCTAVIEW_PT_sprites,
     OCTAVIEW_PT_sprites_advanced,
 )

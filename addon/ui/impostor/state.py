@@ -1,6 +1,5 @@
 """The panel's settings and its last bake, which are saved with the scene."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import bpy
@@ -11,7 +10,8 @@ from bpy.types import Scene
 from ...api.impostor.last_bake import Placement
 from ...api.path_fields import path_property
 from ...settings.bake import PLAIN_GRID, PLAIN_SIZE, BakeSettings, Layout, Quality, Target
-from ..properties import assign, optional_property, properties_for, values_of
+from ..properties import optional_property, properties_for, values_of
+from .motion import MotionGroup, assign_motion, motion_property, motion_values
 
 PLACES = [
     ("NONE", "Nowhere", "Only write the files", 0),
@@ -53,11 +53,12 @@ class OctaviewLastBake(bpy.types.PropertyGroup):
         frame_texels: float
 
 
-class OctaviewBakeSettings(bpy.types.PropertyGroup):
+class OctaviewBakeSettings(MotionGroup):
     __annotations__ = {
         **properties_for(BakeSettings),
         "frame": properties_for(BakeSettings, "HIDDEN")["frame"],
         **{name: optional_property(BakeSettings.declared()[name], usual) for name, usual in _SIZES.items()},
+        "motion": motion_property("STILL"),
         "use_size": props.BoolProperty(
             name="Custom Size",
             description="Choose the grid and the size yourself. Otherwise a fit sizes them to the model",
@@ -125,10 +126,10 @@ def bake_panel(scene: Scene) -> OctaviewBakeSettings:
 
 
 def panel_values(panel: OctaviewBakeSettings) -> dict[str, object]:
-    left_out = [name for name in _SIZES if not panel.is_property_set(name)] + ["frame"] * (
-        not panel.use_frame
-    )
-    return {**values_of(panel, BakeSettings), **dict.fromkeys(left_out)}
+    left_out = [name for name in _SIZES if not panel.is_property_set(name)]
+    if not panel.use_frame or panel.motion != "STILL":
+        left_out.append("frame")
+    return {**values_of(panel, BakeSettings), **motion_values(panel), **dict.fromkeys(left_out)}
 
 
 def panel_settings(scene: Scene) -> BakeSettings:
@@ -137,7 +138,9 @@ def panel_settings(scene: Scene) -> BakeSettings:
 
 def set_panel(panel: OctaviewBakeSettings, settings: BakeSettings) -> None:
     panel.use_frame = settings.frame is not None
-    assign(panel, settings if panel.use_frame else replace(settings, frame=panel.frame))
+    frame = panel.frame  # which stays as it is for settings without one
+    assign_motion(panel, settings, "STILL")
+    panel.frame = frame if settings.frame is None else settings.frame
 
 
 def atlas_icon(path: str) -> int:

@@ -1,6 +1,6 @@
 """The poses of a model over some motions, each as a subject."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Material, Object
 
+from ....atlas import clips
+from ....core.impostor.figures import Figure
 from ....core.impostor.timing import Landmarks, Timing, plan_timing, telling_moments
 from ....errors import OctaviewError
-from ....settings.motion import USUAL_POSES, MotionSettings
+from ....settings.motion import MotionSettings
 from ....steps import Progress, Steps
 from ...scene.dependence import needed_by, simulates
 from ...scene.materials import may_change, values
@@ -31,6 +33,10 @@ class Pose(NamedTuple):
     subject: Subject
     pivot: np.ndarray  # in the subject's space. It goes along with travel that is taken out.
 
+    @property
+    def figure(self) -> Figure:
+        return Figure(self.subject.hull, self.pivot)
+
 
 @dataclass(frozen=True)
 class Motion:
@@ -39,6 +45,13 @@ class Motion:
     timing: Timing
     poses: list[Pose]
     poses_per_second: float
+
+    @property
+    def described(self) -> clips.Clip:
+        timing, rate = self.timing, round(self.poses_per_second, 4)
+        return clips.Clip(
+            self.name, list(timing.moments), rate, timing.loops, (timing.travel.round(5) + 0.0).tolist()
+        )
 
 
 class _Reading(NamedTuple):
@@ -57,10 +70,13 @@ class MotionReader:
         root: Object | None,
         find_extras: ExtrasFinder,
         settings: MotionSettings,
+        usual_poses: Callable[[int], int],
     ) -> None:
+        """`usual_poses` gives the most for each of so many motions, where the settings name no number."""
         self._settings, self._scene = settings, current_scene()
         self._clips = find_clips(objects) if settings.action else []
         self.chosen: Sequence[Clip | None] = choose_clips(self._clips, settings.action) or [None]
+        self._usual_poses = usual_poses(len(self.chosen))
         self._frames = settings.frame_range(range(self._scene.frame_start, self._scene.frame_end + 1))
         self._is_still = not (self._frames or self.chosen[0])
         self._blocks = needed_by([*objects, *filter(None, [root])])
@@ -71,10 +87,10 @@ class MotionReader:
         self._held_bytes = 0
 
     @property
-    def most_poses(self) -> int:
-        """Over all motions."""
-        spans = map(self._span, self.chosen)
-        return sum(self._settings.poses or min(int(last - first) + 2, USUAL_POSES) for first, last in spans)
+    def fewest_poses(self) -> int:
+        """Over all motions. One that turns out not to loop may have another."""
+        lengths = [round(last - first) for first, last in map(self._span, self.chosen)]
+        return sum((self._settings.poses or min(each, self._usual_poses)) if each else 1 for each in lengths)
 
     def play(self, undo: ExitStack, clip: Clip | None) -> Steps[None]:
         """Until `undo` closes, the scene shows that motion."""
@@ -117,7 +133,7 @@ class MotionReader:
             marks,
             is_action=bool(clip),
             poses=settings.poses,
-            usual_poses=USUAL_POSES,
+            usual_poses=self._usual_poses,
             loop=settings.loop,
             root_motion=settings.root_motion,
         )

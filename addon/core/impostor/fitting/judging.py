@@ -9,6 +9,7 @@ import numpy as np
 from ....atlas.layout import AtlasLayout
 from ....atlas.packed import PackedLayout
 from ....atlas.quality import QualityLevel
+from ..cutoffs import LEAST_CUTOFF
 from ..scores import Picture, Score
 from .descent import shown_by
 from .examples import Example
@@ -16,7 +17,6 @@ from .slots import Slots
 
 # The share of the source's area that the alpha test may lose or gain before its cutoff moves from one half.
 _AREA_TOLERANCE = 0.04
-LEAST_CUTOFF = 0.02
 # Noise alone may make this many wrong pixels in an example, for each one of the unfitted atlas.
 _BEARABLE_NOISE = 0.75
 

@@ -3,8 +3,8 @@
 from ....atlas.maps import COLOUR_MAPS, SAMPLED_MAPS
 from ....atlas.quality import DEFAULT_QUALITY, QUALITIES
 from ....shader.constants import literal
-from ....shader.controls import CONTROLS, FADE_MARGIN, Control
-from ....shader.source import controls_source, engine_source
+from ....shader.controls import CONTROLS, FADE_MARGIN, PLAYBACK, Control
+from ....shader.source import controls_source, engine_source, playback_source
 from ....shader.table import row_count, table_defines
 from ...templates import template
 
@@ -18,6 +18,12 @@ _SET_FOR_THE_ARTIST = (
 )
 # What may differ between the species of one draw call.
 OF_A_SPECIES = (*CONTROLS, _EMISSION, *_SET_FOR_THE_ARTIST)
+# A MultiMesh has each instance's own playback in its custom data. Only vertex() itself may set a varying.
+_PLAYING = (
+    "varying flat vec2 ov_shift;\ngroup_uniforms internal;\nuniform vec3 ov_own;\ngroup_uniforms;\n"
+    "#define OV_PLAY ov_shift = ov_pose_shift("
+    "vec3(clip, speed, phase), stagger, ov_own + INSTANCE_CUSTOM.xyz, ov_ground(MODEL_MATRIX), TIME);"
+)
 
 
 def most_species() -> int:
@@ -37,11 +43,12 @@ def samplers() -> str:
     )
 
 
-def sampling() -> str:
-    return engine_source(lambda kind: f"textureLod({kind}_map, uv, lod)")
+def sampling(uv: str = "uv") -> str:
+    return engine_source(lambda kind: f"textureLod({kind}_map, {uv}, lod)")
 
 
-def impostor_include() -> str:
+def impostor_include(*, is_animated: bool) -> str:
+    source = sampling("uv + ov_shift" if is_animated else "uv") + controls_source()
     rows, names = _ROWS, ", ".join(f'"{quality.title()}"' for quality in QUALITIES)
     return f"""{_HEADING}
 group_uniforms internal;
@@ -60,9 +67,10 @@ vec4 ov_row(int index) {{ return ov_table[index]; }}
 group_uniforms;
 
 #define OV_LEAF_BACKS ov_row({rows - 1}).x
-{table_defines()}{_apart_from_uniforms(sampling() + controls_source())}
+{table_defines()}{_PLAYING if is_animated else "#define OV_PLAY"}
+{_apart_from_uniforms(source + playback_source() * is_animated)}
 uniform int quality : hint_enum({names}) = {QUALITIES[DEFAULT_QUALITY].number};
-{_for_an_instance()}{template(__name__, "impostor.glsl")}"""
+{"".join(map(_uniform, PLAYBACK * is_animated))}{_for_an_instance()}{template(__name__, "impostor.glsl")}"""
 
 
 def mesh_include() -> str:
@@ -98,7 +106,7 @@ def _for_an_instance() -> str:
 
 
 def _uniform(control: Control) -> str:
-    slider = f" : hint_range(0.0, {control.most}, 0.001)" if control in CONTROLS else ""
+    slider = f" : hint_range(0.0, {control.most}, 0.001)" if control in (*CONTROLS, *PLAYBACK) else ""
     kind, hint = ("vec3", " : source_color") if isinstance(control.default, tuple) else ("float", slider)
     return f"/** {control.help}. */\nuniform {kind} {control.name}{hint} = {literal(control.default)};\n"
 

@@ -28,6 +28,7 @@ void vertex() {
 #ifdef OV_MANY
   ov_species = int(INSTANCE_CUSTOM.x + 0.5);
 #endif
+  OV_PLAY
   vec3 middle = vec3(OV_CENTER.x, OV_CENTER.z, -OV_CENTER.y);
   mat3 axes = ov_swayed(mat3(MODELVIEW_MATRIX), MODEL_MATRIX, VIEW_MATRIX, TIME);
   axis_x = axes[0] * OV_RADIUS;
@@ -90,8 +91,8 @@ void fragment() {
     hit.offset += ov_shadow_bias(pose, hit.offset);
   }
 #endif
-  vec4 clip = PROJECTION_MATRIX * vec4(center + hit.offset, 1.0);
-  DEPTH = (clip.z / clip.w - CLIP_SPACE_FAR) / (1.0 - CLIP_SPACE_FAR);
+  vec4 projected = PROJECTION_MATRIX * vec4(center + hit.offset, 1.0);
+  DEPTH = (projected.z / projected.w - CLIP_SPACE_FAR) / (1.0 - CLIP_SPACE_FAR);
   LIGHT_VERTEX = center + hit.offset;
 }
 

@@ -3,19 +3,20 @@
 /** For one species, or for a mix of those that share their textures. */
 function cardMaterials(species, isMix = false) {
   const table = new Table(species, isMix);
+  const moves = Boolean(species[0].impostor.sidecar.clips);
   const surface = new THREE.MeshStandardMaterial({ side: THREE.DoubleSide, roughness: 1, metalness: 1 });
   return withShadows(surface, (material, isShadow) => {
-    const key = () => ["card", isMix, table.quality].join();
+    const key = () => ["card", isMix, table.quality, moves].join();
     return patched(material, table, key, () => {
-      const head = [table.code, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS].join("\n");
+      const head = [table.code, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS, moves ? "flat varying vec2 vOvShift;" : ""].join("\n");
       const lighting = AMBIENT_LIGHT + directLight(LIT_NORMAL, "normal * ovFlatness");
       const vertex = {
-        [MAIN]: `${head}\n${PLANT}\nattribute float ovCorner, ovSpecies;\n$&`,
-        project_vertex: CARD_VERTEX,
+        [MAIN]: `${head}\n${PLANT}\nattribute float ovCorner, ovSpecies;\n${moves ? "attribute vec3 ovOwn;" : ""}\n$&`,
+        project_vertex: CARD_VERTEX + (moves ? PLAYING : ""),
         shadowmap_vertex: "",
       };
       const fragment = {
-        [MAIN]: `uniform mat4 projectionMatrix;\nuniform vec4 ovEye;\n${head}${isShadow ? "" : lighting}\n$&${cardHit(table.quality, isShadow)}`,
+        [MAIN]: `uniform mat4 projectionMatrix;\nuniform vec4 ovEye;\n${head}${isShadow ? "" : lighting}\n$&${moves ? "ovShift = vOvShift;" : ""}${cardHit(table.quality, isShadow)}`,
         logdepthbuf_fragment: LOGARITHMIC_DEPTH,
         ...(!isShadow && CARD_LIGHTING),
       };
@@ -37,6 +38,9 @@ const CARD_VERTEX = `${INSTANCE}
   vOvOffset = ov_card(pose, ovCorner, 0.0);
   vec4 mvPosition = vec4(vOvOffset - pose.camera, 1.0);
   gl_Position = plant.far_share == 0.0 ? ${NOWHERE} : projectionMatrix * mvPosition;`;
+
+const PLAYING = `
+  vOvShift = ov_pose_shift(OV_PLAYBACK, OV_STAGGER, ovOwn, vec2(ovWorld[3].x, -ovWorld[3].z) * OV_UNIT_SCALE, ovSeconds);`;
 
 // The locals hide three's own varyings, so that all its code works from the surface and not from the card.
 const cardHit = (quality, isShadow) => `

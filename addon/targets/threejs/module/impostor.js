@@ -3,6 +3,9 @@
 // The impostors that use each texture.
 const textureUsers = new WeakMap();
 
+// The mesh whose playback each geometry holds. A clone shares that until it is given its own.
+const owners = new WeakMap();
+
 export class Impostor {
   #quality;
   /** Every material that draws it, or its mesh. */
@@ -37,6 +40,30 @@ export class Impostor {
 
   instancedMesh(count) {
     return dressed(new CastingInstances(this.geometry, undefined, count), this);
+  }
+
+  /** Of an animated one's clip, by its name or its number. */
+  clipNumber(clip) {
+    if (typeof clip !== "string") return clip;
+    const names = (this.sidecar.clips ?? []).map(({ name }) => name);
+    if (!names.includes(clip)) throw new Error(`There is no clip '${clip}'. There are: ${names.join(", ") || "none"}.`);
+    return names.indexOf(clip);
+  }
+
+  /** Gives one of its meshes, or the instance `index` of one, a clip, speed and phase of its own. */
+  play(mesh, { clip = 0, speed = 1, phase = 0 }, index = 0) {
+    if (owners.get(mesh.geometry) !== mesh) {
+      const earlier = mesh.geometry.attributes.ovOwn;
+      mesh.geometry = cardGeometry(this);
+      const own = mesh.isInstancedMesh
+        ? new THREE.InstancedBufferAttribute(new Float32Array(3 * mesh.instanceMatrix.count), 3)
+        : mesh.geometry.attributes.ovOwn;
+      if (earlier.count === own.count) own.copyArray(earlier.array);
+      owners.set(mesh.geometry.setAttribute("ovOwn", own), mesh);
+    }
+    const own = mesh.geometry.attributes.ovOwn;
+    for (const at of mesh.isInstancedMesh ? [index] : CORNERS) own.setXYZ(at, this.clipNumber(clip), speed - 1, phase);
+    own.needsUpdate = true;
   }
 
   /** Shows `near` up close, and the impostor from the distance at which a texel is a pixel, with no fade. */
@@ -93,6 +120,7 @@ function cardGeometry(impostor, species = 0) {
   set("normal", 3, () => [0, 0, 1]);
   set("ovCorner", 1, (corner) => corner);
   set("ovSpecies", 1, () => species);
+  set("ovOwn", 3, () => [0, 0, 0]);
   return geometry;
 }
 

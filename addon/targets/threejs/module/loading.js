@@ -22,7 +22,7 @@ const FORMATS = { s3tc: THREE.RGBA_S3TC_DXT5_Format, astc: THREE.RGBA_ASTC_4x4_F
  */
 export async function loadPrefab(url, { quality, mesh, loader } = {}) {
   const sidecar = await loadSidecar(url);
-  if (!mesh && !sidecar.mesh) console.warn(`${url} was exported without its mesh, so its impostor shows up close too.`);
+  if (!mesh && !sidecar.mesh && !sidecar.clips) console.warn(`${url} was exported without its mesh, so its impostor shows up close too.`);
   const [impostor, near] = await Promise.all([
     impostorOf(sidecar, url, quality),
     mesh ?? (sidecar.mesh && loadMesh(beside(url, sidecar.mesh), loader)),

@@ -1,6 +1,6 @@
 // What the card's materials and the mesh's have in common. Both are three's own, with code put in.
 
-/** Replace `seconds` to take the wind from your own clock, or to stop it. */
+/** Replace `seconds` to take the wind and the animations from your own clock, or to stop them. */
 export const wind = { seconds: () => performance.now() / 1000 };
 
 // Where the picture is seen from, also while a shadow map is drawn: a camera's place, and 1 over its zoom.

@@ -73,6 +73,8 @@ function settingsOf(species) {
     OCCLUSION_STRENGTH: controls.occlusionStrength,
     ALPHA_CUTOFF: controls.alphaCutoff,
     SWAY: controls.sway,
+    PLAYBACK: [species.impostor.clipNumber(controls.clip), controls.speed, controls.phase],
+    STAGGER: controls.stagger,
     SWITCH_DISTANCE: species.parts?.length ? Math.min(controls.switchDistance, LARGEST) : -1,
     FADE_MARGIN: controls.fadeMargin,
     UNIT_SCALE: sidecar.unit_scale ?? 1,

@@ -1,0 +1,108 @@
+"""Animated impostors in Godot and three.js, and in the stand-ins for Unreal and Unity."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from browser import browser_page, call, three_page, with_pictures
+from engines import SCENES, run_godot
+from hlsl_engines.pictures import Shot, Stage
+from hlsl_engines.unity_project import unity_parts
+from hlsl_engines.unreal_editor import Editor
+from hlsl_engines.unreal_graph import unreal_parts
+from PIL import Image
+from signal_poses import DROP, STILL_CASES, TIMED_CASES, WAVE, arm_angle, slope
+
+
+@pytest.fixture(scope="module")
+def signal(blender5, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("animated")
+    blender5.run_script(SCENES / "make_animated.py", folder)
+    return folder / "signal"
+
+
+def assert_poses(pictures, angles):
+    """The arm, and its shadow, which lies in the upper right."""
+    assert list(map(arm_angle, pictures)) == pytest.approx(angles, abs=0.06)
+    shadows = [picture[:60, 128:, :3].max(-1) < 0.6 * picture[2, -2, 0] for picture in pictures]
+    assert list(map(slope, shadows)) == pytest.approx(angles, abs=0.15)
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        "gl_compatibility",
+        *(pytest.param(each, marks=pytest.mark.slow) for each in ("forward_plus", "mobile")),
+    ],
+)
+def test_godot_plays_them(signal, tmp_path, method):
+    cases, angles = zip(*STILL_CASES, strict=True)
+    running = [{"material": {"clip": 1, "speed": 1, "phase": 0.1}}, {}, {}, {}]
+    shutil.copytree(signal / "godot", tmp_path / "signal")
+    shutil.copy(SCENES / "animated.gd", tmp_path)
+    (tmp_path / "cases.json").write_text(json.dumps([*cases, *running]))
+    run_godot(tmp_path, "--headless", "--import")
+    window = (
+        "--rendering-method",
+        method,
+        "--resolution",
+        "64x64",
+        "--fixed-fps",
+        "12",
+        "--script",
+        "animated.gd",
+    )
+    assert 'clips ["Drop", "Wave"]' in run_godot(tmp_path, *window, start=["xvfb-run", "-a"])
+    pictures = [np.asarray(Image.open(tmp_path / f"{index}.png")) for index in range(len(cases) + 4)]
+    assert_poses(pictures[:-4], angles)
+    played = np.array(list(map(arm_angle, pictures[-4:])))
+    assert np.roll(played, -played.argmax()) == pytest.approx(WAVE, abs=0.06)
+
+
+def test_threejs_plays_them(signal):
+    named = {"material": {"clip": "Wave", "speed": 0, "phase": 0.25}}, WAVE[1]
+    cases, angles = zip(*STILL_CASES, *TIMED_CASES, named, strict=True)
+    with three_page(signal) as page:
+        assert_poses(call(page, "animated.js", "play", cases), angles)
+
+
+def test_the_viewer_plays_them_and_can_stop(signal):
+    def angle_after(milliseconds):
+        page.clock.run_for(milliseconds)
+        return arm_angle(with_pictures(page.evaluate("document.querySelector('canvas').toDataURL()")))
+
+    with browser_page() as page:
+        page.clock.install()
+        page.goto((signal / "threejs/viewer.html").as_uri())
+        page.wait_for_selector("body[data-ready]", state="attached")
+        page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
+        page.select_option("#clip", "Wave")
+        played = [angle_after(milliseconds) for milliseconds in (20, 83, 84, 83)]
+        assert np.ptp(played) > 0.9 > np.ptp(DROP)
+        page.uncheck("#play", force=True)
+        assert angle_after(20) == angle_after(83) == angle_after(83)
+
+
+@pytest.mark.parametrize("engine", ["unreal", "unity"])
+def test_the_hlsl_shaders_play_them(signal, tmp_path, engine):
+    if engine == "unity":
+        axes, parts = np.array([[-1, 0, 0], [0, 0, 1], [0, -1, 0]]), unity_parts(tmp_path, signal / engine)
+    else:
+        card = Editor().run(signal / engine).asset("SM_signal_Impostor")
+        axes, parts = np.diag([100, -100, 100]), unreal_parts(tmp_path, card)
+    cases, angles = zip(*STILL_CASES, *TIMED_CASES, strict=True)
+    shots = [
+        Shot(
+            (0, -1, 0),
+            parallel=True,
+            seconds=case.get("seconds", 0),
+            own=np.subtract(case.get("own", (0, 1, 0)), (0, 1, 0)),
+            controls={key.title(): value for key, value in case["material"].items()},
+        )
+        for case in cases
+    ]
+    pictures = Stage(tmp_path, axes, np.array([[-1, 0, 0], [1, 0, 3]])).draw(
+        [(shot, parts) for shot in shots]
+    )
+    assert list(map(arm_angle, pictures[:, ::-1, :, :3])) == pytest.approx(angles, abs=0.06)
