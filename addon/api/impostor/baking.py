@@ -32,7 +32,6 @@ from ...settings.bake import BakeSettings, ExtraKind
 from ...settings.motion import MotionSettings
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
-from .animating import bake_poses, motion_reader, read_animation
 from .atlas_baking import bake_maps
 from .destination import destination
 from .folder import ImpostorFolder
@@ -82,6 +81,8 @@ def bake_steps(
             scratch.enter_context(look_ahead())
         extras = extras_finder(objects, settings.keep, by_name=by_name)
         if settings.moves:
+            from .animating import bake_poses, motion_reader, read_animation  # a still need not load them
+
             reader = motion_reader(scratch, chosen, root, extras, settings)
             performance = yield from read_animation(reader, settings)
             baked = yield from bake_poses(performance, settings, unit_scale(scene))

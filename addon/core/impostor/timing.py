@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-# Two poses are one if they differ by less than either: a share of the model's size, or of its first step.
-_SAME, _SAME_FOR_A_STEP = 0.001, 0.3
+# Two poses are one if they differ by less than any of these shares: of the model's size, of the first frame's
+# step, and of the swing to the motion's middle.
+_SAME, _SAME_FOR_A_STEP, _SAME_FOR_A_SWING = 0.001, 0.3, 0.05
+_ONE_STEP = 1.5  # at most, in first steps
 _LEAST_TRAVEL = 0.005  # as a share of its size
 _LEVEL = np.array([1.0, 1.0, 0.0])
 
@@ -51,18 +53,12 @@ def plan_timing(
     root_motion: Literal["auto", "keep", "remove"],
 ) -> Timing:
     """`marks` are of the `telling_moments`."""
-    start, second, middle, *ends = marks
-    size = float(np.ptp(start.points, axis=0).max()) if len(start.points) else 0.0
-    step, gaps = _gap(start, second), [_gap(start, end) for end in ends]
-    beyond = int(gaps[1] < gaps[0] - 1e-5 * size)
-    travel = _shift(start, ends[beyond])
-    travel *= np.linalg.norm(travel) > _LEAST_TRAVEL * size
-    only_slides = travel.any() and max(step, _gap(start, middle)) <= _SAME * size
-    tolerance = max(_SAME * size, _SAME_FOR_A_STEP * step if np.isfinite(step) else 0)
-    is_closed = gaps[beyond] <= tolerance and not only_slides
-    loops = loop == "on" or (loop == "auto" and is_closed)
+    start, *_, at_last, after = marks
+    ends, size = (at_last, after), _size(start)
+    closing = _closing(marks, last - first)
+    loops = loop == "on" or (loop == "auto" and closing is not None)
     # An action's last key repeats its first. A scene's range usually stops a frame short of that.
-    beyond = (beyond if is_closed else int(not is_action)) if loops else 0
+    beyond = (closing.beyond if closing else int(not is_action)) if loops else 0
     length, end = last + beyond - first, ends[beyond]
     count = poses or min(max(round(length) + (not loops), 1), usual_poses)
     frames_per_pose = length / max(count - (not loops), 1)
@@ -70,12 +66,38 @@ def plan_timing(
 
     moved = (end.joints - start.joints) * _LEVEL
     root = next(iter(np.flatnonzero(np.linalg.norm(moved, axis=1) > _LEAST_TRAVEL * size).tolist()), None)
-    if loops and is_closed and root_motion != "keep":
-        return Timing(moments, frames_per_pose, loops, travel)
+    if loops and closing and root_motion != "keep":
+        return Timing(moments, frames_per_pose, loops, closing.travel)
     if root is None or root_motion != "remove":
         return Timing(moments, frames_per_pose, loops)
     # A loop's root sways as it goes, and should go on doing so.
     return Timing(moments, frames_per_pose, loops, moved[root], None if loops else root)
+
+
+class _Closing(NamedTuple):
+    beyond: int  # how many frames after the last one the first pose comes again
+    travel: np.ndarray
+
+
+def _closing(marks: Sequence[Landmarks], length: float) -> _Closing | None:
+    """None for a motion that does not lead back to its start."""
+    start, second, middle, *ends = marks
+    size, gaps = _size(start), [_gap(start, end) for end in ends]
+    step, swing = (gap if np.isfinite(gap := _gap(start, each)) else 0.0 for each in (second, middle))
+    beyond = int(gaps[1] < gaps[0] - 1e-5 * size)
+    travel = _shift(start, ends[beyond])
+    travel *= np.linalg.norm(travel) > _LEAST_TRAVEL * size
+    if travel.any() and max(_gap(start, second), _gap(start, middle)) <= _SAME * size:
+        return None  # it only slides, so the travel is all that it does
+    if gaps[beyond] <= max(_SAME * size, _SAME_FOR_A_STEP * step):
+        return _Closing(beyond, travel)
+    if gaps[0] <= min(_ONE_STEP * step, swing / 2):  # its keys leave the repeat out
+        return _Closing(1, travel * (length + 1) / (length + beyond))
+    return _Closing(beyond, travel) if gaps[beyond] <= _SAME_FOR_A_SWING * swing else None
+
+
+def _size(marks: Landmarks) -> float:
+    return float(np.ptp(marks.points, axis=0).max()) if len(marks.points) else 0.0
 
 
 def _shift(a: Landmarks, b: Landmarks) -> np.ndarray:
