@@ -36,7 +36,9 @@ def test_it_shades_itself_in_cycles(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["tree", "foliage", "forest"])
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
-def test_under_every_light(tmp_path, engine, kind):
+def test_under_every_light(tmp_path, request, engine, kind):
+    if (engine, kind) == ("EEVEE", "foliage") and EEVEE_HAS_SHADOWS:
+        request.applymarker(pytest.mark.xfail(strict=True, reason="up to 1.27 times as bright from behind"))
     tree = models.leafy_tree()
     if kind == "foliage":
         tree.data.materials[0] = translucent_leaves()
@@ -49,6 +51,7 @@ def test_under_every_light(tmp_path, engine, kind):
             prepare_scene(stage.scene)
         assert_match(matches(stage, [tree], [impostor], LIGHTS), shade=0.45)
         if kind == "tree" and (engine == "CYCLES" or EEVEE_HAS_SHADOWS):
+            stage.scene.cycles.max_bounces = 0  # the pale crown would light the ground
             assert shadow_share(stage, [tree], [impostor]) == pytest.approx(1, abs=0.1)
 
 

@@ -126,7 +126,9 @@ OvEscape ov_escape(
   vec3 lost = normalize(normalize(spot.normal) + scatter);
   vec3 light = mix(direction, lost, stands_in * step(dot(lost, face), 0.0));
   float along = dot(light, view);
-  float clearance = 0.03 + 0.05 * min(1.0 - length(spot.normal), 0.4) + 0.012 * spot.bent;
+  // Where frames lie far apart, the light's is far from the light.
+  float coarse = clamp(0.1 * (1.0 + OV_LAYOUT) / max(OV_GRID - 1.0, 1.0) - 0.011, 0.0, 0.02);
+  float clearance = 0.03 + coarse + 0.05 * min(1.0 - length(spot.normal), 0.4) + 0.012 * spot.bent;
   vec3 lifted = spot.point + ov_clearance(spot.normal, light) * clearance - light * (0.02 * min(along, 0.2));
   vec3 point = mix(origin, lifted, is_own);
   float blocked = (1.0 - ov_sunlight(point, light, lod)) * strength;
