@@ -194,7 +194,7 @@ def test_such_an_impostor_can_be_checked_and_no_other(tmp_path):
     with pytest.raises(OctaviewError, match=r"gone\.png"):
         api.check(whole.path)
     impostor = api.bake(tmp_path, grid=4, size=128, samples=4, missing_textures=True)
-    assert finish(score_steps(impostor, None, "best")).wrong_pixels < 0.1
+    assert finish(score_steps(impostor, None, "best")).unlit.wrong_pixels < 0.1
     assert api.check(impostor.path, directions=2, pixels=32).name == impostor.name
 
 
