@@ -56,7 +56,13 @@ def wrong_in_cycles(parts, baked, quality):
     return wrong / covered
 
 
-@pytest.mark.parametrize(("quality", "most"), [("nearest", 0.95), ("blend", 0.7), ("best", 0.8)])
+@pytest.mark.parametrize(
+    ("quality", "most"),
+    [
+        ("blend", 0.7),
+        *(pytest.param(*each, marks=pytest.mark.slow) for each in (("nearest", 0.95), ("best", 0.8))),
+    ],
+)
 def test_a_fit_beats_true_pictures_in_the_same_grid(tmp_path, quality, most):
     parts = thicket()
     plain, fitted = (

@@ -1,6 +1,7 @@
 """The Impostor panel in a real window."""
 
 import json
+import re
 
 import pytest
 from windows import run_window, screen
@@ -25,7 +26,8 @@ def test_escape_cancels_cleanly(report):
 def test_one_click_adds_the_impostor_while_the_window_stays_alive(report):
     assert report["baked"] == [*report["start"], "Tree impostor"]
     assert report["redraws"] > 3 and report["summary"]["Baked With"] == "Raster"
-    assert float(report["summary"]["Wrong Pixels"].rstrip("%")) < 15
+    unlit, lit = map(float, re.findall(r"([\d.]+)%", report["summary"]["Wrong Pixels"]))
+    assert unlit < 15 and unlit < lit
 
 
 def test_undo_and_redo(report):
