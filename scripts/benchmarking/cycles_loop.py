@@ -2,7 +2,7 @@
 
 It has persistent data, is cropped to the object, takes 16 samples with no bounces and a box filter, and
 writes albedo, normal and position passes to uncompressed EXR. It packs no atlas.
-Arguments: -- INPUT FOLDER GRID SIZE, or for the views and poses of a sprite sheet -- INPUT FOLDER JSON
+Arguments: -- INPUT FOLDER GRID SIZE, or for the views and poses of an animation -- INPUT FOLDER JSON
 """
 
 import json
@@ -53,15 +53,21 @@ def render_views(name: str, directions: np.ndarray, side: int, pixels_per_unit: 
 
 
 def render_poses(content: dict) -> None:
-    """From the usual elevation."""
-    sheet, clips = content["meta"]["octaview"], {clip.name: clip for clip in find_clips(scene.objects)}
-    directions = ring_directions(len(content["animations"]) // len(sheet["actions"]), 30)
-    side = 2 * next(iter(content["frames"].values()))["sourceSize"]["w"]
-    for number, (name, action) in enumerate(sheet["actions"].items()):
+    """Of an animated impostor's sidecar, or of a sprite sheet from the usual elevation."""
+    if "clips" in content:
+        actions = {clip["name"]: clip for clip in content["clips"]}
+        directions = frame_directions(content["layout"], content["grid"]).reshape(-1, 3)
+        side, scale = content["frame_pixels"], content["frame_pixels"] / 2 / content["radius"]
+    else:
+        actions, scale = (content["meta"]["octaview"][key] for key in ("actions", "pixels_per_unit"))
+        directions = ring_directions(len(content["animations"]) // len(actions), 30)
+        side = 2 * next(iter(content["frames"].values()))["sourceSize"]["w"]
+    clips = {clip.name: clip for clip in find_clips(scene.objects)}
+    for number, (name, action) in enumerate(actions.items()):
         with playing(clips.get(name), list(clips.values())):
             for frame in action["frames"]:
                 scene.frame_set(int(frame), subframe=frame % 1)
-                render_views(f"{number}_{frame}_", directions, side, sheet["pixels_per_unit"])
+                render_views(f"{number}_{frame}_", directions, side, scale)
 
 
 source, folder, *job = sys.argv[sys.argv.index("--") + 1 :]
