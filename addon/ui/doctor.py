@@ -32,6 +32,7 @@ class OCTAVIEW_PT_doctor(Panel):
     bl_region_type = SidePanel.bl_region_type
     bl_category = SidePanel.bl_category
     bl_label = "Doctor"
+    bl_order = 4
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:

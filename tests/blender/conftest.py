@@ -30,6 +30,8 @@ def scene(addon):
 
 @pytest.fixture(params=["raster", "cycles"])
 def renderer(request):
+    if (request.param, request.config.option.backend) == ("cycles", "vulkan"):
+        pytest.skip("Cycles does not draw on the back end")
     return request.param
 
 
