@@ -52,11 +52,13 @@ func _initialize() -> void:
 	await process_frame
 	for kind: String in job.kinds:
 		var crowd := skinned(job, job.places) if job.kinds[kind] < 0 else impostors(job, job.places, job.kinds[kind])
-		var started := 0
-		for frame in job.frames + 2:
+		await create_timer(1.0).timeout  # of scene time: several frames, in which Godot compiles in the background
+		await RenderingServer.frame_post_draw
+		root.get_texture().get_image()
+		var started := Time.get_ticks_usec()
+		for frame in job.frames:
 			await RenderingServer.frame_post_draw
 			root.get_texture().get_image()
-			started = Time.get_ticks_usec() if frame == 1 else started
 		print("milliseconds ", (Time.get_ticks_usec() - started) / 1000.0 / job.frames)
 		root.get_texture().get_image().save_png("res://%s.png" % kind)
 		crowd.free()
