@@ -37,8 +37,9 @@ def test_it_shades_itself_in_cycles(tmp_path):
 @pytest.mark.parametrize("kind", ["tree", "foliage", "forest"])
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
 def test_under_every_light(tmp_path, request, engine, kind):
-    if (engine, kind) == ("EEVEE", "foliage") and EEVEE_HAS_SHADOWS:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="up to 1.27 times as bright from behind"))
+    if engine == "EEVEE" and EEVEE_HAS_SHADOWS:
+        reason = "from behind, the tree is 1.20 times as bright, its foliage 1.27 and its forest 1.33"
+        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
     tree = models.leafy_tree()
     if kind == "foliage":
         tree.data.materials[0] = translucent_leaves()

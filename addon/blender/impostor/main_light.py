@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from bpy.types import Collection, LayerCollection, Light, NodeSocket, Object, Scene
 
+from ..scene.members import top_collection
 from ..typed import expect, untyped
 from .drivers import drive, drivers_of, remove_drivers
 from .shading import Shading
@@ -67,7 +68,7 @@ def follow_main_light(scene: Scene, *, has_impostors: bool) -> None:
 
 def _shadowing_lights(scene: Scene) -> Iterator[Object]:
     """A view layer's own list of objects would lack those that a script has just added."""
-    off = [set(_switched_off(layer.layer_collection)) for layer in scene.view_layers]
+    off = [set(_switched_off(top_collection(layer))) for layer in scene.view_layers]
     for obj in scene.objects:
         is_on = obj.type == "LIGHT" and not obj.hide_render and untyped(obj.data).use_shadow
         if is_on and _rank(obj)[1] > 0 and not all(each.issuperset(obj.users_collection) for each in off):
