@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 
-from ..errors import UsageError
 from ..formats.impostor.sources import Asset
 from ..formats.sprites.folder import SHEETS, is_current
 from ..formats.sprites.sheet import sheet_path
@@ -23,11 +22,6 @@ class SpriteBatch(Batch):
 
     sprites: SpriteSettings = field(default_factory=SpriteSettings)
     reports: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.options.share:
-            raise UsageError("Sprite sheets are not shared. Give 'pixels_per_unit' for one scale.")
 
     def _claimed_request(
         self, asset: Asset, folder: ExitStack, *, may_skip: bool

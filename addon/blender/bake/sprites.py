@@ -6,11 +6,12 @@ import numpy as np
 
 from ...atlas.maps import ALBEDO, EMISSION, NORMAL, ORM
 from ...core.impostor.figures import Figure
-from ...core.impostor.layers import Layers, coverage_in
+from ...core.impostor.layers import Layers, coverage_in, covered_means
 from ...core.impostor.occlusion import DepthPicture
 from ...core.sprites.cells import Sprite, empty_sprite, make_sprite
 from ...core.sprites.framing import Shot, SpriteFraming
 from ...core.sprites.studio import normals_in, studio_colours, sun_bases
+from ...settings.bake import RendererChoice
 from ...settings.sprites import SpriteSettings
 from ...steps import Steps
 from .. import colour_space
@@ -23,7 +24,6 @@ from .subject import Subject
 class SpriteRenderer:
     def __init__(self, framing: SpriteFraming, settings: SpriteSettings) -> None:
         self._framing, self._settings, self._kept = framing, settings, Kept()
-        self._choice = settings.renderer
         self.chosen = Chosen("raster", "")  # Cycles, once any pose has needed it
 
     def close(self) -> None:
@@ -59,12 +59,10 @@ class SpriteRenderer:
             return sprites
 
         samples = 1 if settings.pixel_art else settings.samples
-        sprites, chosen = yield from with_renderer(
-            subject, views, names, samples, self._choice, draw, self._kept
-        )
-        if chosen.name == "cycles" and self._choice != "cycles":
-            self._choice, self.chosen = "cycles", chosen
-        self.chosen = self.chosen._replace(name=chosen.name)
+        choice: RendererChoice = "cycles" if self.chosen.name == "cycles" else settings.renderer
+        sprites, chosen = yield from with_renderer(subject, views, names, samples, choice, draw, self._kept)
+        if self.chosen.name != "cycles":
+            self.chosen = chosen
         return sprites
 
     def _sprite(
@@ -80,8 +78,8 @@ class SpriteRenderer:
         elif lit is not None:
             colours = lit[covered, :3] / np.maximum(lit[covered, 3:], 1e-6)
         else:
-            given = (layers[each.name][covered, :3] for each in (ALBEDO, EMISSION) if each.name in layers)
-            colours = sum(given) / coverage[covered, None]
+            given = {each.name: layers[each.name] for each in (ALBEDO, EMISSION) if each.name in layers}
+            colours = np.sum(list(covered_means(given, coverage, covered).values()), axis=0)[:, :3]
         if (to_rec709 := colour_space.to_rec709()) is not None:
             colours = colours @ to_rec709.T
         normals = normals_in(layers, shot.view) @ basis.T if self._settings.normals else None
