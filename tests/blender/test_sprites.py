@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from moving_models import GREEN, RED, Sheet, box, centres, keyed, picture, shelve, signal
 from octaview import api
+from octaview.blender.bake.raster import renderer as raster_renderer
+from octaview.blender.gpu import tables
 from octaview.blender.scene.opening import open_asset
 from octaview.core.colour import linear_to_srgb
 from octaview.errors import OctaviewError
@@ -62,6 +64,33 @@ def test_what_stands_still_keeps_its_place_in_every_action(sprites, renderer):
     expected = sheet.anchor("Wave_0") - (0, 0.7 * sheet.ours["pixels_per_unit"])
     assert centres(cells, 0)[0] == pytest.approx(expected, abs=0.1)
     assert not cells[:, [0, -1]][..., 3].any() and cells[:, :3, :, 3].any() and cells[:, -3:, :, 3].any()
+
+
+@pytest.mark.parametrize("scanlines", [False, True])
+def test_what_does_not_change_is_uploaded_once(sprites, scene, monkeypatch, scanlines):
+    """The flag comes first and grows, which would shift the rest of every table."""
+    flag = box("A flag", GREEN, (0, 0, 0), (0.02, 0.02, 0.02))
+    flag.location.z = 2
+    flag.shape_key_add()
+    wide = flag.shape_key_add()
+    for vertex in wide.data:
+        vertex.co *= 6
+    keyed(wide, "value", {1: 0, 4: 1})
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=200, ring_count=100)
+    bpy.context.object.data.materials.append(models.paint(RED))
+    monkeypatch.setattr(raster_renderer, "_FEWEST_FOR_SCANLINES", 0 if scanlines else np.inf)
+    sent, make = [], tables.GPUTexture
+    monkeypatch.setattr(tables, "GPUTexture", lambda size, **more: sent.append(size[1]) or make(size, **more))
+
+    def rows_and_cells(frames):
+        sent.clear()
+        sheet = sprites(frames=frames, loop="off", renderer="raster", samples=4, pixels_per_unit=20)
+        return sum(sent), sheet.cells("default_0")
+
+    rows_and_cells("4")  # with any self-test
+    (for_one, (alone,)), (for_four, cells) = rows_and_cells("4"), rows_and_cells("1-4")
+    assert for_one > 30 and for_four <= for_one + 3 * 3  # a row each of corners, normals and views
+    assert np.abs(cells[-1] - alone).max() < 0.01 and np.abs(cells[0] - alone).max() > 0.9
 
 
 def test_loops_and_travel_are_found(sprites):

@@ -25,6 +25,7 @@ class SpriteRenderer:
     def __init__(self, framing: SpriteFraming, settings: SpriteSettings) -> None:
         self._framing, self._settings, self._kept = framing, settings, Kept()
         self.chosen = Chosen("raster", "")  # Cycles, once any pose has needed it
+        self._to_rec709 = colour_space.to_rec709()
 
     def close(self) -> None:
         del self._kept
@@ -73,14 +74,15 @@ class SpriteRenderer:
         covered = coverage > 0
         if not covered.any():
             return self.nothing()[index]
-        if from_sun:
-            colours = studio_colours(layers, shot.view, basis, from_sun[index], is_hard=is_hard)
+        normals = normals_in(layers, shot.view) if from_sun or self._settings.normals else None
+        if from_sun and normals is not None:
+            colours = studio_colours(layers, normals, shot.view, basis, from_sun[index], is_hard=is_hard)
         elif lit is not None:
             colours = lit[covered, :3] / np.maximum(lit[covered, 3:], 1e-6)
         else:
             given = {each.name: layers[each.name] for each in (ALBEDO, EMISSION) if each.name in layers}
             colours = np.sum(list(covered_means(given, coverage, covered).values()), axis=0)[:, :3]
-        if (to_rec709 := colour_space.to_rec709()) is not None:
-            colours = colours @ to_rec709.T
-        normals = normals_in(layers, shot.view) @ basis.T if self._settings.normals else None
-        return make_sprite(coverage, colours, normals, shot.corner, is_hard=is_hard)
+        if self._to_rec709 is not None:
+            colours = colours @ self._to_rec709.T
+        in_picture = normals @ basis.T if normals is not None and self._settings.normals else None
+        return make_sprite(coverage, colours, in_picture, shot.corner, is_hard=is_hard)

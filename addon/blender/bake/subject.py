@@ -119,12 +119,13 @@ class SubjectReader:
             with_camera=False,
         )
 
-    def read(self, reading: EvaluatedFrame) -> Subject:
+    def read(self, reading: EvaluatedFrame, origin: np.ndarray | None = None) -> Subject:
+        """With an earlier pose's `origin`, what has not moved has the same numbers as there."""
         reader, objects = self.reader, self._objects
         subject = Subject(reader, reading.moment, np.zeros(3), [], [], [])
         instances = read_instances(reading.depsgraph, reader.roles, with_looks=True)
         instances = _to_bake(subject, instances, self._find_extras)
-        _Gatherer(subject, FrameMaterials(self._scratch, reader.engine)).add(instances)
+        _Gatherer(subject, FrameMaterials(self._scratch, reader.engine), origin).add(instances)
         if self._root:
             subject.pivot = np.array(evaluated(self._root, reading.depsgraph).matrix_world.translation, float)
         if any(obj.animation_data and obj.animation_data.drivers for obj in objects):
@@ -177,8 +178,8 @@ def _surfaceless_notes(things: Iterable[str]) -> list[str]:
 
 
 class _Gatherer:
-    def __init__(self, subject: Subject, materials: FrameMaterials) -> None:
-        self._subject, self._materials = subject, materials
+    def __init__(self, subject: Subject, materials: FrameMaterials, origin: np.ndarray | None) -> None:
+        self._subject, self._materials, self._given_origin = subject, materials, origin
         self._worn_materials: dict[ReducedMaterial, None] = {}
 
     def add(self, instances: Instances) -> None:
@@ -232,8 +233,9 @@ class _Gatherer:
         )
 
     def _origin(self, point: np.ndarray) -> np.ndarray:
-        """The first point met, rounded so that Blender can hold it."""
+        """The given one, or else the first point met, rounded so that Blender can hold it."""
         if not (self._subject.meshes or self._subject.others):
+            point = point if self._given_origin is None else self._given_origin
             self._subject.origin = point.astype(np.float32).astype(float)
         return self._subject.origin
 

@@ -102,6 +102,12 @@ class Canvas:
         self.colours = [GPUTexture(size, format=colour_format) for _ in range(colours)]
         self._depth = GPUTexture(size, format="DEPTH_COMPONENT32F") if depth else None
 
+    @classmethod
+    def on(cls, texture: GPUTexture) -> "Canvas":
+        canvas = cls((texture.width, texture.height))
+        canvas.colours.append(texture)
+        return canvas
+
     @contextmanager
     def drawing(self) -> Iterator[Callable[[int], None]]:
         """Draws go here. With a depth buffer the nearest fragment stays, and without one the last.

@@ -22,15 +22,20 @@ def empty_table(entries: int, dtype: type = np.float32) -> np.ndarray:
     return np.zeros((max(-(-entries // TABLE_WIDTH), 1) * TABLE_WIDTH, 4), dtype)
 
 
-@gpu_failures()
-def upload(entries: np.ndarray, texture_format: Literal["RGBA32F", "RGBA8"] = "RGBA32F") -> GPUTexture:
+def table_rows(entries: np.ndarray) -> np.ndarray:
+    """Float32 (rows, TABLE_WIDTH, 4), filled up with zeros."""
     entries = entries.reshape(-1, 4)
     if len(entries) % TABLE_WIDTH or entries.dtype != np.float32 or not entries.size:
         padded = empty_table(len(entries))
         padded[: len(entries)] = entries
         entries = padded
-    size = TABLE_WIDTH, len(entries) // TABLE_WIDTH
-    return GPUTexture(size, format=texture_format, data=shared_buffer(entries))
+    return entries.reshape(-1, TABLE_WIDTH, 4)
+
+
+@gpu_failures()
+def upload(entries: np.ndarray, texture_format: Literal["RGBA32F", "RGBA8"] = "RGBA32F") -> GPUTexture:
+    rows = table_rows(entries)
+    return GPUTexture((TABLE_WIDTH, len(rows)), format=texture_format, data=shared_buffer(rows))
 
 
 @gpu_failures()

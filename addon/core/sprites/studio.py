@@ -31,13 +31,19 @@ def normals_in(layers: Layers, view: View) -> np.ndarray:
 
 
 def studio_colours(
-    layers: Layers, view: View, basis: np.ndarray, from_sun: DepthPicture, *, is_hard: bool
+    layers: Layers,
+    normals: np.ndarray,
+    view: View,
+    basis: np.ndarray,
+    from_sun: DepthPicture,
+    *,
+    is_hard: bool,
 ) -> np.ndarray:
     """(n, 3): the linear colour of each covered pixel. Emission is in the layers where there is any."""
     coverage = coverage_in(layers)
     means = covered_means(layers, coverage, coverage > 0)
     albedo, (occlusion, roughness, metallic) = means[ALBEDO.name][:, :3], means[ORM.name].T[:3, :, None]
-    normals, points = normals_in(layers, view), DepthPicture.of_layers(view, layers).surface_points()
+    points = DepthPicture.of_layers(view, layers).surface_points()
     across = _SOFTENING @ sun_bases(basis)[:2] / abs(view.focal[0])
     shadows = ShadowMaps([from_sun])
     shadow = np.mean([shadows.shadows(points + each, normals)[0] for each in ([0] if is_hard else across)], 0)

@@ -146,8 +146,9 @@ class MotionReader:
         return readings
 
     def _read_one(self, reading: EvaluatedFrame) -> _Reading:
-        subject = self._subjects.read(reading)
-        self._held_bytes += _share_arrays(subject, self._last)
+        last = self._last
+        subject = self._subjects.read(reading, last.origin if last and last.meshes else None)
+        self._held_bytes += _share_arrays(subject, last)
         if self._held_bytes > _MOST_HELD_BYTES:
             raise OctaviewError(
                 f"Its poses take over {_MOST_HELD_BYTES >> 30} GB. Ask for fewer, or simplify the mesh."

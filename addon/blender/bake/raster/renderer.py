@@ -18,7 +18,7 @@ from ...gpu.pool import KeptPool
 from ...gpu.tables import upload, upload_uniform
 from .pages import Patch, paginate
 from .shaders import PATCHES_PER_GROUP, TABLES, TRIANGLES_PER_BATCH, Shaders
-from .subject_tables import Draw, Geometry, SubjectTables
+from .subject_tables import Draw, Geometry, KeptGeometry, SubjectTables
 
 # llvmpipe cuts a shader's loops short after 65,535 steps in all.
 _STEPS_PER_DISPATCH = 60_000
@@ -32,7 +32,7 @@ class Kept:
     """What the renderers of a model's poses hand on to each other. They take the same number of samples."""
 
     def __init__(self) -> None:
-        self.textures = KeptPool()
+        self.textures, self.geometry = KeptPool(), KeptGeometry()
         self.shaders: dict[Hashable, GPUShader] = {}
         self.canvases: dict[Hashable, tuple[Canvas, Canvas, Canvas]] = {}  # the last, once they are free
 
@@ -67,7 +67,7 @@ class RasterRenderer:
 
     def prepare(self) -> Steps[None]:
         context.recycle_buffers()
-        yield from self.tables.upload(self._kept.textures, scanlines=self.uses_scanlines)
+        yield from self.tables.upload(self._kept.textures, self._kept.geometry, scanlines=self.uses_scanlines)
         self._shaders = Shaders(self.tables, self._lattice, self._kept.shaders)
         self._shading = self._shaders.shading(self._layers)
         for draw in self.tables.draws:  # now, while a failure can still hand over to Cycles

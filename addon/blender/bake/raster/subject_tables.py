@@ -1,8 +1,8 @@
 """A subject in the tables that the shaders read, and the draws that cover it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -13,10 +13,11 @@ from ...gpu.attributes import is_readable, write_corner_values
 from ...gpu.compiling import FloatFormat
 from ...gpu.drawing import Uniform
 from ...gpu.errors import Unsupported
+from ...gpu.kept_tables import KeptTables
 from ...gpu.lookups import Lookup
 from ...gpu.pool import KeptPool
 from ...gpu.program import Program
-from ...gpu.tables import empty_table, upload, upload_uniform
+from ...gpu.tables import empty_table, upload_uniform
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import Attribute, PlacedMesh
 from ..subject import PlacedStrands
@@ -28,6 +29,7 @@ _MOST_INSTANCES = 1 << 24
 _MOST_DRAWN_TRIANGLES = 1 << 30
 # Triangles that take fewer loop steps than this are quicker as scanlines than in a software GL's pipeline.
 _MOST_SCANLINE_STEPS = 400
+_MOST_GROWTH = 8  # of such a triangle in a later pose, before it goes to the pipeline
 # Finer mip levels than all but this share of a surface needs are left out.
 _BLURRED_SHARE = 0.01
 
@@ -80,6 +82,15 @@ class _Run:
     steps: np.ndarray  # of the scanline loop, at most
 
 
+@dataclass(frozen=True)
+class KeptGeometry:
+    """Triangles keep their places in the tables from pose to pose, so what stands still is sent once."""
+
+    tables: KeptTables = field(default_factory=KeptTables)
+    small: dict[Hashable, np.ndarray] = field(default_factory=dict)  # which of a run's are scanlines
+    orders: dict[Hashable, np.ndarray] = field(default_factory=dict)  # of a draw's triangles
+
+
 class SubjectTables:
     """Raises Unsupported before it touches the GPU. `texel` is the width of one, in the subject's units."""
 
@@ -118,7 +129,7 @@ class SubjectTables:
             total += len(run.mesh.matrices) * np.array([small, len(run.steps) - small, samples, tested])
         return Workload(*total.tolist())
 
-    def upload(self, kept: KeptPool, *, scanlines: bool) -> Steps[None]:
+    def upload(self, kept: KeptPool, geometry: KeptGeometry, *, scanlines: bool) -> Steps[None]:
         yield from kept.provide(self._footprints())
         self.parameters = np.zeros((len(self.programs), self.parameters_each, 4), np.float32)
         for rows, program in zip(self.parameters, self.programs, strict=True):
@@ -126,12 +137,13 @@ class SubjectTables:
             rows[-1] = self.surface_bodies.index(program.surface)
         self.uniforms: dict[str, Uniform] = {
             "pool": kept.texture,
-            "parameters": upload(self.parameters),
+            "parameters": geometry.tables.provide("parameters", self.parameters),
             "few_parameters": upload_uniform(self.parameters),
             "triangle_bits": self._triangle_bits,
         }
-        self.uniforms["instances"] = upload(np.concatenate([_instance_rows(mesh) for mesh in self.meshes]))
-        self.draws = self._upload_triangles(scanlines)
+        instances = np.concatenate([_instance_rows(mesh) for mesh in self.meshes])
+        self.uniforms["instances"] = geometry.tables.provide("instances", instances)
+        self.draws = self._upload_triangles(geometry, scanlines)
 
     def _split(self, subject: Geometry, pixels_per_unit: float) -> Iterator[_Run]:
         numbers: dict[ReducedMaterial, int] = {}
@@ -174,10 +186,11 @@ class SubjectTables:
             )
         return footprints
 
-    def _upload_triangles(self, scanlines: bool) -> list[Draw]:
+    def _upload_triangles(self, kept: KeptGeometry, scanlines: bool) -> list[Draw]:
         groups: dict[tuple[bool, int, int, bool], list[tuple[_Run, np.ndarray]]] = defaultdict(list)
-        for run in self._runs:
-            small = (run.steps <= _MOST_SCANLINE_STEPS) & scanlines
+        for number, run in enumerate(self._runs):
+            small = kept.small.setdefault((number, len(run.steps)), run.steps <= _MOST_SCANLINE_STEPS)
+            small = small & (run.steps <= _MOST_GROWTH * _MOST_SCANLINE_STEPS) & scanlines
             opacity = run.material if self.programs[run.material].opacity else -1
             for is_small in np.unique(small).tolist():
                 groups[is_small, opacity, len(run.mesh.matrices), run.culls].append(
@@ -199,14 +212,16 @@ class SubjectTables:
                 self._write(run, run.triangles[chosen], corners[rows], attributes[rows])
                 end = rows.stop
             if opacity >= 0 and not is_small:
-                order = first + np.argsort(
-                    -np.concatenate([_altitudes(run, chosen) for run, chosen in members])
-                )
+                if (first, end) not in kept.orders:
+                    altitudes = np.concatenate([_altitudes(run, chosen) for run, chosen in members])
+                    kept.orders[first, end] = first + np.argsort(-altitudes)
+                order = kept.orders[first, end]
                 corners[first:end], attributes[first:end] = corners[order], attributes[order]
             steps = np.concatenate([run.steps[chosen] for run, chosen in members]) if is_small else None
             program = self.programs[opacity] if opacity >= 0 else None
             draws.append(Draw(program, first, end - first, repeats, culls, steps))
-        self.uniforms.update(corners=upload(corner_table), attributes=upload(attribute_table))
+        for name, table in (("corners", corner_table), ("attributes", attribute_table)):
+            self.uniforms[name] = kept.tables.provide(name, table)
         return draws
 
     def _write(self, run: _Run, triangles: np.ndarray, corners: np.ndarray, attributes: np.ndarray) -> None:
