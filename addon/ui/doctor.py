@@ -1,16 +1,13 @@
 """The "Doctor" section of the side panel."""
 
-import textwrap
-
 import bpy
 from bpy.types import Context, Panel
 
 from ..api.diagnosis import Diagnosis, doctor
 from .context import window_manager
-from .layout import SidePanel, layout_of
+from .layout import SidePanel, layout_of, paragraph
 from .operators import ReportingOperator
 
-_LINE_LENGTH = 34
 _last: list[Diagnosis] = []
 
 
@@ -42,8 +39,7 @@ class OCTAVIEW_PT_doctor(Panel):
             column = layout.box().column(align=True)
             for name, problem in diagnosis.problems.items():
                 column.label(text=name, icon="ERROR" if problem else "CHECKMARK", translate=False)
-            for line in textwrap.wrap(diagnosis.verdict, _LINE_LENGTH):
-                column.label(text=line, translate=False)
+            paragraph(column, diagnosis.verdict)
 
 
 _CLASSES = (OCTAVIEW_OT_doctor, OCTAVIEW_PT_doctor)

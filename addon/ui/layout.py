@@ -1,12 +1,16 @@
 """What the panels have in common."""
 
+import textwrap
+from collections.abc import Mapping
 from typing import Generic, TypeVar
 
+import bpy
 from bpy.types import Context, Operator, OperatorProperties, Panel, PropertyGroup, Scene, UILayout, bpy_struct
 
-from .context import scene_of
+from .context import scene_of, system_preferences
 
 Group = TypeVar("Group", bound=PropertyGroup)
+_PIXELS_PER_LETTER = 7
 
 
 class SidePanel(Panel, Generic[Group]):
@@ -37,6 +41,32 @@ def fields(layout: UILayout, owner: bpy_struct, *names: str) -> None:
     column = layout.column()
     for name in names:
         column.prop(owner, name)
+
+
+def captioned(layout: UILayout, caption: str) -> UILayout:
+    """The place of a value, in line with those of `fields`."""
+    row = layout.split(factor=0.4)
+    left = row.row()
+    left.alignment = "RIGHT"
+    left.label(text=caption)
+    return row
+
+
+def facts(layout: UILayout, values: Mapping[str, str]) -> None:
+    column = layout.column(align=True)
+    for name, value in values.items():
+        captioned(column, name).label(text=value, translate=False)
+
+
+def paragraph(layout: UILayout, text: str, indent: int = 0) -> None:
+    """Wrapped to the side panel's width, less `indent` letters."""
+    region = bpy.context.region
+    assert region
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    letters = region.width / (system_preferences().ui_scale * _PIXELS_PER_LETTER) - 4 - indent
+    for line in textwrap.wrap(text, max(int(letters), 12)):
+        column.label(text=line, translate=False)
 
 
 def big_row(layout: UILayout) -> UILayout:

@@ -28,8 +28,8 @@ def session():
     from octaview.ui.impostor import panels
     from octaview.ui.screen.panels import OCTAVIEW_PT_screen
 
-    OCTAVIEW_PT_screen.bl_options, panels.OCTAVIEW_PT_export.bl_options = {"DEFAULT_CLOSED"}, set()
-    for section in panels.CLASSES[2:4]:
+    OCTAVIEW_PT_screen.bl_options = {"DEFAULT_CLOSED"}
+    for section in panels.Section.__subclasses__():
         section.bl_options = set()  # open, so that they are drawn
     octaview.register()
     window, area, _ = driver["viewport"]().values()

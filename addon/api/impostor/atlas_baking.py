@@ -1,11 +1,13 @@
 """From a subject to the maps of its impostor, plain or fitted, and what a sidecar says of them."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...atlas.maps import COVERAGE, DEPTH, OCCLUSION
+from ...atlas.quality import Quality
 from ...atlas.sheet import Room
 from ...blender.bake.filling import Baked, bake_atlas
 from ...blender.bake.fitting import Source, fit_atlas
@@ -19,6 +21,8 @@ from .sizing import plan_for
 
 # In texels: a texel that the model touches reaches this far from it, once filtered.
 _CARD_MARGIN = 1.5
+# A job that is given the plain impostor from which a fit starts, and the level that it is for.
+BeforeFit = Callable[[Sidecar, Mapping[str, np.ndarray], Quality], Steps[None]]
 
 
 class BakedMaps(NamedTuple):
@@ -28,7 +32,11 @@ class BakedMaps(NamedTuple):
 
 
 def bake_maps(
-    subject: Subject, settings: BakeSettings, unit_scale: float, room: Room | None = None
+    subject: Subject,
+    settings: BakeSettings,
+    unit_scale: float,
+    room: Room | None = None,
+    before_fit: BeforeFit | None = None,
 ) -> Steps[BakedMaps]:
     plan = plan_for(subject.hull, settings, unit_scale, room) if settings.fits else None
     plain, trials = settings, None
@@ -49,6 +57,8 @@ def bake_maps(
     if DEPTH.name not in settings.maps:
         del images[DEPTH.name]
     if plan:
+        if before_fit:
+            yield from before_fit(replace(sidecar, flatness=flatness), images, settings.quality)
         source = Source(subject, framing, settings.renderer if renderer == "raster" else renderer)
         images, packed, cutoffs, record = yield from fit_atlas(
             source, images, plan.packed, settings, flatness

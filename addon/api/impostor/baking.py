@@ -32,7 +32,7 @@ from ...settings.bake import BakeSettings, ExtraKind
 from ...settings.motion import MotionSettings
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
-from .atlas_baking import bake_maps
+from .atlas_baking import BeforeFit, bake_maps
 from .destination import destination
 from .folder import ImpostorFolder
 from .handle import Impostor
@@ -61,6 +61,7 @@ def bake_steps(
     *,
     by_name: bool = True,
     room: Room | None = None,
+    before_fit: BeforeFit | None = None,
 ) -> Steps[Impostor]:
     """`bake` as a generator that yields its progress. Closing it cancels the bake.
 
@@ -93,7 +94,7 @@ def bake_steps(
                 scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
             )
             baked = yield from with_neutral_images(
-                subject, bake_maps(subject, settings, unit_scale(scene), room)
+                subject, bake_maps(subject, settings, unit_scale(scene), room, before_fit)
             )
             source, notes = {**source, "frame": subject.frame}, subject.notes
             source |= {} if source.get("sha256") else {"traits": traits_of(subject)}

@@ -1,6 +1,7 @@
 """Bake objects of the open scene, measure the impostor, and put it into that scene."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from ...steps import Steps
 from ..path_fields import field_path
 from .baking import bake_steps
 from .checking import Scores, score_steps
+from .distance_swap import Changes
+from .first_look import Onlooker, show_first_look
 from .handle import Impostor
 from .last_bake import LastBake, Placement, objects_of, rebake_place, recipe_of, remember
 from .placing import place
@@ -44,23 +47,27 @@ def scene_bake_steps(
     placement: Placement,
     name: str | None = None,
     root: Object | None = None,
+    onlooker: Onlooker | None = None,
 ) -> Steps[SceneBake]:
     root = present(select(current_layer(), objects, root).root)
-    impostor = yield from bake_steps(directory, objects, settings, name, root=root, by_name=False)
+    before_fit = partial(show_first_look, onlooker) if onlooker else None
+    impostor = yield from bake_steps(
+        directory, objects, settings, name, root=root, by_name=False, before_fit=before_fit
+    )
     scores = None if placement == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
     return SceneBake(impostor, list(dict.fromkeys([root, *objects])), settings, placement, scores)
 
 
-def rebake_steps(scene: Scene, last: LastBake) -> Steps[SceneBake]:
+def rebake_steps(scene: Scene, last: LastBake, onlooker: Onlooker | None = None) -> Steps[SceneBake]:
     directory, name = rebake_place(last)
     settings, placement = recipe_of(last)
     objects, replaces = objects_of(scene, last), last.sidecar
-    baked = yield from scene_bake_steps(directory, objects, settings, placement, name, objects[0])
+    baked = yield from scene_bake_steps(directory, objects, settings, placement, name, objects[0], onlooker)
     return baked._replace(replaces=replaces)
 
 
-def adopt(baked: SceneBake, last: LastBake, beside: Sequence[float]) -> list[str]:
-    """Add or update the impostor's objects, and make it the last bake. Gives the notes for the user.
+def adopt(baked: SceneBake, last: LastBake, beside: Sequence[float]) -> Changes:
+    """Add or update the impostor's objects, and make it the last bake. The notes include the bake's.
 
     `beside` is the direction from the source in which the placement "BESIDE" lies.
     """
@@ -70,4 +77,4 @@ def adopt(baked: SceneBake, last: LastBake, beside: Sequence[float]) -> list[str
         impostor, objects, settings.quality, towards, replaces=replaces, in_place=placement == "IN_PLACE"
     )
     remember(last, impostor, objects, settings, placement)
-    return [*impostor.notes, *changes.notes]
+    return changes._replace(notes=[*impostor.notes, *changes.notes])

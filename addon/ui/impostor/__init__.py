@@ -1,8 +1,8 @@
-"""The "Impostor" and "Export" sections of the side panel, their operators and the viewport preview."""
+"""The "Impostor" panel, its operators and the viewport preview."""
 
 import bpy
 
-from . import bake, controls, motion, panels, presets, preview, result, state, upkeep
+from . import bake, controls, last_panel, motion, panels, presets, preview, result, state, swap_panel, upkeep
 
 _CLASSES = (
     *state.CLASSES,
@@ -10,7 +10,11 @@ _CLASSES = (
     *bake.CLASSES,
     *result.CLASSES,
     *presets.CLASSES,
-    *panels.CLASSES,
+    panels.OCTAVIEW_PT_impostor,  # its sections follow in their order
+    last_panel.OCTAVIEW_PT_impostor_result,
+    panels.OCTAVIEW_PT_impostor_settings,
+    panels.OCTAVIEW_PT_impostor_advanced,
+    swap_panel.OCTAVIEW_PT_impostor_swap,
     *controls.CLASSES,
 )
 _MODULES = (state, presets, preview, upkeep)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from bpy import props
 from bpy.types import Context, Operator, SpaceView3D
+from mathutils import Vector
 
+from ...api.impostor.first_look import Onlooker
 from ...api.impostor.last_bake import Placement
 from ...api.impostor.scene_baking import SceneBake, adopt, output_folder, rebake_steps, scene_bake_steps
 from ...api.path_fields import path_property
@@ -17,6 +19,8 @@ from ...steps import Steps
 from ..context import has_selection, scene_of, selection
 from ..properties import given_values, properties_for
 from ..running import StepsOperator
+from .first_look import forget_first_look, keep_first_look
+from .landing import Clearing
 from .state import PLACES, bake_panel, forget_icons, panel_values
 
 
@@ -31,11 +35,24 @@ def has_last_bake(operator: type[Operator], context: Context) -> bool:
 class BakeOperator(StepsOperator[SceneBake]):
     bl_options = {"UNDO"}
 
+    @property
+    def onlooker(self) -> Onlooker | None:
+        """A script has no panel to look at."""
+        return keep_first_look if self.options.is_invoke else None
+
+    def cancel(self, context: Context) -> None:
+        super().cancel(context)
+        forget_first_look()
+
     def show(self, context: Context, result: SceneBake) -> None:
         impostor, last = result.impostor, bake_panel(scene_of(context)).last
         viewport = context.space_data if isinstance(context.space_data, SpaceView3D) else None
-        right = viewport.region_3d.view_matrix[0] if viewport and viewport.region_3d else (1, 0)
-        notes = adopt(result, last, beside=(right[0], right[1], 0))
+        clearing, sidecar = Clearing.of(context.area) if viewport and context.area else None, impostor.sidecar
+        center, known = Vector(sidecar.center), set(scene_of(context).objects)
+        source = Vector(sidecar.pivot) + center
+        objects, notes = adopt(result, last, clearing.roomier_side(source)[:] if clearing else (1, 0, 0))
+        if clearing and (added := [obj.location + center for obj in objects if obj not in known]):
+            clearing.bring_in([source, *added], sidecar.radius)
         if result.placement != "NONE" and viewport and viewport.shading.type == "SOLID":
             viewport.shading.type = "MATERIAL"  # solid shading would show only its grey shell
         last.notes, last.summary = "\n".join(notes), json.dumps(_facts(result))
@@ -102,7 +119,7 @@ class OCTAVIEW_OT_bake(BakeOperator):
         )
         folder = output_folder(self.directory or panel.directory)
         objects = selection(context)
-        return scene_bake_steps(folder, objects, settings, self.place)
+        return scene_bake_steps(folder, objects, settings, self.place, onlooker=self.onlooker)
 
 
 class OCTAVIEW_OT_rebake(BakeOperator):
@@ -117,7 +134,7 @@ class OCTAVIEW_OT_rebake(BakeOperator):
 
     def steps(self, context: Context) -> Steps[SceneBake]:
         scene = scene_of(context)
-        return rebake_steps(scene, bake_panel(scene).last)
+        return rebake_steps(scene, bake_panel(scene).last, self.onlooker)
 
 
 CLASSES = (OCTAVIEW_OT_bake, OCTAVIEW_OT_rebake)

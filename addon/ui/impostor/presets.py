@@ -1,11 +1,12 @@
 """Choose, save and remove presets."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
 from bpy import props
-from bpy.types import Context, Event, Scene
+from bpy.types import Context, Event, Scene, UILayout
 
 from ...errors import OctaviewError
 from ...settings import presets
@@ -17,7 +18,7 @@ from ..properties import title
 from .library import library_panel
 from .motion import assign_motion
 from .sprites import sprite_panel, sprite_values
-from .state import bake_panel, panel_settings, set_panel
+from .state import bake_panel, panel_settings, panel_values, set_panel
 
 _PACKAGE = __name__.removesuffix(".ui.impostor.presets")
 
@@ -50,6 +51,7 @@ class OCTAVIEW_OT_use_preset(_PresetOperator):
             library_panel(scene).share = share
         if presets.has_sprites(name):
             assign_motion(sprite_panel(scene), presets.sprite_settings(name), "ACTIONS")
+        _remember(scene, name)
 
 
 class OCTAVIEW_OT_save_preset(_PresetOperator):
@@ -67,6 +69,7 @@ class OCTAVIEW_OT_save_preset(_PresetOperator):
     def act(self, scene: Scene, name: str) -> None:
         sprites = SpriteSettings.from_values(sprite_values(sprite_panel(scene)))
         path = presets.save_preset(name, panel_settings(scene), library_panel(scene).share, sprites)
+        _remember(scene, path.stem)
         self.report({"INFO"}, f"Saved {path}")
 
 
@@ -85,6 +88,31 @@ class OCTAVIEW_OT_remove_preset(_PresetOperator):
         presets.remove_preset(name)
 
 
+def _remember(scene: Scene, name: str) -> None:
+    panel = bake_panel(scene)
+    panel.preset_name, panel.preset_values = _shown(name), _values_as_text(scene)
+
+
+def _values_as_text(scene: Scene) -> str:
+    return json.dumps(panel_values(bake_panel(scene)), default=sorted)
+
+
+def _shown(name: str) -> str:
+    return title(name) if presets.is_built_in(name) else name
+
+
+def preset_label(scene: Scene) -> str:
+    """The preset that was last used or saved, and whether the settings have changed since."""
+    panel = bake_panel(scene)
+    if not panel.preset_name:
+        return "Choose..."
+    return panel.preset_name + ("" if panel.preset_values == _values_as_text(scene) else " (changed)")
+
+
+def draw_presets(layout: UILayout) -> None:
+    layout.popover("OCTAVIEW_PT_presets", text=preset_label(scene_of(bpy.context)), translate=False)
+
+
 class OCTAVIEW_PT_presets(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "HEADER"
@@ -96,7 +124,7 @@ class OCTAVIEW_PT_presets(bpy.types.Panel):
         column.emboss = "PULLDOWN_MENU"
         for name in presets.preset_files():
             row, own = column.row(align=True), not presets.is_built_in(name)
-            use = row.operator("octaview.use_preset", text=name if own else title(name), translate=False)
+            use = row.operator("octaview.use_preset", text=_shown(name), translate=False)
             pass_arguments(use, preset=name)
             if own:
                 pass_arguments(row.operator("octaview.remove_preset", text="", icon="REMOVE"), preset=name)

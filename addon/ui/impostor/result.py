@@ -52,7 +52,7 @@ class OCTAVIEW_OT_export(StepsOperator[Baked]):
     @classmethod
     def poll(cls, context: Context) -> bool:
         if not bake_panel(scene_of(context)).target:
-            cls.poll_message_set("No target is chosen. Choose one or more above")
+            cls.poll_message_set("No target is chosen. Choose one or more under Impostor > Target")
             return False
         return has_last_bake(cls, context)
 

@@ -113,7 +113,7 @@ class OCTAVIEW_PT_sprites(_Panel):
 
 
 class OCTAVIEW_PT_sprites_advanced(_Panel):
-    bl_label = "Advanced"
+    bl_label = "More Settings"
     bl_parent_id = "OCTAVIEW_PT_sprites"
 
     def fill(self, layout: UILayout, panel: OctaviewSpriteSettings) -> None:

@@ -11,6 +11,7 @@ from ...api.impostor.last_bake import Placement
 from ...api.path_fields import path_property
 from ...settings.bake import PLAIN_GRID, PLAIN_SIZE, BakeSettings, Layout, Quality, Target
 from ..properties import optional_property, properties_for, values_of
+from .first_look import forget_first_look
 from .motion import MotionGroup, assign_motion, motion_property, motion_values
 
 PLACES = [
@@ -97,6 +98,7 @@ class OctaviewBakeSettings(MotionGroup):
             subtype="DISTANCE",
             options=set(),
         ),
+        **{name: props.StringProperty(options={"HIDDEN"}) for name in ("preset_name", "preset_values")},
         "last": props.PointerProperty(type=OctaviewLastBake),
     }
     if TYPE_CHECKING:
@@ -115,6 +117,8 @@ class OctaviewBakeSettings(MotionGroup):
         place: Placement
         preview: bool
         swap_distance: float
+        preset_name: str
+        preset_values: str  # JSON: the settings as that preset left them
         last: OctaviewLastBake
 
 
@@ -158,5 +162,6 @@ def register() -> None:
 
 
 def unregister() -> None:
+    forget_first_look()
     bpy.utils.previews.remove(_previews.pop())
     delattr(Scene, _SCENE_PROPERTY)

@@ -24,7 +24,8 @@ class _Section(_Panel):
 
 
 class OCTAVIEW_PT_screen(_Panel):
-    bl_label = "Screen positions"
+    bl_label = "Screen Positions"
+    bl_order = 1
 
     def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
         layout.row().prop(panel, "source", expand=True)
