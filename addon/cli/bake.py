@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import argparse
-import os
-import sys
-from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import TextIO
 
-from ..batch.job_template import TASK_COMMAND, read_task, require_own_template, write_template
+from ..batch.job_template import BAKE_JOB, read_task, write_template
 from ..batch.run import Batch
 from ..batch.sharing import batch_kind
 from ..errors import UsageError
+from ..formats.farm_job import require_own_template
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
 from ..settings.presets import bake_settings, batch_settings
 from ..steps import finish
 from .batch_progress import BatchPrinter
 from .batches import add_inputs, add_library_options, assets_of, run_batch, worker_command
+from .farm import add_job_template, program, report_template
 from .options import add_settings, given_settings
 
 
@@ -27,20 +25,8 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser("bake", help="bake impostor atlases")
     add_inputs(parser, "impostor")
     add_settings(parser, BakeSettings)
-    add_library_options(parser).add_argument(
-        "--job-template",
-        type=Path,
-        metavar="FILE",
-        help="bake nothing; write an Open Job Description template",
-    )
+    add_job_template(add_library_options(parser), subparsers, BAKE_JOB, run_task)
     parser.set_defaults(run=run)
-
-    task = subparsers.add_parser(TASK_COMMAND, help="bake one asset of a job template, as its scheduler does")
-    task.add_argument("tasks", type=Path, help="the file that the template embeds")
-    task.add_argument("number", type=int, help="of the asset, from 1")
-    task.add_argument("library", type=Path, help="the folder of the assets")
-    task.add_argument("output", type=Path, help="gets the impostor's folder")
-    task.set_defaults(run=run_task)
 
 
 def run(arguments: argparse.Namespace, results: TextIO) -> int:
@@ -81,19 +67,8 @@ def _write_job(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> 
         batch.on_outcome = printer.outcome
         assets = finish(batch.plan(), printer.progress)
     if assets:
-        program = _program()
         write_template(
-            arguments.job_template, assets, batch.directory, batch.settings, batch.options, program
+            arguments.job_template, assets, batch.directory, batch.settings, batch.options, program()
         )
-        print(f"Wrote a job with {len(assets)} {'tasks' if len(assets) > 1 else 'task'}.", file=sys.stderr)
-        print(arguments.job_template.absolute(), file=results)
+        report_template(arguments.job_template, len(assets), results)
     return int(bool(batch.outcomes))
-
-
-def _program() -> Sequence[str]:
-    """How this command line was started."""
-    if launcher := os.environ.get("OCTAVIEW_PROGRAM"):
-        return [launcher]
-    import bpy
-
-    return [bpy.app.binary_path, "--command", "octaview"]

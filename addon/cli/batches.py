@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import re
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -22,6 +20,7 @@ from ..settings.batch import BatchSettings
 from ..settings.presets import preset_files
 from ..steps import finish
 from .batch_progress import BatchPrinter, failure_line
+from .farm import add_shard, let_schedulers_cancel
 from .options import add_settings
 
 
@@ -44,7 +43,7 @@ def add_library_options(parser: argparse.ArgumentParser, *left_out: str) -> argp
     add_settings(library, BatchSettings, *left_out)
     library.add_argument("--verbose", action="store_true", help="show what Blender prints")
     farm = library.add_mutually_exclusive_group()
-    farm.add_argument("--shard", type=_shard, metavar="K/N", help="take every Nth file by name, from the Kth")
+    add_shard(farm, "file by name")
     return farm
 
 
@@ -61,15 +60,8 @@ def worker_command(arguments: argparse.Namespace) -> Callable[[], Sequence[str]]
     return arguments.launcher or _worker_like_this_blender
 
 
-def _shard(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise argparse.ArgumentTypeError(f"'{text}' is no shard. Write it like 3/20, counting from 1.")
-    return int(match[1]), int(match[2])
-
-
 def run_batch(batch: Batch, arguments: argparse.Namespace, results: TextIO) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # how a scheduler cancels
+    let_schedulers_cancel()
     with closing(BatchPrinter(batch, results)) as printer, ExitStack() as stack:
         if arguments.launcher and batch.settings.renderer != "cycles":
             batch.command = lambda: stack.enter_context(self_testing(arguments.launcher()))

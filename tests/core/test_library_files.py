@@ -20,9 +20,9 @@ from octaview.files.names import safe_name
 from octaview.files.png import encode_png
 from octaview.files.staging import recover, staging_in
 from octaview.formats.impostor import sources
-from octaview.formats.impostor.digests import digest, reference_digests
 from octaview.formats.impostor.folder_names import IMPOSTORS
 from octaview.formats.impostor.sidecar import Sidecar, read_sidecar
+from octaview.formats.models.digests import digest, reference_digests
 from octaview.settings.bake import BakeSettings
 from octaview.settings.batch import BatchSettings
 

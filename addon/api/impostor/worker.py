@@ -14,8 +14,8 @@ from ...blender.gpu.context import look_ahead
 from ...blender.scene.members import find_objects
 from ...blender.scene.opening import open_asset
 from ...blender.typed import current_scene
-from ...formats.impostor.digests import digest, reference_digests
 from ...formats.impostor.sources import Asset, source_record
+from ...formats.models.digests import digest, reference_digests
 from ...settings.bake import BakeSettings
 from ...settings.sprites import SpriteSettings
 from ...steps import Progress, Steps

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import asdict, dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from ...files.names import SIDECAR_SUFFIX
 from ...files.ownership import is_intact
 from ...files.places import place_record
+from ...files.version import version
 from ...settings.bake import BakeSettings, Target
 from ...settings.declaration import Settings
-from .digests import digest
+from ..models.digests import digest
 from .sidecar import Index, Sidecar
 
 # "objects" stands for some that were named.
@@ -42,18 +41,6 @@ class Asset:
 
 def sidecar_path(directory: Path, name: str) -> Path:
     return directory / name / (name + SIDECAR_SUFFIX)
-
-
-@cache
-def version() -> str:
-    package = Path(__file__).parents[2]
-    # Inside the package in the zip, beside it in a checkout, and absent after pip.
-    for manifest in (package / "blender_manifest.toml", package.parent / "blender_manifest.toml"):
-        if manifest.is_file():
-            return re.findall(r'(?m)^version = "(.+)"', manifest.read_text(encoding="utf-8"))[0]
-    from importlib import metadata
-
-    return next(iter(metadata.distributions(name="octaview", path=[str(package.parent)]))).version
 
 
 def source_record(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...atlas.clips import Clip
-from ..impostor.sources import version
+from ...files.version import version
 
 FORMAT = 1
 Pair = tuple[int, int]

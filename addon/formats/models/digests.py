@@ -1,4 +1,4 @@
-"""Digests of the files that a bake reads, which tell whether it is up to date."""
+"""Digests of the files that a job reads, which tell whether its output is up to date."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...files.places import relative_path
-from ..models.finding import ANYWHERE, namesakes
+from .finding import ANYWHERE, namesakes
 
 # What point caches, oceans, fluids and Geometry Nodes write into their folders.
 _CACHES = (
