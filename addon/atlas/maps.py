@@ -22,7 +22,7 @@ class Map:
     name: str  # in settings, sidecars and file names
     help: str
     channels: tuple[str, ...]  # none for one that is baked into another map, and has no file
-    written: Literal["always", "where it emits", "on request", "by a fit"]
+    written: Literal["always", "where it emits", "on request", "afterwards"]
     is_srgb: bool = False
     is_sampled: bool = True  # whether the shader reads it
     texel_bytes: int = 4  # in an engine's memory, where three channels take the room of four
@@ -52,9 +52,9 @@ LIT = Map(
 )
 PREVIEW = Map(
     "preview",
-    "One true picture, as a fitted atlas is not for looking at",
+    "One lit picture, to look at",
     (*_RGB, "opacity"),
-    "by a fit",
+    "afterwards",
     is_srgb=True,
     is_sampled=False,
 )

@@ -52,16 +52,19 @@ def _card(entry: dict[str, Any], sidecar: Sidecar) -> str:
     folder = Path(entry["sidecar"]).parent.name
     links = {kind: quote(f"{folder}/{name}") for kind, name in sidecar.maps.items()}
     layout = sidecar.atlas_layout
+    picture = quote(f"{folder}/{sidecar.picture}")
     grid, (row, column) = (
-        (1, (0, 0)) if sidecar.packed else (layout.grid, layout.row_and_column(layout.front_cell))
+        (1, (0, 0))
+        if sidecar.packed or sidecar.preview
+        else (layout.grid, layout.row_and_column(layout.front_cell))
     )
     size = f"fitted, {sidecar.mebibytes:.3g} MiB" if sidecar.packed else f"{sidecar.size} px"
     size += f" of {escape(sidecar.shared)}" if sidecar.shared else ""
     cells = layout.cells_in_words("&times;")
     maps = " ".join(f'<a href="{link}">{escape(kind)}</a>' for kind, link in links.items())
     return (
-        f'<figure><a class="frame" href="{links[sidecar.picture]}">'
-        f'<img src="{links[sidecar.picture]}" alt="" loading="lazy" '
+        f'<figure><a class="frame" href="{picture}">'
+        f'<img src="{picture}" alt="" loading="lazy" '
         f'style="--grid:{grid};--column:{column};--row:{row}"></a>'
         f"<figcaption><b>{escape(entry['name'])}</b>"
         f'<span title="{escape(entry["file"])}">{_source(entry)}</span>'

@@ -157,7 +157,7 @@ def test_a_rerun_follows_the_fit(run, tmp_path):
     assert again(target=["godot"], quality="best") == ("baked", "best")
     assert again(renderer="raster") == ("baked", "best")  # the game still uses it
     assert again(renderer="raster", fit="off") == ("baked", None)
-    assert not list(tmp_path.glob("out/*/*preview*"))
+    assert "preview" not in api.Impostor.open(*tmp_path.glob("out/*/*.octaview.json")).sidecar.maps
 
 
 def lit_mean(objects, baked):

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...atlas.clips import MOST_CLIPS, usual_poses
-from ...atlas.maps import ALBEDO, COVERAGE, DEPTH, PREVIEW
+from ...atlas.maps import COVERAGE, DEPTH, PREVIEW
 from ...blender.bake.extras import ExtrasFinder
 from ...blender.bake.filling import bake_atlas
 from ...blender.bake.motion.poses import MotionReader, Pose
@@ -18,6 +18,7 @@ from ...core.impostor import planning
 from ...core.impostor.cutoffs import packed_cutoffs
 from ...core.impostor.figures import common_hull, placed
 from ...core.impostor.pose_sheet import PoseMaps
+from ...core.impostor.preview import preview_of
 from ...errors import OctaviewError, listed
 from ...formats.impostor.sidecar import Sidecar
 from ...settings.bake import BakeSettings
@@ -70,7 +71,7 @@ def bake_poses(performance: Performance, settings: BakeSettings, unit_scale: flo
         del images[DEPTH.name]
         maps.add(number, images, strength)
         if not (first and first[0].preview[..., 3].any()):
-            preview = images[ALBEDO.name][plan.layout.window(plan.layout.front_cell)].copy()
+            preview = preview_of(images, plan.layout)
             first[:] = [_BakedPose(described(baked, pose.subject, plain), baked.reason, flatness, preview)]
 
     yield from performance.each("Rendering poses", bake)

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...atlas.maps import COVERAGE, DEPTH, OCCLUSION
+from ...atlas.maps import COVERAGE, DEPTH, OCCLUSION, PREVIEW
 from ...atlas.quality import Quality
 from ...atlas.sheet import Room
 from ...blender.bake.filling import Baked, bake_atlas
 from ...blender.bake.fitting import Source, fit_atlas
 from ...blender.bake.subject import Subject
 from ...core.impostor.cutoffs import alpha_cutoffs
+from ...core.impostor.preview import preview_of
 from ...core.impostor.proxies import cut_out_card, shell_planes
 from ...formats.impostor.sidecar import Sidecar
 from ...settings.bake import BakeSettings
@@ -66,6 +67,7 @@ def bake_maps(
         sidecar = replace(sidecar, packed=packed, fit=record)
     else:
         sidecar = replace(sidecar, flatness=flatness)
+        images[PREVIEW.name] = preview_of(images, framing.layout, settings.alpha)
         covered_share = coverage / 255 / framing.layout.size**2
         cutoffs = alpha_cutoffs(
             images[COVERAGE.map][..., COVERAGE.index], covered_share, framing.layout.mip_levels

@@ -99,13 +99,10 @@ def bake_steps(
             source, notes = {**source, "frame": subject.frame}, subject.notes
             source |= {} if source.get("sha256") else {"traits": traits_of(subject)}
         source |= {"left_out": subject.left_out} if subject.left_out else {}
-        sidecar = replace(
-            baked.sidecar, maps={kind: map_file(folder.name, kind) for kind in baked.images}, source=source
-        )
+        files = {kind: map_file(folder.name, kind) for kind in baked.images}
+        sidecar = replace(baked.sidecar.with_files(files), source=source)
         for done, (kind, image) in enumerate(baked.images.items()):
-            yield from write_map(
-                staging / sidecar.maps[kind], image, Progress("Writing", done, len(baked.images))
-            )
+            yield from write_map(staging / files[kind], image, Progress("Writing", done, len(baked.images)))
         if (room or folder.needs_mesh) and not settings.moves:
             mesh, pivot = staging / mesh_file(folder.name), subject.pivot - subject.origin
             try:

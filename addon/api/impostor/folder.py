@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...atlas.maps import ALBEDO, baked_maps, map_file
+from ...atlas.maps import ALBEDO, PREVIEW, baked_maps, map_file
 from ...errors import OctaviewError
 from ...files.json_file import encode_object, read_object
 from ...files.names import mesh_file
@@ -39,7 +39,7 @@ class ImpostorFolder(OutputFolder):
         """Gives the folder for the new maps. What stands in the way is refused here, before any work."""
         self._begin_bake(settings)
         self._require_own_sidecar()
-        maps = [map_file(self.name, each.name) for each in baked_maps(settings.maps, emits=True)]
+        maps = [map_file(self.name, each.name) for each in (*baked_maps(settings.maps, emits=True), PREVIEW)]
         maps += [mesh_file(self.name)] if self.needs_mesh else []
         self._require_free(maps)
         if settings.fits or settings.moves:

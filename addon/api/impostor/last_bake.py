@@ -66,7 +66,7 @@ def remember(
 ) -> None:
     """`objects` has the root first."""
     sidecar = impostor.sidecar
-    last.sidecar, last.albedo = str(impostor.path), str(impostor.map_path(sidecar.picture))
+    last.sidecar, last.albedo = str(impostor.path), str(impostor.path.parent / sidecar.picture)
     last.blend = bpy.data.filepath
     last.recipe = json.dumps({"settings": asdict(settings), "place": placement, **_describe(objects)})
     last.radius, last.frame_texels = sidecar.radius, sidecar.atlas_layout.cell_texels

@@ -21,6 +21,7 @@ from ...core.impostor.fitting.schedule import Fit, example_count
 from ...core.impostor.fitting.slots import Slots, compressed
 from ...core.impostor.framing import Framing
 from ...core.impostor.layers import Layers
+from ...core.impostor.preview import preview_of
 from ...core.impostor.repacking import laid_out, to_slots
 from ...core.impostor.scores import Picture, Score
 from ...settings.bake import BakeSettings, RendererChoice
@@ -75,7 +76,7 @@ def fit_atlas(
 ) -> Steps[FittedAtlas]:
     """`plain` holds the maps of the source's framing, and is emptied to save memory."""
     framing, layout, level = source.framing, source.framing.layout, QUALITIES[settings.quality]
-    preview = plain[ALBEDO.name][layout.window(layout.front_cell)].copy()
+    preview = preview_of(plain, layout)
     pictures, packed = yield from _packed(plain, framing, packed)
     covered = float(pictures[COVERAGE.map][:, COVERAGE.index].mean()) / 255
     slots = Slots.of_pictures({name: pictures.pop(name) for name in MEASURED_MAPS}, packed)

@@ -38,7 +38,18 @@ T = TypeVar("T")
 
 PLAIN_FORMAT, PACKED_FORMAT = 1, 2
 # The keys that say where an impostor came from and what we wrote, and not how it is drawn.
-BOOKKEEPING = ("mesh", "shared", "targets", "qualities", "trials", "fit", "source", "written", "checksum")
+BOOKKEEPING = (
+    "preview",
+    "mesh",
+    "shared",
+    "targets",
+    "qualities",
+    "trials",
+    "fit",
+    "source",
+    "written",
+    "checksum",
+)
 # What a sidecar that leaves them out is drawn with.
 DEFAULT_CUTOFF = 0.5
 DEFAULT_EMISSION_STRENGTH = 1.0
@@ -97,6 +108,7 @@ class Sidecar(Index):
     shell: list[list[float]] | None = None
     switch_distance: float | None = None
     screen_size: float | None = None
+    preview: str | None = None  # its file. A packed atlas has it among its maps.
     mesh: str | None = None  # the file of the near mesh
     shared: str | None = None  # the name of the set whose maps it shares
     targets: dict[Target, list[str]] | None = None
@@ -154,8 +166,14 @@ class Sidecar(Index):
 
     @property
     def picture(self) -> str:
-        """The map that shows a person what the impostor is of."""
-        return PREVIEW.name if PREVIEW.name in self.maps else ALBEDO.name
+        """The file that shows a person what the impostor is of."""
+        return self.preview or self.maps.get(PREVIEW.name) or self.maps[ALBEDO.name]
+
+    def with_files(self, files: dict[str, str]) -> Sidecar:
+        """From a bake's files by kind. A plain atlas's maps are all of one size, so its preview is apart."""
+        maps = dict(files)
+        preview = None if self.packed else maps.pop(PREVIEW.name)
+        return replace(self, maps=maps, preview=preview)
 
     @property
     def emits(self) -> bool:
@@ -201,7 +219,7 @@ class Sidecar(Index):
         return checksum_of({name: value for name, value in asdict(self).items() if value != defaults[name]})
 
     def baked_files(self) -> list[str]:
-        return [*self.maps.values(), *filter(None, [self.mesh])]
+        return [*self.maps.values(), *filter(None, [self.preview, self.mesh])]
 
     @property
     def emission_factor(self) -> float:
@@ -303,6 +321,7 @@ RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
             and all(_is_inside_folder(file) and isinstance(each, str) for file, each in value.items())
         ),
     ),
+    "preview": ("the name of a file in its folder", _is_inside_folder),
     "mesh": ("the name of a file in its folder", _is_inside_folder),
     "shared": ("the name of a set", lambda value: isinstance(value, str) and value == safe_name(value)),
     "checksum": ("text", lambda value: isinstance(value, str)),
