@@ -9,6 +9,7 @@ import pytest
 from octaview import api
 from octaview.blender.bake.forecast import forecast
 from octaview.settings.presets import bake_settings
+from octaview.ui.impostor.presets import preset_label
 
 
 @pytest.fixture
@@ -33,6 +34,24 @@ def test_a_saved_preset_serves_the_panel_and_the_api(scene, tmp_path, monkeypatc
             operator(preset="mobile")
     bpy.ops.octaview.remove_preset(preset="내 나무")
     assert not list(tmp_path.rglob("*.json"))
+
+
+def test_the_panel_names_its_preset_and_keeps_its_target(scene):
+    panel = scene.octaview_bake
+    assert preset_label(scene) == "Choose..."
+    panel.target = {"godot", "unity"}
+    bpy.ops.octaview.use_preset(preset="foliage")
+    assert (preset_label(scene), panel.target) == ("Foliage", {"godot", "unity"})
+    panel.samples += 1
+    assert preset_label(scene) == "Foliage (changed)"
+    bpy.ops.octaview.use_preset(preset="threejs")
+    assert (preset_label(scene), panel.target) == ("three.js", {"threejs"})
+
+
+def test_no_two_sections_of_the_tab_have_one_name():
+    panels = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("OCTAVIEW_PT_")]
+    labels = [panel.bl_label.casefold() for panel in panels if panel.bl_region_type == "UI"]
+    assert len(set(labels)) == len(labels) > 10
 
 
 def test_settings_and_relative_paths_survive_saving(cube, scene, tmp_path):

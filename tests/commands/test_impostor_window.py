@@ -30,6 +30,24 @@ def test_one_click_adds_the_impostor_while_the_window_stays_alive(report):
     assert unlit < 15 and unlit < lit
 
 
+def test_the_impostor_lands_in_sight_beside_its_source(report):
+    landed = report["landed"]
+    for one, other in (sorted(landed[:2]), sorted(landed[2:])):
+        assert 0 < one[0] < one[1] < other[0] < other[1] < 1
+        assert other[1] - one[0] > 0.6
+
+
+def test_the_panel_shows_the_tree_while_it_is_fitted(folder, report):
+    def leaves(name):
+        red, green, blue = (
+            screen(folder / f"{name}.xwd", HEIGHT)[:600, 700:940].astype(int).transpose(2, 0, 1)
+        )
+        return ((green > red + 15) & (green > blue + 25)).sum()
+
+    assert leaves("fitting") > leaves("fit cancelled") + 1500
+    assert report["fit cancelled"] == [report["start"], False]
+
+
 def test_undo_and_redo(report):
     assert (report["undone"], report["redone"]) == (report["start"], report["baked"])
 

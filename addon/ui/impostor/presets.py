@@ -46,7 +46,11 @@ class OCTAVIEW_OT_use_preset(_PresetOperator):
     __annotations__ = {"preset": props.StringProperty(name="Preset")}
 
     def act(self, scene: Scene, name: str) -> None:
-        set_panel(bake_panel(scene), presets.bake_settings(name))
+        panel = bake_panel(scene)
+        target = panel.target
+        set_panel(panel, presets.bake_settings(name))
+        if presets.is_built_in(name) and not panel.target:  # it says what the model is, not where it goes
+            panel.target = target
         if share := presets.batch_settings(name).share:
             library_panel(scene).share = share
         if presets.has_sprites(name):

@@ -98,7 +98,8 @@ class OctaviewBakeSettings(MotionGroup):
             subtype="DISTANCE",
             options=set(),
         ),
-        **{name: props.StringProperty(options={"HIDDEN"}) for name in ("preset_name", "preset_values")},
+        "preset_name": props.StringProperty(description="The preset that was last used or saved"),
+        "preset_values": props.StringProperty(description="The settings as that preset left them, in JSON"),
         "last": props.PointerProperty(type=OctaviewLastBake),
     }
     if TYPE_CHECKING:
@@ -118,7 +119,7 @@ class OctaviewBakeSettings(MotionGroup):
         preview: bool
         swap_distance: float
         preset_name: str
-        preset_values: str  # JSON: the settings as that preset left them
+        preset_values: str
         last: OctaviewLastBake
 
 
