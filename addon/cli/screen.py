@@ -36,7 +36,9 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
         "all that renders for COCO and YOLO, or where no geometry is selected)",
     )
     project.add_argument(
-        "--format", choices=list(POSITION_FORMATS), help="default: json or csv if -o ends so, else table"
+        "--format",
+        choices=list(POSITION_FORMATS),
+        help="default: by the ending of -o (.json, .csv, .nk, .setting), else table",
     )
     project.add_argument(
         "--points-file", type=Path, metavar="CSV", help="project this file's name,x,y,z rows"
@@ -63,7 +65,10 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 
     camera = _add_command(subparsers, "camera", "the camera for Unreal, OpenCV or a graphics API", _camera)
     camera.add_argument(
-        "--format", choices=list(CAMERA_FORMATS), required=True, help="each is written as JSON"
+        "--format",
+        choices=list(CAMERA_FORMATS),
+        required=True,
+        help="fbx is for Sequencer and needs -o; the others are JSON",
     )
     add_settings(camera, MatrixSettings)
 
@@ -80,7 +85,10 @@ def _add_command(
         "--camera", metavar="NAME", help="default: the active camera, or the timeline markers'"
     )
     parser.add_argument(
-        "--frames", type=_frames, metavar="A-B", help="a frame, a range or 'all' (default: the saved frame)"
+        "--frames",
+        type=_frames,
+        metavar="A-B",
+        help="a frame, a range or 'all' (default: the saved frame; all for compositing and FBX)",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument(

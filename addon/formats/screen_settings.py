@@ -6,29 +6,48 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from ..errors import UsageError
-from ..settings.declaration import Settings, setting
+from ..settings.declaration import LAST_FRAME, Settings, setting
 
 if TYPE_CHECKING:  # the launcher imports this module, perhaps without numpy
     from ..core.camera.clip_space import Api, Vectors
     from ..core.camera.viewports import SplitScreen
     from ..core.screen.positions import Coords
 
-PositionFormat = Literal["table", "json", "csv", "coco", "yolo"]
-CameraFormat = Literal["unreal", "opencv", "matrices"]
-PointKind = Literal["origins", "centers", "vertices", "bones", "instances", "corners"]
+PositionFormat = Literal["table", "json", "csv", "coco", "yolo", "after-effects", "nuke", "fusion"]
+CameraFormat = Literal["unreal", "opencv", "matrices", "fbx"]
+PointKind = Literal["origins", "centers", "vertices", "bones", "instances", "corners", "pins"]
 DecimalMark = Literal["auto", "point", "comma"]
 
+# A .blend stores the place of a format in these, so new ones go last.
 POSITION_FORMATS = {
     "table": "Aligned text, for reading",
     "json": "Every value, for scripts",
     "csv": "One row for each point and frame, for spreadsheets",
     "coco": "Boxes as a COCO detection data set",
     "yolo": "Boxes as YOLO labels, one file for each frame",
+    "after-effects": "Points or corner pins as keyframe data, to paste onto layers",
+    "nuke": "Points as a Tracker, or corner pins as CornerPin nodes",
+    "fusion": "Points or corner pins as tools, for Fusion and DaVinci Resolve",
 }
 CAMERA_FORMATS = {
     "unreal": "Location, rotator, field of view and filmback",
     "opencv": "K, R and t",
     "matrices": "View and projection matrices",
+    "fbx": "A baked camera with its lens, focus and cuts, for Unreal's Sequencer",
+}
+COMPOSITING_FORMATS = ("after-effects", "nuke", "fusion")
+# What each format's file holds, and the suffixes that say so. The first is the usual one.
+FILE_CONTENTS = {
+    "table": ("a table", ".txt", ".table"),
+    "json": ("JSON", ".json"),
+    "csv": ("CSV", ".csv"),
+    "coco": ("COCO's JSON", ".json", ".coco"),
+    "yolo": ("YOLO labels", ".txt", ".yolo"),
+    "after-effects": ("After Effects' keyframe data", ".txt"),
+    "nuke": ("a Nuke script", ".nk"),
+    "fusion": ("Fusion's tools", ".setting"),
+    **dict.fromkeys(("unreal", "opencv", "matrices"), ("JSON", ".json")),
+    "fbx": ("FBX", ".fbx"),
 }
 KINDS_WITH_BOXES = ("origins", "centers", "instances")
 
@@ -59,6 +78,16 @@ class ProjectSettings(Settings):
             "bones": "The head and tail of every bone",
             "instances": "The origin and box of every instance",
             "corners": "The eight corners of each object's 3D box",
+            "pins": "Corner pins: the four corners of each flat mesh, or four empties",
+        },
+    )
+    pin_order: Literal["upright", "own"] = setting(
+        "upright",
+        "Corner Order",
+        "Which corner of a pin is the upper left, for the whole shot",
+        choices={
+            "upright": "So that a picture stands upright where the camera first sees the pin",
+            "own": "As a mesh's UV map lays a picture on it; empties clockwise from the upper left",
         },
     )
     group: Literal["auto", "none", "parents", "collections"] = setting(
@@ -101,6 +130,12 @@ class ProjectSettings(Settings):
     )
     indicators: bool = setting(
         False, "Edge Indicators", "Give the position and angle of an arrow for each point that is off screen"
+    )
+    frame_offset: int = setting(
+        0,
+        "Frame Offset",
+        "Added to the frame numbers for After Effects and Fusion, which start at 0, and for Nuke",
+        limits=(-LAST_FRAME, LAST_FRAME),
     )
     points_space: Literal["blender", "unreal"] = setting(
         "blender",

@@ -122,9 +122,9 @@ def test_a_suffix_that_promises_another_format_is_refused(cube, tmp_path, name, 
 
 def test_so_it_is_for_cameras_and_reports(cube, tmp_path):
     with pytest.raises(UsageError, match=r"End the name with \.json"):
-        api.export_camera(output=tmp_path / "cam.fbx")
+        api.export_camera("unreal", output=tmp_path / "cam.fbx")
     with pytest.raises(RuntimeError, match="promises"):
-        bpy.ops.octaview.export_camera(filepath=str(tmp_path / "cam.fbx"))
+        bpy.ops.octaview.export_camera(filepath=str(tmp_path / "cam.abc"))
     with pytest.raises(UsageError, match="promises"):
         report_paths(tmp_path / "report.pdf", "oak")
     assert not contents(tmp_path)

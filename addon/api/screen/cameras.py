@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,17 +13,26 @@ from typing import Any
 import bpy
 from bpy.types import Camera, Object, Scene
 
-from ...blender.scene.cameras import camera_view, find_camera, set_camera, unit_scale
+from ...blender.scene.cameras import (
+    camera_view,
+    find_camera,
+    focus_distance,
+    frame_rate,
+    set_camera,
+    unit_scale,
+)
 from ...blender.scene.notes import unkeyed_notes
 from ...blender.scene.reader import EvaluatedFrame, SceneReader
+from ...blender.screen.fbx_export import sequence_fbx
 from ...blender.screen.shots import camera_shot, flat_view, unreal_camera
 from ...blender.typed import expect, original, present
 from ...core.camera.view import View
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.destinations import require_suffix, results_writer
 from ...formats.screen import camera_values as values
+from ...formats.screen.sequence import camera_sequence, sequencer_notes
 from ...formats.screen.unreal_text import parse_transform
-from ...formats.screen_settings import CAMERA_FORMATS, CameraFormat, MatrixSettings
+from ...formats.screen_settings import CAMERA_FORMATS, FILE_CONTENTS, CameraFormat, MatrixSettings
 from ...steps import Progress, Steps, finish
 from .requests import Frames, frames_of, scene_and_layer, scene_notes
 
@@ -32,18 +42,20 @@ class CameraTrack:
     format: CameraFormat
     frames: list[dict[str, Any]]
     notes: list[str]
+    frame_rate: Fraction
 
     def text(self) -> str:
-        return values.as_json(self.format, self.frames)
+        """JSON. For an FBX, of the `unreal` values that it was made from."""
+        return values.as_json("unreal" if self.format == "fbx" else self.format, self.frame_rate, self.frames)
 
 
-def export_camera(format: CameraFormat = "unreal", **options: Any) -> CameraTrack:
+def export_camera(format: CameraFormat | None = None, **options: Any) -> CameraTrack:
     """The camera's values in each frame. `export_camera_steps` lists the options."""
     return finish(export_camera_steps(format, **options))
 
 
 def export_camera_steps(
-    format: CameraFormat,
+    format: CameraFormat | None,
     *,
     scene: Scene | None = None,
     camera: Object | str | None = None,
@@ -52,22 +64,27 @@ def export_camera_steps(
     overwrite: bool = False,
     **settings: Any,
 ) -> Steps[CameraTrack]:
-    """`settings` are the fields of MatrixSettings."""
+    """`settings` are the fields of MatrixSettings. `format` defaults to "unreal"; for a .fbx, "fbx"."""
+    format = format or ("fbx" if Path(output or "").suffix.lower() == ".fbx" else "unreal")
+    if format == "fbx" and not output:
+        raise UsageError("An FBX is a binary file. Name one to write, such as camera.fbx (-o).")
     if format not in CAMERA_FORMATS:
         raise UsageError(f"There is no camera format '{format}'. {nearest_hint(format, CAMERA_FORMATS)}")
     if settings and format != "matrices":
         raise UsageError(f"'{next(iter(settings))}' applies to the format 'matrices' alone. Leave it out.")
     scene, layer = scene_and_layer(scene)
-    chosen = frames_of(scene, frames)
+    chosen = frames_of(scene, frames, is_animation=format == "fbx")
     source = SceneReader(
         scene, layer, {}, camera=find_camera(scene, camera), narrow=True, is_still=len(chosen) == 1
     )
     paths = [Path(output)] if output else []
     writer = results_writer(paths, [Path(bpy.data.filepath)], overwrite=overwrite)
     for path in paths:
-        require_suffix(path, "JSON", ".json")
-    track = CameraTrack(format, [], scene_notes(scene))
-    reader = _CameraReader(scene, format, MatrixSettings.from_values(settings))
+        require_suffix(path, *FILE_CONTENTS[format])
+    track = CameraTrack(format, [], scene_notes(scene), frame_rate(scene))
+    reader = _CameraReader(
+        scene, "unreal" if format == "fbx" else format, MatrixSettings.from_values(settings)
+    )
 
     def read(evaluated: EvaluatedFrame) -> dict[str, Any]:
         described = reader.read(evaluated)
@@ -77,7 +94,12 @@ def export_camera_steps(
     for frame in source.each_frame(chosen, read):
         track.frames.append(frame)
         yield Progress("Reading the camera", len(track.frames), len(chosen))
-    writer.write((path, track.text().encode()) for path in paths)
+    if format == "fbx":
+        sequence = camera_sequence(track.frames, track.frame_rate, scene.name)
+        track.notes.extend(sequencer_notes(sequence))
+        writer.write([(paths[0], sequence_fbx(sequence, scene))])
+    else:
+        writer.write((path, track.text().encode()) for path in paths)
     return track
 
 
@@ -98,7 +120,10 @@ class _CameraReader:
         if self._format == "unreal":
             in_unreal = unreal_camera(name, view, scale, self._rotation)
             self._rotation = in_unreal.rotation
-            return head | values.unreal_values(in_unreal, expect(camera.data, Camera).lens)
+            data = expect(camera.data, Camera)
+            f_stop = data.dof.aperture_fstop if data.dof and data.dof.use_dof else None
+            focus = values.focus_values(focus_distance(camera) * scale, f_stop)
+            return head | values.unreal_values(in_unreal, data.lens) | focus
         if self._format == "matrices":
             api = self._matrices.api
             view = view.to_unreal_world(unit_scale=scale) if api == "unreal" else view

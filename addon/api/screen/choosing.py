@@ -7,6 +7,7 @@ from bpy.types import Collection, Object, Scene, ViewLayer
 
 from ...blender.scene.members import has_geometry, rendered_objects, seen_objects
 from ...blender.screen.groups import Grouping, ObjectGroup, all_groups, find_heads, named_groups
+from ...blender.screen.pins import PIN_ADVICE, may_pin
 from ...errors import OctaviewError, listed
 from ...formats.screen_settings import ProjectSettings
 
@@ -42,6 +43,9 @@ def choose(
     members = {obj for group in groups for obj in group.members}
     if settings.points == "bones":
         is_useful = any(obj.type == "ARMATURE" for obj in members)
+    elif settings.points == "pins":
+        if not (is_useful := any(map(may_pin, members))):
+            raise OctaviewError(f"Nothing to pin is selected or named. {PIN_ADVICE}")
     else:
         is_useful = any(
             map(has_geometry, members.intersection(rendered_objects(scene, layer) if members else ()))

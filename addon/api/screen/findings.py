@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...blender.scene.notes import absence_notes, displacement_notes
+from ...blender.screen.pins import PIN_ADVICE
 from ...core.camera.panorama import Panorama
 from ...core.screen.positions import Positions
 from ...errors import OctaviewError, listed
@@ -16,6 +17,7 @@ from .measuring import Measurement
 _NOTHING_FOUND = {
     "bones": "None of the objects is an armature with bones. Choose one.",
     "instances": "None of the objects has rendered instances. Choose an object that makes some.",
+    "pins": PIN_ADVICE,
 }
 
 

@@ -17,6 +17,7 @@ from ...blender.screen.points import PointReader
 from ...blender.screen.shots import camera_shot
 from ...blender.screen.visibility.meter import VisibilityMeter
 from ...blender.typed import original, present
+from ...core.screen.pins import upright_frames
 from ...core.screen.positions import NamedPoints, Positions
 from ...errors import OctaviewError
 from ...formats.screen_settings import (
@@ -50,11 +51,14 @@ class Measurement:
         is_whole = self.choice.is_everything
         # Where only what renders is wanted, no hidden object has to be evaluated.
         heads = (group.root for group in self.choice.groups if group.root)
+        if is_pins := self.settings.points == "pins":  # what marks a pin is often kept out of renders
+            heads = (obj for group in self.choice.groups for obj in group.members)
         return SceneReader(
             self.scene,
             self.layer,
             shown if objects is None else {obj: shown[obj] for obj in objects if obj in shown},
             needed=[obj for obj in heads if not is_whole or obj.type == "ARMATURE" or not has_geometry(obj)],
+            with_shapes=is_pins,
             camera=self.camera,
             narrow=objects is not None,
             is_still=len(self.frames) == 1,
@@ -106,3 +110,5 @@ class Measurement:
                 if positions:
                     track.pixels.append(positions)
                 yield Progress("Projecting", len(track.pixels), len(self.frames))
+        if track.pixels[0].points.pin_windings and settings.pin_order == "upright":
+            track.pixels[:] = upright_frames(track.pixels)

@@ -15,6 +15,7 @@ from ...blender.screen.shots import camera_shot
 from ...blender.typed import evaluated, expect, present
 from ...core.camera.viewports import Rect
 from ...core.screen import drawing
+from ...core.screen.pins import upright_points
 from ...core.screen.positions import NamedPoints
 from ...errors import OctaviewError
 from ...formats.screen_settings import AnnotationSettings, ProjectSettings, UnrealViewport
@@ -64,6 +65,8 @@ class Overlay:
         if request.points_file is None:
             selected = present(context.view_layer).objects.selected
             points = self._selection.get(depsgraph, selected, request.settings.points, draft=draft)
+            if points.pin_windings and request.settings.pin_order == "upright":
+                points = upright_points(points, shot)
         else:
             points = _points_in(request.points_file, request.settings, unit_scale(scene))
         figure = live_drawing(

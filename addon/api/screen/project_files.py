@@ -11,18 +11,9 @@ from ...errors import UsageError
 from ...files.destinations import numbered, require_suffix
 from ...files.places import require_file
 from ...formats.screen.classes_file import ClassesFile
-from ...formats.screen_settings import PositionFormat
+from ...formats.screen_settings import FILE_CONTENTS, PositionFormat
 
 File = str | PathLike[str] | None
-
-# What each format's file holds, and the suffixes that say so.
-_CONTENTS = {
-    "table": ("a table", ".txt", ".table"),
-    "json": ("JSON", ".json"),
-    "csv": ("CSV", ".csv"),
-    "coco": ("COCO's JSON", ".json", ".coco"),
-    "yolo": ("YOLO labels", ".txt", ".yolo"),
-}
 
 
 class ProjectFiles(NamedTuple):
@@ -48,7 +39,7 @@ def name_files(
 
 def require_format(path: Path, format: PositionFormat) -> None:
     """Refuse, before any work, a file that does not go with the format."""
-    require_suffix(path, *_CONTENTS[format])
+    require_suffix(path, *FILE_CONTENTS[format])
     if format == "yolo":
         ClassesFile.read(path.parent)
 

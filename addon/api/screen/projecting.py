@@ -21,6 +21,7 @@ from ...files.destinations import PNG_TEXT, results_writer
 from ...files.png import encode_png
 from ...formats.screen import datasets
 from ...formats.screen_settings import (
+    COMPOSITING_FORMATS,
     KINDS_WITH_BOXES,
     POSITION_FORMATS,
     AnnotationSettings,
@@ -30,6 +31,7 @@ from ...formats.screen_settings import (
 )
 from ...steps import Progress, Steps, finish
 from .choosing import Choice, Pick, choose
+from .compositing import plate_of
 from .findings import require_points, result_notes
 from .measuring import Measurement
 from .origin import labels_origin
@@ -37,7 +39,12 @@ from .project_files import File, name_files, require_format
 from .requests import Frames, frames_of, scene_and_layer, scene_notes
 from .track import Track
 
-_FORMAT_OF_SUFFIX: dict[str, PositionFormat] = {".json": "json", ".csv": "csv"}
+_FORMAT_OF_SUFFIX: dict[str, PositionFormat] = {
+    ".json": "json",
+    ".csv": "csv",
+    ".nk": "nuke",
+    ".setting": "fusion",
+}
 
 
 def project(objects: Iterable[Pick] | None = None, **options: Any) -> Track:
@@ -72,8 +79,8 @@ class ProjectJob:
     ) -> None:
         asked = ProjectSettings.from_values(settings)
         scene, layer = scene_and_layer(scene)
-        self.frames = frames_of(scene, frames)
         self.format = _checked_format(format, output)
+        self.frames = frames_of(scene, frames, is_animation=self.format in COMPOSITING_FORMATS)
         is_labelling = self.format in ("coco", "yolo")
         if is_labelling:
             if points_file or asked.points not in KINDS_WITH_BOXES:
@@ -120,6 +127,10 @@ class ProjectJob:
             yield from measurement.steps(track, is_annotated=bool(files.annotations))
             require_points(measurement, track.pixels)
             track.notes[:] = dict.fromkeys([*track.notes, *result_notes(measurement, track.pixels)])
+            offset = measurement.settings.frame_offset
+            track.plate = plate_of(measurement.scene, track.pixels[0].shot, self.frames, offset)
+            if self.format in COMPOSITING_FORMATS:
+                track.notes += track.composite.notes(self.format)
             pictures = [scratch.folder / str(index) for index in range(len(files.annotations))]
             if pictures:
                 yield from self._annotate(scratch, track, pictures)

@@ -27,10 +27,10 @@ def scene_and_layer(scene: Scene | None) -> tuple[Scene, ViewLayer]:
     return scene, scene.view_layers[0]
 
 
-def frames_of(scene: Scene, frames: Frames) -> range:
-    """None is the current frame, and "all" the scene's own range."""
+def frames_of(scene: Scene, frames: Frames, *, is_animation: bool = False) -> range:
+    """The scene's own range is "all". None is that for an animation, and else the current frame."""
     if frames is None:
-        frames = scene.frame_current
+        frames = "all" if is_animation else scene.frame_current
     if isinstance(frames, int):
         frames = range(frames, frames + 1)
     elif isinstance(frames, str):

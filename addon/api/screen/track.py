@@ -16,7 +16,9 @@ from ...files.ownership import sealed
 from ...files.staging import lock_path, staging_in, writing
 from ...formats.screen import datasets, tables
 from ...formats.screen.classes_file import CLASSES_FILE, ClassesFile
-from ...formats.screen_settings import PositionFormat
+from ...formats.screen.compositing.plate import Plate
+from ...formats.screen_settings import COMPOSITING_FORMATS, PositionFormat
+from .compositing import Composite
 
 _WRITERS = {"table": tables.as_table, "json": tables.as_json, "csv": tables.as_csv}
 
@@ -38,6 +40,11 @@ class Track:
     image_names: Sequence[str]
     notes: list[str] = field(default_factory=list)
     written: list[Path] = field(default_factory=list)
+    plate: Plate = field(init=False)
+
+    @cached_property
+    def composite(self) -> Composite:
+        return Composite(self.pixels, self.plate)
 
     @cached_property
     def frames(self) -> list[Positions]:
@@ -54,8 +61,10 @@ class Track:
         heading, rows = tables.summary(nearest.converted(self.coords), self.coords, most_rows)
         return ShortTable(heading, rows, len(nearest.xy))
 
-    def text(self, format: PositionFormat | None = None) -> str:
+    def text(self, format: PositionFormat | None = None, *, is_file: bool = False) -> str:
         format = format or self.format
+        if format in COMPOSITING_FORMATS:
+            return self.composite.text(format, is_file=is_file)
         if format in _WRITERS:
             return _WRITERS[format](self.frames, self.coords)
         classes = datasets.class_names(self.pixels)
@@ -68,7 +77,7 @@ class Track:
         """Write the results to `paths`. `pictures` maps each annotation's path to where it was drawn."""
         drawn = ((path, sealed(picture.read_bytes())) for path, picture in pictures.items())
         if self.format != "yolo" or not paths:
-            writer.write(chain(drawn, ((path, self.text().encode()) for path in paths)))
+            writer.write(chain(drawn, ((path, self.text(is_file=True).encode()) for path in paths)))
             self.written += [*pictures, *paths]
             return
         folder = paths[0].parent

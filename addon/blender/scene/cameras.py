@@ -1,6 +1,7 @@
 """Blender cameras as views of the core, and back."""
 
 import math
+from fractions import Fraction
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from ...core.camera.panorama import Equirectangular, EquisolidFisheye, Fisheye, 
 from ...core.camera.view import View
 from ...core.camera.viewports import Rect
 from ...errors import OctaviewError, nearest_hint
-from ..typed import expect
+from ..typed import expect, present
 from .members import scene_objects
 
 _NEAREST_CLIP = 1e-6
@@ -54,6 +55,22 @@ def require_camera(scene: Scene, camera: Object | None) -> Object:
 def unit_scale(scene: Scene) -> float:
     """Metres in one scene unit."""
     return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
+
+
+def frame_rate(scene: Scene) -> Fraction:
+    """Exact, as the base was typed: 24 over 1.001 is 24000/1001."""
+    return scene.render.fps / Fraction(str(np.float32(scene.render.fps_base)))
+
+
+def focus_distance(camera: Object) -> float:
+    """Of an evaluated camera, along its view axis, as a render works it out."""
+    focus = present(expect(camera.data, Camera).dof)
+    if not (target := focus.focus_object):
+        return focus.focus_distance
+    bone = target.pose.bones.get(focus.focus_subtarget) if target.pose else None
+    place = target.matrix_world @ bone.head if bone else target.matrix_world.translation
+    matrix = np.array(camera.matrix_world)
+    return float(abs((np.array(place) - matrix[:3, 3]) @ matrix[:3, 2]) / np.linalg.norm(matrix[:3, 2]))
 
 
 def camera_view(camera: Object | None, scene: Scene) -> View | Panorama:

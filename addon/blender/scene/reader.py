@@ -37,7 +37,7 @@ class SceneReader:
     """Reads some objects of a scene, or all that it renders.
 
     roles: the objects to read, and what their view layers make of them.
-    needed: objects to evaluate too, though they may be hidden.
+    needed: objects to evaluate too, though they may be hidden. Their geometry is sure to be `with_shapes`.
     camera: takes the place of the active one, and of the timeline markers'.
     narrow: objects that take nothing from their scene but the time are evaluated away from it, which spares
         evaluating the rest.
@@ -52,6 +52,7 @@ class SceneReader:
         roles: Mapping[Object, Role] | None = None,
         *,
         needed: Iterable[Object] = (),
+        with_shapes: bool = False,
         camera: Object | None = None,
         narrow: bool = False,
         is_still: bool = True,
@@ -78,6 +79,7 @@ class SceneReader:
         always_evaluated = {obj for obj in (*shown, *present) if not (obj.hide_render or obj.animation_data)}
         self._absent = [obj for obj in shown if obj not in present]
         self._hidden = [obj for obj in needed if obj not in always_evaluated]
+        self._with_shapes = with_shapes
         self._untimed = [] if self.is_away else driven_by_time_unawares()
 
     @cached_property
@@ -151,7 +153,9 @@ class SceneReader:
             else:
                 host, layer = scene, self.view_layer
                 self._set_cameras(scratch, camera)
-            return with_render_depsgraph(host, layer, step, added=self._absent, hidden=self._hidden)
+            return with_render_depsgraph(
+                host, layer, step, added=self._absent, hidden=self._hidden, with_shapes=self._with_shapes
+            )
 
     def _go_to(self, engine: RenderEngine, frame: float) -> bool:
         """Whether a marker switched cameras, which happens after this evaluation but before a render's."""

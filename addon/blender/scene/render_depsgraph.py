@@ -40,8 +40,12 @@ def with_render_depsgraph(
     *,
     added: Sequence[Object],
     hidden: Sequence[Object],
+    with_shapes: bool = False,
 ) -> T:
-    """Call `use`. Meanwhile the view layer has the `added` objects, and evaluates the `hidden` ones."""
+    """Call `use`. Meanwhile the view layer has the `added` objects, and evaluates the `hidden` ones.
+
+    Of those, meshes get their modifiers only `with_shapes`.
+    """
     if bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"):
         raise OctaviewError("Blender is busy with a render. Try again when that has finished.")
     results: list[T] = []
@@ -67,7 +71,7 @@ def with_render_depsgraph(
                 failures.append(error)
 
     with Scratch() as scratch:
-        triangle = _add_helpers(scratch, scene, added, hidden)
+        triangle = _add_helpers(scratch, scene, added, hidden, with_shapes)
         bpy.utils.register_class(Reader)
         scratch.callback(bpy.utils.unregister_class, Reader)
         scratch.enter_context(assigned(scene.render, "engine", Reader.bl_idname))
@@ -90,7 +94,9 @@ def with_render_depsgraph(
     return results[0]
 
 
-def _add_helpers(scratch: Scratch, scene: Scene, added: Sequence[Object], hidden: Sequence[Object]) -> Object:
+def _add_helpers(
+    scratch: Scratch, scene: Scene, added: Sequence[Object], hidden: Sequence[Object], with_shapes: bool
+) -> Object:
     """Give the scene a collection that only renders have. Returns the triangle to bake."""
     collection = scratch.own(bpy.data.collections.new(".Octaview"))
     collection.hide_viewport = True
@@ -103,7 +109,10 @@ def _add_helpers(scratch: Scratch, scene: Scene, added: Sequence[Object], hidden
         anchor = scratch.own(bpy.data.objects.new(".Octaview", mesh))
         helpers.append(anchor)
         for obj in hidden[start : start + _CONSTRAINTS_PER_ANCHOR]:
-            expect(anchor.constraints.new("COPY_LOCATION"), CopyLocationConstraint).target = obj
+            constraint = expect(anchor.constraints.new("COPY_LOCATION"), CopyLocationConstraint)
+            constraint.target = obj
+            if with_shapes and obj.type == "MESH":
+                constraint.subtarget = ".Octaview"  # to look for a vertex group, it needs the geometry
             if obj.type == "ARMATURE":
                 modifier = expect(anchor.modifiers.new("Pose", "ARMATURE"), ArmatureModifier)
                 modifier.object, modifier.use_bone_envelopes = obj, True

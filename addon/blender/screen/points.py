@@ -1,4 +1,4 @@
-"""The points of chosen objects: origins, centres, vertices, bones, instances or 3D boxes."""
+"""The points of chosen objects: origins, centres, vertices, bones, instances, 3D boxes or corner pins."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +20,7 @@ from ..typed import evaluated, original, present
 from .changes import Changes
 from .groups import ObjectGroup
 from .instance_points import InstancePoints
+from .pins import PinReader
 from .shape_reader import InstanceShapes, ShapeReader
 
 _CORNER_NAMES = [f"{'-+'[x]}x{'-+'[y]}y{'-+'[z]}z" for x, y, z in box_corners(0, 1)]
@@ -61,9 +62,12 @@ class PointReader:
         }
         self._shape_reader = ShapeReader(own, counts, with_looks=with_looks)
         self._instances: Instances | None = None
+        self._pins = PinReader(groups) if kind == "pins" else None
 
     def read(self, depsgraph: Depsgraph, changes: Changes | None = None) -> NamedPoints:
         """`changes` are those since the last call, where that was on the same depsgraph."""
+        if self._pins:
+            return self._pins.read(depsgraph)
         if self._kind == "bones":
             return self._bones(depsgraph)
         # Vertices are read from the meshes themselves, which must be looked up again.

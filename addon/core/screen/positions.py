@@ -55,6 +55,8 @@ class NamedPoints:
     """(P,) the point that each placed shape belongs to."""
     links: Indices = field(default_factory=lambda: np.empty((0, 2), np.intp))
     """Pairs of points that a drawing joins: bones, and the edges of 3D boxes."""
+    pin_windings: Sequence[int] = ()
+    """Where each four points are a corner pin: 1 if clockwise from its front, -1 if not, 0 if it has none."""
 
     def boxes(self, view: View | Panorama) -> Floats:
         """(N, 4) around each point's geometry, NaN where none is inside the view volume."""

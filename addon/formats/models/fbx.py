@@ -1,4 +1,4 @@
-"""An FBX as a tree, for the importer of Blender before 4.5: it reads no text, and misreads materials."""
+"""An FBX as a tree, and mended for the importer before 4.5, which reads no text and misreads materials."""
 
 from __future__ import annotations
 
@@ -85,24 +85,25 @@ def _number(element: Element, word: bytes, *, is_id: bool) -> tuple[str, Value]:
     declared = element.props[1].lower() if element.id == b"P" else None
     if not word.lstrip(b"-").isdigit() or declared not in (None, *_INTEGER_PROPERTIES, *_LONG_PROPERTIES):
         return "D", float(word)
-    return "L" if is_id or declared in _LONG_PROPERTIES or abs(int(word)) >= 2**31 else "I", int(word)
+    is_long = is_id or declared in _LONG_PROPERTIES or element.id in (b"LocalTime", b"ReferenceTime")
+    return "L" if is_long or abs(int(word)) >= 2**31 else "I", int(word)
 
 
 def version_of(root: Element) -> int:
-    return next(_below(root, b"FBXHeaderExtension", b"FBXVersion")).props[0]
+    return next(below(root, b"FBXHeaderExtension", b"FBXVersion")).props[0]
 
 
 def mend(root: Element, finder: Finder) -> None:
     """Name each texture by its whole path, and say opacity and metal as the old importer reads them."""
     for kind in (b"Texture", b"Video"):
-        for texture in _below(root, b"Objects", kind):
+        for texture in below(root, b"Objects", kind):
             _mend_texture(texture, finder)
-    creators = [*_below(root, b"Creator"), *_below(root, b"FBXHeaderExtension", b"Creator")]
+    creators = [*below(root, b"Creator"), *below(root, b"FBXHeaderExtension", b"Creator")]
     is_blenders = any(b"Blender" in creator.props[0] for creator in creators)
-    for material in _below(root, b"Objects", b"Material"):
-        for properties in _below(material, b"Properties70"):
+    for material in below(root, b"Objects", b"Material"):
+        for properties in below(material, b"Properties70"):
             _mend_material(properties, is_blenders=is_blenders)
-    for connections in _below(root, b"Connections"):
+    for connections in below(root, b"Connections"):
         connections.elems[:] = [
             link
             for link in connections.elems
@@ -129,7 +130,7 @@ def _classic_name(name: bytes) -> bytes | None:
 
 def _mend_texture(texture: Element, finder: Finder) -> None:
     keys = (b"RelativeFilename", b"FileName", b"Filename")
-    given = (name for key in keys for element in _below(texture, key) for name in element.props if name)
+    given = (name for key in keys for element in below(texture, key) for name in element.props if name)
     names = [name.decode(errors="replace") for name in given]
     if names:
         places = (finder.model.parent / name.replace("\\", "/") for name in names)
@@ -160,7 +161,7 @@ def _mend_material(properties: Element, *, is_blenders: bool) -> None:
         properties.elems.append(Element(b"P", [name, *row], bytearray(b"SSSS".ljust(len(row) + 1, b"D")), []))
 
 
-def _below(element: Element, name: bytes, *deeper: bytes) -> Iterator[Element]:
+def below(element: Element, name: bytes, *deeper: bytes) -> Iterator[Element]:
     for child in element.elems:
         if child.id == name:
-            yield from _below(child, *deeper) if deeper else [child]
+            yield from below(child, *deeper) if deeper else [child]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from ...core.camera.axes import CENTIMETRES_PER_METRE
 from ...core.camera.clip_space import Api, Vectors
 from ...core.camera.unreal_camera import UnrealCamera
 from ...core.camera.view import View
@@ -46,6 +48,11 @@ def unreal_values(camera: UnrealCamera, focal_length: float) -> dict[str, Any]:
     }
 
 
+def focus_values(distance: float, f_stop: float | None) -> dict[str, Any]:
+    """`distance` is in metres, and `f_stop` None without depth of field."""
+    return {"focus_distance": distance * CENTIMETRES_PER_METRE, "f_stop": f_stop}
+
+
 def opencv_values(view: View) -> dict[str, Any]:
     return view.opencv()._asdict()
 
@@ -60,8 +67,9 @@ def matrix_values(view: View, api: Api, vectors: Vectors) -> dict[str, Any]:
     }
 
 
-def as_json(camera_format: CameraFormat, frames: Sequence[dict[str, Any]]) -> str:
+def as_json(camera_format: CameraFormat, rate: Fraction, frames: Sequence[dict[str, Any]]) -> str:
     lines = ",".join(
         "\n  " + json.dumps(frame, ensure_ascii=False, default=np.ndarray.tolist) for frame in frames
     )
-    return f'{{"format": 1, "camera_format": "{camera_format}", "frames": [{lines}]}}\n'
+    timing = f'"fps": {float(rate)}, "frame_rate": [{rate.numerator}, {rate.denominator}]'
+    return f'{{"format": 1, "camera_format": "{camera_format}", {timing}, "frames": [{lines}]}}\n'

@@ -1,5 +1,6 @@
 """Operators that take cameras to and from Unreal."""
 
+import re
 from typing import TYPE_CHECKING
 
 import bpy
@@ -14,7 +15,7 @@ from ...api.screen.cameras import (
     export_camera_steps,
     transform_on_clipboard,
 )
-from ...formats.screen_settings import CAMERA_FORMATS, CameraFormat, MatrixSettings
+from ...formats.screen_settings import CAMERA_FORMATS, FILE_CONTENTS, CameraFormat, MatrixSettings
 from ...steps import Steps
 from ..context import scene_of, window_manager
 from ..layout import layout_of
@@ -29,7 +30,7 @@ _FORMAT_PROPERTIES = {"format": state.format_property(CAMERA_FORMATS), **propert
 
 
 class OCTAVIEW_OT_export_camera(StepsOperator[CameraTrack]):
-    """Give the camera's values in each frame as JSON"""
+    """Give the camera's values in each frame as JSON, or bake it to an FBX"""
 
     bl_idname = "octaview.export_camera"
     bl_label = "Export Camera"
@@ -37,9 +38,9 @@ class OCTAVIEW_OT_export_camera(StepsOperator[CameraTrack]):
 
     def steps(self, context: Context) -> Steps[CameraTrack]:
         return export_camera_steps(
-            argument(self, "format", "unreal"),
+            argument(self, "format", None),
             camera=argument(self, "camera", "") or None,
-            frames=argument(self, "frames", state.panel_frames(screen_panel(scene_of(context)))) or None,
+            frames=argument(self, "frames", state.panel_frames(scene_of(context))) or None,
             output=field_path(argument(self, "filepath", "")),
             overwrite=argument(self, "overwrite", False),
             **{name: getattr(self, name) for name in MatrixSettings.declared() if given(self, name)},
@@ -61,7 +62,16 @@ class OCTAVIEW_OT_save_camera(SaveDialog):
         format: CameraFormat
 
     def file_name(self, context: Context) -> str:
-        return "camera.json"
+        return "camera" + FILE_CONTENTS[self.format][1]
+
+    def check(self, context: Context) -> bool:
+        """The file's ending follows the format."""
+        before, self.filepath = self.filepath, self._path()
+        return before != self.filepath
+
+    def _path(self) -> str:
+        stem = re.sub(r"(?i)\.(json|fbx)$", "", self.filepath)
+        return stem + FILE_CONTENTS[self.format][1] if bpy.path.basename(stem) else self.filepath
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)
@@ -74,7 +84,7 @@ class OCTAVIEW_OT_save_camera(SaveDialog):
     def run(self, context: Context) -> None:
         invoke_operator(
             "octaview.export_camera",
-            filepath=bpy.path.ensure_ext(self.filepath, ".json"),
+            filepath=self._path(),
             format=self.format,
             overwrite=self.overwrite,
             **self._options(),

@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Context, Scene, UILayout
 
 from ...api.screen.track import ShortTable
+from ...formats.screen_settings import COMPOSITING_FORMATS
 from ..context import scene_of
 from ..jobs import draw_progress
 from ..layout import SidePanel, big_row, fields, layout_of, pass_arguments
@@ -33,6 +34,8 @@ class OCTAVIEW_PT_screen(_Panel):
         fields(
             layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points", "group"))
         )
+        if panel.points == "pins" and not from_file:
+            fields(layout, panel, "pin_order")
         fields(layout, panel, "coords", "span", *(("first", "last") if panel.span == "CUSTOM" else ()))
         fields(layout, panel, "visibility", *(("renderer",) if panel.visibility else ()), "overlay")
         if panel.overlay and (problem := overlay.problem(scene_of(bpy.context))):
@@ -58,7 +61,9 @@ class OCTAVIEW_PT_screen_export(_Section):
     bl_label = "Export"
 
     def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
-        fields(layout, panel, "format", "indicators")
+        fields(
+            layout, panel, "format", "frame_offset" if panel.format in COMPOSITING_FORMATS else "indicators"
+        )
         row = layout.row(align=True)
         pass_arguments(row.operator("octaview.project", text="Copy", icon="COPYDOWN"), clipboard=True)
         pass_arguments(
@@ -109,7 +114,9 @@ class OCTAVIEW_PT_screen_camera(_Section):
                 row.operator("octaview.copy_for_unreal", text=value.title(), icon="COPYDOWN"), value=value
             )
         if not draw_progress(layout, OCTAVIEW_OT_export_camera):
-            layout.operator("octaview.save_camera", icon="EXPORT")
+            row = layout.row(align=True)
+            for text, format in (("Save FBX", "fbx"), ("Save JSON", "unreal")):
+                pass_arguments(row.operator("octaview.save_camera", text=text, icon="EXPORT"), format=format)
         layout.separator()
         layout.operator("octaview.paste_from_unreal", icon="PASTEDOWN")
         fields(layout, panel.unreal_camera, "location", "roll", "pitch", "yaw", "fov", "ortho_width")

@@ -11,7 +11,7 @@ from ...api.path_fields import field_path, path_property
 from ...api.screen.projecting import ProjectJob
 from ...api.screen.track import Track
 from ...errors import OctaviewError
-from ...formats.screen_settings import POSITION_FORMATS, AnnotationSettings, ProjectSettings
+from ...formats.screen_settings import FILE_CONTENTS, POSITION_FORMATS, AnnotationSettings, ProjectSettings
 from ...steps import Steps
 from ..context import scene_of, selection
 from ..operators import invoke_operator
@@ -21,7 +21,6 @@ from . import state
 from .delivery import DELIVERY_PROPERTIES, DIALOG_PROPERTIES, SaveDialog, argument, deliver, given
 from .state import screen_panel
 
-_SUFFIXES = {"table": ".txt", "json": ".json", "csv": ".csv", "coco": ".json", "yolo": ".txt"}
 _ROWS_IN_PANEL = 12
 
 
@@ -70,7 +69,7 @@ class OCTAVIEW_OT_project(StepsOperator[Track]):
             None if points_file or panel.source == "SCENE" else selected,
             everything=panel.source == "SCENE",
             camera=argument(self, "camera", "") or None,
-            frames=argument(self, "frames", state.panel_frames(panel)) or None,
+            frames=argument(self, "frames", state.panel_frames(scene_of(context))) or None,
             points_file=points_file,
             viewport=state.panel_viewport(panel),
             format=argument(self, "format", panel.format if delivered and not output else None),
@@ -99,14 +98,14 @@ class OCTAVIEW_OT_save_positions(SaveDialog):
     __annotations__ = dict(DIALOG_PROPERTIES)
 
     def file_name(self, context: Context) -> str:
-        return "positions" + _SUFFIXES[screen_panel(scene_of(context)).format]
+        return "positions" + FILE_CONTENTS[screen_panel(scene_of(context)).format][1]
 
     def run(self, context: Context) -> None:
         chosen = screen_panel(scene_of(context)).format
         path = (
             self.filepath
             if Path(self.filepath).suffix or chosen == "yolo"
-            else self.filepath + _SUFFIXES[chosen]
+            else self.filepath + FILE_CONTENTS[chosen][1]
         )
         invoke_operator("octaview.project", filepath=path, format=chosen, overwrite=self.overwrite)
 

@@ -12,28 +12,38 @@ from bpy.types import Scene
 from ...api.path_fields import path_property
 from ...api.screen.track import ShortTable
 from ...formats.screen_settings import (
+    COMPOSITING_FORMATS,
     POSITION_FORMATS,
     AnnotationSettings,
+    PointKind,
     PositionFormat,
     ProjectSettings,
     UnrealViewport,
 )
 from ..context import viewports
 from ..handlers import Handlers, add_handlers, remove_handlers
-from ..properties import properties_for, values_of
+from ..properties import properties_for, title, values_of
 
 _SCENE_PROPERTY = "octaview_screen"
+_ACRONYMS = ("json", "csv", "coco", "yolo", "fbx")
 
 
 def format_property(formats: Mapping[str, str], **details: Any) -> object:
-    titles = {"table": "Table", "unreal": "Unreal", "opencv": "OpenCV", "matrices": "Matrices"}
-    items = [(name, titles.get(name, name.upper()), meaning) for name, meaning in formats.items()]
+    items = [
+        (name, name.upper() if name in _ACRONYMS else title(name).replace("-", " "), meaning)
+        for name, meaning in formats.items()
+    ]
     return props.EnumProperty(name="Format", items=items, **details)
 
 
 def redraw(_group: object = None, _context: object = None) -> None:
     for area in viewports():
         area.tag_redraw()
+
+
+def _show_default_span(panel: "OctaviewScreenSettings", _context: object) -> None:
+    if panel.format in COMPOSITING_FORMATS and not panel.is_property_set("span"):
+        panel.span = "SCENE"
 
 
 class OctaviewUnrealViewport(bpy.types.PropertyGroup):
@@ -98,7 +108,7 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
         ),
         "first": props.IntProperty(name="First", description="The first frame", default=1, options=set()),
         "last": props.IntProperty(name="Last", description="The last frame", default=250, options=set()),
-        "format": format_property(POSITION_FORMATS, options=set()),
+        "format": format_property(POSITION_FORMATS, update=_show_default_span, options=set()),
         "background": path_property(
             "Background", "An image to draw on, with #### for the frame in a sequence. Leave empty to render"
         ),
@@ -118,6 +128,7 @@ class OctaviewScreenSettings(bpy.types.PropertyGroup):
         "unreal_camera": props.PointerProperty(type=OctaviewUnrealCamera),
     }
     if TYPE_CHECKING:
+        points: PointKind
         visibility: bool
         source: Literal["SELECTION", "FILE", "SCENE"]
         points_file: str
@@ -152,8 +163,11 @@ def panel_viewport(panel: OctaviewScreenSettings) -> UnrealViewport | None:
     return UnrealViewport(**values_of(panel.viewport, UnrealViewport)) if panel.use_viewport else None
 
 
-def panel_frames(panel: OctaviewScreenSettings) -> str | None:
-    return {"CURRENT": None, "SCENE": "all", "CUSTOM": f"{panel.first}-{panel.last}"}[panel.span]
+def panel_frames(scene: Scene) -> str | None:
+    """None until the user has chosen, so that each format has its own default."""
+    panel = screen_panel(scene)
+    current = str(scene.frame_current) if panel.is_property_set("span") else None
+    return {"CURRENT": current, "SCENE": "all", "CUSTOM": f"{panel.first}-{panel.last}"}[panel.span]
 
 
 def _forget(*_: object) -> None:

@@ -1,0 +1,1 @@
+"""Points and corner pins for After Effects, Nuke and Fusion."""
