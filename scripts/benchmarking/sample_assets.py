@@ -9,6 +9,7 @@ import bpy
 import models
 import numpy as np
 from octaview.api.impostor.demo_scene import grow_tree
+from octaview.files.png import encode_png
 
 
 def blended_tree() -> None:
@@ -70,6 +71,19 @@ def bush(leaves: int, leaf: str = "card", picture: Any = None) -> None:
     models.geometry_nodes(models.link("Bush", cloud), scatter)
 
 
+def crates(count: int, side: int) -> None:
+    """Each has a texture of its own, in a file."""
+    y, x = np.ogrid[:side, :side]
+    planks = np.broadcast_arrays(x // 3 % 256, y // 5 % 256, (x // 64 + y // 64) % 2 * 200)
+    content = encode_png(np.stack([channel.astype(np.uint8) for channel in planks], -1))
+    for number in range(count):
+        path = Path(folder, f"crate_{side}_{number}.png")
+        path.write_bytes(content)
+        picture = bpy.data.images.load(str(path))
+        worn = models.material(lambda nodes, picture=picture: nodes.TexImage(image=picture))
+        models.add("cube", 2.5 * np.array(np.unravel_index(number, (5, 2, 2))), worn)
+
+
 ASSETS = {
     "tree": grow_tree,
     "blended_tree": blended_tree,
@@ -79,8 +93,13 @@ ASSETS = {
     "procedural_rock": lambda: rock(50_000, models.material(lambda nodes: nodes.TexNoise(out="Color"))),
     "bush_10k": lambda: bush(10_000),
     "bush_100k": lambda: bush(100_000),
+    "bush_1m": lambda: bush(1_000_000),
     "fine_leaves": lambda: bush(150, picture=sprig_image()),
     "berries_10k": lambda: bush(10_000, "sphere"),
+    "cones_1m": lambda: bush(1_000_000, "cone"),
+    "berries_1m": lambda: bush(1_000_000, "sphere"),
+    "textures_20x4k": lambda: crates(20, 4096),
+    "textures_4x8k": lambda: crates(4, 8192),
 }
 
 if __name__ == "__main__":
