@@ -197,6 +197,13 @@ def test_inputs(bake):
                 out: scaled("NewGeometry", out, 0.05)
                 for out in ("Position", "Normal", "True Normal", "Incoming")
             },
+            "fresnel": lambda n: n.Fresnel(
+                axis(n, "X", 3, 0.3), n.VectorMath(colours(n), operation="NORMALIZE")
+            ),
+            **{
+                f"layer {out}": lambda n, out=out: n.LayerWeight(axis(n, "X"), colours(n), out=out)
+                for out in ("Fresnel", "Facing")
+            },
             "backfacing": lambda n: n.NewGeometry(out="Backfacing"),
             **{
                 out: scaled("ObjectInfo", out, 0.05) for out in ("Location", "Object Index", "Material Index")
@@ -439,16 +446,16 @@ def test_the_pictures_that_judge_an_impostor_are_in_the_primaries_of_its_maps():
 @pytest.mark.parametrize(
     ("build", "cause"),
     [
-        (lambda n: n.TexChecker(label="Tiles"), "Checker Texture node 'Tiles'"),
-        (lambda n: n.BsdfPrincipled(Normal=n.Bump(Height=axis(n, "X"))), "Bump node"),
-        (lambda n: n.TexCoord(out="Generated"), "Generated output"),
-        (lambda n: n.TexImage(image=pattern(), projection="BOX"), "box projection"),
-        (lambda n: n.TexImage(image=pattern(space="ACEScg")), "colour space ACEScg"),
+        (
+            lambda n: n.TexChecker(n.NewGeometry(out="Incoming"), label="Tiles"),
+            "Checker Texture node 'Tiles'",
+        ),
+        (lambda n: n.TexCoord(out="Window"), "Window output"),
+        (lambda n: n.CameraData(), "Camera Data node"),
         (
             lambda n: n.TexImage(image=models.image(np.full((2, 2, 4), (3, 3, 3, 1)), float_buffer=True)),
             "8 bits",
         ),
-        (lambda n: n.Attribute(attribute_name="Gone"), "attribute 'Gone'"),
     ],
 )
 def test_raster_never_guesses(tmp_path, build, cause):
@@ -485,10 +492,3 @@ def test_a_shader_that_does_not_compile_hands_over_to_cycles(bake, monkeypatch):
     monkeypatch.setitem(formulas.MATH, "GREATER_THAN", "this is no GLSL")
     models.add("card", material=models.cut_out(models.leaf_image()))
     assert bake().renderer == "cycles"
-
-
-def test_cycles_bakes_a_procedural_texture(bake):
-    models.add("card", material=models.material(lambda n: n.TexChecker(uv(n), RED, BLUE, 2.0)))
-    baked = bake()
-    seen = [baked.albedo[baked.at((x, 0, 0.5))][:3] for x in (-0.5, 0.5)]
-    assert np.array(sorted(seen, key=sum)) == pytest.approx(srgb([RED, BLUE]), abs=1 / 255)

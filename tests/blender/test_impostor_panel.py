@@ -109,7 +109,7 @@ def test_an_export_adds_targets_and_ships_no_local_path(cube, tmp_path):
 
 
 def test_the_forecast_names_the_node_and_bounds_the_selection(cube):
-    cube.data.materials.append(models.material(lambda nodes: nodes.TexNoise()))
+    cube.data.materials.append(models.material(lambda nodes: nodes.TexNoise(nodes.TexCoord(out="Window"))))
     models.add(location=(50, 0, 0))
     expected = forecast(bpy.context.evaluated_depsgraph_get(), [cube])
     assert "Noise Texture" in expected.needs_cycles and expected.hull.radius == pytest.approx(3**0.5)

@@ -17,6 +17,7 @@ from ..scene.instances import SURFACELESS, walk
 from ..scene.members import Role
 from ..scene.meshes import used_materials
 from ..typed import original, present
+from .raster.swatches.splitting import split_material
 
 _MOST_INSTANCES = 5000
 _MOST_VERTICES = 100_000
@@ -50,7 +51,8 @@ def forecast(depsgraph: Depsgraph, objects: Sequence[Object]) -> Forecast:
         try:
             material = read_material(source, present(depsgraph.scene).render.engine)
             emits |= not is_zero(material.surface.emission)
-            Program(material, (0, 0, 0), knows_viewer=True)
+            split = split_material(material)
+            Program(split.rest if split else material, (0, 0, 0), knows_viewer=True)
         except OctaviewError as error:
             reason = str(error)
     points = np.concatenate(clouds) if clouds else np.array([np.nan])

@@ -14,9 +14,11 @@ from ...steps import Progress, Steps
 from .. import colour_space
 from ..gpu.errors import Unsupported
 from .cycles.renderer import CyclesRenderer
-from .raster.cost import cycles_is_faster
+from .raster.cost import require_faster
 from .raster.renderer import Kept, RasterRenderer
 from .raster.self_test import PIPELINE, SCANLINES
+from .raster.subject_tables import require_drawable
+from .raster.swatches.tracing import plan_swatches
 from .subject import Subject
 
 Item = TypeVar("Item")
@@ -58,9 +60,13 @@ def with_renderer(
     reason = ""
     if choice != "cycles":
         try:
-            raster = RasterRenderer(subject, layers, samples, views, kept)
-            if choice == "auto" and cycles_is_faster(raster, samples, views):
-                raise Unsupported("so many triangles are quicker to trace than to draw")
+            require_drawable(subject)
+            swatches = plan_swatches(subject, views, samples)
+            raster = RasterRenderer(
+                swatches.drawn if swatches else subject, layers, samples, views, kept, swatches
+            )
+            if choice == "auto":
+                require_faster(raster, samples, views)
             with (SCANLINES if raster.uses_scanlines else PIPELINE).required():
                 return (yield from using(raster, ""))
         except Unsupported as error:

@@ -105,6 +105,14 @@ EASING = {
     "SMOOTHERSTEP": "clamp({t} * {t} * {t} * ({t} * ({t} * 6.0 - 15.0) + 10.0), 0.0, 1.0)",
 }
 
+# The Fresnel node, and the outputs of Layer Weight. {c} is the cosine of the angle of view.
+VIEWING = {
+    "Fresnel node": "reflected_share({c}, max({IOR}, 1e-5))",
+    "Fresnel": "reflected_share({c}, 1.0 / max(1.0 - {Blend}, 1e-5))",
+    "Facing": "1.0 - safe_power({c},"
+    " {Blend} < 0.5 ? max(2.0 * {Blend}, 0.0) : 0.5 / max(1.0 - {Blend}, 1e-5))",
+}
+
 # Node kind: its formula over the identifiers of its inputs.
 FIXED = {
     "HueSaturation": "max(mix({Color}, adjust_hsv({Color}, {Hue}, {Saturation}, {Value}), {Fac}), 0.0)",

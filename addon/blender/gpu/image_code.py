@@ -16,7 +16,10 @@ from .lookups import Lookup, image_problem
 from .masks import image_links, mask_of
 from .pool import DETAILS
 
-_SHARP_NODES = ("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamma", "TexImage")
+_SHARP_NODES = (
+    *("ValToRGB", "MapRange", "RGBCurve", "FloatCurve", "Clamp", "Gamma"),
+    *("TexImage", "Fresnel", "LayerWeight"),
+)
 
 
 def image_expression(writer: BodyWriter, link: Link) -> str:

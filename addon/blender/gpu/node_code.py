@@ -6,7 +6,8 @@ from bpy.types import ShaderNodeValToRGB
 
 from .. import colour_space
 from ..materials.graph import Link
-from ..scene.meshes import NORMAL, POSITION, attribute_of
+from ..materials.mixing import SHADING_NORMAL
+from ..scene.meshes import NORMAL, POSITION, SWATCH_PLACE, attribute_of
 from ..typed import expect, present, untyped
 from . import formulas
 from .body_writer import BodyWriter, glsl_bool
@@ -152,6 +153,22 @@ def _normal_map(writer: BodyWriter, link: Link) -> str | None:
     return f"safe_unit(mix(to_world_normal({normal}), {bent}, max({strength}, 0.0)))"
 
 
+def _fresnel(writer: BodyWriter, link: Link) -> str | None:
+    op = link.op
+    if not writer.knows_viewer:
+        return None
+    cosine = f"abs(dot(g_to_viewer, {writer.value(op.inputs.get('Normal', SHADING_NORMAL))}))"
+    return writer.fill(
+        op, formulas.VIEWING["Fresnel node" if op.kind == "Fresnel" else link.output], c=cosine
+    )
+
+
+def _swatch(writer: BodyWriter, link: Link) -> str:
+    """See `bake.raster.swatches`, whose shaders supply the function."""
+    layout = writer.number(link.op.setting("layout"))
+    return f"swatch({writer.attribute(SWATCH_PLACE)}, {layout}, {glsl_bool(link.op.setting('is_exact'))})"
+
+
 _NODES: dict[str, Callable[[BodyWriter, Link], str | None]] = {
     "Math": _math,
     "VectorMath": _vector_math,
@@ -169,6 +186,9 @@ _NODES: dict[str, Callable[[BodyWriter, Link], str | None]] = {
     "ObjectInfo": _object_info,
     "LightPath": _light_path,
     "NormalMap": _normal_map,
+    "Fresnel": _fresnel,
+    "LayerWeight": _fresnel,
+    "Swatch": _swatch,
     "TexImage": image_expression,
     "Value": lambda writer, link: writer.number(untyped(link.op.node).outputs[0].default_value),
     "RGB": lambda writer, link: writer.number(untyped(link.op.node).outputs[0].default_value[:3]),

@@ -117,6 +117,16 @@ vec3 to_world_normal(vec3 normal)
   return safe_unit(cofactors) * (g_backfacing ? -1.0 : 1.0) * handedness(m);
 }
 
+/* Fresnel's equations for unpolarised light, where the front of the surface is the side with the air. */
+float reflected_share(float cosine, float ior)
+{
+  float ratio = g_backfacing ? 1.0 / ior : ior;
+  float beyond = sqrt(max(1.0 - (1.0 - cosine * cosine) / (ratio * ratio), 0.0));
+  float across = safe_over(cosine - ratio * beyond, cosine + ratio * beyond);
+  float along = safe_over(ratio * cosine - beyond, ratio * cosine + beyond);
+  return beyond == 0.0 ? 1.0 : (across * across + along * along) / 2.0;
+}
+
 /* Images lie in the pool row after row, with a one-texel rim that does the wrapping.
  * A level is (first pool row, width, height, how its texels blend). */
 

@@ -9,12 +9,17 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from bpy.types import ShaderNodeTexImage
 
 from ...atlas.maps import SAMPLED_MAPS
+from ..materials.graph import Link
 from ..materials.surface import ReducedMaterial, is_cut_out
+from ..scene.meshes import SWATCH_PLACE
+from ..typed import expect
 from .body_writer import BodyWriter, CodeInputs
 from .errors import Unsupported
 from .image_code import is_missing_alpha, sharply_used
+from .lookups import image_problem
 from .node_code import node_expression
 from .pool import Pool
 from .tables import UNIFORM_ROWS
@@ -60,7 +65,9 @@ class Program:
         sharp = sharply_used(list(results.values()))
         writer = new_writer(in_opacity=False, knows_viewer=True, sharp=sharp)
         self.surface = writer.body(results)
-        self.shades_every_sample = writer.reads_exact_image or any(op.kind in _PLACES for op in sharp)
+        self.shades_every_sample = (
+            writer.reads_exact_image or SWATCH_PLACE in self.slots or any(op.kind in _PLACES for op in sharp)
+        )
 
     def parameter_rows(self, pool: Pool) -> np.ndarray:
         """The parameters (rows, 4), with the places of the program's images in the pool filled in."""
@@ -68,3 +75,25 @@ class Program:
         for first, lookup in self.lookups.items():
             rows[first:][: len(pool.levels[lookup])] = pool.levels[lookup]
         return rows
+
+
+def refusal_of(material: ReducedMaterial, link: Link) -> Unsupported | None:
+    """Why the surface's code cannot have this output of a node, whatever its inputs are."""
+    writer = BodyWriter(
+        material=material,
+        used=set(),
+        origin=(0, 0, 0),
+        inputs=CodeInputs(),
+        translate=lambda *_: "",
+        in_opacity=False,
+        knows_viewer=True,
+        sharp=set(),
+    )
+    if link.op.kind == "TexImage":  # its code would load the image
+        problem = image_problem(expect(link.op.node, ShaderNodeTexImage))
+        return writer.refusal(link.op, problem) if problem else None
+    try:
+        node_expression(writer, link)
+    except Unsupported as refusal:
+        return refusal
+    return None

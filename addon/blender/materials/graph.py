@@ -1,7 +1,7 @@
 """A node tree as an expression graph: groups, reroutes, muting and implicit conversions resolved."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial, reduce
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ class Op:
 
     kind: str  # the node's type name, less "ShaderNode"
     inputs: dict[str, "Value"] = field(default_factory=dict)
-    settings: dict[str, str | bool] = field(default_factory=dict)
+    settings: Mapping[str, str | bool | tuple[int, ...]] = field(default_factory=dict)
     node: Node | None = None
     path: GroupPath = ()
     is_rewired: bool = False  # its inputs are no longer those of `node`

@@ -51,7 +51,7 @@ def rigged(material: ReducedMaterial, layers: Sequence[str], scratch: Scratch) -
 
 @contextmanager
 def rigged_for_values(
-    material: ReducedMaterial, values: Mapping[int, Value], scratch: Scratch
+    material: ReducedMaterial, values: Mapping[int, Value], scratch: Scratch, *, keeps_bumps: bool = False
 ) -> Iterator[None]:
     """Write each value to the AOV of its number, opaque and in its place. With none, it lets rays pass."""
     is_culled: Value = 1.0 if not values else _BACKFACING if material.culls else 0.0
@@ -59,7 +59,8 @@ def rigged_for_values(
         for number, value in values.items():
             shown = times(value, minus(1.0, is_culled))
             builder.node(Op("OutputAOV", {"Color": shown}, {"aov_name": aov_name(str(number))}))
-        builder.node(_output(replace(material, displacement=None), _culled(_BLACK, is_culled)))
+        smooth = replace(material, displacement=None)
+        builder.node(_output(material if keeps_bumps else smooth, _culled(_BLACK, is_culled)))
         yield
 
 

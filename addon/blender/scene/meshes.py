@@ -13,10 +13,11 @@ from ..materials.graph import Link
 from ..materials.surface import ReducedMaterial
 from .instances import Drawable
 
-AttributeKind = Literal["uv", "color", "named", "normal", "position"]
+AttributeKind = Literal["uv", "color", "named", "normal", "position", "swatch"]
 Attribute = tuple[AttributeKind, str]  # and a name, which is empty for the default layer
 NORMAL: Attribute = ("normal", "")
 POSITION: Attribute = ("position", "")
+SWATCH_PLACE: Attribute = ("swatch", "")  # only on the meshes of `bake.raster.swatches`
 
 
 @dataclass(eq=False)

@@ -7,11 +7,11 @@ import numpy as np
 
 from ....steps import Steps
 from ...materials.graph import Link, Value, combine
-from ...typed import present
+from ..cycles.plate import SQUARE
+from ..cycles.probing import Found
 from .layers import COLOURS, TRIPLES, Images, Layer, Role, in_rec709, layer_of
 from .looks import Coat
-from .plates import SQUARE, Plates
-from .probing import Found, Probe
+from .plates import Plates
 from .recipes import TINTED, Recipe
 from .tinting import telling_channels, tints
 from .unwrapping import Unwrapped
@@ -55,7 +55,7 @@ class Coating:
             skin, spots = (
                 (unwrapped.skin, unwrapped.spots) if unwrapped else (recipe.skin, recipe.skin.spots_on_each())
             )
-            self.probe = Probe(recipe.material, self._bundle.values, skin, spots)
+            self.probe, self._spots = skin.probe(recipe.material, self._bundle.values, spots), spots
 
     def coat(self, found: Found | None, plates: Plates, images: Images) -> Steps[Coat]:
         recipe = self._recipe
@@ -131,7 +131,7 @@ class Coating:
         return replace(coat, skin=unwrapped.skin, uvs=unwrapped.uvs, colours=coat.colours[unwrapped.vertices])
 
     def _add_tints_and_means(self, coat: Coat, found: Found) -> None:
-        skin, spots, cutoff = coat.skin, present(self.probe).spots, self._recipe.cutoff
+        skin, spots, cutoff = coat.skin, self._spots, self._recipe.cutoff
         results = {
             name: np.nan_to_num(each.astype(np.float32))
             for name, each in self._bundle.opened(found.values).items()

@@ -9,18 +9,13 @@ from mathutils import Euler, Matrix
 
 from ....formats.impostor.glb import Wrap
 from ...materials.graph import Link, Op, Value
+from ...materials.variation import FORMULAS
 from ...nodes import image_of
 from ...scene.meshes import Attribute, attribute_of
 from .products import product_of
 from .skin import Skin
 
-# Nodes that give the same wherever their inputs are the same.
-_FORMULAS = (
-    *("Math", "Mix", "MapRange", "Mapping", "ValToRGB", "Value", "RGB", "FloatCurve"),
-    *("Clamp", "Gamma", "Invert"),
-    *("VectorMath", "VectorCurve", "VectorRotate", "Combine", "Separate", "HueSaturation", "BrightContrast"),
-    *("Blackbody", "Wavelength", "Bump", "LightPath", "Fresnel", "LayerWeight"),
-)
+_FORMULAS = (*FORMULAS, "Bump", "LightPath", "Fresnel", "LayerWeight")
 _OF_THE_MESH = ("Generated", "Object", "Pointiness", "Parametric")
 _EDGE = 2e-3  # UVs may overshoot an image by this much, and still count as inside it
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....core.geometry import unit_vectors
-from .probing import Found
+from ..cycles.probing import Found
 from .skin import Skin, Spots, distinct_rows
 
 

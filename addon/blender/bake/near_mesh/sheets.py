@@ -8,8 +8,8 @@ import numpy as np
 
 from ...scene.meshes import Attribute
 from ...typed import numbers
+from ..cycles.plate import SQUARE
 from .dependence import Dependence, Placement
-from .plates import SQUARE
 from .skin import Skin
 
 LARGEST_SIDE = 2048  # of what Cycles works out

@@ -9,8 +9,10 @@ import numpy as np
 
 from ....core.geometry import transform_points, unit_vectors
 from ...gpu.attributes import is_readable
+from ...materials.graph import Value
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import NORMAL, Attribute, PlacedMesh, attribute_of
+from ..cycles.probing import Probe
 
 OBJECT_COLOUR: Attribute = ("color", "\0object")  # no layer can have that name
 _SPOTS, _MOST_ON_A_TRIANGLE = 300_000, 64
@@ -63,6 +65,15 @@ class Skin:
         """Values (vertices, k) between the vertices."""
         corners = values.take(self.triangles.take(spots.triangles, axis=0), axis=0)
         return np.einsum("ij,ijk->ik", spots.weights, corners)
+
+    def probe(self, material: ReducedMaterial, values: Sequence[Value], spots: Spots) -> Probe:
+        outwards = unit_vectors(self.spans.astype(float)).astype(np.float32).take(spots.triangles, axis=0)
+        points = self.at(spots, self.positions)
+        if self.stands_in:  # Cycles misses a hair from within two of its radii
+            corners = self.positions[self.triangles]
+            longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(1)
+            points = points + (4 * self.areas / longest.clip(1e-30))[spots.triangles, None] * outwards
+        return Probe(material, values, points, outwards, is_exact=not self.stands_in)
 
     def even_spots(self, count: int) -> Spots:
         ends = np.cumsum(self.areas)

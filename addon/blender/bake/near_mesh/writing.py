@@ -12,6 +12,7 @@ from ....steps import Progress, Steps
 from ...materials.surface import ReducedMaterial
 from ...scene.meshes import PlacedMesh
 from ...scratch import Scratch
+from ..cycles.probing import probe
 from ..neutral_images import with_neutral_images
 from ..subject import Subject
 from . import tubes
@@ -19,8 +20,7 @@ from .coating import Coating
 from .displacing import displaced, spots_at_vertices
 from .layers import Images
 from .looks import primitives_of
-from .plates import Plates
-from .probing import Probe, probe
+from .plates import STAGE, Plates
 from .recipes import Recipe
 from .sides import sides_of
 from .skin import skin_of
@@ -66,7 +66,8 @@ def _primitives(subject: Subject, switch_pixels: float) -> Steps[list[Primitive]
     for done, recipe in enumerate(recipes):
         yield Progress(_STAGE, done, len(recipes))
         coatings.append(Coating(recipe, texel, recipe.unwrapped(coarser)))
-    answers = iter((yield from probe(subject, [each.probe for each in coatings if each.probe], coarser)))
+    probes = [each.probe for each in coatings if each.probe]
+    answers = iter((yield from probe(STAGE, subject, probes, coarser)))
     primitives = []
     with Scratch() as scratch:
         plates, images = Plates(scratch, subject), Images()
@@ -74,8 +75,8 @@ def _primitives(subject: Subject, switch_pixels: float) -> Steps[list[Primitive]
             yield (progress := Progress(_STAGE, done, len(recipes)))
             coat = yield from coating.coat(next(answers) if coating.probe else None, plates, images)
             if (move := recipe.material.displacement) is not None and recipe.material.moves_geometry:
-                asked = Probe(recipe.material, [move], coat.skin, spots_at_vertices(coat.skin))
-                (found,) = yield from probe(subject, [asked], texel)
+                asked = coat.skin.probe(recipe.material, [move], spots_at_vertices(coat.skin))
+                (found,) = yield from probe(STAGE, subject, [asked], texel)
                 coat = replace(
                     coat, skin=displaced(coat.skin, found, keeps_normals=bool(coat.layers["normal"].read))
                 )

@@ -18,7 +18,9 @@ from ...gpu.pool import KeptPool
 from ...gpu.tables import upload, upload_uniform
 from .pages import Patch, paginate
 from .shaders import PATCHES_PER_GROUP, TABLES, TRIANGLES_PER_BATCH, Shaders
+from .sizes import finest_texel
 from .subject_tables import Draw, Geometry, KeptGeometry, SubjectTables
+from .swatches.tracing import Swatches
 
 # llvmpipe cuts a shader's loops short after 65,535 steps in all.
 _STEPS_PER_DISPATCH = 60_000
@@ -49,10 +51,11 @@ class RasterRenderer:
         samples: int,
         views: Sequence[View],
         kept: Kept | None = None,
+        swatches: Swatches | None = None,
     ) -> None:
-        self._layers, self._kept = layers, kept or Kept()
+        self._layers, self._kept, self.swatches = layers, kept or Kept(), swatches
         self._lattice = Lattice.within(samples)
-        self._texel = _finest_texel(views)
+        self._texel = finest_texel(views)
         self.tables = SubjectTables(subject, self._lattice, self._texel)
         context.require_context()
         self.uses_scanlines = (
@@ -68,6 +71,8 @@ class RasterRenderer:
     def prepare(self) -> Steps[None]:
         context.recycle_buffers()
         yield from self.tables.upload(self._kept.textures, self._kept.geometry, scanlines=self.uses_scanlines)
+        table = (yield from self.swatches.table()) if self.swatches else np.empty(0)
+        self.tables.uniforms["swatches"] = upload(table)
         self._shaders = Shaders(self.tables, self._lattice, self._kept.shaders)
         self._shading = self._shaders.shading(self._layers)
         for draw in self.tables.draws:  # now, while a failure can still hand over to Cycles
@@ -88,7 +93,7 @@ class RasterRenderer:
         pages, side = paginate(views, self._lattice, whole_groups=self.uses_scanlines)
         kept, shape = self._kept, (side, self.tables.page_format, len(self._layers))
         page, shaded, elsewhere = canvases = kept.canvases.pop(shape, None) or self._canvases(side)
-        most_steps = _STEPS_PER_DISPATCH * min(_finest_texel(views) / self._texel, 1) ** 2
+        most_steps = _STEPS_PER_DISPATCH * min(finest_texel(views) / self._texel, 1) ** 2
         dispatches = [_dispatches(draw, most_steps) for draw in self.tables.draws]
         pieces: list[tuple[Patch, np.ndarray]] = []
         finished: list[Layers] = []
@@ -205,10 +210,6 @@ def _joined(pieces: list[tuple[Patch, np.ndarray]], size: tuple[int, int]) -> np
         left, top, right, bottom = map(int, patch.texels.corners)
         whole[:, top:bottom, left:right] = values
     return whole
-
-
-def _finest_texel(views: Sequence[View]) -> float:
-    return 1 / float(np.abs([view.focal for view in views]).max())
 
 
 def _dispatches(draw: Draw, most_steps: float) -> list[tuple[int, int]]:

@@ -25,7 +25,7 @@ from .subject_tables import SubjectTables
 
 TRIANGLES_PER_BATCH = 4096
 PATCHES_PER_GROUP = 8
-TABLES = ("corners", "attributes", "instances", "patches", "pool")
+TABLES = ("corners", "attributes", "instances", "patches", "pool", "swatches")
 
 _VISIBILITY_CONSTANTS: Variables = dict.fromkeys(
     ("first_triangle", "triangle_count", "first_element", "slots", "triangle_bits"), "INT"
@@ -134,7 +134,7 @@ class Shaders:
         return self._compiled[source]
 
     def _head(self, macros: Mapping[str, str]) -> str:
-        return material_glsl.head({**self._macros, **macros}) + _glsl("subject")
+        return material_glsl.head({**self._macros, **macros}) + _glsl("subject") + _glsl("swatches")
 
 
 def _visibility_uniforms(program: Program | None, constants: Variables) -> Uniforms:

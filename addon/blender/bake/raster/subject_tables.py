@@ -22,6 +22,7 @@ from ...materials.surface import ReducedMaterial
 from ...scene.meshes import Attribute, PlacedMesh
 from ..subject import PlacedStrands
 from .sheets import sheet_leaders, without_twins
+from .sizes import largest_stretch
 
 # The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
 _MOST_TRIANGLES = 3_000_000
@@ -95,14 +96,7 @@ class SubjectTables:
     """Raises Unsupported before it touches the GPU. `texel` is the width of one, in the subject's units."""
 
     def __init__(self, subject: Geometry, lattice: Lattice, texel: float) -> None:
-        if subject.others:
-            raise Unsupported(f"it has {subject.others[0].name}")
-        if (
-            sum(len(mesh.triangles) for mesh in subject.meshes) > _MOST_TRIANGLES
-            or sum(len(mesh.matrices) for mesh in subject.meshes) > _MOST_INSTANCES
-            or subject.triangle_count > _MOST_DRAWN_TRIANGLES
-        ):
-            raise Unsupported("it has too many triangles to hold at once")
+        require_drawable(subject)
         self.meshes = subject.meshes
         self.programs: list[Program] = []
         self._sample_size = texel / len(lattice.offsets) ** 0.5
@@ -235,6 +229,17 @@ class SubjectTables:
             write_corner_values(mesh, attribute, triangles, attributes[:, slot])
 
 
+def require_drawable(subject: Geometry) -> None:
+    if subject.others:
+        raise Unsupported(f"it has {subject.others[0].name}")
+    if (
+        sum(len(mesh.triangles) for mesh in subject.meshes) > _MOST_TRIANGLES
+        or sum(len(mesh.matrices) for mesh in subject.meshes) > _MOST_INSTANCES
+        or subject.triangle_count > _MOST_DRAWN_TRIANGLES
+    ):
+        raise Unsupported("it has too many triangles to hold at once")
+
+
 def _require_attributes(mesh: PlacedMesh, program: Program) -> None:
     for attribute in program.slots:
         if not is_readable(mesh, attribute):
@@ -246,12 +251,7 @@ def _require_attributes(mesh: PlacedMesh, program: Program) -> None:
 
 def _sizes(mesh: PlacedMesh) -> tuple[np.ndarray, np.ndarray]:
     """Each triangle's area and longest edge in the subject's space, or what they can be at most."""
-    linear = mesh.matrices[..., :3]
-    if len(linear) == 1:
-        positions = mesh.positions @ linear[0].T
-    else:
-        # No eigenvalue of the Gram matrix passes its largest row sum.
-        positions = mesh.positions * np.sqrt(np.abs(linear.swapaxes(1, 2) @ linear).sum(2).max())
+    positions = mesh.positions @ largest_stretch(mesh.matrices).T
     a, b, c = (positions.take(vertices, axis=0) for vertices in mesh.triangles.T)
     squares = [np.einsum("ij,ij->i", v, v) for v in (np.cross(b - a, c - a), b - a, c - b, a - c)]
     return np.sqrt(squares[0]) / 2, np.sqrt(np.max(squares[1:], axis=0))

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ....core.geometry import unit_vectors
 from ....steps import Steps
 from ... import compat
 from ...arrays import write_pixels
@@ -20,10 +19,9 @@ from ...materials.rig import rigged_for_values
 from ...materials.surface import ReducedMaterial
 from ...scratch import Scratch
 from ...typed import untyped
-from ..cycles.subject_scene import SubjectScene
 from ..subject import Subject
-from .plates import SQUARE, Plate, require_cycles
-from .skin import Skin, Spots
+from .plate import SQUARE, Plate, require_cycles
+from .subject_scene import SubjectScene
 
 _WIDTH = 1024
 # In scene units: from nearer, a ray would not get past a culled face that lies in the same place.
@@ -33,49 +31,54 @@ _USUAL_REACH = 4e-4
 class Probe(NamedTuple):
     material: ReducedMaterial
     values: Sequence[Value]
-    skin: Skin
-    spots: Spots
+    points: np.ndarray  # (n, 3) in the subject's space
+    outwards: np.ndarray  # (n, 3) unit vectors, to the side that is asked about
+    is_exact: bool = True  # whether the points lie on Cycles' own surface
 
 
 class Found(NamedTuple):
-    values: list[np.ndarray]  # (spots, 3) each
-    is_hit: np.ndarray  # (spots,) not where another surface lies in the same place
+    values: list[np.ndarray]  # (n, 3) each
+    is_hit: np.ndarray  # (n,) not where another surface lies in the same place
 
 
-def probe(subject: Subject, probes: Sequence[Probe], texel: float) -> Steps[list[Found]]:
-    """`texel` is the width on the surface that bumps are measured across."""
+def probe(
+    stage: str, subject: Subject, probes: Sequence[Probe], texel: float, *, keeps_bumps: bool = False
+) -> Steps[list[Found]]:
+    """`texel` is the width on the surface that bumps are measured across.
+
+    With `keeps_bumps`, a material's displacement bends its normal, and otherwise it has no effect.
+    """
     if not probes:
         return []
     require_cycles(subject)
-    # The first value says which material was hit, and from how far.
-    written: dict[ReducedMaterial, list[Value]] = defaultdict(list)
-    firsts = []
+    # By their AOVs. That of number 0 says which material was hit, and from how far.
+    written: dict[ReducedMaterial, dict[Value, int]] = defaultdict(dict)
     for each in probes:
-        firsts.append(1 + len(written[each.material]))
-        written[each.material] += each.values
+        for value in each.values:
+            written[each.material].setdefault(value, 1 + len(written[each.material]))
     numbers = {material: number for number, material in enumerate(written, 1)}
     with Scratch() as scratch:
         scene = SubjectScene(scratch, subject, 1)
         reach = _reach(subject, scene)
         for material in (material for material in subject.materials if material.source):
-            values: dict[int, Value] = dict(enumerate(written.get(material, ()), 1))
+            values = {aov: value for value, aov in written.get(material, {}).items()}
             if values:
                 length = Link(Op("LightPath"), "Ray Length", "VALUE")
                 values[0] = combine(
                     numbers[material] // 1024.0, numbers[material] % 1024.0, over(length, reach)
                 )
             for worn in scene.replica.as_worn(material):
-                scratch.enter_context(rigged_for_values(worn, values, scratch))
+                scratch.enter_context(rigged_for_values(worn, values, scratch, keeps_bumps=keeps_bumps))
         plate = _portals(scratch, subject, scene, probes, reach, texel)
-        pictures = yield from plate.pictures(scene.replica.renders, 1 + max(map(len, written.values())))
+        count = 1 + max(map(len, written.values()))
+        pictures = yield from plate.pictures(stage, scene.replica.renders, count)
     found, end = [], 0
-    for each, first in zip(probes, firsts, strict=True):
-        start, end = end, end + len(each.spots.triangles)
-        mark, *results = (
-            pictures[n].reshape(-1, 3)[start:end] for n in (0, *range(first, first + len(each.values)))
-        )
+    for each in probes:
+        rows = slice(end, end := end + len(each.points))
+        aovs = 0, *(written[each.material][value] for value in each.values)
+        mark, *results = (pictures[aov].reshape(-1, 3)[rows] for aov in aovs)
         high, low, distance = mark.T.astype(np.float32)
-        is_near = each.skin.stands_in | (distance < 3)
+        is_near = (distance < 3) | (not each.is_exact)
         found.append(Found(results, (high * 1024 + low == numbers[each.material]) & is_near))
     return found
 
@@ -88,13 +91,6 @@ def _reach(subject: Subject, scene: SubjectScene) -> float:
     return max(min(_USUAL_REACH, size / 500), 1e-5 * size, rounding)
 
 
-def _widths(skin: Skin) -> np.ndarray:
-    """Of each triangle, across its longest edge."""
-    corners = skin.positions[skin.triangles]
-    edges = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2)
-    return 2 * skin.areas / edges.max(1).clip(1e-30)
-
-
 def _portals(
     scratch: Scratch,
     subject: Subject,
@@ -103,18 +99,15 @@ def _portals(
     reach: float,
     texel: float,
 ) -> Plate:
-    count = sum(len(each.spots.triangles) for each in probes)
+    count = sum(len(each.points) for each in probes)
     width = _WIDTH if count > _WIDTH * 16 else 64
     height = -(-count // width)
     starts, directions = np.ones((2, height * width, 4), np.float32)
     end = 0
-    for _, _, skin, spots in probes:
-        rows = slice(end, end := end + len(spots.triangles))
-        outwards = unit_vectors(skin.spans.astype(float)).astype(np.float32).take(spots.triangles, axis=0)
-        starts[rows, :3] = scene.placed(skin.at(spots, skin.positions)) + reach * outwards
-        if skin.stands_in:  # Cycles misses a hair from within two of its radii
-            starts[rows, :3] += 2 * scene.scale * _widths(skin)[spots.triangles, None] * outwards
-        directions[rows, :3] = -outwards
+    for each in probes:
+        rows = slice(end, end := end + len(each.points))
+        starts[rows, :3] = scene.placed(each.points) + reach * each.outwards
+        directions[rows, :3] = -each.outwards
 
     def table(rows: np.ndarray) -> Link:
         image = scratch.own(bpy.data.images.new(".Octaview", width, height, float_buffer=True, is_data=True))
