@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..atlas.card import SQUARE_CARD
-from ..atlas.maps import SAMPLED_MAPS
+from ..atlas.maps import LIT, SAMPLED_MAPS
 from ..atlas.quality import QUALITIES, Quality
 from ..formats.impostor.sidecar import Sidecar
 from .templates import template
@@ -53,6 +53,13 @@ class Package:
     def copy_maps(self) -> None:
         for file in self.sampled_maps.values():
             shutil.copyfile(self.maps / file, self.folder / file)
+
+    def copy_lit_map(self, file: str = "") -> list[str]:
+        """For the user's own shaders, where it was asked for. Gives the copy's name, if there is one."""
+        if not (baked := self.sidecar.maps.get(LIT.name)):
+            return []
+        shutil.copyfile(self.maps / baked, self.folder / (file or baked))
+        return [file or baked]
 
     def write(self, name: str, text: str) -> None:
         (self.folder / name).write_bytes(text.encode(errors="replace"))

@@ -43,6 +43,19 @@ def test_the_panel_exports_a_source_that_was_moved_and_renamed(tree, scene, tmp_
     assert mesh_of(api.Impostor.open(tmp_path / "Tree/Tree.octaview.json")) == GREEN_CONE
 
 
+def test_each_engine_gets_the_lit_map_that_was_asked_for(tree, tmp_path):
+    engines = ["godot", "threejs", "unity", "unreal"]
+    baked = api.bake(
+        tmp_path, layout="ring", views=2, size=32, samples=1, maps=["lit"], fit="off", target=engines
+    )
+    folder, lit = baked.path.parent, baked.map_path("lit")
+    assert all(lit.read_bytes() in contents(folder / engine).values() for engine in engines)
+    assert "fix_alpha_border=false" in (folder / f"godot/{lit.name}.import").read_text()
+    for description in (folder / "unity/impostors.json", folder / "unreal/impostor.json"):
+        files = [each["file"] for each in json.loads(description.read_bytes())["textures"]]
+        assert lit.read_bytes() in [description.with_name(file).read_bytes() for file in files]
+
+
 def test_a_swapped_source_in_edit_mode_is_read_as_itself(tree, scene, tmp_path):
     baked = api.bake(tmp_path, [tree], **SMALL)
     api.add_impostor(baked, [tree])

@@ -32,7 +32,6 @@ from .sizing import pose_sheet
 class _BakedPose(NamedTuple):
     sidecar: Sidecar
     reason: str
-    flatness: float
     preview: np.ndarray
 
 
@@ -61,24 +60,26 @@ def bake_poses(performance: Performance, settings: BakeSettings, unit_scale: flo
     wishes = planning.Wishes.within(sheet.room, settings.fitted_layout, settings.quality, settings.keeps_grid)
     plan = planning.plan_atlas(hull, wishes)
     plain = replace(settings, grid=max(plan.layout.grid, 2), size=plan.layout.size)
-    maps, kept, first = PoseMaps(sheet, plan.layout, plan.packed), Kept(), list[_BakedPose]()
+    maps, kept = PoseMaps(sheet, plan.layout, plan.packed), Kept()
+    first: _BakedPose | None = None  # in which anything shows
 
     def bake(number: int, pose: Pose) -> Steps[None]:
+        nonlocal first
         pose.subject.hull = placed(hull, pose.pivot)
         baked = yield from bake_atlas(pose.subject, plain, kept=kept, may_be_empty=True)
         flatness = baked.atlas.flatness
         images, strength = baked.atlas.finish(baked.cells, "coverage")
         del images[DEPTH.name]
         maps.add(number, images, strength)
-        if not (first and first[0].preview[..., 3].any()):
-            preview = preview_of(images, plan.layout)
-            first[:] = [_BakedPose(described(baked, pose.subject, plain), baked.reason, flatness, preview)]
+        if not (first and first.preview[..., 3].any()):
+            sidecar = replace(described(baked, pose.subject, plain), flatness=flatness)
+            first = _BakedPose(sidecar, baked.reason, preview_of(images, plan.layout))
 
     yield from performance.each("Rendering poses", bake)
     yield Progress("Packing", 0, 1)
-    if not (covered := maps.covered_share):
+    if not (first and (covered := maps.covered_share)):
         raise OctaviewError("Nothing shows in any pose: it is fully transparent, or has no area.")
-    (sidecar, reason, flatness, preview), (images, packed, strength) = first[0], maps.finish()
+    (sidecar, reason, preview), (images, packed, strength) = first, maps.finish()
     images[PREVIEW.name] = preview
     sidecar = replace(
         sidecar,
@@ -86,7 +87,6 @@ def bake_poses(performance: Performance, settings: BakeSettings, unit_scale: flo
         center=hull.center.tolist(),
         packed=replace(packed, sizes={**packed.sizes, PREVIEW.name: list(preview.shape[:2])}),
         clips=performance.clips,
-        flatness=flatness,
         unit_scale=unit_scale,
         alpha_cutoffs=packed_cutoffs(
             images[COVERAGE.map][..., COVERAGE.index], covered, plan.layout.mip_levels

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
@@ -27,15 +27,33 @@ from ...errors import OctaviewError
 from ...files.names import mesh_file
 from ...files.png import png_steps
 from ...formats.impostor.folder_names import IMPOSTORS
+from ...formats.impostor.sidecar import Sidecar
 from ...formats.impostor.sources import sidecar_path
 from ...settings.bake import BakeSettings, ExtraKind
 from ...settings.motion import MotionSettings
 from ...settings.presets import bake_settings
 from ...steps import Progress, Steps, finish
-from .atlas_baking import BeforeFit, bake_maps
+from .atlas_baking import BakedMaps, BeforeFit, bake_maps
 from .destination import destination
 from .folder import ImpostorFolder
 from .handle import Impostor
+
+
+class _Job(NamedTuple):
+    folder: ImpostorFolder
+    staging: Path
+    scratch: Scratch
+    settings: BakeSettings
+    source: dict[str, Any]
+    objects: Sequence[Object]
+    root: Object | None
+    extras: ExtrasFinder
+
+
+class _Made(NamedTuple):
+    sidecar: Sidecar  # whose files are staged
+    reason: str  # why `auto` took Cycles
+    notes: list[str]
 
 
 def bake(
@@ -68,8 +86,7 @@ def bake_steps(
     Objects that were asked for `by_name` are baked even if they are colliders or lower levels of detail.
     With a `room`, the impostor is a piece for a set.
     """
-    scene, view_layer = current_scene(), current_layer()
-    chosen, root = select(view_layer, objects, root)
+    chosen, root = select(current_layer(), objects, root)
     directory, name, source = destination(IMPOSTORS, directory, name, source, chosen, root)
     if settings.missing_textures:  # so that `check` allows them too
         source = {**source, "missing_textures": True}
@@ -81,44 +98,62 @@ def bake_steps(
         if settings.renderer != "cycles":
             scratch.enter_context(look_ahead())
         extras = extras_finder(objects, settings.keep, by_name=by_name)
-        if settings.moves:
-            from .animating import bake_poses, motion_reader, read_animation  # a still need not load them
+        job = _Job(folder, staging, scratch, settings, source, chosen, root, extras)
+        made = yield from (_bake_animation(job) if settings.moves else _bake_still(job, room, before_fit))
+        yield from folder.write_targets(staging, made.sidecar)
+    return Impostor(folder.path, folder.sidecar, made.reason, (*made.notes, *folder.notes))
 
-            reader = motion_reader(scratch, chosen, root, extras, settings)
-            performance = yield from read_animation(reader, settings)
-            baked = yield from bake_poses(performance, settings, unit_scale(scene))
-            subject, notes = performance.poses[0].subject, performance.notes
-            source = {**source, "motion": {key: getattr(settings, key) for key in MotionSettings.declared()}}
-        else:
-            subject = yield from read_subject(
-                scratch, chosen, extras, settings.frame, root, allow_missing=settings.missing_textures
-            )
-            baked = yield from with_neutral_images(
-                subject, bake_maps(subject, settings, unit_scale(scene), room, before_fit)
-            )
-            source, notes = {**source, "frame": subject.frame}, subject.notes
-            source |= {} if source.get("sha256") else {"traits": traits_of(subject)}
-        source |= {"left_out": subject.left_out} if subject.left_out else {}
-        files = {kind: map_file(folder.name, kind) for kind in baked.images}
-        sidecar = replace(baked.sidecar.with_files(files), source=source)
-        for done, (kind, image) in enumerate(baked.images.items()):
-            yield from write_map(staging / files[kind], image, Progress("Writing", done, len(baked.images)))
-        if (room or folder.needs_mesh) and not settings.moves:
-            mesh, pivot = staging / mesh_file(folder.name), subject.pivot - subject.origin
-            try:
-                yield from write_mesh(subject, mesh, pivot, sidecar.atlas_layout.cell_texels)
-                sidecar = replace(sidecar, mesh=mesh.name)
-            except OctaviewError as error:  # the impostor is of use without it
-                notes.append(no_mesh_note(folder.name, error))
-        yield from folder.write_targets(staging, sidecar)
-    notes = [*notes, *folder.notes]
-    if settings.target and settings.fit == "auto" and settings.why_unfitted and not settings.moves:
+
+def _bake_still(job: _Job, room: Room | None, before_fit: BeforeFit | None) -> Steps[_Made]:
+    settings, name = job.settings, job.folder.name
+    subject = yield from read_subject(
+        job.scratch,
+        job.objects,
+        job.extras,
+        settings.frame,
+        job.root,
+        allow_missing=settings.missing_textures,
+    )
+    steps = bake_maps(subject, settings, unit_scale(current_scene()), room, before_fit)
+    baked = yield from with_neutral_images(subject, steps)
+    record: dict[str, Any] = {"frame": subject.frame}
+    record |= {} if job.source.get("sha256") else {"traits": traits_of(subject)}
+    sidecar, notes = (yield from _write_maps(job, baked, subject, record)), subject.notes
+    if room or job.folder.needs_mesh:
+        mesh, pivot = job.staging / mesh_file(name), subject.pivot - subject.origin
+        try:
+            yield from write_mesh(subject, mesh, pivot, sidecar.atlas_layout.cell_texels)
+            sidecar = replace(sidecar, mesh=mesh.name)
+        except OctaviewError as error:  # the impostor is of use without it
+            notes.append(no_mesh_note(name, error))
+    if settings.target and settings.fit == "auto" and settings.why_unfitted:
         notes.append(f"It is not fitted, since {settings.why_unfitted}.")
-    if not (settings.fits or settings.auto or settings.moves) and 0 < settings.memory < sidecar.mebibytes:
+    if not (settings.fits or settings.auto) and 0 < settings.memory < sidecar.mebibytes:
         notes.append(
             f"It takes {sidecar.mebibytes:.3g} MiB: 'memory' counts only with a fit, 'auto' or 'share'."
         )
-    return Impostor(folder.path, folder.sidecar, baked.reason, tuple(notes))
+    return _Made(sidecar, baked.reason, notes)
+
+
+def _bake_animation(job: _Job) -> Steps[_Made]:
+    from .animating import bake_poses, motion_reader, read_animation  # a still need not load them
+
+    settings = job.settings
+    reader = motion_reader(job.scratch, job.objects, job.root, job.extras, settings)
+    performance = yield from read_animation(reader, settings)
+    baked = yield from bake_poses(performance, settings, unit_scale(current_scene()))
+    record = {"motion": {key: getattr(settings, key) for key in MotionSettings.declared()}}
+    sidecar = yield from _write_maps(job, baked, performance.poses[0].subject, record)
+    return _Made(sidecar, baked.reason, performance.notes)
+
+
+def _write_maps(job: _Job, baked: BakedMaps, subject: Subject, record: dict[str, Any]) -> Steps[Sidecar]:
+    """`record` is added to what the sidecar says of the source."""
+    files = {kind: map_file(job.folder.name, kind) for kind in baked.images}
+    for done, (kind, image) in enumerate(baked.images.items()):
+        yield from write_map(job.staging / files[kind], image, Progress("Writing", done, len(files)))
+    left_out = {"left_out": subject.left_out} if subject.left_out else {}
+    return replace(baked.sidecar.with_files(files), source=job.source | record | left_out)
 
 
 def extras_finder(

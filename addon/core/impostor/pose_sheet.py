@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...atlas.layout import AtlasLayout
-from ...atlas.maps import ALBEDO, COVERAGE, EMISSION, NORMAL, ORM
+from ...atlas.maps import ALBEDO, COVERAGE, EMISSION, HEIGHT, NORMAL, ORM
 from ...atlas.packed import COVERAGE_GAIN, PackedLayout
 from ...atlas.sheet import PoseSheet
 from ..colour import LINEAR_OF_BYTE, to_bytes, to_srgb_bytes
@@ -14,6 +14,7 @@ from .channel_packing import pack_channels
 from .repacking import laid_out, to_slots
 
 _STORED_COVERAGE = to_bytes((np.arange(256) / 255 - 0.5) / COVERAGE_GAIN + 0.5)
+_SIXTEENTHS_SHARPER, _ROWS_AT_ONCE = 3, 16
 
 
 class PoseMaps:
@@ -54,12 +55,26 @@ class PoseMaps:
         alpha[:] = _STORED_COVERAGE[alpha]
         for name in {NORMAL.name, ORM.name, EMISSION.name} & images.keys():
             images[name] = _shrunk(images[name], sizes[name])
+        _sharpen(images[ALBEDO.name])
+        _sharpen(images[NORMAL.name], but=HEIGHT.index)
         step = self._sheet.region(0)
         return (
             images,
             replace(packed, sizes=sizes, poses=[self._sheet.columns, step.width, step.height]),
             strength,
         )
+
+
+def _sharpen(image: np.ndarray, but: int | None = None) -> None:
+    """By about as much as resampling and the shader's filter blur it, as a fit would. One channel may stay."""
+    amounts = np.array([_SIXTEENTHS_SHARPER * (channel != but) for channel in range(4)], np.int16)
+    amounts = np.tile(amounts, (image.shape[1], 1))
+    padded = np.pad(image, ((1, 1), (1, 1), (0, 0)), "edge")
+    for top in range(0, len(image), _ROWS_AT_ONCE):
+        band = padded[top : top + _ROWS_AT_ONCE + 2].astype(np.int16)
+        middle = band[1:-1, 1:-1]
+        detail = 4 * middle - band[:-2, 1:-1] - band[2:, 1:-1] - band[1:-1, :-2] - band[1:-1, 2:]
+        image[top : top + _ROWS_AT_ONCE] = np.clip(middle + (detail * amounts + 8 >> 4), 0, 255)
 
 
 def _shrunk(image: np.ndarray, size: list[int]) -> np.ndarray:

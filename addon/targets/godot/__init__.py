@@ -60,6 +60,8 @@ def write(package: Package) -> None:
 def _write_maps(package: Package) -> dict[str, str]:
     """The material names every map, so that one which the user has edited serves any later bake."""
     package.copy_maps()
+    for file in package.copy_lit_map():
+        package.write(f"{file}.import", import_settings(LOSSLESS))
     maps = {kind: map_file(package.name, kind) for kind in SAMPLED_MAPS} | package.sampled_maps
     for kind, file in maps.items():
         compression = compression_for(kind) if package.sidecar.packed else LOSSLESS

@@ -47,6 +47,7 @@ def write(package: Package) -> Iterator[None]:
         for kind in package.sampled_maps:
             yield from write_compressed(package, kind)
     package.copy_maps()
+    package.copy_lit_map()
     package.write_licence()
     for asset in package.assets:
         _write_asset(package, asset)

@@ -31,12 +31,13 @@ _AXES = np.array([[-1, 0, 0], [0, 0, 1], [0, -1, 0]])
 def write(package: Package) -> None:
     maps = {kind: materials.atlas_file(package, kind, file) for kind, file in package.sampled_maps.items()}
     parts = {f"{kind.title()}Part": _write_map(package, kind, each) for kind, each in maps.items()}
+    lit = [TextureFile(file, "colour", is_atlas=True) for file in package.copy_lit_map()]
     meshes = MeshMaterials(package, "{asset} {material} {slot}")
     assets = [_write_asset(package, asset, maps, parts, meshes) for asset in package.assets]
     description = {
         "quality": package.quality_number,
         "fade_margin": FADE_MARGIN,
-        "textures": [each._asdict() for each in (*maps.values(), *meshes.files.values())],
+        "textures": [each._asdict() for each in (*maps.values(), *lit, *meshes.files.values())],
         "assets": assets,
     }
     package.write("impostors.json", json.dumps(description, indent=1) + "\n")

@@ -38,12 +38,13 @@ def write(package: Package) -> None:
     # Unreal's importers name an asset after its file. No plain name has two underscores in a row.
     name, sidecar = plain_name(package.name), package.sidecar
     maps = {kind: _write_map(package, kind, f"T_{name}_{kind.title()}.png") for kind in package.sampled_maps}
+    lit = [TextureFile(file, "colour", is_atlas=True) for file in package.copy_lit_map(f"T_{name}_Lit.png")]
     meshes = MeshMaterials(package, "T_{asset}__{material}_{slot}")
     assets = [_write_asset(package, asset, maps, meshes) for asset in package.assets]
     description: dict[str, object] = {
         "name": name,
         "master": _write_master(package),
-        "textures": [each._asdict() for each in (*maps.values(), *meshes.files.values())],
+        "textures": [each._asdict() for each in (*maps.values(), *lit, *meshes.files.values())],
         "assets": assets,
     }
     _write_json(package, "impostor.json", description)
