@@ -66,7 +66,7 @@ class PoseMaps:
 
 
 def _sharpen(image: np.ndarray, but: int | None = None) -> None:
-    """By about as much as resampling and the shader's filter blur it, as a fit would. One channel may stay."""
+    """By about as much as resampling and filtering blur it, as a fit would. One channel may stay."""
     amounts = np.array([_SIXTEENTHS_SHARPER * (channel != but) for channel in range(4)], np.int16)
     amounts = np.tile(amounts, (image.shape[1], 1))
     padded = np.pad(image, ((1, 1), (1, 1), (0, 0)), "edge")
