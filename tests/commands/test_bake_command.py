@@ -34,7 +34,7 @@ def test_demo(octaview, tmp_path):
     assert Image.open(tmp_path / "demo/annotated.png").size == (960, 540)
     atlas = np.asarray(Image.open(tmp_path / "demo/Tree/Tree_albedo.png"))
     red, green, _ = atlas[atlas[..., 3] == 255][:, :3].mean(0)
-    assert atlas.shape == (2048, 2048, 4) and 0.1 < atlas[..., 3].mean() / 255 < 0.5 and green > red
+    assert atlas.shape == (4096, 4096, 4) and 0.1 < atlas[..., 3].mean() / 255 < 0.5 and green > red
 
 
 def test_every_format_gives_the_same_impostor(octaview, blender, tmp_path, wedge):

@@ -35,10 +35,10 @@ def build_scene() -> tuple[Object, list[Object]]:
     tree = grow_tree()
     tree.location.x = -4.2
     rock = _shape("Rock", bmesh.ops.create_icosphere, (0.3, 0.3, 0.32), subdivisions=2, radius=0.7)
-    rock.location, rock.scale = (0.6, -3.5, 0.2), (1.3, 1, 0.8)
+    rock.location, rock.scale = (-1.2, -10.5, 0.2), (1.3, 1, 0.8)
     crate = _shape("Crate", bmesh.ops.create_cube, (0.5, 0.25, 0.08), size=1)
-    crate.location, crate.rotation_euler = (-7.2, -1.8, 0.5), (0, 0, 0.5)
-    _shape("Ground", bmesh.ops.create_circle, (0.2, 0.27, 0.1), cap_ends=True, segments=64, radius=11)
+    crate.location, crate.rotation_euler = (-8.2, -7.5, 0.5), (0, 0, 0.5)
+    _shape("Ground", bmesh.ops.create_circle, (0.2, 0.27, 0.1), cap_ends=True, segments=96, radius=28)
 
     sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
     expect(sun.data, SunLight).energy, sun.rotation_euler = 3.5, (0.8, 0.3, 0.6)
@@ -46,14 +46,17 @@ def build_scene() -> tuple[Object, list[Object]]:
     compat.set_uses_nodes(scene.world)
     _set_input(_node(scene.world, "BACKGROUND"), "Color", (0.45, 0.6, 0.85, 1))
     scene.camera = _add("Camera", bpy.data.cameras.new("Camera"))
-    scene.camera.location = (2, -27, 6)
+    # A long lens, so that the tree and its impostor show the same side.
+    scene.camera.location, lens = (-0.3, -110, 14), expect(scene.camera.data, Camera)
+    lens.lens, lens.clip_end = 185, 500
     scene.camera.rotation_euler = (
-        (Vector((0, 0, 2.4)) - scene.camera.location).to_track_quat("-Z", "Y").to_euler()
+        (Vector((-0.3, 0, 2.1)) - scene.camera.location).to_track_quat("-Z", "Y").to_euler()
     )
     scene.render.resolution_x, scene.render.resolution_y = 960, 540
     untyped(scene.render).engine, untyped(scene.view_settings).view_transform = "CYCLES", "Standard"
     cycles = untyped(scene).cycles
-    cycles.samples, cycles.use_denoising = 16, False
+    cycles.samples, cycles.use_denoising = 20, False
+    cycles.adaptive_threshold, cycles.adaptive_min_samples = 0.03, 4
     cycles.max_bounces, cycles.transparent_max_bounces = 2, 64
     return tree, [tree, rock, crate]
 
