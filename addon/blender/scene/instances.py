@@ -68,6 +68,11 @@ class Drawable:
         """The same in every reading of a frame."""
         return self.owner, original(self.source), self.kind
 
+    @cached_property
+    def users(self) -> tuple[int, int]:
+        """By session_uid, the object and its instancer, either of which may make the data anew."""
+        return original(self.source).session_uid, self.owner.session_uid
+
     def __str__(self) -> str:
         return f"the {self.kind} of '{self.name}'"
 

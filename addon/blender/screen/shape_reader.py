@@ -31,7 +31,7 @@ class InstanceShapes:
 class _Known(NamedTuple):
     """What was read from one piece of evaluated data."""
 
-    users: tuple[int, int]  # the object and its instancer, either of which may make the data anew
+    users: tuple[int, int]
     shape: Shape
     spheres: np.ndarray | None
 
@@ -83,12 +83,11 @@ class ShapeReader:
             if not self._counts(drawable):
                 continue
             if drawable.key not in self._known:
-                users = original(drawable.source).session_uid, drawable.owner.session_uid
                 known = unchanged.get(drawable.key)
                 self._known[drawable.key] = (
                     known
-                    if known and known.users == users
-                    else _Known(users, *read_shape(drawable, most_hairs))
+                    if known and known.users == drawable.users
+                    else _Known(drawable.users, *read_shape(drawable, most_hairs))
                 )
             shape = self._known[drawable.key].shape
             if len(shape.vertices):

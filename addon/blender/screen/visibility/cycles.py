@@ -1,6 +1,7 @@
 """Depth pictures from Cycles: any material, geometry and camera, and no graphics needed."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from bpy.types import Object, Scene
 from ....core.camera.viewports import Rect
 from ....core.geometry import Indices
 from ....core.screen.positions import Shot
+from ....core.screen.windows import apart, around, slices
 from ....errors import OctaviewError
 from ...materials.graph import math
 from ...materials.rig import rigged
@@ -100,6 +102,17 @@ class CyclesDepths:
             self._crop(replica.scene, area)
             depth = replica.renders.passes(replica.scene)["Depth.Z"]
         return np.where((depth > 0) & (depth < _NOTHING), depth, np.float32(np.inf))
+
+    def others(self) -> np.ndarray:
+        return self.depths(None, self._shot.view.rect)
+
+    def each_alone(
+        self, windows: Indices, silhouettes: Indices, *, hiding: bool = False
+    ) -> Iterator[list[tuple[int, np.ndarray]]]:
+        for group in () if hiding else apart(windows, silhouettes):
+            area = around(windows[group])
+            depths = self.depths(group, area)
+            yield [(silhouette, depths[slices(windows[silhouette], area)]) for silhouette in group.tolist()]
 
     def _crop(self, scene: Scene, area: Rect) -> None:
         """Render just this rectangle of the shot's image."""

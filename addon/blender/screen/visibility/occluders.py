@@ -14,6 +14,7 @@ from ...scene.instances import Drawable, Instances
 from ...scene.materials import FrameMaterials, may_change, node_trees
 from ...scene.meshes import PlacedMesh, read_mesh, used_materials, used_slots
 from ...typed import original, untyped
+from ..changes import Changes
 
 OPAQUE = ReducedMaterial(None, Surface())
 # A surface with an even alpha above this can be seen, though it hides nothing up to a half.
@@ -37,6 +38,12 @@ class Occluder:
     opacities: list[Opacity]  # for each slot
     entries: Indices  # the places in the depsgraph's list at which it stands
     matrices: np.ndarray
+
+
+class _KeptMesh(NamedTuple):
+    users: tuple[int, int]
+    worn: list[Opacity]
+    mesh: PlacedMesh | None
 
 
 class Opacities:
@@ -94,24 +101,33 @@ def is_clear(material: ReducedMaterial) -> bool:
     return isinstance(material.surface.alpha, float) and material.surface.alpha <= 0.5
 
 
-def read_occluders(instances: Instances, opacities: Opacities) -> list[Occluder]:
-    """Raises Unsupported for what only Cycles draws."""
-    meshes: dict[tuple[int, tuple[bpy.types.Material | None, ...]], list[Drawable]] = {}
-    for drawable in instances.rows:
-        if drawable.kind in ("mesh", "Grease Pencil"):
-            meshes.setdefault((drawable.key, drawable.materials), []).append(drawable)
-        elif drawable.kind == "particle hair" or (
-            drawable.kind != "volume" and untyped(drawable.data).points
-        ):
-            raise Unsupported(f"it has {drawable}")
-    occluders = []
-    for first, *others in meshes.values():
-        worn = opacities.of(first)
-        mesh = _mesh(first, worn)
-        if mesh and len(mesh.triangles):
-            rows = np.concatenate([instances.rows[drawable] for drawable in (first, *others)])
-            occluders.append(Occluder(mesh, worn, instances.entries[rows], instances.matrices[rows]))
-    return occluders
+class OccluderReader:
+    """Reads one depsgraph frame after frame. A mesh that has not changed is the same `PlacedMesh`."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[object, ...], _KeptMesh] = {}
+
+    def read(self, instances: Instances, opacities: Opacities, changes: Changes | None) -> list[Occluder]:
+        """Raises Unsupported for what only Cycles draws."""
+        alike: dict[tuple[object, ...], list[Drawable]] = {}
+        for drawable in instances.rows:
+            if drawable.kind in ("mesh", "Grease Pencil"):
+                alike.setdefault((drawable.key, drawable.materials), []).append(drawable)
+            elif drawable.kind == "particle hair" or (
+                drawable.kind != "volume" and untyped(drawable.data).points
+            ):
+                raise Unsupported(f"it has {drawable}")
+        earlier, self._kept, occluders = self._kept, {}, []
+        for key, (first, *others) in alike.items():
+            kept, worn = earlier.get(key), opacities.of(first)
+            is_same = kept and (kept.users, kept.worn) == (first.users, worn)
+            if not (kept and is_same and changes and changes.reshaped.isdisjoint(kept.users)):
+                kept = _KeptMesh(first.users, worn, _mesh(first, worn))
+            self._kept[key] = kept
+            if kept.mesh and len(kept.mesh.triangles):
+                rows = np.concatenate([instances.rows[drawable] for drawable in (first, *others)])
+                occluders.append(Occluder(kept.mesh, worn, instances.entries[rows], instances.matrices[rows]))
+        return occluders
 
 
 def _mesh(drawable: Drawable, worn: list[Opacity]) -> PlacedMesh | None:

@@ -1,6 +1,6 @@
 """Depth pictures on Blender's gpu module, with the baker's alpha tests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,12 @@ from gpu.types import GPUBatch, GPUShader
 from ....core.camera.view import View
 from ....core.camera.viewports import Rect
 from ....core.geometry import Indices
+from ....core.screen.windows import pages
 from ....steps import finish
 from ...gpu import context, drawing, material_glsl, tables
 from ...gpu.attributes import is_readable, write_corner_values
 from ...gpu.compiling import Uniforms, Variables, VertexStage, drawing_shader, read_glsl
-from ...gpu.drawing import Canvas, Uniform, bind, triangle_batch
+from ...gpu.drawing import Area, Canvas, Uniform, bind, triangle_batch
 from ...gpu.errors import Unsupported
 from ...gpu.pool import Pool
 from ...gpu.program import Program
@@ -64,27 +65,26 @@ class _Draw(NamedTuple):
 
 
 class RasterDepths:
-    """Shaders and textures last from frame to frame."""
+    """Shaders, textures and meshes last from frame to frame."""
 
     def __init__(self) -> None:
         context.require_context()
         self._shaders: dict[tuple[str, int], GPUShader] = {}
         self._alpha_tests: dict[ReducedMaterial, _AlphaTest] = {}
+        self._draws: dict[PlacedMesh, tuple[list[_Draw], list[_Draw]]] = {}  # as it hides, and as it shows
 
     def load(self, occluders: list[Occluder], view: View, silhouettes: Indices, entries: Indices) -> None:
         """Take a frame, in which the depsgraph's entry `entries[i]` belongs to `silhouettes[i]`."""
         context.recycle_buffers()
-        self._view, self._silhouettes, self._entries = view, silhouettes, entries
+        self._view = view
         self._earlier, self._alpha_tests = self._alpha_tests, {}
-        self._hiding, self._showing = [], []
-        for occluder in occluders:
-            hiding, showing = zip(*occluder.opacities, strict=True)
-            self._hiding.append(self._upload(occluder.mesh, hiding))
-            self._showing.append(
-                self._hiding[-1] if hiding == showing else self._upload(occluder.mesh, showing)
-            )
+        earlier = self._draws
+        self._draws = {each.mesh: earlier.get(each.mesh) or self._both_draws(each) for each in occluders}
         self._mesh_of = np.repeat(np.arange(len(occluders)), [len(each.entries) for each in occluders])
-        self._entry_of = np.concatenate([np.empty(0, np.intp), *(each.entries for each in occluders)])
+        entry_of = np.concatenate([np.empty(0, np.intp), *(each.entries for each in occluders)])
+        by_entry = np.full(max(entry_of.max(initial=0), entries.max(initial=0)) + 1, -1)
+        by_entry[entries] = silhouettes
+        self._silhouette_of = by_entry[entry_of]
         self._world = np.concatenate([np.empty((0, 4, 4)), *(each.matrices for each in occluders)])
 
     def close(self) -> None:
@@ -92,34 +92,79 @@ class RasterDepths:
         vars(self).clear()
 
     def depths(self, group: Indices | None, area: Rect) -> np.ndarray:
-        chosen: Indices = np.arange(len(self._entry_of))
-        if group is not None:
-            chosen = np.flatnonzero(np.isin(self._entry_of, self._entries[np.isin(self._silhouettes, group)]))
-        # Always the whole picture, so that a surface gets the same depths every time.
+        is_chosen = np.isin(self._silhouette_of, () if group is None else group, invert=group is None)
+        return self._in_place(np.flatnonzero(is_chosen), area, hiding=group is None)
+
+    def others(self) -> np.ndarray:
+        return self._in_place(np.flatnonzero(self._silhouette_of < 0), self._view.rect, hiding=True)
+
+    def each_alone(
+        self, windows: Indices, silhouettes: Indices, *, hiding: bool = False
+    ) -> Iterator[list[tuple[int, np.ndarray]]]:
+        places = np.zeros_like(windows)
+        for page in pages(windows, silhouettes):
+            places[page.silhouettes] = page.windows
+            chosen = np.flatnonzero(np.isin(self._silhouette_of, page.silhouettes))
+            own = self._silhouette_of[chosen]
+            shifts = places[own, :2] - windows[own, :2] + self._view.rect[:2]
+            canvas = self._draw(chosen, page.size, places[own], shifts, hiding=hiding)
+            depths = self._read(canvas, (0, 0, *page.size))
+            placed = zip(page.silhouettes.tolist(), page.windows.tolist(), strict=True)
+            yield [(number, depths[top:bottom, left:right]) for number, (left, top, right, bottom) in placed]
+
+    def _in_place(self, chosen: Indices, area: Rect, *, hiding: bool) -> np.ndarray:
+        """It always draws the whole picture, so that a surface gets the same depths every time."""
+        view, (x, y, width, height) = self._view, map(int, area)
+        if not len(chosen):
+            return np.full((height, width), np.inf, np.float32)
+        canvas = self._draw(chosen, view.size, np.array([(0, 0, *view.size)]), np.zeros((1, 2)), hiding=hiding)
+        return self._read(canvas, (x - int(view.rect.x), y - int(view.rect.y), width, height))
+
+    def _draw(
+        self, chosen: Indices, size: tuple[int, int], windows: Indices, shifts: np.ndarray, *, hiding: bool
+    ) -> Canvas:
+        """Each chosen instance is moved by its shift in pixels, and cut to its window on the canvas."""
         view = self._view
-        near, far = view.near, min(view.far, _FARTHEST)
-        window = (int(area.x - view.rect.x), int(area.y - view.rect.y), int(area.width), int(area.height))
         # Pictures are drawn upside down, which turns their faces round, to be read top row first.
-        constants = [near, far, -1.0 if view.is_right_handed else 1.0, float(view.perspective)]
-        instances = tables.upload(self._instance_rows(chosen))
+        constants = [*self._depth_range(), -1.0 if view.is_right_handed else 1.0, float(view.perspective)]
+        instances = tables.upload(self._instance_rows(chosen, size, windows, shifts))
         meshes, firsts, counts = np.unique(self._mesh_of[chosen], return_index=True, return_counts=True)
-        canvas = Canvas(view.size, depth=True)
+        canvas, draws, bound = Canvas(size, depth=True), list(self._draws.values()), None
         canvas.clear()
         with canvas.drawing() as make_room:
             for mesh, first, count in zip(meshes.tolist(), firsts.tolist(), counts.tolist(), strict=True):
-                for draw in (self._hiding if group is None else self._showing)[mesh]:
-                    bind(
-                        draw.alpha_test.shader, **draw.alpha_test.inputs, instances=instances, view=constants
-                    )
+                for draw in draws[mesh][not hiding]:
+                    if draw.alpha_test is not bound:
+                        bound = draw.alpha_test
+                        bind(bound.shader, **bound.inputs, instances=instances, view=constants)
                     draw.run(range(first, first + count), make_room)
-        result = canvas.read_depth(window)
-        return np.where(result < 1, result * np.float32(far - near) + np.float32(near), np.float32(np.inf))
+        return canvas
 
-    def _instance_rows(self, chosen: Indices) -> np.ndarray:
+    def _read(self, canvas: Canvas, area: Area) -> np.ndarray:
+        depths, (near, far) = canvas.read_depth(area), self._depth_range()
+        np.copyto(depths, np.inf, where=depths >= 1)
+        depths *= np.float32(far - near)
+        depths += np.float32(near)
+        return depths
+
+    def _depth_range(self) -> tuple[float, float]:
+        return self._view.near, min(self._view.far, _FARTHEST)
+
+    def _instance_rows(
+        self, chosen: Indices, size: tuple[int, int], windows: Indices, shifts: np.ndarray
+    ) -> np.ndarray:
         to_clip = self._view.world_to_clip("vulkan")
         to_clip[2] = self._view.view_matrix("direct3d")[2]
-        world = self._world[chosen]
-        return np.concatenate([to_clip @ world, world[:, :3]], axis=1).astype(np.float32)
+        rows = np.empty((len(chosen), 8, 4))
+        rows[:, :4], rows[:, 4:7], rows[:, 7] = to_clip @ self._world[chosen], self._world[chosen, :3], windows
+        zoom = np.divide(self._view.size, size)
+        rows[:, :2] = rows[:, :2] * zoom[:, None] + (zoom - 1 + 2 * shifts / size)[..., None] * rows[:, 3:4]
+        return rows.astype(np.float32)
+
+    def _both_draws(self, occluder: Occluder) -> tuple[list[_Draw], list[_Draw]]:
+        hiding, showing = zip(*occluder.opacities, strict=True)
+        draws = self._upload(occluder.mesh, hiding)
+        return draws, draws if hiding == showing else self._upload(occluder.mesh, showing)
 
     def _upload(self, mesh: PlacedMesh, materials: Sequence[ReducedMaterial]) -> list[_Draw]:
         if moved := next((material for material in materials if material.displacement is not None), None):
@@ -188,7 +233,7 @@ def _depth_shader(opacity: str, slots: int) -> GPUShader:
     vertex = VertexStage(
         source=head + _glsl("depth_vertex"),
         inputs={"position": "VEC3", **given},
-        flat={"placed": "VEC2"},  # the instance, and whether it is mirrored
+        flat={"placed": "VEC2", "window": "VEC4"},  # the first has the instance, and whether it is mirrored
         smooth={"seen_depth": "FLOAT", **material_glsl.passed_attributes(slots)},
     )
     fragment = head + material_glsl.opacity_function(opacity, slots) + _glsl("depth_fragment")

@@ -38,11 +38,20 @@ def _wrong_share() -> float:
         ]
         for view in views:
             raster.load(occluders, view, numbers, numbers)
+            centres = pixel_corners(view)[top:bottom, left:right] + 0.5
             for group, shown in ((None, cards), (numbers[1:], cards[1:])):
-                known = trace(shown, view, pixel_corners(view)[top:bottom, left:right] + 0.5).depth
-                drawn, known = np.minimum([raster.depths(group, _AREA), known], _NOTHING)[..., None]
-                shares.append(float(differs(drawn, known, _TOLERANCE).mean()))
+                known = trace(shown, view, centres).depth
+                shares.append(_share_unlike(raster.depths(group, _AREA), known))
+            # In a window each, which for all but the first is elsewhere on the canvas.
+            for page in raster.each_alone(np.tile((left, top, right, bottom), (len(cards), 1)), numbers):
+                for number, drawn in page:
+                    shares.append(_share_unlike(drawn, trace([cards[number]], view, centres).depth))
     return max(shares)
+
+
+def _share_unlike(drawn: np.ndarray, known: np.ndarray) -> float:
+    drawn, known = np.minimum([drawn, known], _NOTHING)[..., None]
+    return float(differs(drawn, known, _TOLERANCE).mean())
 
 
 DEPTHS = SelfTest("Visibility", _wrong_share, 0.01)
