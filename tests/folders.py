@@ -11,6 +11,10 @@ def contents(folder):
     }
 
 
+def visible_files(folder):
+    return {name: data for name, data in contents(folder).items() if not name.startswith(".")}
+
+
 def append(path, text="\n\n; mine\n"):
     path.write_bytes(path.read_bytes() + text.encode())
     return path.read_bytes()

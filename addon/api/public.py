@@ -10,11 +10,14 @@ from .impostor.library import bake_library
 from .impostor.placing import add_impostor
 from .impostor.sprites import SpriteSheet, actions, sprite_steps, sprites
 from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
+from .screen.datasets import Dataset, DatasetJob, dataset
 from .screen.projecting import ProjectJob, project
 from .screen.track import Track
 
 __all__ = [
     "CameraTrack",
+    "Dataset",
+    "DatasetJob",
     "Diagnosis",
     "Impostor",
     "ImpostorSet",
@@ -29,6 +32,7 @@ __all__ = [
     "camera_from_unreal",
     "check",
     "check_steps",
+    "dataset",
     "doctor",
     "export",
     "export_camera",

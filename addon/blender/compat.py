@@ -13,6 +13,7 @@ from bpy.types import (
     Material,
     NlaStrip,
     NodesModifier,
+    Scene,
     World,
 )
 
@@ -39,6 +40,10 @@ def uses_nodes(owner: Material | World) -> bool:
 def set_uses_nodes(owner: Material | World, value: bool = True) -> None:
     if bpy.app.version < (5, 0):
         owner.use_nodes = value
+
+
+def has_compositor(scene: Scene) -> bool:
+    return bool(scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.use_nodes)
 
 
 def declare_depth_write(shader_info: "GPUShaderCreateInfo") -> None:

@@ -14,7 +14,7 @@ from contextlib import redirect_stdout
 from typing import TextIO
 
 from ..errors import OctaviewError
-from . import bake, check, demo, doctor, export, screen, sprites
+from . import bake, check, dataset, demo, doctor, export, screen, sprites
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -22,7 +22,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="octaview", description="Screen positions of objects, and octahedral impostors."
     )
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, screen, bake, export, check, sprites, doctor):
+    for module in (demo, screen, dataset, bake, export, check, sprites, doctor):
         module.add_commands(subparsers)
     return parser
 

@@ -33,6 +33,7 @@ PRODUCTS = {
     "screen": (
         *("ui.screen", "cli.screen", "api.screen", "blender.screen"),
         *("formats.screen", "formats.screen_settings", "core.screen"),
+        *("cli.dataset", "settings.dataset"),
     ),
     "impostor": (
         *("ui.impostor", "cli.bake", "cli.batch_progress", "cli.check", "cli.export"),

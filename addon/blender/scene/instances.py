@@ -1,7 +1,7 @@
 """The one walk over a depsgraph: what a camera would meet in it, and where."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Literal
@@ -110,10 +110,20 @@ class Instances:
             hashes[self.rows[drawable]] = number
         return hashes / 2**32
 
-    def places(self) -> list[str]:
-        """For each row, its instance's number, with dots between levels of nesting."""
+    def levels(self) -> list[list[int]]:
+        """For each row, its instance's number at each level of nesting, from the outermost."""
         ids = self._column("persistent_id", 8, np.int32)[:, ::-1].tolist()
-        return [".".join(str(n) for n in levels if n != _UNUSED_ID) or "0" for levels in ids]
+        return [[number for number in levels if number != _UNUSED_ID] for levels in ids]
+
+    def places(self) -> list[str]:
+        """The `levels`, with dots between them."""
+        return [".".join(map(str, levels)) or "0" for levels in self.levels()]
+
+    def moved(self, matrices: np.ndarray) -> "Instances":
+        """The same rows at a later frame of their depsgraph."""
+        later = replace(self)
+        vars(later).update(matrices=matrices, rows=self.rows)
+        return later
 
     def only(self, chosen: np.ndarray) -> "Instances":
         """Some rows, by mask or by number."""

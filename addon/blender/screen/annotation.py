@@ -33,22 +33,7 @@ class Annotator:
             )
         lettering = self._letterings[scale]
         figure = self._figure(positions, Rect(0, 0, width, height), scale, lettering)
-
-        paint_lines(picture, figure.segments, np.zeros_like(figure.colours), drawing.OUTLINE_WIDTH * scale)
-        paint_lines(picture, figure.segments, figure.colours, drawing.LINE_WIDTH * scale)
-        for lines, rect, colour in figure.labels:
-            left, top, right, bottom = map(round, rect.corners)
-            plate = picture[top:bottom, left:right]
-            blend(plate, ..., (0, 0, 0), drawing.PLATE_OPACITY)
-            for number, line in enumerate(lines):
-                y = round((drawing.PADDING / 2 + number * drawing.LINE_HEIGHT) * scale)
-                room = plate[y:, round(drawing.PADDING * scale) :]
-                ink = lettering.coverage(line)[: room.shape[0], : room.shape[1]]
-                # The root stands in for blending in linear light, without which thin strokes fade.
-                blend(
-                    room[: ink.shape[0], : ink.shape[1]], ..., (1, 1, 1) if number else colour, np.sqrt(ink)
-                )
-        return (picture.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+        return paint_drawing(picture, figure, lettering, scale)
 
     def _figure(
         self, positions: Positions, area: Rect, scale: float, lettering: Lettering
@@ -67,6 +52,25 @@ class Annotator:
                 points.names[row], shown[row], self._coords, names=settings.names, numbers=settings.numbers
             ),
         )
+
+
+def paint_drawing(
+    picture: Coverage, figure: drawing.Drawing, lettering: Lettering, scale: float
+) -> np.ndarray:
+    """RGBA bytes. The picture is drawn on in place."""
+    paint_lines(picture, figure.segments, np.zeros_like(figure.colours), drawing.OUTLINE_WIDTH * scale)
+    paint_lines(picture, figure.segments, figure.colours, drawing.LINE_WIDTH * scale)
+    for lines, rect, colour in figure.labels:
+        left, top, right, bottom = map(round, rect.corners)
+        plate = picture[top:bottom, left:right]
+        blend(plate, ..., (0, 0, 0), drawing.PLATE_OPACITY)
+        for number, line in enumerate(lines):
+            y = round((drawing.PADDING / 2 + number * drawing.LINE_HEIGHT) * scale)
+            room = plate[y:, round(drawing.PADDING * scale) :]
+            ink = lettering.coverage(line)[: room.shape[0], : room.shape[1]]
+            # The root stands in for blending in linear light, without which thin strokes fade.
+            blend(room[: ink.shape[0], : ink.shape[1]], ..., (1, 1, 1) if number else colour, np.sqrt(ink))
+    return (picture.clip(0, 1) * 255 + 0.5).astype(np.uint8)
 
 
 def _zoomed(view: View | Panorama, zoom: np.ndarray) -> View | Panorama:

@@ -38,11 +38,11 @@ def category(block: Head) -> str:
     instanced = None
     if isinstance(block, Object) and block.instance_type == "COLLECTION":
         instanced = block.instance_collection
-    found = (str(each[_CATEGORY]) for each in (block, instanced) if each and _has_category(each))
+    found = (str(each[_CATEGORY]) for each in (block, instanced) if each and has_category(each))
     return next(found, base_name(block.name))
 
 
-def _has_category(head: Head) -> bool:
+def has_category(head: Head) -> bool:
     return _CATEGORY in untyped(head)
 
 
@@ -67,7 +67,7 @@ def named_groups(scene: Scene, heads: Sequence[Head], grouping: Grouping) -> lis
 
     def head_of(obj: Object) -> Head | None:
         line: list[Head] = [
-            *(_lineage(obj) if grouping in ("parents", "labels") else [obj]),
+            *(lineage(obj) if grouping in ("parents", "labels") else [obj]),
             *enclosing.around(obj),
         ]
         named = [each for each in line if each in chosen]
@@ -76,7 +76,7 @@ def named_groups(scene: Scene, heads: Sequence[Head], grouping: Grouping) -> lis
         if grouping == "parents":
             return next((each for each in reversed(named) if isinstance(each, Object)), named[0])
         # Selecting a whole car must not take it apart, and its driver is not part of it.
-        classed = next((each for each in line if _has_category(each)), None)
+        classed = next((each for each in line if has_category(each)), None)
         is_inside = classed is not None and line.index(classed) <= line.index(named[-1])
         return classed if is_inside else named[0]
 
@@ -91,10 +91,10 @@ def all_groups(scene: Scene, objects: Iterable[Object], grouping: Grouping) -> l
 
     def head_of(obj: Object) -> Head:
         if grouping == "labels":
-            line: list[Head] = [*_lineage(obj), *enclosing.around(obj)]
-            return next((each for each in line if _has_category(each)), obj)
+            line: list[Head] = [*lineage(obj), *enclosing.around(obj)]
+            return next((each for each in line if has_category(each)), obj)
         if grouping == "parents":
-            return _lineage(obj)[-1]
+            return lineage(obj)[-1]
         return (grouping == "collections" and enclosing.innermost(obj)) or obj
 
     groups = [ObjectGroup.of(head, members) for head, members in _gathered(objects, head_of).items()]
@@ -115,7 +115,7 @@ def _gathered(
     return members
 
 
-def _lineage(obj: Object) -> list[Object]:
+def lineage(obj: Object) -> list[Object]:
     """An object and its ancestors. An armature counts as the parent of a mesh that only follows it."""
     line = [obj]
     while (above := line[-1].parent or line[-1].find_armature()) and above not in line:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Scene, ViewLayer
 
 from ...core.camera.panorama import Panorama
 from ...core.screen.painting import Coverage
@@ -20,7 +20,6 @@ from ..gpu.context import require_context
 from ..gpu.errors import Unsupported
 from ..handlers import has_frame_handlers
 from ..materials.rig import rigged_for_light
-from ..materials.surface import ReducedMaterial
 from ..properties import copy_settings
 from ..scene.elsewhere.worker_renders import has_built_in_engine
 from ..scene.instances import read_instances
@@ -61,6 +60,7 @@ def require_drawable(width: int, height: int) -> None:
 class Pictures:
     def __init__(self, scratch: Scratch, reader: SceneReader, *, final: bool) -> None:
         self._reader, self._final = reader, final
+        self._frame_data = scratch.enter_context(Scratch())
         self._shots = ShotScene(scratch, reader)
         self._copy = copy = self._shots.replica.scene
         _copy_look(scratch, reader, copy)
@@ -75,23 +75,17 @@ class Pictures:
             eevee = present(copy.eevee)
             eevee.taa_render_samples = min(eevee.taa_render_samples, _PREVIEW_SAMPLES)
 
+    def match_labels(self, *, depth_of_field: bool) -> None:
+        """Leave out the `unmatched_effects`, and give hair its true width."""
+        render = self._copy.render
+        render.use_motion_blur = render.use_stamp = render.use_freestyle = False
+        render.hair_type, self._copy.view_layers[0].material_override = "STRIP", None
+        self._shots.sharp = not depth_of_field
+
     def render(self, frame: int, shot: Shot) -> Coverage:
-        require_drawable(*shot.size)
-        # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
-        needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
-        use_cycles = needs_cycles and hasattr(self._copy, "cycles")
-        untyped(self._copy.render).engine = "CYCLES" if use_cycles else self._reader.engine
-        if self._copy.render.engine.startswith("BLENDER_"):
-            _require_graphics()
-        with Scratch() as frame_data, _temporary_png() as path:
-            self._stage(frame_data, frame, shot)
-            self._copy.render.filepath = str(path)
-            self._shots.replica.renders.render(self._copy)
-            if has_frame_handlers() and not has_built_in_engine(self._copy):
-                self._reader.at(
-                    self._reader.own_frame, lambda _: None
-                )  # they undo what this frame had them do
-            picture = self.read(path)
+        self.rehearse(frame)
+        self._reader.at(frame, lambda evaluated: self.load(evaluated, shot))
+        picture = self.develop()
         if not shot.in_unreal:
             return picture
         window = np.zeros((shot.size[1], shot.size[0], 4), np.float32)
@@ -100,34 +94,54 @@ class Pictures:
         window[top:bottom, left:right] = picture
         return window
 
-    def _stage(self, scratch: Scratch, frame: int, shot: Shot) -> None:
-        reader, replica = self._reader, self._shots.replica
-        materials = FrameMaterials(scratch, reader.engine)
-        is_foreign = self._copy.render.engine == "CYCLES" != reader.engine
+    def rehearse(self, frame: int) -> None:
+        """The first step of a `render`. Then `load` while the reader is at that frame, then `develop`."""
+        self._frame_data.clear()
+        owners = [obj for obj, role in self._reader.roles.items() if role != "indirect"]
+        self._shots.replica.rehearse(frame, owners)
 
-        def read(evaluated: EvaluatedFrame) -> tuple[list[Object], list[ReducedMaterial]]:
-            self._shots.aim(evaluated, shot)
-            view = present(present(evaluated.depsgraph.scene_eval).view_settings)
-            own_view = present(self._copy.view_settings)
-            own_view.exposure, own_view.gamma = view.exposure, view.gamma
-            instances = read_instances(evaluated.depsgraph, reader.roles, with_looks=True)
-            drawn = {drawable.owner for drawable in instances.rows}
-            # Lamps and what only casts shadows. The reader knows what is hidden at this frame.
-            rendered = (original(obj) for obj in evaluated.depsgraph.objects)
-            others = [obj for obj in rendered if obj in reader.roles and obj not in drawn]
-            worn = {m for d in instances.rows for m in d.materials if m and not m.is_grease_pencil}
-            return [*replica.adopt(instances), *others], [materials.read(m) for m in worn if is_foreign]
+    def load(self, evaluated: EvaluatedFrame, shot: Shot) -> None:
+        require_drawable(*shot.size)
+        reader, materials = self._reader, FrameMaterials(self._frame_data, self._reader.engine)
+        # Only Cycles renders panoramas, and without a window the others need minutes of software GL.
+        needs_cycles = isinstance(shot.view, Panorama) or (bpy.app.background and not self._final)
+        self._engine = "CYCLES" if needs_cycles and hasattr(self._copy, "cycles") else reader.engine
+        self._shots.aim(evaluated, shot)
+        view = present(present(evaluated.depsgraph.scene_eval).view_settings)
+        own_view = present(self._copy.view_settings)
+        own_view.exposure, own_view.gamma = view.exposure, view.gamma
+        instances = read_instances(evaluated.depsgraph, reader.roles, with_looks=True)
+        drawn = {drawable.owner for drawable in instances.rows}
+        # Lamps and what only casts shadows. The reader knows what is hidden at this frame.
+        rendered = (original(obj) for obj in evaluated.depsgraph.objects)
+        others = [obj for obj in rendered if obj in reader.roles and obj not in drawn]
+        worn = {m for d in instances.rows for m in d.materials if m and not m.is_grease_pencil}
+        self._objects = [*self._shots.replica.adopt(instances), *others]
+        self._foreign = [materials.read(m) for m in worn if self._engine == "CYCLES" != reader.engine]
 
-        replica.rehearse(frame, [obj for obj, role in reader.roles.items() if role != "indirect"])
-        objects, worn = reader.at(frame, read)
-        replica.show(objects, reader.roles)
+    def develop(self) -> Coverage:
+        replica = self._shots.replica
+        untyped(self._copy.render).engine = self._engine
+        if self._engine.startswith("BLENDER_"):
+            _require_graphics()
+        replica.show(self._objects, self._reader.roles)
         # Cycles knows no culling, and draws some of EEVEE's shaders black.
-        unlike = [each for m in worn if m.culls or m.shader is None for each in replica.as_worn(m)]
-        scratch.enter_context(rigged_for_light(unlike, {m.source for m in unlike if m.culls}, scratch))
+        unlike = [each for m in self._foreign if m.culls or m.shader is None for each in replica.as_worn(m)]
+        with (
+            Scratch() as scratch,
+            _temporary_png() as path,
+            rigged_for_light(unlike, {m.source for m in unlike if m.culls}, scratch),
+        ):
+            self._copy.render.filepath = str(path)
+            replica.renders.render(self._copy)
+            if has_frame_handlers() and not has_built_in_engine(self._copy):
+                # They undo what this frame had them do.
+                self._reader.at(self._reader.own_frame, lambda _: None)
+            return read_picture(path, self._copy)
 
     def read_for(self, path: Path, shot: Shot) -> Coverage:
         """An image of the shot, at any resolution."""
-        picture = self.read(path)
+        picture = read_picture(path, self._copy)
         (height, width), (across, down) = picture.shape[:2], shot.size
         if abs(width * down - height * across) > max(width, height) + max(across, down):
             raise OctaviewError(
@@ -136,25 +150,39 @@ class Pictures:
             )
         return picture
 
-    def read(self, path: Path) -> Coverage:
-        """(height, width, 4), top row first. Linear files go through the scene's view transform."""
-        require_file(path)
-        image = bpy.data.images.load(str(path.resolve()))
-        try:
-            width, height = untyped(image).size
-            if not width:
-                raise OctaviewError(f"Blender cannot read '{path}' as an image. Use PNG, JPEG, TIFF or EXR.")
-            require_drawable(width, height)
-            if image.file_format in ("OPEN_EXR", "HDR"):
-                with _temporary_png() as shown, quiet():
-                    image.save_render(str(shown), scene=self._copy)
-                    return self.read(shown)
-            if image.is_float:  # 16 bits: keep Blender from making it linear
-                present(image.colorspace_settings).is_data = True
-                image.alpha_mode = "CHANNEL_PACKED"
-            return read_pixels(image)[::-1]
-        finally:
-            bpy.data.images.remove(image)
+
+def read_picture(path: Path, scene: Scene) -> Coverage:
+    """(height, width, 4), top row first. Linear files go through the scene's view transform."""
+    require_file(path)
+    image = bpy.data.images.load(str(path.resolve()))
+    try:
+        width, height = untyped(image).size
+        if not width:
+            raise OctaviewError(f"Blender cannot read '{path}' as an image. Use PNG, JPEG, TIFF or EXR.")
+        require_drawable(width, height)
+        if image.file_format in ("OPEN_EXR", "HDR"):
+            with _temporary_png() as shown, quiet():
+                image.save_render(str(shown), scene=scene)
+                return read_picture(shown, scene)
+        if image.is_float:  # 16 bits: keep Blender from making it linear
+            present(image.colorspace_settings).is_data = True
+            image.alpha_mode = "CHANNEL_PACKED"
+        return read_pixels(image)[::-1]
+    finally:
+        bpy.data.images.remove(image)
+
+
+def unmatched_effects(scene: Scene, layer: ViewLayer) -> list[str]:
+    """Those of the scene that would move or cover pixels, and that images for labels are without."""
+    render = scene.render
+    effects = {
+        "motion blur": render.use_motion_blur,
+        "the compositor": render.use_compositing and compat.has_compositor(scene),
+        "Freestyle": render.use_freestyle,
+        "the material override": rendered_layers(scene, layer)[0].material_override,
+        "burnt-in metadata": render.use_stamp,
+    }
+    return [name for name, is_used in effects.items() if is_used]
 
 
 def _copy_look(scratch: Scratch, reader: SceneReader, copy: Scene) -> None:

@@ -54,7 +54,7 @@ class PointReader:
     ) -> None:
         self._groups, self._kind, self._rendered_only = groups, kind, rendered_only
         self._names = [group.name for group in groups]
-        self._uids = [group.root.session_uid if group.root else None for group in groups]
+        self._roots = [group.root for group in groups]
         self._categories = [group.category for group in groups]
         self._number_of = {obj: number for number, group in enumerate(groups) for obj in group.members}
         own: dict[Object, Role] = {
@@ -82,7 +82,7 @@ class PointReader:
             return self._instance_points.at(shapes)
         if self._kind == "vertices":
             return self._vertices(shapes)
-        matrices, owner_of = self._matrices(depsgraph), self._group_of[shapes.row_of]
+        matrices, owner_of = world_matrices(depsgraph, self._roots), self._group_of[shapes.row_of]
         solid = np.unique(owner_of)
         if self._kind == "corners":
             corners = _corners(shapes.placed, owner_of, matrices, solid)
@@ -91,7 +91,7 @@ class PointReader:
             return NamedPoints(names, corners.reshape(-1, 3), np.repeat(solid, 8), links=links)
         points = matrices[:, :3, 3].copy()
         # A collection has no origin, and is taken at its centre.
-        centred = [n for n in solid.tolist() if self._kind == "centers" or self._uids[n] is None]
+        centred = [n for n in solid.tolist() if self._kind == "centers" or self._roots[n] is None]
         if centred:
             centres = _corners(shapes.placed, owner_of, matrices, solid).mean(axis=1)
             points[centred] = centres[np.searchsorted(solid, centred)]
@@ -104,19 +104,6 @@ class PointReader:
             shapes.placed,
             np.searchsorted(rows, owner_of),
         )
-
-    def _matrices(self, depsgraph: Depsgraph) -> Floats:
-        """The objects' evaluated world matrices (N, 4, 4)."""
-        listed = depsgraph.objects
-        place_of: dict[int | None, int] = {
-            original(obj).session_uid: place for place, obj in enumerate(listed)
-        }
-        places = np.array([place_of.get(uid, -1) for uid in self._uids], np.intp)
-        matrices = np.concatenate([read_matrices(listed, len(place_of)), np.eye(4)[None]])[places]
-        for index in np.flatnonzero(places < 0).tolist():  # hidden, so evaluated but not listed
-            if root := self._groups[index].root:
-                matrices[index] = evaluated(root, depsgraph).matrix_world
-        return matrices
 
     def _vertices(self, shapes: InstanceShapes) -> NamedPoints:
         clouds: list[list[Floats]] = [[] for _ in self._groups]
@@ -145,6 +132,18 @@ class PointReader:
         return NamedPoints(
             names, np.concatenate(points).reshape(-1, 3), np.array(owners, np.intp), links=links
         )
+
+
+def world_matrices(depsgraph: Depsgraph, objects: Sequence[Object | None]) -> Floats:
+    """The evaluated ones (N, 4, 4). None stands for the world."""
+    listed = depsgraph.objects
+    place_of = {original(obj).session_uid: place for place, obj in enumerate(listed)}
+    places = np.array([place_of.get(obj.session_uid, -1) if obj else -1 for obj in objects], np.intp)
+    matrices = np.concatenate([read_matrices(listed, len(place_of)), np.eye(4)[None]])[places]
+    for index in np.flatnonzero(places < 0).tolist():  # hidden, so evaluated but not listed
+        if obj := objects[index]:
+            matrices[index] = evaluated(obj, depsgraph).matrix_world
+    return matrices
 
 
 def _corners(placed: PlacedShapes, owner_of: Indices, matrices: Floats, chosen: Indices) -> Floats:

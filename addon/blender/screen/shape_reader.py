@@ -12,7 +12,6 @@ from ...core.screen.shapes import PlacedShapes, Shape, ShapeSet
 from ..arrays import read_matrices
 from ..scene.instances import Drawable, Instances, read_instances
 from ..scene.members import Role
-from ..typed import original
 from .changes import Changes, depsgraph_listing
 from .drawable_shapes import read_shape
 

@@ -22,7 +22,7 @@ class ShotScene:
     """An Unreal viewport is rendered without its bars. With `sharp`, there is no depth of field."""
 
     def __init__(self, scratch: Scratch, reader: SceneReader, *, sharp: bool = False) -> None:
-        self.replica, self._sharp = Replica(scratch, reader), sharp
+        self.replica, self.sharp = Replica(scratch, reader), sharp
         scene = self.replica.scene
         for name in _PICTURE_SETTINGS:
             setattr(scene.render, name, getattr(reader.scene.render, name))
@@ -40,7 +40,7 @@ class ShotScene:
         camera.matrix_parent_inverse = source.matrix_world
         copy_settings(source_lens, lens)
         copy_settings(source_dof, dof)
-        dof.use_dof &= not self._sharp
+        dof.use_dof &= not self.sharp
         if focus := source_dof.focus_object:
             offset = focus.matrix_world.translation - source.matrix_world.translation
             dof.focus_distance = abs(offset.dot(untyped(source.matrix_world).col[2].xyz.normalized()))

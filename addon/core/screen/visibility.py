@@ -60,7 +60,8 @@ def measure_visibility(
         area = around(np.vstack([windows[silhouettes], np.hstack([spots[:, 0], spots[:, 3] + 1])]))
         scene = depths(None, area)
         x, y = (spots - area[:2]).transpose(2, 0, 1)
-        covered = scene[y, x] < (positions.depth[rows] - depth_slack(view, positions.depth[rows]))[:, None]
+        nearest = positions.depth[rows] - depth_slack(view, positions.depth[rows])
+        covered = scene[y, x] < nearest[:, None]
         for group in apart(windows, silhouettes):
             yield
             around_group = around(windows[group])
@@ -79,7 +80,7 @@ def measure_visibility(
             # A silhouette does not hide its own point, which usually lies inside it.
             mine = np.flatnonzero(np.isin(own[rows], group))
             reach = windows[own[rows[mine]], None]
-            inside = ((spots[mine] >= reach[..., :2]) & (spots[mine] < reach[..., 2:])).all(axis=2)
+            inside = np.asarray(((spots[mine] >= reach[..., :2]) & (spots[mine] < reach[..., 2:])).all(2))
             x, y = np.where(inside[..., None], spots[mine] - around_group[:2], 0).transpose(2, 0, 1)
             covered[mine] &= ~(inside & shown[y, x])
         hidden[rows] = covered.all(axis=1)

@@ -31,7 +31,7 @@ def pixel_windows(boxes: Floats, picture: Rect) -> tuple[Indices, Indices]:
 def pages(windows: Indices, silhouettes: Indices) -> Iterator[Page]:
     """Lay the silhouettes' windows out side by side, in rows.
 
-    A large one has a page to itself: a floor or a wall reaches far beyond its window, and would cover the rest.
+    A large one has a page to itself: a floor reaches far beyond its window, and would cover the rest.
     """
     sizes = windows[:, 2:] - windows[:, :2]
     is_large = (sizes[silhouettes] > _PAGE // 4).any(axis=1)

@@ -88,9 +88,9 @@ class ClassesFile:
         return cls(path, text, [by_number[number] for number in sorted(by_number)], end, form)
 
     def with_classes(self, classes: Sequence[str]) -> bytes:
-        """`classes` begin with its own. A JSON string is also a YAML string."""
+        """`classes` begin with its own."""
         added = "".join(
-            self.entry.format(number=number, name=_escaped(json.dumps(classes[number], ensure_ascii=False)))
+            self.entry.format(number=number, name=yaml_string(classes[number]))
             for number in range(len(self.names), len(classes))
         )
         text = (
@@ -99,6 +99,11 @@ class ClassesFile:
             + self.text[self.end :]
         )
         return re.sub(rf"(?m)^(nc: *){len(self.names)}\b", rf"\g<1>{len(classes)}", text).encode()
+
+
+def yaml_string(text: str) -> str:
+    """A JSON string is also a YAML string, but for a few characters."""
+    return _escaped(json.dumps(text, ensure_ascii=False))
 
 
 def _escaped(text: str) -> str:

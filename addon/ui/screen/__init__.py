@@ -2,20 +2,22 @@
 
 import bpy
 
-from . import cameras, overlay, panels, project, state
+from . import cameras, dataset, overlay, panels, project, state
 
-_CLASSES = (*state.CLASSES, *project.CLASSES, *cameras.CLASSES, *panels.CLASSES)
+_CLASSES = (*state.CLASSES, *project.CLASSES, *cameras.CLASSES, *panels.CLASSES, *dataset.CLASSES)
 
 
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     state.register()
+    dataset.register()
     overlay.register()
 
 
 def unregister() -> None:
     overlay.unregister()
+    dataset.unregister()
     state.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

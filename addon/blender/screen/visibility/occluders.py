@@ -52,11 +52,18 @@ class Opacities:
     def __init__(self, materials: FrameMaterials, steady: SteadyOpacities) -> None:
         self._materials, self._steady = materials, steady
         self._changing: dict[bpy.types.Material | None, Opacity] = {}
+        self._worn: dict[Drawable, list[Opacity]] = {}
 
     def of(self, drawable: Drawable) -> list[Opacity]:
         if drawable.kind == "Grease Pencil":
             return [Opacity(OPAQUE, OPAQUE)]
-        return [self._opacity(material) for material in used_materials(drawable)]
+        if drawable not in self._worn:
+            self._worn[drawable] = [self._opacity(material) for material in used_materials(drawable)]
+        return self._worn[drawable]
+
+    def has_glass(self, drawable: Drawable) -> bool:
+        """Whether any of it shows and does not hide."""
+        return any(opacity.hiding is not opacity.showing for opacity in self.of(drawable))
 
     def shows(self, drawable: Drawable) -> bool:
         """False for fog and other volumes, and for what is fully transparent at every frame."""

@@ -117,7 +117,9 @@ class RasterDepths:
         view, (x, y, width, height) = self._view, map(int, area)
         if not len(chosen):
             return np.full((height, width), np.inf, np.float32)
-        canvas = self._draw(chosen, view.size, np.array([(0, 0, *view.size)]), np.zeros((1, 2)), hiding=hiding)
+        canvas = self._draw(
+            chosen, view.size, np.array([(0, 0, *view.size)]), np.zeros((1, 2)), hiding=hiding
+        )
         return self._read(canvas, (x - int(view.rect.x), y - int(view.rect.y), width, height))
 
     def _draw(
@@ -156,7 +158,11 @@ class RasterDepths:
         to_clip = self._view.world_to_clip("vulkan")
         to_clip[2] = self._view.view_matrix("direct3d")[2]
         rows = np.empty((len(chosen), 8, 4))
-        rows[:, :4], rows[:, 4:7], rows[:, 7] = to_clip @ self._world[chosen], self._world[chosen, :3], windows
+        rows[:, :4], rows[:, 4:7], rows[:, 7] = (
+            to_clip @ self._world[chosen],
+            self._world[chosen, :3],
+            windows,
+        )
         zoom = np.divide(self._view.size, size)
         rows[:, :2] = rows[:, :2] * zoom[:, None] + (zoom - 1 + 2 * shifts / size)[..., None] * rows[:, 3:4]
         return rows.astype(np.float32)

@@ -1,0 +1,1 @@
+"""Read the labels of a data set from a scene, and draw them."""

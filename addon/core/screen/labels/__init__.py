@@ -1,0 +1,1 @@
+"""The labels of a data set: masks, outlines, keypoints and poses."""
