@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 
 def add_commands(subparsers: argparse._SubParsersAction) -> None:
-    parser = subparsers.add_parser("check", help="measure how closely an impostor matches its source")
+    parser = subparsers.add_parser(
+        "check", help="say whether an impostor is good enough, and what would help"
+    )
     parser.add_argument(
         "sidecar", type=Path, metavar="SIDECAR", help="an impostor's .octaview.json, or a set's"
     )
@@ -59,8 +61,8 @@ def _check_one(
     objects = open_source(arguments.sidecar, arguments.source, arguments.objects)
     report = finish(check_steps(impostor, objects, settings, arguments.output), ProgressPrinter())
     results.write(report.json().decode())
-    for note in report.notes:
-        print(note, file=sys.stderr)
+    for line in (*report.notes, report.verdict.text):
+        print(line, file=sys.stderr)
     return 0
 
 
@@ -76,6 +78,7 @@ def _check_set(
     report = finish(check_set_steps(shared, arguments.source, settings, arguments.output), ProgressPrinter())
     results.write(report.json().decode())
     notes = dict.fromkeys(note for each in report.assets.values() for note in each["notes"])
-    for line in (*notes, *(f"octaview: {name}: {why}" for name, why in report.failed.items())):
+    verdicts = (f"{name}: {verdict.text}" for name, verdict in report.worst_first)
+    for line in (*notes, *verdicts, *(f"octaview: {name}: {why}" for name, why in report.failed.items())):
         print(printable(line), file=sys.stderr)
     return int(bool(report.failed))

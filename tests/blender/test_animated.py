@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from moving_models import RED, box, centres, keyed, signal
 from octaview import api
-from octaview.api.impostor import checking
+from octaview.api.impostor.judging import judgement_steps, verdict_steps
 from octaview.blender.bake.measuring import ImpostorCamera
 from octaview.blender.impostor.controls import controls_of
 from octaview.core.impostor.inspection import square_views
@@ -52,13 +52,15 @@ def test_each_pose_shows_and_what_stands_still_stays(tmp_path, renderer):
 def test_poses_match_their_source_as_a_still_does_and_a_changed_action_shows(tmp_path):
     rig = signal()
     still = api.bake(tmp_path, name="still", **SMALL | {"poses": 0})
-    usual = finish(checking.score_steps(still, None, "blend")).unlit
+    usual = finish(judgement_steps(still, None)).unlit
     baked = api.bake(tmp_path, action=["Wave", "Walk"], **SMALL)
     report = api.check(baked.path, directions=8, output=tmp_path)
     assert sorted(set(json.loads(report.json())["poses"])) == [1, 3, 5, 7] and b"4 poses are" in report.html()
     assert report.levels["blend"]["wrong_pixels"] < 1.15 * usual.wrong_pixels
+    assert not report.verdict.is_out_of_date and finish(verdict_steps(baked, None)) == report.verdict
     keyed(rig.pose.bones["arm"], "rotation_euler", {3: (0, 0, 1.5), 7: (0, 0, -1.5)})
-    assert finish(checking.score_steps(baked, None, "blend")).unlit.iou < report.levels["blend"]["iou"] - 0.1
+    changed = finish(judgement_steps(baked, None))
+    assert changed.verdict.is_out_of_date and changed.unlit.iou < report.levels["blend"]["iou"] - 0.1
     keyed(rig.pose.bones["arm"], "rotation_euler", {20: (0, 0, 0)})
     with pytest.raises(OctaviewError, match="frames are now others"):
         api.check(baked.path)

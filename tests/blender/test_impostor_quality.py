@@ -7,6 +7,7 @@ import pytest
 from octaview import api
 from octaview.api.impostor import checking
 from octaview.api.impostor.demo_scene import grow_tree
+from octaview.api.impostor.judging import judgement_steps
 from octaview.blender.bake import shader_pictures
 from octaview.blender.gpu.errors import Unsupported
 from octaview.core.impostor import inspection
@@ -29,7 +30,7 @@ def test_each_level_beats_the_last_and_blend_does_not_pop(tmp_path):
 def test_foliage_is_as_bright_as_its_source_under_every_sun(tmp_path, fit, size):
     models.leafy_tree(leaves=1500)
     baked = api.bake(tmp_path, grid=10, size=size, fit=fit, samples=8)
-    lit = finish(checking.score_steps(baked, None, "blend")).lit
+    lit = finish(judgement_steps(baked, None)).lit
     assert lit.brightness == pytest.approx(1, abs=0.05) and lit.brightness_error < 0.15
 
 
@@ -38,7 +39,7 @@ def test_the_lit_figures_see_what_the_unlit_ones_cannot(tmp_path):
     baked = api.bake(tmp_path, grid=10, size=480)
 
     def scores():
-        return finish(checking.score_steps(baked, None, "blend"))
+        return finish(judgement_steps(baked, None))
 
     right = scores()
     maps = baked.read_maps("normal")
@@ -69,7 +70,7 @@ def test_a_report_gives_the_cost_beside_the_error(tmp_path):
     assert level["wrong_pixels"] < level["lit_wrong_pixels"] < 2 * level["wrong_pixels"]
     assert 0 < abs(level["brightness"] - 1) < level["brightness_error"]
     assert "Under four suns" in (tmp_path / "report.html").read_text()
-    assert "<small>ships, fitted to</small> nearest" in (tmp_path / "report.html").read_text()
+    assert 'nearest <span class="ships">' in (tmp_path / "report.html").read_text()
 
 
 def test_cycles_takes_over_from_a_gpu_that_fails_on_the_way_and_says_so(tmp_path, monkeypatch):
@@ -100,23 +101,6 @@ def test_an_emissive_cube_does_not_pop(tmp_path):
         levels["best"]["popping"] <= 0.0125
         and levels["blend"]["popping"] < levels["nearest"]["popping"] < 0.05
     )
-
-
-def test_a_moved_source_scores_the_same_and_a_changed_one_worse(tmp_path):
-    root, parts = models.lopsided_group()
-    baked = api.bake(tmp_path, grid=8, size=384)
-
-    def wrong():
-        return api.check(baked.path, pixels=32, directions=6).levels["best"]["wrong_pixels"]
-
-    before = wrong()
-    root.location.x += 9
-    assert wrong() == pytest.approx(before, abs=0.003) and before < 0.1
-    parts[0].data.materials[0] = models.paint((1, 1, 1))
-    assert wrong() > 0.3
-    root.scale = (3, 3, 3)
-    with pytest.raises(OctaviewError, match="does not fit"):
-        wrong()
 
 
 def test_a_report_replaces_only_a_report(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from atlases import Bake, srgb
 from library_assets import save, save_picture, start
 from octaview import api
-from octaview.api.impostor.checking import score_steps
+from octaview.api.impostor.judging import judgement_steps
 from octaview.api.impostor.library import open_file_steps
 from octaview.cli import main
 from octaview.errors import OctaviewError
@@ -194,7 +194,7 @@ def test_such_an_impostor_can_be_checked_and_no_other(tmp_path):
     with pytest.raises(OctaviewError, match=r"gone\.png"):
         api.check(whole.path)
     impostor = api.bake(tmp_path, grid=4, size=128, samples=4, missing_textures=True)
-    assert finish(score_steps(impostor, None, "best")).unlit.wrong_pixels < 0.1
+    assert finish(judgement_steps(impostor, None)).unlit.wrong_pixels < 0.1
     assert api.check(impostor.path, directions=2, pixels=32).name == impostor.name
 
 

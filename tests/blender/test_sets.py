@@ -269,7 +269,12 @@ def test_the_check_of_a_set_goes_on_past_a_lost_source(capsys, tmp_path):
     assert report["mebibytes"] == 0.25 and report["assets"][own.name]["blend"] == own.levels["blend"]
     assert all(report["assets"][name]["blend"]["wrong_pixels"] < 0.1 for name in ("red", "green"))
     links = re.findall(r'href="(.*?)"', Path("quality.html").read_text())
-    assert links == ["quality_green.html", "quality_red.html"] and all(Path(each).is_file() for each in links)
+    verdicts = {name: each["verdict"] for name, each in report["assets"].items()}
+    worst_first = sorted(verdicts, key=lambda name: -verdicts[name]["wrong_pixels"])
+    assert links == [f"quality_{name}.html" for name in worst_first] and all(
+        Path(each).is_file() for each in links
+    )
+    assert verdicts[own.name]["text"] == own.verdict.text and "memory for its set" in own.verdict.advice
     Path("moved").rename("lib")
     Path("lib/green.blend").unlink()
     status, report = check("-o", "reports")

@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...atlas.maps import map_file
+from ...atlas.quality import DEFAULT_QUALITY
 from ...atlas.sheet import Room
 from ...blender.bake.displacement import include_displacement
 from ...blender.bake.extras import ExtrasFinder, find_extras
@@ -90,6 +91,8 @@ def bake_steps(
     directory, name, source = destination(IMPOSTORS, directory, name, source, chosen, root)
     if settings.missing_textures:  # so that `check` allows them too
         source = {**source, "missing_textures": True}
+    if not source.get("sha256") and settings.quality != DEFAULT_QUALITY:  # as it is drawn in the scene
+        source = {**source, "quality": settings.quality}
     folder = ImpostorFolder(sidecar_path(directory, name))
     # Staging comes first, so that a folder that cannot be written fails before the work.
     settings = folder.continuing(settings)

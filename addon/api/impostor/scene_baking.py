@@ -15,10 +15,10 @@ from ...settings.bake import BakeSettings
 from ...steps import Steps
 from ..path_fields import field_path
 from .baking import bake_steps
-from .checking import Scores, score_steps
 from .distance_swap import Changes
 from .first_look import Onlooker, show_first_look
 from .handle import Impostor
+from .judging import Judgement, judgement_steps
 from .last_bake import LastBake, Placement, objects_of, rebake_place, recipe_of, remember
 from .placing import place
 
@@ -30,7 +30,7 @@ class SceneBake(NamedTuple):
     objects: list[Object]  # the root first
     settings: BakeSettings
     placement: Placement
-    scores: Scores | None  # only of one that is to be added
+    judgement: Judgement | None  # unless a script asked only for the files
     replaces: str | None = None  # for a rebake, the sidecar's path as it was stored
 
 
@@ -54,8 +54,9 @@ def scene_bake_steps(
     impostor = yield from bake_steps(
         directory, objects, settings, name, root=root, by_name=False, before_fit=before_fit
     )
-    scores = None if placement == "NONE" else (yield from score_steps(impostor, objects, settings.quality))
-    return SceneBake(impostor, list(dict.fromkeys([root, *objects])), settings, placement, scores)
+    is_looked_at = placement != "NONE" or onlooker
+    judgement = (yield from judgement_steps(impostor, objects)) if is_looked_at else None
+    return SceneBake(impostor, list(dict.fromkeys([root, *objects])), settings, placement, judgement)
 
 
 def rebake_steps(scene: Scene, last: LastBake, onlooker: Onlooker | None = None) -> Steps[SceneBake]:

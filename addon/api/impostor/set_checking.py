@@ -21,15 +21,16 @@ def check_set_steps(
     file_of = sources_in(source, impostors)
     paths = report_paths(output, shared.name) if output else None
     pages = {each.name: _page(output, paths[1], each.name) for each in impostors} if output and paths else {}
-    assets, failed = {}, {}
+    assets, verdicts, failed = {}, {}, {}
     for impostor in impostors:
         try:
             objects = open_source(impostor.path, file_of(impostor), None)
             checked = yield from check_steps(impostor, objects, settings, pages.get(impostor.name))
             assets[impostor.name] = {k: v for k, v in json.loads(checked.json()).items() if k != "seal"}
+            verdicts[impostor.name] = checked.verdict
         except OctaviewError as error:
             failed[impostor.name] = str(error)
-    report = SetReport(shared.name, shared.sidecar.mebibytes, assets, failed)
+    report = SetReport(shared.name, shared.sidecar.mebibytes, assets, verdicts, failed)
     if paths:
         report.write(*paths, pages)
     return report

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...atlas.clips import in_words
-from ...atlas.maps import MEASURED_MAPS
+from ...atlas.maps import ALBEDO, MEASURED_MAPS
 from ...blender.bake.extras import named_extras
 from ...blender.bake.measuring import ImpostorCamera
 from ...blender.bake.motion.poses import Pose
@@ -20,8 +20,8 @@ from ...blender.typed import current_layer
 from ...core.impostor.figures import common_hull
 from ...core.impostor.framing import Framing
 from ...core.impostor.hull import Hull
-from ...errors import OctaviewError
 from ...formats.impostor.sidecar import Sidecar
+from ...formats.impostor.verdict import OutOfDateError
 from ...settings.motion import MotionSettings
 from ...steps import Steps
 from .animating import motion_reader
@@ -40,10 +40,17 @@ class Stage(NamedTuple):
     camera: ImpostorCamera
     pose: int
     share: slice  # its part of the directions that are to be compared
+    sidecar: Sidecar  # of this pose alone
+    albedo: np.ndarray  # as that lays it out
+
+
+def poses_compared(sidecar: Sidecar) -> int:
+    """At most."""
+    return max(_POSES_COMPARED, 2 * len(sidecar.clips)) if sidecar.clips else 1
 
 
 def on_stages(
-    impostor: Impostor, objects: Sequence[Object] | None, directions: int, work: Callable[[Stage], Steps[T]]
+    impostor: Impostor, objects: Sequence[Object] | None, work: Callable[[Stage], Steps[T]]
 ) -> Steps[list[T]]:
     """Work on a still impostor, or on poses from all through an animated one."""
     sidecar, chosen = impostor.sidecar, select(current_layer(), objects).objects
@@ -56,7 +63,8 @@ def on_stages(
     def stage(subject: Subject, center: np.ndarray, pose: int, share: slice) -> Stage:
         still = sidecar.at_pose(pose)
         own = {name: image[still.own_window(name)] for name, image in images.items()}
-        return Stage(subject, center, sidecar.radius, ImpostorCamera(still.alone(), own, center), pose, share)
+        camera = ImpostorCamera(still.alone(), own, center)
+        return Stage(subject, center, sidecar.radius, camera, pose, share, still.alone(), own[ALBEDO.name])
 
     with Scratch() as scratch:
         if not sidecar.clips:
@@ -70,12 +78,13 @@ def on_stages(
         )
         performance = yield from read_performance(reader, allow_missing=allow_missing)
         if [clip.frames for clip in performance.clips] != [clip.frames for clip in sidecar.clips]:
-            raise OctaviewError(
+            raise OutOfDateError(
+                sidecar,
                 f"It was baked from {in_words(sidecar.clips)}, and the source's frames are now others: "
-                f"{in_words(performance.clips)}. Name the right source, or bake again."
+                f"{in_words(performance.clips)}.",
             )
         center = _center(common_hull(performance.figures), np.zeros(3), sidecar)
-        count = min(max(_POSES_COMPARED, 2 * len(sidecar.clips)), len(performance.shown), directions)
+        count = min(poses_compared(sidecar), len(performance.shown))
         poses = [int(part[len(part) // 2]) for part in np.array_split(performance.shown, count)]
 
         def work_on(number: int, pose: Pose) -> Steps[T]:
@@ -93,7 +102,5 @@ def _center(hull: Hull, origin: np.ndarray, sidecar: Sidecar) -> np.ndarray:
         return hull.center
     center = np.add(sidecar.pivot, sidecar.center) - origin
     if np.linalg.norm(center - hull.center) + hull.radius > 1.1 * sidecar.radius:
-        raise OctaviewError(
-            "The source does not fit inside the impostor. Name the right source, or bake again."
-        )
+        raise OutOfDateError(sidecar, "The source does not fit inside the impostor.")
     return center

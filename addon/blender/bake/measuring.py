@@ -62,11 +62,11 @@ def subject_pictures(
 
 
 def with_sunlight(
-    subject: Subject, views: Sequence[View], pictures: Sequence[Picture]
+    subject: Subject, views: Sequence[View], pictures: Sequence[Picture], most: int = _LIT_VIEWS
 ) -> Steps[list[Picture]]:
-    """The subject's pictures from those views. A few of them, from all around, gain their sunlight."""
+    """The subject's pictures from those views. Up to `most` of them, from all around, gain their sunlight."""
     times = int(np.clip(_LIT_SAMPLES_ACROSS // views[0].size[0], 1, _MOST_LIT_SAMPLES))
-    chosen = range(0, len(views), -(-len(views) // _LIT_VIEWS))
+    chosen = range(0, len(views), -(-len(views) // most))
     fine = [enlarged(views[index], times) for index in chosen]
     from_suns = square_views(subject.hull.center, fine[0].far / 2, fine[0].size[0], SUNS)
     result = list(pictures)

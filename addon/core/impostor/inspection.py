@@ -16,6 +16,8 @@ _ORBIT_ELEVATION = 20.0
 _ORBIT_ROLL = 0.3
 # Pixels that line up with a cell's texels flatter an impostor, and in a game they never do.
 _UNALIGNED = 117 / 128
+_USUAL_PIXELS = (16, 512)  # the least and the most
+LARGEST_JUDGED = round(_USUAL_PIXELS[1] / _UNALIGNED)  # the switch that the largest of those stand for
 _SMALLEST_CROP = 4  # Blender renders no picture narrower than this
 # The sizes below the switch that are measured too, and how many times smaller each is.
 SMALLER = {"half": 2, "quarter": 4}
@@ -24,6 +26,11 @@ SMALLER = {"half": 2, "quarter": 4}
 def switch_pixels(cell_texels: float) -> int:
     """Across the sphere, just after an impostor has taken over."""
     return round(cell_texels * _UNALIGNED)
+
+
+def usual_pixels(layout: AtlasLayout) -> int:
+    """Across the pictures, where no size is asked for."""
+    return int(np.clip(switch_pixels(layout.cell_texels), *_USUAL_PIXELS))
 
 
 def between_cells(layout: AtlasLayout, count: int) -> np.ndarray:

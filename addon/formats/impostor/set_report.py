@@ -1,4 +1,4 @@
-"""The result of checking a whole set: the main figures of each asset, with a link to its own report."""
+"""The result of checking a whole set: the verdict on each asset, with a link to its own report."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from urllib.parse import quote
 from ...files.json_file import encode_object
 from ...files.ledger import Writer
 from ...files.ownership import BLANK_SEAL, sealed
-
-_STYLE = "body { font: 15px/1.5 system-ui, sans-serif; margin: 2em } th, td { padding: .3em 1.2em }"
+from .report_frame import page, verdict_box
+from .verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,12 @@ class SetReport:
     name: str
     mebibytes: float
     assets: Mapping[str, dict[str, Any]]  # what each one's own JSON holds
+    verdicts: Mapping[str, Verdict]
     failed: Mapping[str, str]  # why the others could not be checked
+
+    @property
+    def worst_first(self) -> list[tuple[str, Verdict]]:
+        return sorted(self.verdicts.items(), key=lambda item: item[1].rank)
 
     def json(self) -> bytes:
         content = {
@@ -34,23 +39,18 @@ class SetReport:
 
     def html(self, pages: Mapping[str, Path]) -> bytes:
         """`pages` are those of the assets, in the same folder."""
+        good = sum(verdict.grade == "good" for verdict in self.verdicts.values())
         lines = [
-            f'<!doctype html><meta name="generator" content="{BLANK_SEAL}"><meta charset="utf-8">',
-            f"<title>{escape(self.name)}: impostor quality</title><style>{_STYLE}</style>",
-            f"<h1>{escape(self.name)}</h1><p>{self.mebibytes:.3g} MiB in an engine.</p>",
-            "<table><tr><th>Asset<th>MiB<th>Quality<th>Wrong pixels<th>Lit",
-            *(_row(name, report, pages[name]) for name, report in self.assets.items()),
-            *(f'<tr><th>{escape(name)}<td colspan="4">{escape(why)}' for name, why in self.failed.items()),
-            "</table>\n",
+            f"<p>Good enough: {good} of {len(self.verdicts) + len(self.failed)}. The worst come first. "
+            f"The set takes {self.mebibytes:.3g} MiB in an engine.</p>"
         ]
-        return sealed("\n".join(lines).encode(errors="replace"))
+        for name, why in self.failed.items():
+            lines.append(f'<h2>{escape(name)}</h2><p class="note">{escape(why)}</p>')
+        for name, verdict in self.worst_first:
+            lines.append(
+                f'<h2><a href="{quote(pages[name].name)}">{escape(name)}</a></h2>{verdict_box(verdict)}'
+            )
+        return page(self.name, "\n".join(lines))
 
     def write(self, json_path: Path, html_path: Path, pages: Mapping[str, Path]) -> None:
         Writer().write([(json_path, self.json()), (html_path, self.html(pages))])
-
-
-def _row(name: str, report: dict[str, Any], page: Path) -> str:
-    figures = report[report["quality"]]
-    shares = (f"{figures[key]:.1%}" if key in figures else "" for key in ("wrong_pixels", "lit_wrong_pixels"))
-    cells = "<td>".join([f"{report['mebibytes']:.3g}", report["quality"], *shares])
-    return f'<tr><th><a href="{quote(page.name)}">{escape(name)}</a><td>{cells}'

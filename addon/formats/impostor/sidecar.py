@@ -24,7 +24,7 @@ from ...atlas.maps import (
     plain_mebibytes,
 )
 from ...atlas.packed import PackedLayout
-from ...atlas.quality import QUALITIES, Quality
+from ...atlas.quality import DEFAULT_QUALITY, QUALITIES, Quality
 from ...atlas.sheet import Region
 from ...errors import OctaviewError, UsageError, nearest_hint
 from ...files.json_file import encode_object, read_object
@@ -163,6 +163,12 @@ class Sidecar(Index):
     def fitted_to(self) -> Quality | None:
         named = (self.fit or {}).get("quality")
         return next((quality for quality in QUALITIES if quality == named), None)
+
+    @property
+    def shipped_quality(self) -> Quality:
+        """Its first target's level, or else the one that it was made for."""
+        asked = next((each for each in QUALITIES if each == (self.source or {}).get("quality")), None)
+        return next(iter((self.qualities or {}).values()), self.fitted_to or asked or DEFAULT_QUALITY)
 
     @property
     def picture(self) -> str:

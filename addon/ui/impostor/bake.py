@@ -22,6 +22,7 @@ from ..running import StepsOperator
 from .first_look import forget_first_look, keep_first_look
 from .landing import Clearing
 from .state import PLACES, bake_panel, forget_icons, panel_values
+from .verdict import keep_verdict
 
 
 def has_last_bake(operator: type[Operator], context: Context) -> bool:
@@ -56,14 +57,17 @@ class BakeOperator(StepsOperator[SceneBake]):
         if result.placement != "NONE" and viewport and viewport.shading.type == "SOLID":
             viewport.shading.type = "MATERIAL"  # solid shading would show only its grey shell
         last.notes, last.summary = "\n".join(notes), json.dumps(_facts(result))
+        keep_verdict(last, result.judgement and result.judgement.verdict)
         forget_icons()
         summary = replace(impostor, notes=()).summary
         self.report({"INFO"}, f"'{impostor.name}' {summary}, in {impostor.path.parent}")
+        if result.judgement:
+            self.report({"INFO"}, result.judgement.verdict.text)
         self.report_notes(notes)  # last, so that the status bar shows them
 
 
 def _facts(baked: SceneBake) -> dict[str, str]:
-    sidecar, scores = baked.impostor.sidecar, baked.scores
+    sidecar, scores = baked.impostor.sidecar, baked.judgement
     kind = (
         f"{pose_count(sidecar.clips)} poses"
         if sidecar.clips

@@ -15,6 +15,7 @@ from ..layout import facts, paragraph, pass_arguments
 from .panels import Section
 from .result import OCTAVIEW_OT_check, OCTAVIEW_OT_export
 from .state import OctaviewBakeSettings, atlas_icon, bake_panel
+from .verdict import draw_verdict
 
 
 class OCTAVIEW_PT_impostor_result(Section):
@@ -28,6 +29,7 @@ class OCTAVIEW_PT_impostor_result(Section):
     def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
         last, sidecar = panel.last, sidecar_of(panel.last)
         layout.label(text=sidecar.parent.name, icon="IMAGE_DATA", translate=False)
+        draw_verdict(layout, last)
         layout.template_icon(atlas_icon(str(albedo_of(last))), scale=6)
         try:
             distance = f"{distance_for(last.radius, last.frame_texels, scene_of(bpy.context)):.3g} units"

@@ -16,6 +16,7 @@ from ..operators import ReportingOperator
 from ..running import StepsOperator
 from .bake import has_last_bake
 from .state import bake_panel
+from .verdict import keep_verdict
 
 
 class OCTAVIEW_OT_check(StepsOperator[PublishedReport]):
@@ -34,12 +35,13 @@ class OCTAVIEW_OT_check(StepsOperator[PublishedReport]):
         return publish_report_steps(Impostor.open(sidecar_of(last)), objects_of(scene, last))
 
     def show(self, context: Context, result: PublishedReport) -> None:
-        lit = "" if result.lit_wrong_pixels is None else f" ({result.lit_wrong_pixels:.1%} lit)"
-        self.report(
-            {"INFO"}, f"{result.wrong_pixels:.1%} wrong pixels{lit} with {result.quality}. See {result.page}"
-        )
+        keep_verdict(bake_panel(scene_of(context)).last, result.verdict)
         self.report_notes(result.notes)
-        if self.options.is_invoke:
+        if result.page:
+            self.report({"INFO"}, f"Wrote {result.page}")
+        # Last, so that the status bar shows it.
+        self.report({"INFO" if result.verdict.grade == "good" else "WARNING"}, result.verdict.text)
+        if result.page and self.options.is_invoke:
             bpy.ops.wm.url_open(url=result.page.as_uri())
 
 
@@ -62,9 +64,13 @@ class OCTAVIEW_OT_export(StepsOperator[Baked]):
             Impostor.open(sidecar_of(panel.last)),
             partial(objects_of, scene_of(context), panel.last),
         )
+        self._shipped = impostor.sidecar.shipped_quality
         return export_steps(impostor, list(panel.target), panel.quality, last_baked=objects)
 
     def show(self, context: Context, result: Baked) -> None:
+        last = bake_panel(scene_of(context)).last
+        if Impostor.open(sidecar_of(last)).sidecar.shipped_quality != self._shipped:
+            keep_verdict(last, None)  # it was of another level
         self.report({"INFO"}, f"Exported to {result.path.parent}")
         self.report_notes(result.notes)
 

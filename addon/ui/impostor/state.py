@@ -39,7 +39,7 @@ class OctaviewLastBake(bpy.types.PropertyGroup):
     __annotations__ = {
         **{
             name: props.StringProperty()
-            for name in ("sidecar", "albedo", "blend", "notes", "recipe", "summary")
+            for name in ("sidecar", "albedo", "blend", "notes", "recipe", "summary", "verdict")
         },
         **{name: props.FloatProperty() for name in ("radius", "frame_texels")},
     }
@@ -50,6 +50,7 @@ class OctaviewLastBake(bpy.types.PropertyGroup):
         notes: str  # a sentence on each line
         recipe: str
         summary: str  # JSON: values by their label
+        verdict: str  # JSON, or empty
         radius: float
         frame_texels: float
 
