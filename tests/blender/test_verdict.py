@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from octaview import api
 from octaview.api.impostor.judging import verdict_steps
+from octaview.api.impostor.last_bake import last_verdict
 from octaview.errors import OctaviewError
 from octaview.steps import finish
-from octaview.ui.impostor.verdict import last_verdict
 
 
 def verdict(baked):

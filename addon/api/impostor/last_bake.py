@@ -13,6 +13,7 @@ from ...blender.impostor.moved_projects import baked_from, follow
 from ...blender.impostor.record import kind
 from ...errors import OctaviewError, nearest_hint
 from ...formats.impostor.sidecar import read_sidecar
+from ...formats.impostor.verdict import Verdict
 from ...settings.bake import BakeSettings
 from ..provenance import session_mark
 from .handle import Impostor
@@ -27,6 +28,7 @@ class LastBake(Protocol):
     albedo: str
     blend: str  # where the open file was then, for following a moved project
     recipe: str  # JSON: the settings, the placement, and what identifies the objects
+    verdict: str  # JSON, or empty
     radius: float
     frame_texels: float  # across one cell
 
@@ -39,6 +41,14 @@ def sidecar_of(last: LastBake) -> Path:
 
 def albedo_of(last: LastBake) -> Path:
     return sidecar_of(last).parent / PureWindowsPath(last.albedo).name
+
+
+def keep_verdict(last: LastBake, verdict: Verdict | None) -> None:
+    last.verdict = json.dumps(asdict(verdict)) if verdict else ""
+
+
+def last_verdict(last: LastBake) -> Verdict | None:
+    return Verdict(**json.loads(last.verdict)) if last.verdict else None
 
 
 def rebake_place(last: LastBake) -> tuple[Path, str | None]:

@@ -9,7 +9,7 @@ from bpy.types import Context, Operator, SpaceView3D
 from mathutils import Vector
 
 from ...api.impostor.first_look import Onlooker
-from ...api.impostor.last_bake import Placement
+from ...api.impostor.last_bake import Placement, keep_verdict
 from ...api.impostor.scene_baking import SceneBake, adopt, output_folder, rebake_steps, scene_bake_steps
 from ...api.path_fields import path_property
 from ...atlas.clips import pose_count
@@ -22,7 +22,6 @@ from ..running import StepsOperator
 from .first_look import forget_first_look, keep_first_look
 from .landing import Clearing
 from .state import PLACES, bake_panel, forget_icons, panel_values
-from .verdict import keep_verdict
 
 
 def has_last_bake(operator: type[Operator], context: Context) -> bool:

@@ -9,14 +9,13 @@ from ...api.impostor.checking import PublishedReport, publish_report_steps
 from ...api.impostor.distance_swap import swap_with_notes, unswap
 from ...api.impostor.exporting import export_steps
 from ...api.impostor.handle import Baked, Impostor
-from ...api.impostor.last_bake import objects_of, sidecar_of
+from ...api.impostor.last_bake import keep_verdict, objects_of, sidecar_of
 from ...steps import Steps
 from ..context import has_selection, scene_of, selection
 from ..operators import ReportingOperator
 from ..running import StepsOperator
 from .bake import has_last_bake
 from .state import bake_panel
-from .verdict import keep_verdict
 
 
 class OCTAVIEW_OT_check(StepsOperator[PublishedReport]):
