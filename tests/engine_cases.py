@@ -27,6 +27,13 @@ CASES = {
     "cut by the ground": ("hemi", {"ground": 1.2}),
     "shadow": ("hemi", {"ground": 0, "shadows": True, "eye": [9, 11, 9], "sun": [-1, 1.1, 0.8]}),
 }
+# The first is as far down as the frames reach. Near the pole, the bearing from the model's centre
+# would not be that from the camera's target.
+DIPS = np.radians([8, 25, 50, 70])
+FROM_BELOW = {
+    f"{angle:.2f} below": ("hemi", {"eye": [1.5 + 11 * np.cos(angle), 1.6 - 11 * np.sin(angle), -0.8]})
+    for angle in DIPS
+}
 
 
 def sidecar(assets, layout):
@@ -63,3 +70,20 @@ def assert_pairs_match(cases, pictures):
 def assert_nearest_is_close(pictures):
     mesh, best, nearest = (body(picture) for picture in (*pictures[:2], pictures[-1]))
     assert 0.8 < iou(mesh, nearest) < iou(mesh, best)
+
+
+def assert_whole_from_below(silhouettes):
+    """Of the mesh and the impostor in turn, from ever lower. It keeps its shape, and the mesh's place."""
+    silhouettes = list(silhouettes)
+    meshes, impostors = silhouettes[::2], silhouettes[1::2]
+
+    def cropped(mask):
+        rows, columns = (
+            np.linspace(each.min(), each.max(), 48).round().astype(int) for each in mask.nonzero()
+        )
+        return mask[np.ix_(rows, columns)]
+
+    assert iou(meshes[0], impostors[0]) > 0.9
+    for mesh, impostor in zip(meshes, impostors, strict=True):
+        assert iou(cropped(impostor), cropped(impostors[0])) > 0.8
+        assert iou(mesh, impostor) > 0.4 and 0.7 < impostor.sum() / mesh.sum() < 1.4

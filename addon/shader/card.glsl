@@ -41,9 +41,24 @@ vec3 ov_viewer(OvPose pose) {
   return normalize(ov_to_unit(pose, mix(pose.camera, pose.backward, pose.parallel)));
 }
 
+// Tipped over for a camera beyond the last frames.
+OvPose ov_shown(OvPose pose) {
+  OvPose shown = pose;
+  vec3 viewer = ov_viewer(pose);
+  float angle = ov_tilt_angle(viewer);
+  if (angle != 0.0) {
+    OvTilt tilt = ov_tilt(viewer, -angle);
+    shown.x = ov_from_unit(pose, ov_tilted(tilt, vec3(1.0, 0.0, 0.0)));
+    shown.y = ov_from_unit(pose, ov_tilted(tilt, vec3(0.0, 1.0, 0.0)));
+    shown.z = ov_from_unit(pose, ov_tilted(tilt, vec3(0.0, 0.0, 1.0)));
+  }
+  return shown;
+}
+
 // From the centre to corner `index` of a card that faces the camera. `lift` moves the card from the centre (0)
 // to the front of the bounding sphere (1). It is as large as perspective can make the nearest part look.
-vec3 ov_card(OvPose pose, float index, float lift) {
+vec3 ov_card(OvPose placed, float index, float lift) {
+  OvPose pose = ov_shown(placed);
   vec2 corner = OV_CORNER_0;
   corner = mix(corner, OV_CORNER_1, step(0.5, index));
   corner = mix(corner, OV_CORNER_2, step(1.5, index));
@@ -62,7 +77,8 @@ vec3 ov_card(OvPose pose, float index, float lift) {
 
 // `offset` leads from the centre to the pixel on the card, and `dx` and `dy` to the pixels beside it.
 // `quality` is 0 for nearest, 1 for blend and 2 for best. `shadow` is 1 while a shadow map is drawn.
-OvHit ov_shade(OvPose pose, vec3 offset, vec3 dx, vec3 dy, float quality, float shadow) {
+OvHit ov_shade(OvPose placed, vec3 offset, vec3 dx, vec3 dy, float quality, float shadow) {
+  OvPose pose = ov_shown(placed);
   vec3 position = ov_to_unit(pose, offset);
   vec3 view = normalize(ov_to_unit(pose, mix(pose.camera - offset, pose.backward, pose.parallel)));
   float texel = 2.0 * OV_GRID / OV_SIZE;
@@ -81,12 +97,18 @@ OvHit ov_shade(OvPose pose, vec3 offset, vec3 dx, vec3 dy, float quality, float 
   // The light sees other frames than the camera does, and their heights disagree by a few texels.
   float height = surface.height - shadow * 2.5 * texel * exp2(lod);
   vec3 n = surface.normal;
-  vec3 cofactors = cross(pose.y, pose.z) * n.x + cross(pose.z, pose.x) * n.y + cross(pose.x, pose.y) * n.z;
+  vec3 viewer = ov_viewer(placed);
+  float angle = ov_tilt_angle(viewer);
+  if (angle != 0.0) {
+    n = ov_tilted_normal(n, surface.flatness, angle);
+  }
+  vec3 xy = cross(placed.x, placed.y);
+  vec3 cofactors = cross(placed.y, placed.z) * n.x + cross(placed.z, placed.x) * n.y + xy * n.z;
   vec4 low = max(1.0 - abs(lod - vec4(0.0, 1.0, 2.0, 3.0)), 0.0);
   vec4 high = max(1.0 - abs(lod - vec4(4.0, 5.0, 6.0, 7.0)), 0.0);
   OvHit hit;
   hit.albedo = surface.albedo;
-  hit.normal = normalize(cofactors / dot(cross(pose.x, pose.y), pose.z));
+  hit.normal = normalize(cofactors / dot(xy, placed.z));
   hit.flatness = surface.flatness;
   hit.orm = surface.orm;
   hit.emission = surface.emission;

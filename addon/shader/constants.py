@@ -20,6 +20,9 @@ Constants = Mapping[str, float | Sequence[float]]  # a sequence is a vector
 MOST_MIP_LEVELS = 8  # their alpha tests fill two vec4
 SMALLER_MAPS = (NORMAL.name, ORM.name, EMISSION.name, TRANSLUCENCY.name)
 CONSTANT_MAPS = (ORM.name, EMISSION.name)
+PARALLAX_REACH = 8.0  # degrees past the last frames. Any farther, and leaves tear.
+ASPECTS = (0.4, 2.0)  # the least and the most that a tilt allows for
+ASPECT_POWER = 0.7  # a side view is emptier than one from below, so it is not squashed all the way
 BLACK = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -75,7 +78,25 @@ def engine_constants(sidecar: Sidecar, unit: float = 1.0) -> Constants:
         "OV_CENTER": [part * unit for part in sidecar.center],
         "OV_RADIUS": sidecar.radius * unit,
         "OV_EMISSION_STRENGTH": sidecar.emission_factor,
+        # Last, so that the others keep their places in the tables that projects already hold.
+        **tilt_constants(sidecar),
     }
+
+
+def tilt_constants(sidecar: Sidecar) -> Constants:
+    """For `ov_tilt`: the model's width over its height, and the elevations between which it stays upright.
+
+    Those are as they would be with the model stretched into a ball.
+    """
+    x, y, z = (sum(plane[3] for plane in sidecar.shell or () if abs(plane[axis]) == 1) for axis in range(3))
+    aspect = min(max(((x + y) / 2 / z) ** ASPECT_POWER, ASPECTS[0]), ASPECTS[1]) if z else 1.0
+    layout = sidecar.atlas_layout
+    low, high = {"hemi": (0, 90), "full": (-90, 90), "ring": (layout.elevation,) * 2}[layout.name]
+    lowest, highest = (
+        math.atan2(aspect * math.sin(angle), math.cos(angle))
+        for angle in map(math.radians, (low - PARALLAX_REACH, high + PARALLAX_REACH))
+    )
+    return {"OV_ASPECT": aspect, "OV_LOWEST": lowest, "OV_HIGHEST": highest}
 
 
 def playback_constants(sidecar: Sidecar) -> Constants:

@@ -22,6 +22,13 @@ struct OvRay {
   vec2 place;
 };
 
+// A linear map: what it adds to a vector for each unit along `level`, and for each unit of height.
+struct OvTilt {
+  vec3 level;
+  vec3 by_level;
+  vec3 by_height;
+};
+
 // A ray as one frame sees it. At t along the ray it is at + t * slope from the frame's `middle`, in UV, and a
 // stored height a is at t = base + a * gain. Filtering stays inside the frame within `reach`.
 struct OvFrame {
@@ -89,7 +96,10 @@ vec2 ov_place(vec3 view) {
     vec3 right = ov_right(view);
     place = vec2(fract(atan(right.y, right.x) / 6.2831853) * OV_VIEWS, 0.0);
   } else {
-    vec3 covered = ov_covered(view);
+    vec3 covered = view;
+    if (OV_LAYOUT == 0.0) {
+      covered = max(view - vec3(0.0, 0.0000001, 0.0), vec3(-1.0, -1.0, 0.0));
+    }
     vec2 p = vec2(covered.x, -covered.y) / dot(abs(covered), vec3(1.0, 1.0, 1.0));
     if (OV_LAYOUT == 0.0) {
       p = vec2(p.x + p.y, p.x - p.y);
@@ -101,15 +111,40 @@ vec2 ov_place(vec3 view) {
   return place;
 }
 
-// Parallax carries a ray some 20 degrees past the last frames. Beyond that the ray is turned about the centre,
-// so that a hemi impostor shows its horizon view from below.
+// Parallax carries a ray only a little past the last frames. For a viewer beyond that, the whole impostor tips over
+// so as to show them. It turns as a ball would that is then stretched to the model's proportions, so it keeps its
+// outline and its depth: a bush rolls, and a mast stays upright. `viewer` leads from the centre to the camera.
+float ov_tilt_angle(vec3 viewer) {
+  float elevation = atan(viewer.z * OV_ASPECT, length(viewer.xy));
+  return clamp(elevation, OV_LOWEST, OV_HIGHEST) - elevation;
+}
+
+// Takes points and rays to where the model is at rest, and back again for the opposite angle.
+OvTilt ov_tilt(vec3 viewer, float angle) {
+  float shrink = cos(angle) - 1.0;
+  float rise = sin(angle);
+  OvTilt tilt;
+  tilt.level = normalize(vec3(viewer.x, viewer.y - 0.0000001, 0.0));
+  tilt.by_level = tilt.level * shrink + vec3(0.0, 0.0, rise / OV_ASPECT);
+  tilt.by_height = vec3(0.0, 0.0, shrink) - tilt.level * (rise * OV_ASPECT);
+  return tilt;
+}
+
+vec3 ov_tilted(OvTilt tilt, vec3 v) {
+  return v + tilt.by_level * dot(v, tilt.level) + tilt.by_height * v.z;
+}
+
+// The frames show the tops of leaves, and a viewer below sees their undersides. So a normal swings to the viewer's
+// side, and most of all a flat one that faced away. The numbers are fitted to trees.
+vec3 ov_tilted_normal(vec3 normal, float flatness, float angle) {
+  float away = abs(angle) * step(0.0, normal.z * angle) * flatness * flatness * flatness * flatness;
+  return normalize(normal - vec3(0.0, 0.0, 4.5 * away * normal.z + 0.3 * angle));
+}
+
 OvRay ov_ray(vec3 position, vec3 view) {
-  vec3 covered = ov_covered(view);
-  float turn = clamp((0.94 - dot(covered, view)) / 0.2, 0.0, 1.0);
-  vec3 right = ov_right(view);
   OvRay ray;
-  ray.view = normalize(mix(view, covered, turn));
-  ray.origin = right * dot(position, right) + cross(ray.view, right) * dot(position, cross(view, right));
+  ray.view = view;
+  ray.origin = position - view * dot(position, view);
   ray.place = ov_place(view);
   return ray;
 }

@@ -148,22 +148,21 @@ def test_a_sphere_has_a_smooth_terminator_and_no_line_from_its_shell(tmp_path, e
     assert np.abs(source - stand_in)[inside, 0].max() < 0.08
 
 
-def test_hemi_shows_the_horizon_view_from_below(tmp_path):
-    ball = models.add(
-        "sphere",
-        smooth=True,
-        material=models.material(
-            lambda n: n.Emission(
-                n.Math(n.SeparateXYZ(n.NewGeometry(), out="Z"), 0.0, operation="GREATER_THAN")
-            )
-        ),
-    )
-    impostor = api.add_impostor(api.bake(tmp_path, **SMALL))
-    level, below = (
-        render([ball], (0, -9, 0), (0, 0, 0), ortho=2.4),
-        render([impostor], (0, -3, -9), (0, 0, 0), ortho=2.4),
-    )
-    assert iou(level[..., 0] > 0.5, below[..., 0] > 0.5) > 0.9
+@pytest.mark.parametrize(("layout", "side"), [("hemi", -1), ("ring", 1)])
+def test_it_shows_its_last_frames_from_beyond_them(tmp_path, layout, side):
+    def upper_half(n):
+        return n.Emission(n.Math(n.SeparateXYZ(n.NewGeometry(), out="Z"), 0.0, operation="GREATER_THAN"))
+
+    ball = models.add("sphere", smooth=True, material=models.material(upper_half))
+    impostor = api.add_impostor(api.bake(tmp_path, layout=layout, grid=6, size=384))
+    # Near the pole, a lens has rays of every bearing.
+    for eye, camera in (((0, -3, 9 * side), {"ortho": 2.4}), ((0, -0.1, 4 * side), {})):
+        last = np.linalg.norm(eye) * np.array([0, -np.cos(0.14), side * np.sin(0.14)])
+        level, beyond = (
+            render([obj], place, (0, 0, 0), samples=4, **camera)
+            for obj, place in ((ball, last), (impostor, eye))
+        )
+        assert iou(level[..., 0] > 0.5, beyond[..., 0] > 0.5) > 0.9
 
 
 def test_emission_and_translucency_reach_the_material(tmp_path):

@@ -4,7 +4,17 @@ import shutil
 
 import engines
 import pytest
-from engine_cases import CASES, USUAL, assert_nearest_is_close, assert_pairs_match, body, pairs, sidecar
+from engine_cases import (
+    CASES,
+    FROM_BELOW,
+    USUAL,
+    assert_nearest_is_close,
+    assert_pairs_match,
+    assert_whole_from_below,
+    body,
+    pairs,
+    sidecar,
+)
 from octaview.formats.impostor.sidecar import read_sidecar
 
 
@@ -22,7 +32,7 @@ def test_godot(assets, method):
     ranged = {**USUAL, "scene": scene("full", "_lod"), "near": "res://model.glb"}
     far = {"eye": [70, 60, 90], "size": [640, 640]}
     shots = [
-        *pairs(scene, "res://model.glb", CASES),
+        *pairs(scene, "res://model.glb", CASES | FROM_BELOW),
         ranged,
         {**ranged, **far},
         {**USUAL, **far, "scene": scene("full")},
@@ -31,6 +41,7 @@ def test_godot(assets, method):
     pictures, _ = engines.godot_shots(project, shots, method)
     assert_pairs_match(CASES, pictures)
     assert_nearest_is_close(pictures)
+    assert_whole_from_below(map(body, pictures[2 * len(CASES) :][: 2 * len(FROM_BELOW)]))
     near, far_away, impostor_alone = pictures[-4:-1]
     assert (near == pictures[0]).all() and (far_away == impostor_alone).all() and body(far_away).any()
     held = engines.godot_maps(project, scene("hemi").removesuffix("tscn") + "tres").values()

@@ -11,7 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hlsl_engines.pictures import HERE, NORMALS, ORM, Shot, Stage, with_coverage
+from engine_cases import DIPS, assert_whole_from_below
+from hlsl_engines.pictures import HERE, NORMALS, ORM, Difference, Shot, Stage, with_coverage
 from hlsl_engines.unity_project import pass_code, shared, unity_parts
 from hlsl_engines.unreal_editor import Editor, master_of, parameters_of
 from hlsl_engines.unreal_graph import unreal_parts
@@ -120,6 +121,16 @@ def test_the_impostor_matches_the_source(bakes, engine, bake, options):
     assert_alike([blend], **BLEND)
     assert_alike([nearest], **NEAREST)
     assert len({best[0], blend, nearest}) == 3
+
+
+@both_engines
+def test_a_hemi_impostor_stays_whole_from_below(bakes, engine):
+    stage = bakes.stage(engine, "leafy")
+    below = [Shot((np.cos(dip), 0, -np.sin(dip)), moved=True, parallel=True) for dip in DIPS]
+    pairs = stage.pairs(below, *(bakes.parts(engine, "leafy", near) for near in (True, False)))
+    assert_whole_from_below(np.isfinite(np.concatenate(pairs)[..., 3]))
+    for pair in pairs[:-1]:  # from nearly beneath, a side view has little to do with the mesh's depth
+        assert abs(Difference.between(*pair, parallel=True).depth) < 0.25
 
 
 @both_engines

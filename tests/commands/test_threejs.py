@@ -7,7 +7,17 @@ from itertools import pairwise
 import browser
 import numpy as np
 import pytest
-from engine_cases import CASES, USUAL, assert_nearest_is_close, assert_pairs_match, pairs, sidecar
+from engine_cases import (
+    CASES,
+    FROM_BELOW,
+    USUAL,
+    assert_nearest_is_close,
+    assert_pairs_match,
+    assert_whole_from_below,
+    body,
+    pairs,
+    sidecar,
+)
 
 
 def fitted_maps(paths):
@@ -25,11 +35,12 @@ def test_three(assets):
         "lamp's shadow": ("hemi", {**CASES["shadow"][1], "lamp": True, "sun": [-0.6, 1.1, 0.5]}),
     }
     scene, requested = partial(sidecar, assets), []
-    shots = [*pairs(scene, "model.glb", cases), {**USUAL, "scene": scene("hemi"), "quality": 0}]
+    shots = [*pairs(scene, "model.glb", cases | FROM_BELOW), {**USUAL, "scene": scene("hemi"), "quality": 0}]
     pictures, _ = browser.three_shots(assets, shots, requested=requested)
     assert fitted_maps(requested) == {"s3tc.ktx"}
     assert_pairs_match(cases, pictures)
     assert_nearest_is_close(pictures)
+    assert_whole_from_below(map(body, pictures[2 * len(cases) :][: 2 * len(FROM_BELOW)]))
 
 
 @pytest.mark.parametrize(

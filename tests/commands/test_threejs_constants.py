@@ -4,6 +4,7 @@ import json
 import re
 
 import browser
+import numpy as np
 import pytest
 from octaview.atlas.packed import CROP_TERMS
 from octaview.formats.impostor.sidecar import read_sidecar
@@ -38,6 +39,17 @@ SIDECARS = [
             for count in (2, 5, 1, 3)
         ],
     },
+    *(
+        {
+            **LEAST,
+            "shell": [
+                [*(side * normal), reach + side / 4]
+                for normal, reach in zip(np.eye(3), reaches, strict=True)
+                for side in (1, -1)
+            ],
+        }
+        for reaches in ((1, 2, 3), (1, 1, 9), (9, 8, 1))
+    ),
     {**LEAST, "layout": "ring", "views": 13, "grid": 4},
     {**LEAST, "layout": "ring", "views": 5, "grid": 3, "elevation": 35.264, "alpha_cutoffs": [0.5, 0.4]},
     {

@@ -11,6 +11,27 @@ vec3 ov_upright_view(vec3 view, vec3 lean) {
   return normalize(view - lean * view.z);
 }
 
+struct OvSight {
+  vec3 position;
+  vec3 view;
+  float angle;
+};
+
+// A ray as the model has it, when that tips over for `viewer`.
+OvSight ov_sight(vec3 position, vec3 view, vec3 viewer) {
+  OvSight sight;
+  sight.position = position;
+  sight.view = view;
+  sight.angle = 0.0;
+  if (OV_LAYOUT != 1.0) {
+    sight.angle = ov_tilt_angle(viewer);
+    OvTilt tilt = ov_tilt(viewer, sight.angle);
+    sight.position = ov_tilted(tilt, position);
+    sight.view = normalize(ov_tilted(tilt, view));
+  }
+  return sight;
+}
+
 // Both renderers average their samples, so a soft edge stays soft. It stops short of 0 and 1, as a fit
 // leaves a faint haze that it expects an alpha test to cut.
 float ov_opacity(float alpha, float cutoff) {
@@ -42,7 +63,7 @@ OvLook ov_shadowed(
     float is_shadow, float lod) {
   vec3 seen = position + view * (height - dot(position, view));
   vec3 point = mix(seen + ov_clearance(normal, light) * max(flatness * 0.1 - 0.07, 0.0), position, is_shadow);
-  OvRay ray = ov_ray(point, mix(light, view, is_shadow));
+  OvRay ray = ov_ray(point, mix(ov_covered(light), view, is_shadow));
   OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
   float depth = dot(point, ray.view);
   float t = mix(depth, 0.0, is_shadow);
@@ -87,7 +108,8 @@ float ov_facing(vec3 normal, vec3 view) {
 }
 
 OvSpot ov_spot(vec3 position, vec3 view, vec3 scatter, float lod) {
-  OvRay ray = ov_ray(position, view);
+  OvSight sight = ov_sight(position, view, view);
+  OvRay ray = ov_ray(sight.position, sight.view);
   OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
   float t = ov_vote(frame, ov_first_vote(frame, lod), lod);
   vec2 at = frame.at + frame.slope * t;

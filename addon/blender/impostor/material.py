@@ -1,5 +1,6 @@
 """The impostor's material: plain nodes that trace each ray through the atlas."""
 
+from functools import partial
 from typing import NamedTuple
 
 import bpy
@@ -94,9 +95,10 @@ class _MaterialNodes:
     def _sample(self, quality: Quality, position: NodeSocket) -> Struct:
         level, ray = QUALITIES[quality], self._ray
         viewer = [ray["viewer"]] if level.takes_viewer else []
-        return as_struct(
-            self._shading.groups.call(self._wire, level.function, position, ray["view"], *viewer)
-        )
+        call = partial(self._shading.groups.call, self._wire)
+        surface = as_struct(call(level.function, position, ray["view"], *viewer))
+        normal = call("ov_tilted_normal", surface["normal"], surface["flatness"], ray["tilt"])
+        return surface | {"normal": as_numeric(normal)}
 
     def _one_normal(self, surface: Struct) -> Numeric:
         if not self._look.is_lit:

@@ -3,7 +3,8 @@
 from bpy.types import NodeSocket
 
 from .fading import is_faded_out
-from .node_groups import as_numeric
+from .node_groups import as_numeric, as_struct
+from .node_maths import Numeric
 from .shading import Shading
 from .shell import FLOOR_ATTRIBUTE, floor_height
 from .spaces import transformed, unit_space, world_normal
@@ -19,11 +20,14 @@ def rays(wire: Wiring, shading: Shading) -> None:
     position, view = incoming["point"], incoming["direction"]
     eye = transformed(wire, (0.0, 0.0, 0.0), "POINT", "CAMERA", "WORLD")
     camera = shading.call(wire, unit_space, eye, None, lean).outputs["point"]
+    to_viewer = viewer(wire, camera, position, view)
+    sight = as_struct(shading.groups.call(wire, "ov_sight", position, view, to_viewer))
     wire.give(
-        position=position,
-        position_in_cycles=_for_neighbours(wire, shading, position, camera, lean),
-        view=view,
-        viewer=viewer(wire, camera, position, view),
+        position=sight["position"],
+        position_in_cycles=_for_neighbours(wire, shading, sight["position"], camera, lean),
+        view=sight["view"],
+        viewer=to_viewer,
+        tilt=sight["angle"],
         scatter=_scatter(wire),
         is_sharp=is_sharp(wire),
         **{
@@ -35,7 +39,7 @@ def rays(wire: Wiring, shading: Shading) -> None:
 
 
 def _for_neighbours(
-    wire: Wiring, shading: Shading, position: NodeSocket, camera: NodeSocket, lean: NodeSocket
+    wire: Wiring, shading: Shading, position: Numeric, camera: NodeSocket, lean: NodeSocket
 ) -> NodeSocket:
     """A neighbour's ray starts on its shell, and should have started deeper, where a forest is darker.
 

@@ -9,7 +9,13 @@ from bpy.types import Image, Node, NodeTree
 
 from ...atlas.maps import COLOUR_MAPS, COVERAGE, SAMPLED_MAPS, alpha_gain
 from ...formats.impostor.sidecar import Sidecar
-from ...shader.constants import Constants, constant_texel, playback_constants, sampling_constants
+from ...shader.constants import (
+    Constants,
+    constant_texel,
+    playback_constants,
+    sampling_constants,
+    tilt_constants,
+)
 from ...shader.source import controls_source, playback_source, source
 from ..scratch import Scratch
 from .group_marks import function_of, images_in, new_group, with_groups
@@ -95,6 +101,7 @@ def is_shared(tree: NodeTree) -> bool:
 def _constants(sidecar: Sidecar) -> Constants:
     constants = {
         **sampling_constants(sidecar),
+        **tilt_constants(sidecar),
         "OV_PIVOT_HEIGHT": -sidecar.center[2] / sidecar.radius,
         "OV_TRANSLUCENT": float(sidecar.passes_light),
     }

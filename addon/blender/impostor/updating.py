@@ -31,7 +31,7 @@ from .wrap import follow_impostor, is_wrap, new_wrap_material, own_shade
 # Those whose groups stand in a material itself.
 _BUILDERS = {builder.__name__: builder for builder in (controls, rays, main_light, world_normal, own_shade)}
 _FUNCTIONS = [
-    *("ov_opacity", "ov_one_normal", "ov_shadowed", "ov_rough_normal"),
+    *("ov_opacity", "ov_one_normal", "ov_shadowed", "ov_rough_normal", "ov_tilted_normal"),
     *(level.function for level in QUALITIES.values()),
 ]
 

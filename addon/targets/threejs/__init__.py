@@ -1,6 +1,7 @@
 """three.js: a module that loads and scatters impostors, and a viewer page that needs nothing else."""
 
 import json
+import math
 import shutil
 from base64 import b64encode
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from ...atlas.quality import QUALITIES
 from ...core.impostor.switching import USUAL_VIEW
 from ...files.names import SIDECAR_SUFFIX, mesh_file
 from ...formats.impostor.sidecar import DEFAULT_CUTOFF, DEFAULT_EMISSION_STRENGTH, Sidecar
-from ...shader.constants import MOST_MIP_LEVELS
+from ...shader.constants import ASPECT_POWER, ASPECTS, MOST_MIP_LEVELS, PARALLAX_REACH
 from ...shader.controls import CONTROLS, FADE_MARGIN, PLAYBACK
 from ...shader.source import controls_source, engine_source, playback_source
 from ..package import Asset, Package
@@ -91,6 +92,9 @@ def sampling_module() -> str:
         "qualities": sorted(QUALITIES, key=lambda name: QUALITIES[name].number),
         "layouts": sorted(LAYOUTS, key=lambda name: LAYOUTS[name].number),
         "most_mip_levels": MOST_MIP_LEVELS,
+        "aspect_power": ASPECT_POWER,
+        "aspects": ASPECTS,
+        "parallax_reach": math.radians(PARALLAX_REACH),
         "coverage_gain": COVERAGE_GAIN,
         "lod_bias": LOD_BIAS,
         "crop_terms": CROP_TERMS,

@@ -41,6 +41,12 @@ export function constantsFor(sidecar, kinds) {
     RADIUS: sidecar.radius,
     EMISSION_STRENGTH: sidecar.emission_strength ?? $default_emission_strength,
   };
+  const [x, y, z] = [0, 1, 2].map((axis) =>
+    (sidecar.shell ?? []).reduce((sum, plane) => sum + (Math.abs(plane[axis]) === 1 ? plane[3] : 0), 0));
+  const [least, most] = $aspects, aspect = z ? Math.min(Math.max(((x + y) / 2 / z) ** $aspect_power, least), most) : 1;
+  const [low, high] = { hemi: [0, Math.PI / 2], full: [-Math.PI / 2, Math.PI / 2] }[sidecar.layout] ?? Array(2).fill(constants.ELEVATION);
+  const asBall = (angle) => Math.atan2(aspect * Math.sin(angle), Math.cos(angle));
+  Object.assign(constants, { ASPECT: aspect, LOWEST: asBall(low - $parallax_reach), HIGHEST: asBall(high + $parallax_reach) });
   // A still impostor has one clip of one pose.
   const clips = sidecar.clips ?? [{ frames: [0], fps: 0 }], [poseColumns, ...poseStep] = packed?.poses ?? [1, 0, 0];
   Object.assign(constants, { LAST_CLIP: clips.length - 1, POSE_COLUMNS: poseColumns, POSE_STEP: inUv(poseStep) });
