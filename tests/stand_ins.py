@@ -43,11 +43,12 @@ def front_camera(width=10):
     return camera
 
 
-def picture(*hidden, samples=4):
-    """The scene in Cycles under a white sky, as RGBA, without these objects."""
+def picture(*hidden, samples=4, engine="CYCLES"):
+    """The scene under a white sky, as RGBA, without these objects."""
     scene = bpy.context.scene
-    shots.assign(scene.render, engine="CYCLES", film_transparent=True)
+    shots.assign(scene.render, engine=engine, film_transparent=True)
     shots.assign(scene.cycles, samples=samples, use_denoising=False, pixel_filter_type="BOX")
+    scene.eevee.taa_render_samples = samples
     scene.view_settings.view_transform = "Standard"
     scene.world = scene.world or bpy.data.worlds.new("Sky")
     models.compat.set_uses_nodes(scene.world)

@@ -7,6 +7,7 @@ from .impostor.distance_swap import swap, unswap
 from .impostor.exporting import export
 from .impostor.handle import Impostor, ImpostorSet
 from .impostor.library import bake_library
+from .impostor.live_swaps import Swap, swaps
 from .impostor.placing import add_impostor
 from .impostor.sprites import SpriteSheet, actions, sprite_steps, sprites
 from .screen.cameras import CameraTrack, camera_from_unreal, export_camera
@@ -23,6 +24,7 @@ __all__ = [
     "ImpostorSet",
     "ProjectJob",
     "SpriteSheet",
+    "Swap",
     "Track",
     "actions",
     "add_impostor",
@@ -40,5 +42,6 @@ __all__ = [
     "sprite_steps",
     "sprites",
     "swap",
+    "swaps",
     "unswap",
 ]

@@ -42,7 +42,7 @@ class Job(Generic[T]):
             return True
         finally:
             self.is_in_step = False
-        _redraw_panels()
+        redraw_panels()
         return False
 
     def stop(self) -> None:
@@ -52,7 +52,7 @@ class Job(Generic[T]):
                 self._steps.close()
             finally:
                 _running.remove(self)
-            _redraw_panels()
+            redraw_panels()
 
 
 _running: list[Job] = []
@@ -80,7 +80,7 @@ def draw_progress(layout: UILayout, operator: type[Operator]) -> bool:
     return False
 
 
-def _redraw_panels() -> None:
+def redraw_panels() -> None:
     for area in viewports():
         for region in area.regions:
             if region.type == "UI":

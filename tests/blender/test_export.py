@@ -60,7 +60,7 @@ def test_a_swapped_source_in_edit_mode_is_read_as_itself(tree, scene, tmp_path):
     baked = api.bake(tmp_path, [tree], **SMALL)
     api.add_impostor(baked, [tree])
     scene.camera = models.link("Camera", bpy.data.cameras.new("Camera"), (0, -30, 0))
-    api.swap([tree], distance=1)
+    api.swap([tree], distance=1, cycles=True)
     bpy.ops.object.mode_set(mode="EDIT")
     assert mesh_of(api.export(baked, "godot")) == GREEN_CONE
 

@@ -82,6 +82,7 @@ def test_bake_check_and_swap_from_edit_mode(cube, scene, tmp_path):
     with pytest.raises(RuntimeError, match="Leave Edit Mode"):
         bpy.ops.octaview.swap()
     bpy.ops.object.mode_set(mode="OBJECT")
+    scene.octaview_bake.swap_distance = 10
     bpy.ops.octaview.swap()
     assert len(cube.modifiers) == 1
     bpy.ops.octaview.unswap()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 import pytest
+from octaview import api
 from stand_ins import (
     bake_selected,
     baked_tree,
@@ -143,7 +144,7 @@ def test_a_released_impostor_is_updated_with_its_edits_and_its_swap(tmp_path):
     called = [each.node_tree for each in impostor.data.materials]
     for each in called:
         called += {node.node_tree for node in each.nodes if node.type == "GROUP"}.difference(called)
-    assert len(bpy.data.node_groups) == len(called[2:]) + len(swap)
+    assert len(bpy.data.node_groups) == len(called[2:]) + len(swap) + len(api.swaps())
     assert len({group.name.split()[-1].partition(".")[0] for group in called[2:]}) == len(called[2:])
     assert not [group for group in called if "ov_add_corner" in group.name]
     front_camera()

@@ -12,7 +12,6 @@ from octaview.api.impostor.placing import place
 from octaview.blender.bake import measuring
 from octaview.blender.gpu.errors import Unsupported
 from octaview.blender.impostor.record import records
-from octaview.blender.impostor.swapping.modifiers import chosen_distance
 from octaview.settings.check import CheckSettings
 from octaview.settings.presets import bake_settings
 from shots import animate, data_blocks
@@ -48,7 +47,7 @@ def apply_and_rename(tree):
 def test_swaps_fit_the_rebaked_source(scene, change):
     tree, impostor = baked_tree(grid=6)
     impostor.hide_render = True
-    api.swap([tree], 5)
+    api.swap([tree], 5, cycles=True)
     change(tree)
     bpy.ops.octaview.rebake()
     assert impostors() == [impostor] and len(tree.modifiers) == 1
@@ -66,13 +65,13 @@ def test_a_swap_fits_a_source_that_was_baked_at_another_frame():
     bpy.ops.octaview.rebake()
     assert impostor.dimensions.z < 3
     before = picture(impostor)
-    api.swap([tree], 5)
+    api.swap([tree], 5, cycles=True)
     assert overlap(before, picture(impostor)) > 0.85
 
 
 def test_a_swap_follows_the_sources_applied_transform():
     tree, impostor = baked_tree()
-    api.swap([tree], 5)
+    api.swap([tree], 5, cycles=True)
     move_turn_and_stretch(tree)
     before = picture(impostor)
     apply_transform(tree)
@@ -91,7 +90,7 @@ def test_copies_and_scatters_fit_the_rebaked_source():
             Instance=nodes.GeometryNodeObjectInfo(other, out="Geometry"),
         ),
     )
-    assert len(api.swap([tree], 5)) == 3
+    assert len(api.swap([tree], 5, cycles=True)) == 3
     tree.scale = (2, 2, 2)
     for vertex in tree.data.vertices:
         vertex.co.z *= 1.5
@@ -177,7 +176,7 @@ def test_shape_keys_edit_mode_and_a_copy_with_its_own_mesh():
 
 def test_a_plain_rebake_leaves_nothing_over(scene):
     tree, _ = baked_tree(size=32)
-    api.swap([tree])
+    api.swap([tree], 5)
     before = data_blocks()
     bpy.ops.octaview.rebake()
     assert data_blocks() == before and not scene.octaview_bake.last.notes
@@ -264,6 +263,6 @@ def test_a_material_and_a_swap_from_before_the_controls(tmp_path, is_edited):
     baked = api.bake(tmp_path, [tree], grid=4, size=192, samples=2)
     notes = place(baked, [tree], "blend", None, replaces=records()[impostor.data].sidecar).notes
     assert ("Controls" not in nodes) == any("keeps your edits" in note for note in notes) == is_edited
-    assert chosen_distance(tree.modifiers[0].node_group) == 7
+    assert [(swap.distance, swap.cycles) for swap in api.swaps()] == [(7, True)]
     after = picture()
     assert overlap(before, after) > 0.9 and hue(after) == "B"

@@ -8,6 +8,7 @@ from octaview import api
 from octaview.errors import OctaviewError
 from shots import data_blocks
 from stand_ins import baked_tree, control, front_camera, picture
+from swap_scenes import places, scatter, shown, with_impostor
 
 
 @pytest.fixture(autouse=True)
@@ -16,33 +17,13 @@ def camera(scene):
     return scene.camera
 
 
-def shown():
-    """The world matrices of what is drawn, by its number of vertices; impostors under "impostor"."""
-    found = {}
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        data = instance.object.data
-        if instance.object.type == "MESH" and data.polygons:
-            key = "impostor" if "octaview_floor" in data.attributes else len(data.vertices)
-            found.setdefault(key, []).append(np.array(instance.matrix_world))
-    return {key: sorted(matrices, key=lambda matrix: matrix[1, 3]) for key, matrices in found.items()}
-
-
-def places(key):
-    return [round(float(matrix[1, 3]), 3) for matrix in shown().get(key, [])]
-
-
-def with_impostor(tmp_path, sources):
-    impostor = api.add_impostor(api.bake(tmp_path, sources, grid=2, size=32), sources)
-    bpy.context.scene.collection.objects.unlink(impostor)
-
-
 def test_linked_duplicates_swap_by_their_own_size_and_follow_the_camera(tmp_path, scene, camera):
     source = models.add("cube", (0, 5, 0), scale=(2, 2, 2), rotation_euler=(0, 0, 1))
     for y, scale in ((30, 2), (31, 8), (60, 2)):
         models.link("Copy", source.data, (0, y, 0), scale=(scale,) * 3, rotation_euler=(0, 0, 1.5))
     models.add("cone", (0, 70, 0))
     with_impostor(tmp_path, [source])
-    assert len(api.swap([source], 20)) == 4
+    assert len(api.swap([source], 20, cycles=True)) == 4
     assert (places(8), places("impostor"), places(13)) == ([5, 31], [30, 60], [70])
     assert shown()["impostor"][0][:2, 0] == pytest.approx([np.cos(0.5), np.sin(0.5)], abs=1e-5)
     camera.location.y = 60
@@ -75,16 +56,6 @@ def test_parts_of_one_source_give_one_impostor(tmp_path):
     with_impostor(tmp_path, [trunk, leaves])
     api.swap([leaves], 20)
     assert list(shown()) == ["impostor"] and places("impostor") == [40]
-
-
-def scatter(instance, pick=False):
-    def build(nodes, _):
-        line = nodes.GeometryNodeMeshLine(6, (0, 5, 0), (0, 10, 0))
-        return nodes.GeometryNodeInstanceOnPoints(
-            line, PickInstance=pick, Instance=instance(nodes), Rotation=(0, 0, 0.7), Scale=(1.1,) * 3
-        )
-
-    return models.geometry_nodes(models.add("card"), build)
 
 
 @pytest.mark.parametrize("as_instance", [False, True])
@@ -129,7 +100,7 @@ def test_what_is_missing_is_named(scene):
 def test_a_swapped_source_is_still_what_is_baked(bake, tmp_path, renderer, camera):
     source = models.add("cube", (0, 100, 0), models.paint((1, 0, 0)))
     with_impostor(tmp_path, [source])
-    api.swap([source], 30)
+    api.swap([source], 30, cycles=True)
     baked = bake([source], renderer=renderer)
     assert baked.area() == pytest.approx(4, rel=0.01) and baked.albedo[48, 48].tolist() == [1, 0, 0, 1]
     assert source.modifiers[0].show_render
@@ -160,18 +131,6 @@ def test_species_swap_one_after_the_other_and_survive_renaming(tmp_path):
     assert places("impostor") == [25, 35, 45, 55]
 
 
-def test_what_is_instanced_as_a_collection_is_left_alone(tmp_path):
-    kit = bpy.data.collections.new("Kit")
-    source = models.add("cube", (0, 50, 0), collection=kit)
-    bpy.context.scene.collection.children.link(kit)
-    bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection.children[0]
-    models.link("Near", None, (0, -45, 0), instance_type="COLLECTION", instance_collection=kit)
-    with_impostor(tmp_path, [source])
-    with pytest.raises(OctaviewError, match="Collection instances"):
-        api.swap([source], 20)
-    assert list(kit.objects) == [source]
-
-
 def one_or_scattered(tree, is_scattered):
     if is_scattered:
         tree.hide_render = True
@@ -194,7 +153,7 @@ def test_mesh_and_impostor_share_the_pixels_while_they_cross_fade(scene, tmp_pat
     near, before = picture(), (data_blocks(), len(paint.node_tree.nodes))
     inside = (near[..., 3] == 1) & (np.roll(near[..., 3], 3, 1) == 1) & (np.roll(near[..., 3], -3, 1) == 1)
     for share in (0.25, 0.75):
-        api.swap([tree], 40 / (0.9 + 0.2 * share))
+        api.swap([tree], 40 / (0.9 + 0.2 * share), cycles=True)
         pixels = picture()[inside]
         red, green, _ = (pixels[:, :3] ** 2.2 - pixels[:, 2:3] ** 2.2).mean(0)
         assert red / (red + green) == pytest.approx(share, abs=0.08) and pixels[:, 3].mean() > 0.98

@@ -11,7 +11,7 @@ from stand_ins import front_camera, hue, overlap, picture
 
 @pytest.fixture(autouse=True)
 def camera(scene):
-    scene.octaview_bake.swap_distance = 5
+    scene.octaview_bake.swap_distance, scene.octaview_bake.swap_cycles = 5, True
     return front_camera()
 
 
@@ -112,7 +112,7 @@ def test_a_later_use_is_freed_by_swapping_again(tree):
 
 
 def test_a_later_use_is_freed_before_a_render(tree):
-    api.swap([tree], 5)
+    api.swap([tree], 5, cycles=True)
     USES["particle object"](tree)
     first = picture()
     api.unswap()
@@ -141,7 +141,7 @@ def test_a_scatter_that_takes_its_object_as_an_input(tree):
         nodes[key] = tree
     nodes.id_data.update_tag()
     assert tree in compat.modifier_inputs(nodes)
-    api.swap([tree], 5)
+    api.swap([tree], 5, cycles=True)
     assert swapped() == ["card"] * 4
 
 
@@ -199,14 +199,14 @@ def test_species_that_differ_only_in_material_are_told_apart(tree):
         ),
     )
     before = picture()
-    api.swap([tree], 5)
+    api.swap([tree], 5, cycles=True)
     after = picture()
     assert swapped() == ["card"]
     assert [hue(after[:, :32]), hue(after[:, 32:])] == [hue(before[:, :32]), hue(before[:, 32:])]
 
 
 def test_restoring_keeps_what_the_user_changed(scene, tree):
-    api.swap([tree], 5)
+    api.swap([tree], 5, cycles=True)
     edited = tree.modifiers[0].node_group
     edited.nodes.new("GeometryNodeSetShadeSmooth")
     models.geometry_nodes(tree, lambda _, geometry: geometry)

@@ -11,6 +11,7 @@ from ...blender.impostor.moved_projects import adopter
 from ...blender.impostor.record import records
 from ...blender.impostor.scene_needs import prepare_scene
 from ...blender.impostor.swapping.modifiers import modifiers_of, remove_modifiers
+from ...blender.impostor.swapping.substitutes import release
 from ...blender.scratch import is_scratch
 from ...blender.typed import current_scene, original
 from .distance_swap import refresh_swaps, swap_plans
@@ -62,7 +63,8 @@ def _follow_applied_transforms(meshes: Sequence[Mesh]) -> None:
 
 
 def release_needed_objects() -> None:
-    """Unswap what has since become a particle's object, a Boolean's cutter or the like."""
+    """Unswap what has since been given another use, or an edit that its substitute cannot follow."""
     if modifiers_of(bpy.data.objects):
         plans = swap_plans(records(), current_scene())
         remove_modifiers([modifier for plan in plans for modifier in plan.in_the_way()])
+    release()

@@ -1,13 +1,13 @@
 """Who else needs an object's geometry. A swap would take it from them too."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import bpy
 from bpy.types import ID, Collection, Material, NodesModifier, Object
 
 from .. import compat
-from ..scene.swaps import SWAP_MARK, swap_modifiers
+from ..scene.swaps import SUBSTITUTE_MARK, SWAP_MARK, swap_modifiers
 from ..typed import untyped
 
 _SIMULATIONS = {"COLLISION", "FLUID", "DYNAMIC_PAINT"}
@@ -35,6 +35,28 @@ class Dependents:
             user for user, block in self._readers(obj) if getattr(user, "instance_collection", None) == block
         }
         return holders | self.scatters(obj)
+
+    def holders(
+        self, source: Object | Collection, passes: Callable[[Collection], bool] = bool
+    ) -> set[Object | Collection]:
+        """All that may show it at any depth: collections that pass, their instances, and scatters."""
+        reached: list[ID] = [source]
+        seen = set(reached)
+        for block in reached:
+            for user in self._users.get(block, set()) - seen:
+                if isinstance(user, Object):
+                    holds = user.instance_collection == block or _nodes_read(user, block)
+                elif isinstance(user, Collection):
+                    holds = passes(user) and not user.get(SUBSTITUTE_MARK)
+                else:
+                    holds = isinstance(user, bpy.types.GeometryNodeTree) and not user.get(SWAP_MARK)
+                if holds:
+                    reached.append(user)
+                    seen.add(user)
+        return {block for block in reached[1:] if isinstance(block, Object | Collection)}
+
+    def is_in_instanced_collection(self, obj: Object) -> bool:
+        return any(getattr(user, "instance_collection", None) == block for user, block in self._readers(obj))
 
     def materials(self, objects: Iterable[Object]) -> list[Material]:
         """Those that the objects' Geometry Nodes may give them, or what they instance."""
@@ -72,7 +94,9 @@ class Dependents:
             for user in self._users.get(block, set()).difference(reached):
                 if not isinstance(user, Collection | bpy.types.GeometryNodeTree):
                     yield user, block
-                elif not user.get(SWAP_MARK):
+                elif not (
+                    user.get(SWAP_MARK) or (isinstance(user, Collection) and user.get(SUBSTITUTE_MARK))
+                ):
                     reached.append(user)
 
 

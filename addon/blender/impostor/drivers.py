@@ -1,16 +1,27 @@
 """Drivers that copy one number. They need no Python, so they run wherever the file is opened."""
 
-from bpy.types import ID
+from bpy.types import ID, DriverVariable
 
 from ..typed import untyped
 
 
 def drive(owner: ID, path: str, index: int, source: ID, source_path: str) -> None:
     """`index` is -1 for a property that is no array."""
+    target = _variable(owner, path, index).targets[0]
+    target.id_type, target.id, target.data_path = source.id_type, source, source_path
+
+
+def drive_by_scene(owner: ID, path: str, source_path: str) -> None:
+    """From whichever scene is being evaluated, so that the owner drags none into another file."""
+    variable = _variable(owner, path, -1)
+    variable.type = "CONTEXT_PROP"
+    variable.targets[0].context_property, variable.targets[0].data_path = "ACTIVE_SCENE", source_path
+
+
+def _variable(owner: ID, path: str, index: int) -> DriverVariable:
     driver = untyped(owner).driver_add(path, index).driver
     driver.type = "SUM"
-    target = (driver.variables[0] if driver.variables else driver.variables.new()).targets[0]
-    target.id_type, target.id, target.data_path = source.id_type, source, source_path
+    return driver.variables[0] if driver.variables else driver.variables.new()
 
 
 def drivers_of(owner: ID, path: str) -> list[tuple[ID | None, str]]:

@@ -1,7 +1,7 @@
 """What an impostor object remembers about its bake. It is a JSON text in a custom property of its mesh."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import ID, Mesh, Object
 from mathutils import Matrix
 
+from ..scene.members import has_geometry, instanced_collection
 from ..scene.reader import EvaluatedFrame, SceneReader
 from ..typed import current_layer, current_scene, evaluated
 from .applied_transforms import landmarks, transform_since
@@ -88,9 +89,20 @@ def describe_sources(objects: Sequence[Object], pivot: Sequence[float], frame: o
             kind(obj),
             landmarks(obj.data),
         )
-        for obj, matrix in zip(objects, matrices, strict=True)
+        for top, world in zip(objects, matrices, strict=True)
+        for obj, matrix in _with_instanced(top, world)
         if obj.data
     ]
+
+
+def _with_instanced(obj: Object, matrix: Matrix) -> Iterator[tuple[Object, Matrix]]:
+    """A collection instance stands for the models that it shows."""
+    yield obj, matrix
+    if collection := instanced_collection(obj):
+        shifted = matrix @ Matrix.Translation((-collection.instance_offset)[:])
+        for member in collection.all_objects:
+            if has_geometry(member) and not member.hide_render:
+                yield from _with_instanced(member, shifted @ member.matrix_world)
 
 
 def kind(obj: Object) -> str:

@@ -1,25 +1,27 @@
 """Find what an impostor can stand for: its sources, and the whole copies of them."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Material, Modifier, NodesModifier, Object
+from bpy.types import ID, Material, Mesh, Modifier, NodesModifier, Object
 from mathutils import Matrix
 from mathutils.kdtree import KDTree
 
 from .. import compat
+from ..arrays import attribute_values, read_array, read_positions
 from ..nodes import comparable
 from ..scene.swaps import swap_modifiers
-from ..typed import present
+from ..typed import present, untyped
 from .record import Record, is_impostor, kind
 
 _MODEL_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
 
 
 class Source(NamedTuple):
-    objects: list[Object]  # it and its linked duplicates, itself first if it is still there
+    objects: list[Object]  # it and its copies, itself first if it is still there
     placement: Matrix  # from bake space to its own space
 
 
@@ -28,7 +30,8 @@ class SourceCopies:
 
     def __init__(self, record: Record) -> None:
         models = [obj for obj in bpy.data.objects if obj.type in _MODEL_TYPES and not is_impostor(obj)]
-        by_name, by_data_name, by_data = defaultdict(list), defaultdict(list), defaultdict(list)
+        by_name, by_data_name = defaultdict(list), defaultdict(list)
+        by_data: dict[ID | None, list[Object]] = defaultdict(list)
         for obj in sorted(models, key=lambda obj: (bool(obj.library), obj.type != "MESH")):
             by_name[obj.name].append(obj)
             by_data_name[present(obj.data).name].append(obj)
@@ -39,7 +42,10 @@ class SourceCopies:
             named, data_named = by_name[source.name], by_data_name[source.data_name]
             both = [obj for obj in named if present(obj.data).name == source.data_name]
             found = [obj for obj in (*both, *data_named, *named) if source.kind in (None, kind(obj))]
-            copies = [obj for obj in by_data[found[0].data] if _look(obj) == _look(found[0])] if found else []
+            alike = (
+                [obj for data in _equals(found[0].data, by_data) for obj in by_data[data]] if found else []
+            )
+            copies = [obj for obj in alike if _look(obj) == _look(found[0])]
             applied = source.moved_by(present(found[0].data)) if found else None
             placement = Matrix(source.placement if applied is None else (applied @ source.placement).tolist())
             self.sources.append(Source(list(dict.fromkeys(found[:1] + copies)), placement))
@@ -75,11 +81,45 @@ class SourceCopies:
         return found
 
 
+def _equals(data: ID | None, among: Iterable[ID | None]) -> list[ID | None]:
+    """The data, and the meshes that are plain copies of it."""
+    if not isinstance(data, Mesh) or data.shape_keys or data.is_editmode:
+        return [data]
+    sizes = len(data.vertices), len(data.loops)
+    similar = [
+        mesh
+        for mesh in among
+        if isinstance(mesh, Mesh) and mesh != data and (len(mesh.vertices), len(mesh.loops)) == sizes
+    ]
+    return [
+        data,
+        *(mesh for mesh in similar if not (mesh.shape_keys or mesh.is_editmode) and _are_equal(mesh, data)),
+    ]
+
+
+def _are_equal(a: Mesh, b: Mesh) -> bool:
+    """In their points, faces, UVs and colours. Names that start with a dot are those of selections."""
+    names = {name for name in (*a.attributes.keys(), *b.attributes.keys()) if not name.startswith(".")}
+
+    def content(mesh: Mesh) -> Iterator[np.ndarray | None]:
+        yield read_positions(mesh)
+        yield read_array(mesh.loops, "vertex_index", 1, np.int32)
+        yield read_array(mesh.polygons, "material_index", 1, np.int32)
+        yield from (
+            attribute_values(mesh.attributes[name]) if name in mesh.attributes else None for name in names
+        )
+
+    return all(np.array_equal(untyped(x), untyped(y)) for x, y in zip(content(a), content(b), strict=True))
+
+
 def _look(obj: Object) -> tuple[list[Material | None], list[object]]:
     """What makes objects with the same data differ."""
+    return [slot.material for slot in obj.material_slots], list(map(_effect, shaping_modifiers(obj)))
+
+
+def shaping_modifiers(obj: Object) -> list[Modifier]:
     swaps = swap_modifiers(obj)
-    shaping = [m for m in obj.modifiers if m.show_render and m.type != "COLLISION" and m not in swaps]
-    return [slot.material for slot in obj.material_slots], list(map(_effect, shaping))
+    return [m for m in obj.modifiers if m.show_render and m.type != "COLLISION" and m not in swaps]
 
 
 def _effect(modifier: Modifier) -> object:

@@ -11,13 +11,14 @@ from bpy.types import ID, Image, Node, NodeSocket, NodeTree
 from ..nodes import comparable, default_of, links_of
 
 _SEAL = "octaview_seal"
+ADJUSTABLE = "octaview_adjustable"  # on a node tree that is there to be changed
 _NODE_SETTINGS = ("bl_idname", "mute", "operation", "use_clamp", "interpolation", "extension", "target")
 
 
 def seal(blocks: list[ID]) -> list[ID]:
     """Note the state of images and node trees, by which `discard` tells whether they were edited."""
     for block in blocks:
-        if isinstance(block, Image | NodeTree):
+        if isinstance(block, Image | NodeTree) and not block.get(ADJUSTABLE):
             block[_SEAL] = fingerprint(block)
     return blocks
 

@@ -6,6 +6,7 @@ from typing import Literal
 from bpy.types import Collection, LayerCollection, Object, Scene, ViewLayer
 
 from ...errors import OctaviewError, nearest_hint
+from .swaps import is_replaced, is_substitute
 
 # What a view layer makes of an object. A holdout only hides others, and an indirect one only lights them.
 Role = Literal["seen", "holdout", "indirect"]
@@ -76,7 +77,13 @@ def _role(obj: Object, layer: ViewLayer) -> Role:
 
 
 def has_geometry(obj: Object) -> bool:
-    return obj.type in GEOMETRY_TYPES or obj.instance_type != "NONE"
+    is_shown = obj.type in GEOMETRY_TYPES or obj.instance_type != "NONE" or is_replaced(obj)
+    return is_shown and not is_substitute(obj)
+
+
+def instanced_collection(obj: Object) -> Collection | None:
+    """Also while a swap shows it in the object's place."""
+    return obj.instance_collection if obj.instance_type == "COLLECTION" or is_replaced(obj) else None
 
 
 def is_matte(obj: Object) -> bool:

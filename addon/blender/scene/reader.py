@@ -16,6 +16,7 @@ from . import members
 from .dependence import camera_dependents, driven_by_time_unawares, needs_its_scene
 from .members import Role
 from .render_depsgraph import with_render_depsgraph
+from .swaps import paused_substitutes
 
 T = TypeVar("T")
 
@@ -147,6 +148,7 @@ class SceneReader:
                     engine.frame_set(*home)
 
         with Scratch() as scratch:
+            scratch.enter_context(paused_substitutes())
             if self.is_away:
                 host = scratch.scene(scene)
                 layer = host.view_layers[0]

@@ -28,6 +28,7 @@ from .materials import FrameMaterials, node_trees
 from .members import Role
 from .reader import SceneReader
 from .stand_ins import make_stand_ins
+from .swaps import paused_substitutes
 
 _MOST_STAND_INS = 200_000  # each is a Blender object
 
@@ -36,6 +37,7 @@ class Replica:
     """For each frame: `rehearse`, then `adopt` while the reader is at that frame, then `show` and render."""
 
     def __init__(self, scratch: Scratch, reader: SceneReader) -> None:
+        scratch.enter_context(paused_substitutes())
         self.scene, self._reader = scratch.scene(reader.scene), reader
         self.renders = WorkerRenders(scratch) if render_sets_off_handlers() else Renders(scratch)
         if hasattr(self.scene, "cycles"):

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bpy.types import Collection, Object, Scene
 
-from ..scene.members import base_name, object_finder, scene_objects
+from ..scene.members import base_name, instanced_collection, object_finder, scene_objects
 from ..typed import present, untyped
 
 #: As the `group` setting. "labels" is what its "auto" means for COCO and YOLO.
@@ -35,9 +35,7 @@ class ObjectGroup(NamedTuple):
 
 def category(block: Head) -> str:
     """Its class in a data set: its `category`, that of a collection that it instances, or its name."""
-    instanced = None
-    if isinstance(block, Object) and block.instance_type == "COLLECTION":
-        instanced = block.instance_collection
+    instanced = instanced_collection(block) if isinstance(block, Object) else None
     found = (str(each[_CATEGORY]) for each in (block, instanced) if each and has_category(each))
     return next(found, base_name(block.name))
 

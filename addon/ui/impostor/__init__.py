@@ -2,13 +2,27 @@
 
 import bpy
 
-from . import bake, controls, last_panel, motion, panels, presets, preview, result, state, swap_panel, upkeep
+from . import (
+    bake,
+    controls,
+    last_panel,
+    motion,
+    panels,
+    presets,
+    preview,
+    result,
+    state,
+    swap_panel,
+    swapping,
+    upkeep,
+)
 
 _CLASSES = (
     *state.CLASSES,
     *motion.CLASSES,
     *bake.CLASSES,
     *result.CLASSES,
+    *swapping.CLASSES,
     *presets.CLASSES,
     panels.OCTAVIEW_PT_impostor,  # its sections follow in their order
     last_panel.OCTAVIEW_PT_impostor_result,
@@ -17,7 +31,7 @@ _CLASSES = (
     swap_panel.OCTAVIEW_PT_impostor_swap,
     *controls.CLASSES,
 )
-_MODULES = (state, presets, preview, upkeep)
+_MODULES = (state, presets, preview, upkeep, swap_panel)
 
 
 def register() -> None:

@@ -1,4 +1,4 @@
-"""What can be done with a baked impostor: check it, export it, and swap distant objects for it."""
+"""What can be done with a baked impostor: check it and export it."""
 
 from functools import partial
 
@@ -6,13 +6,11 @@ import bpy
 from bpy.types import Context
 
 from ...api.impostor.checking import PublishedReport, publish_report_steps
-from ...api.impostor.distance_swap import swap_with_notes, unswap
 from ...api.impostor.exporting import export_steps
 from ...api.impostor.handle import Baked, Impostor
 from ...api.impostor.last_bake import keep_verdict, objects_of, sidecar_of
 from ...steps import Steps
-from ..context import has_selection, scene_of, selection
-from ..operators import ReportingOperator
+from ..context import scene_of
 from ..running import StepsOperator
 from .bake import has_last_bake
 from .state import bake_panel
@@ -74,46 +72,4 @@ class OCTAVIEW_OT_export(StepsOperator[Baked]):
         self.report_notes(result.notes)
 
 
-class OCTAVIEW_OT_swap(ReportingOperator):
-    """Show impostors in place of the selected objects, their linked duplicates and their Geometry Nodes \
-scatters, beyond a distance from the active camera"""
-
-    bl_idname = "octaview.swap"
-    bl_label = "Swap Distant"
-    bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        for problem, applies in (
-            ("The scene has no active camera to measure from. Add one", not scene_of(context).camera),
-            (
-                "Nothing is selected. Select a baked object, or a scatter of it",
-                not has_selection(context),
-            ),
-            ("Leave Edit Mode first", context.mode.startswith("EDIT")),
-        ):
-            if applies:
-                cls.poll_message_set(problem)
-                return False
-        return True
-
-    def run(self, context: Context) -> None:
-        changed, notes = swap_with_notes(
-            selection(context), bake_panel(scene_of(context)).swap_distance or None
-        )
-        self.report({"INFO"}, f"Objects that now swap by distance: {len(changed)}")
-        self.report_notes(notes)
-
-
-class OCTAVIEW_OT_unswap(ReportingOperator):
-    """Show the full objects again at any distance, in the whole scene"""
-
-    bl_idname = "octaview.unswap"
-    bl_label = "Restore All"
-    bl_options = {"UNDO"}
-
-    def run(self, context: Context) -> None:
-        self.report({"INFO"}, f"Objects restored: {len(unswap())}")
-
-
-CLASSES = (OCTAVIEW_OT_check, OCTAVIEW_OT_export, OCTAVIEW_OT_swap, OCTAVIEW_OT_unswap)
+CLASSES = (OCTAVIEW_OT_check, OCTAVIEW_OT_export)

@@ -99,6 +99,11 @@ class OctaviewBakeSettings(MotionGroup):
             subtype="DISTANCE",
             options=set(),
         ),
+        "swap_cycles": props.BoolProperty(
+            name="Cycles Renders",
+            description="Swap in Cycles' final renders too, where impostors are slower than instanced meshes",
+            options=set(),
+        ),
         "preset_name": props.StringProperty(description="The preset that was last used or saved"),
         "preset_values": props.StringProperty(description="The settings as that preset left them, in JSON"),
         "last": props.PointerProperty(type=OctaviewLastBake),
@@ -119,6 +124,7 @@ class OctaviewBakeSettings(MotionGroup):
         place: Placement
         preview: bool
         swap_distance: float
+        swap_cycles: bool
         preset_name: str
         preset_values: str
         last: OctaviewLastBake

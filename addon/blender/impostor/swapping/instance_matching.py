@@ -20,7 +20,8 @@ def matches_sample(
     def agree(summary: Callable[[NodeSocket], NodeSocket], relative: float, absolute: float) -> NodeSocket:
         ours = _total(wire, summary(_at_rest(wire, sample)), 0)
         theirs = _total(wire, summary(_at_rest(wire, instances)), wire.out("GeometryNodeInputIndex"))
-        return wire.math("COMPARE", ours, theirs, wire.math("MULTIPLY_ADD", ours, relative, absolute))
+        is_close = wire.math("COMPARE", ours, theirs, wire.math("MULTIPLY_ADD", ours, relative, absolute))
+        return wire.math("MULTIPLY", is_close, wire.math("GREATER_THAN", ours, -0.5))
 
     bounds = agree(lambda geometry: wire.out("GeometryNodeBoundBox", geometry), 1e-5, 0.0)
     if not rivals:
@@ -64,7 +65,7 @@ def _digest(wire: Wiring, instances: NodeSocket, rivals: Sequence[Object]) -> No
 
 
 def _total(wire: Wiring, instances: NodeSocket, number: NodeSocket | int) -> NodeSocket:
-    """A sum over the few points of the instance with that number."""
+    """A sum over the few points of the instance with that number, or -1 if it has none."""
     points = wire.out("GeometryNodeRealizeInstances", instances)
     owner = wire.out("GeometryNodeInputNamedAttribute", _NUMBER, data_type="INT")
     skewed = wire.vector(
@@ -77,6 +78,9 @@ def _total(wire: Wiring, instances: NodeSocket, number: NodeSocket | int) -> Nod
         "GeometryNodeSetPosition", stored, inputs={"Position": wire.out("ShaderNodeCombineXYZ", owner)}
     )
     nearest = wire.out("GeometryNodeSampleNearest", line, wire.out("ShaderNodeCombineXYZ", number))
-    return wire.out(
+    # An instance without points, such as a light, would get its neighbour's.
+    is_its_own = wire.math("COMPARE", wire.out("GeometryNodeSampleIndex", line, owner, nearest), number, 0.5)
+    value = wire.out(
         "GeometryNodeSampleIndex", line, wire.out("GeometryNodeInputNamedAttribute", _VALUE), nearest
     )
+    return wire.math("MULTIPLY_ADD", is_its_own, value, wire.math("SUBTRACT", is_its_own, 1.0))

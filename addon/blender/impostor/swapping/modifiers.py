@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import bpy
-from bpy.types import Collection, Material, Mesh, NodesModifier, NodeSocket, NodeTree, Object
+from bpy.types import ID, Collection, Material, Mesh, NodesModifier, NodeSocket, NodeTree, Object
 from mathutils import Matrix, Vector
 
 from ...nodes import default_of, links_of
@@ -17,13 +17,14 @@ from ...typed import expect, present
 from ..applied_transforms import to_bake_space
 from ..user_edits import discard
 from ..wiring import Wiring
+from .dial import Dial, dial_in
 from .faded_materials import faded_in
 from .instance_matching import matches_sample
+from .instancing import geometry_of, in_place_of, opened, parted
 from .switch import Switch, choice, joined, matrix
 
 _NAME = "Octaview swap"
-_AUTOMATIC = "octaview_automatic"
-_DISTANCE = "Distance"
+_SOURCE, _IMPOSTOR = "Source", "Impostor"
 
 
 class Swap(NamedTuple):
@@ -31,8 +32,7 @@ class Swap(NamedTuple):
     impostor: Object | None  # None where another of the model's objects carries it
     placement: Matrix  # from bake space to the space of what it replaces
     center: Vector  # in bake space
-    distance: float  # in bake space
-    automatic: bool  # whether the distance was worked out, and not chosen
+    dial: Dial  # whose distance is in bake space too
     leader: Material | None  # the impostor's, which has the controls
     faded: Mapping[Material | None, Material]  # what takes each material's place in the cross-fade
 
@@ -40,65 +40,57 @@ class Swap(NamedTuple):
 def object_tree(swap: Swap, scratch: Scratch) -> NodeTree:
     """For the object itself. While it is near and there is no wind, its geometry passes untouched."""
     wire, geometry, switch = _new_tree(swap, scratch)
-    share = switch.far_share(_distance(wire, swap))
+    share = switch.far_share(swap.dial.read(wire).distance)
     fading = _faded(wire, switch.marked(geometry, share, "POINT"), swap)
     near = choice(wire, wire.math("GREATER_THAN", share, 0.0), geometry, fading)
     both = switch.either(share, near, _impostor_instance(wire, swap))
-    return _finish(wire, switch.swaying(both, swap.leader, as_one=True))
+    return _finish(wire, swap, switch.swaying(both, swap.leader, as_one=True))
 
 
 def scatter_tree(
-    swap: Swap, source: Object | Collection, rivals: Sequence[Object], scratch: Scratch
+    swap: Swap,
+    source: Object,
+    holders: Sequence[Object | Collection],
+    rivals: Sequence[Object],
+    scratch: Scratch,
 ) -> NodeTree:
-    """For the instances of a source, an object or a collection, that earlier modifiers have made.
+    """For the instances of a source that earlier modifiers have made, also within those of `holders`.
 
     `rivals` are the objects whose instances may be among them.
     """
     wire, geometry, switch = _new_tree(swap, scratch)
-    kind = "GeometryNodeCollectionInfo" if isinstance(source, Collection) else "GeometryNodeObjectInfo"
-    sample = wire(
-        "GeometryNodeGeometryToInstance", next(s for s in wire(kind, source).outputs if s.type == "GEOMETRY")
-    ).outputs[0]
-    matches = matches_sample(wire, geometry, sample, rivals)
+
+    def instances_of(model: NodeSocket) -> tuple[NodeSocket, NodeSocket]:
+        sample = wire.out("GeometryNodeGeometryToInstance", model)
+        return parted(wire, geometry, matches_sample(wire, geometry, sample, rivals))
+
+    for holder in holders:
+        closed, others = instances_of(geometry_of(wire, holder))
+        geometry = joined(wire, others, opened(wire, closed, holder))
+    ours, others = instances_of(wire("GeometryNodeObjectInfo", source, name=_SOURCE).outputs["Geometry"])
     transform, share = wire.out("GeometryNodeInstanceTransform"), switch.marked_share()
-    others = wire.out("GeometryNodeDeleteGeometry", geometry, matches, domain="INSTANCE")
-    chosen = wire.out("GeometryNodeSeparateGeometry", geometry, matches, domain="INSTANCE")
-    ours = wire("GeometryNodeSeparateComponents", chosen).outputs["Instances"]
     ours = switch.swaying(
-        switch.marked(ours, switch.far_share(_distance(wire, swap), transform)), swap.leader
+        switch.marked(ours, switch.far_share(swap.dial.read(wire).distance, transform)), swap.leader
     )
     is_far = wire.math("GREATER_THAN", share, 0.0)
     far, near = wire("GeometryNodeSeparateGeometry", ours, is_far, domain="INSTANCE").outputs
     fading = wire.out(
         "GeometryNodeSeparateGeometry", far, wire.math("LESS_THAN", share, 1.0), domain="INSTANCE"
     )
-    impostors = wire.out(
-        "GeometryNodeInstanceOnPoints",
-        wire.out("GeometryNodeInstancesToPoints", far),
-        inputs={"Instance": _impostor_instance(wire, swap)},
-    )
-    kept = wire.out(
-        "GeometryNodeSampleIndex",
-        far,
-        transform,
-        wire.out("GeometryNodeInputIndex"),
-        data_type="FLOAT4X4",
-        domain="INSTANCE",
-    )
-    impostors = wire.out("GeometryNodeSetInstanceTransform", impostors, inputs={"Transform": kept})
-    return _finish(wire, joined(wire, others, near, _faded(wire, fading, swap), impostors))
+    impostors = in_place_of(wire, far, _impostor_instance(wire, swap))
+    return _finish(wire, swap, joined(wire, others, near, _faded(wire, fading, swap), impostors))
 
 
 def _new_tree(swap: Swap, scratch: Scratch) -> tuple[Wiring, NodeSocket, Switch]:
     wire = Wiring(scratch.own(present(bpy.data.node_groups.new(_NAME, "GeometryNodeTree"))))
-    wire.tree[SWAP_MARK], wire.tree[_AUTOMATIC] = swap.sidecar, swap.automatic
+    wire.tree[SWAP_MARK] = swap.sidecar
     wire.add_socket("Geometry", "INPUT", "Geometry")
     wire.add_socket("Geometry", "OUTPUT", "Geometry")
     return wire, wire.out("NodeGroupInput"), Switch(wire, swap.placement, swap.center, scratch)
 
 
-def _finish(wire: Wiring, geometry: NodeSocket) -> NodeTree:
-    wire("NodeGroupOutput", geometry)
+def _finish(wire: Wiring, swap: Swap, geometry: NodeSocket) -> NodeTree:
+    wire("NodeGroupOutput", choice(wire, swap.dial.read(wire).is_on, wire.out("NodeGroupInput"), geometry))
     wire.arrange()
     return wire.tree
 
@@ -106,7 +98,7 @@ def _finish(wire: Wiring, geometry: NodeSocket) -> NodeTree:
 def _impostor_instance(wire: Wiring, swap: Swap) -> NodeSocket | None:
     if swap.impostor is None:
         return None
-    instance = wire("GeometryNodeObjectInfo", swap.impostor, True).outputs["Geometry"]
+    instance = wire("GeometryNodeObjectInfo", swap.impostor, True, name=_IMPOSTOR).outputs["Geometry"]
     # A whole matrix: undoing a turned and unevenly scaled source takes a shear.
     placement = matrix(
         wire, swap.placement @ Matrix(to_bake_space(expect(swap.impostor.data, Mesh)).tolist())
@@ -120,15 +112,11 @@ def _faded(wire: Wiring, geometry: NodeSocket, swap: Swap) -> NodeSocket:
     return geometry
 
 
-def _distance(wire: Wiring, swap: Swap) -> NodeSocket:
-    return wire.out("ShaderNodeMath", swap.distance, 0.0, operation="ADD", name=_DISTANCE, label=_DISTANCE)
-
-
-def chosen_distance(tree: NodeTree) -> float | None:
-    """None where it was worked out."""
-    if tree.get(_AUTOMATIC):
+def earlier_distance(tree: NodeTree) -> float | None:
+    """Of a swap without a dial. None where it was worked out."""
+    if tree.get("octaview_automatic"):
         return None
-    if node := tree.nodes.get(_DISTANCE):
+    if node := tree.nodes.get("Distance"):
         return default_of(node.inputs[0])
     # Before there was a cross-fade.
     limits = (node for node in tree.nodes if getattr(node, "operation", "") == "GREATER_THAN")
@@ -136,9 +124,23 @@ def chosen_distance(tree: NodeTree) -> float | None:
 
 
 def scattered_by(tree: NodeTree) -> Object | Collection | None:
-    """The object or collection whose instances a tree swaps. None if it swaps the object itself."""
+    """The object, or once the collection, whose instances a tree swaps. None if it swaps its own object."""
+    if node := tree.nodes.get(_SOURCE):
+        return default_of(node.inputs[0])
     samples = (link.from_node for link in links_of(tree) if link.to_node.type == "GEOMETRY_TO_INSTANCE")
     return next((default_of(node.inputs[0]) for node in samples if node.type.endswith("_INFO")), None)
+
+
+def shown_by(tree: NodeTree) -> Object | None:
+    """The object of which the viewport has one instance for each that has switched."""
+    node = tree.nodes.get(_IMPOSTOR)
+    return default_of(node.inputs[0]) if node else None
+
+
+def parts_of(trees: Iterable[NodeTree]) -> list[ID]:
+    """The trees, and what was made for them."""
+    trees = set(trees)
+    return [*trees, *faded_in(trees), *(dial.tree for dial in map(dial_in, trees) if dial)]
 
 
 def add_modifier(obj: Object, tree: NodeTree) -> None:
@@ -165,5 +167,5 @@ def remove_modifiers(modifiers: Sequence[NodesModifier]) -> list[Object]:
     trees, objects = [present(m.node_group) for m in modifiers], list(map(owner_of, modifiers))
     for obj, modifier in zip(objects, modifiers, strict=True):
         obj.modifiers.remove(modifier)
-    discard([*trees, *faded_in(trees)])
+    discard(parts_of(trees))
     return list(dict.fromkeys(objects))

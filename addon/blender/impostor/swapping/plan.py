@@ -1,66 +1,61 @@
 """Work out which objects a swap changes, and how."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Material, Mesh, NodesModifier, NodeTree, Object, Scene
-from mathutils import Matrix, Vector
+from bpy.types import Collection, Mesh, NodesModifier, NodeTree, Object, Scene
+from mathutils import Vector
 
-from ...scene.instances import Role, read_instances
 from ...scratch import Scratch
 from ...typed import evaluated, present
 from ..controls import controls_of
 from ..dependents import Dependents
 from ..record import Record
-from ..source_copies import SourceCopies
+from ..source_copies import SourceCopies, shaping_modifiers
 from ..user_edits import replace_blocks, seal
 from ..wrap import is_wrap
-from .faded_materials import FadedMaterials, faded_in
-from .modifiers import Swap, chosen_distance, modifiers_of, object_tree, owner_of, scatter_tree, scattered_by
-
-# What a scatter can instance.
-Template = Object | Collection
+from .dial import Dial, dial_in, new_dial
+from .faded_materials import FadedMaterials
+from .modifiers import (
+    Swap,
+    earlier_distance,
+    modifiers_of,
+    object_tree,
+    owner_of,
+    parts_of,
+    scatter_tree,
+    scattered_by,
+)
+from .nesting import Nesting, Template
 
 
 class SwapStep(NamedTuple):
     obj: Object
-    template: Template | None  # what a scatter instances, or None for the object itself
+    template: Object | None  # what a scatter instances, or None for the object itself
 
 
 class SwapPlan:
     """The swaps that one impostor allows. `automatic` is the distance to use where none is chosen."""
 
     def __init__(self, mesh: Mesh, record: Record, automatic: float) -> None:
-        self._record, self._automatic, self._copies = record, automatic, SourceCopies(record)
+        self.record, self.automatic, self._copies = record, automatic, SourceCopies(record)
+        self.name = mesh.name.removesuffix(" impostor")
         wearers = [obj for obj in bpy.data.objects if obj.data == mesh]
         self._impostor = min(wearers, key=lambda obj: len(obj.modifiers), default=None)
         self._sources = self._copies.sources if wearers else []
-        self._wholes = self._copies.wholes() if wearers else []
+        self.wholes = self._copies.wholes() if wearers else []
         self._leader = next(
             (each for each in mesh.materials if controls_of(each) and not is_wrap(each)), None
         )
         self._faded = FadedMaterials()
         self._trees: dict[Hashable, NodeTree] = {}
         self.left_alone: dict[Object, str] = {}  # what `steps` has left alone, and why
-        # For each object or collection: the matrix from bake space, and whether it carries the impostor.
-        self._roles: dict[Template, tuple[Matrix, bool]] = {}
-        for whole in self._wholes:
-            for index, (obj, source) in enumerate(zip(whole, self._sources, strict=True)):
-                self._roles[obj] = source.placement, index == self._copies.lead
-        for whole in self._wholes if len(self._sources) > 1 else ():
-            self._add_collections(whole)
-
-    def _add_collections(self, whole: list[Object]) -> None:
-        lead = whole[self._copies.lead]
-        for collection in lead.users_collection:
-            unseen = ("EMPTY", "LIGHT", "CAMERA", "ARMATURE")
-            members = {obj for obj in collection.all_objects if obj.type not in unseen}
-            if members == set(whole) and not collection.is_embedded_data:
-                in_collection = Matrix.Translation((-collection.instance_offset)[:]) @ lead.matrix_world
-                self._roles[collection] = in_collection @ self._roles[lead][0], True
+        # For each object, the index of the source that it is or copies.
+        self._parts = {obj: index for whole in self.wholes for index, obj in enumerate(whole)}
 
     @cached_property
     def _dependents(self) -> Dependents:
@@ -70,26 +65,33 @@ class SwapPlan:
     def _source_objects(self) -> set[Object]:
         return {obj for source in self._sources for obj in source.objects}
 
-    def steps(self, scene: Scene, chosen: set[Object]) -> Iterator[SwapStep]:
+    @cached_property
+    def triangles(self) -> float:
+        """Of the model. Modifiers may add any number, and so may what is no mesh."""
+        parts = self.wholes[0] if self.wholes else []
+        meshes = [obj.data for obj in parts if isinstance(obj.data, Mesh) and not shaping_modifiers(obj)]
+        counts = [len(mesh.loops) - 2 * len(mesh.polygons) for mesh in meshes]
+        return sum(counts) if len(counts) == len(parts) else math.inf
+
+    def is_chosen(self, chosen: set[Object]) -> bool:
         """A chosen source brings along all that shows it."""
-        everything = not chosen.isdisjoint(self._source_objects)
+        return not chosen.isdisjoint(self._source_objects)
+
+    def steps(self, scene: Scene, chosen: set[Object], nesting: Nesting) -> Iterator[SwapStep]:
+        everything = self.is_chosen(chosen)
         editable = {obj for obj in scene.objects if not obj.library}
-        roles: dict[Object, Role] = dict.fromkeys(editable if self._roles else (), "seen")
-        drawables = read_instances(bpy.context.evaluated_depsgraph_get(), roles).drawables
-        instancers = {drawable.owner for drawable in drawables if drawable.is_instanced}
-        collections = [[block] for block in self._roles if isinstance(block, Collection)]
-        done = set()
-        models: list[Sequence[Template]] = [*self._wholes, *collections]
-        for templates in models:
-            # A scatter of the trunk alone is no tree.
-            for scatter in instancers.intersection(*map(self._dependents.scatters, templates)):
-                if (everything or scatter in chosen) and not self._is_ambiguous(scatter):
-                    for template in templates:
-                        key = scatter, getattr(template, "data", template)
-                        if key not in done:
-                            done.add(key)
-                            yield SwapStep(scatter, template)
-        for whole in self._wholes if everything else ():
+        done: set[Object] = set()
+        for whole in self.wholes:
+            for scatter in nesting.scatters(whole) - done:
+                if not (everything or scatter in chosen) or self._is_ambiguous(scatter):
+                    continue
+                done.add(scatter)
+                if outer := nesting.outer(scatter, whole):
+                    self.left_alone[scatter] = f"'{outer.name}' instances it"
+                else:
+                    parts = {self._original(obj).data: obj for obj in reversed(whole)}
+                    yield from (SwapStep(scatter, obj) for obj in reversed(parts.values()))
+        for whole in self.wholes if everything else ():
             needs = {obj: need for obj in whole if (need := self._dependents.other_need(obj))}
             self.left_alone.update(needs)
             # What is instanced elsewhere stays as it is: its instances would all follow it.
@@ -122,78 +124,94 @@ class SwapPlan:
         data = {obj.data for obj in self._source_objects}
         return [obj for obj in bpy.data.objects if obj.data in data and obj not in self._source_objects]
 
-    def tree(self, step: SwapStep, distance: float | None, scratch: Scratch) -> NodeTree | None:
-        """The node tree for a step, shared where it can be. None if the impostor does not stand for that."""
-        role = self._roles.get(step.template or step.obj)
-        if role is None:
-            return None
-        placement, carries = role
-        key = (
-            step.template,
-            getattr(step.template or step.obj, "data", None),
-            carries,
-            placement.copy().freeze(),
-            distance,
-        )
+    def _original(self, obj: Object) -> Object:
+        return self._sources[self._parts[obj]].objects[0]
+
+    def tree(self, step: SwapStep, dial: Dial, nesting: Nesting, scratch: Scratch) -> NodeTree:
+        """The node tree for a step, shared where it can be."""
+        model = step.template or step.obj
+        index = self._parts[model]
+        source = self._sources[index]
+        holders = nesting.between(step.obj, source.objects) if step.template else []
+        key = step.template, *holders, index, dial
         if key not in self._trees:
             swap = Swap(
-                self._record.sidecar,
-                self._impostor if carries else None,
-                placement,
-                Vector(self._record.center),
-                distance or self._automatic,
-                not distance,
+                self.record.sidecar,
+                self._impostor if index == self._copies.lead else None,
+                source.placement,
+                Vector(self.record.center),
+                dial,
                 self._leader,
-                self._replacements(step.template or step.obj, scratch),
+                self._faded.replacements([model], self._dependents.materials([model]), scratch),
             )
+            templates = [model, *holders] if step.template else []
+            rivals = [obj for each in templates for obj in self._rivals(each, nesting)]
             self._trees[key] = (
-                scatter_tree(swap, step.template, self._rivals(step.template), scratch)
+                scatter_tree(swap, model, holders, rivals, scratch)
                 if step.template
                 else object_tree(swap, scratch)
             )
         return self._trees[key]
 
-    def _replacements(self, model: Template, scratch: Scratch) -> Mapping[Material | None, Material]:
-        objects = list(model.all_objects) if isinstance(model, Collection) else [model]
-        return self._faded.replacements(objects, self._dependents.materials(objects), scratch)
-
-    def _rivals(self, template: Template) -> list[Object]:
+    def _rivals(self, template: Template, nesting: Nesting) -> list[Object]:
         """The template's meshes and the other scattered ones with the same bounds, if there are such."""
-        objects = template.all_objects if isinstance(template, Collection) else [template]
-        members = [obj for obj in objects if obj.type == "MESH"]
-        data, boxes = {obj.data for obj in members}, [_box(obj) for obj in members]
-        twins = [
-            obj
+        objects = template.objects if isinstance(template, Collection) else [template]
+        copies = {obj for source in self._sources if template in source.objects for obj in source.objects}
+        members = {obj.data: obj for obj in objects if obj.type == "MESH"}
+        boxes = np.array([_box(obj) for obj in members.values()]).reshape(-1, 8, 3)
+        twins = {
+            obj.data: obj
             for obj in bpy.data.objects
             if obj.type == "MESH"
-            and obj.data not in data
-            and self._dependents.scatters(obj)
-            and any(np.allclose(_box(obj), box, 1e-3, 1e-6) for box in boxes)
-        ]
-        return twins and members + twins
+            and obj.data not in members
+            and obj not in copies
+            and (self._dependents.scatters(obj) or any(isinstance(h, Object) for h in nesting.holders(obj)))
+            and np.isclose(_box(obj), boxes, 1e-3, 1e-6).all((1, 2)).any()
+        }
+        return [*members.values(), *twins.values()] if twins else []
 
-    def refresh(self, modifiers: Sequence[NodesModifier]) -> list[str]:
+    def refresh(self, modifiers: Sequence[NodesModifier], scene: Scene) -> list[str]:
         """Fit modifiers that were made for an earlier bake to this one. Gives what to tell the user."""
         trees = {present(modifier.node_group) for modifier in modifiers}
-        settings = {tree: (scattered_by(tree), chosen_distance(tree)) for tree in trees}
+        nesting, old = Nesting(scene, self._dependents), parts_of(trees)
         with Scratch() as scratch:
-            fresh = []
+            dials, templates = self._dials(trees, scratch), {tree: scattered_by(tree) for tree in trees}
+            fresh: list[NodeTree | None] = []
             for modifier in modifiers:
-                template, distance = settings[present(modifier.node_group)]
-                fresh.append(self.tree(SwapStep(owner_of(modifier), template), distance, scratch))
+                obj, tree = owner_of(modifier), present(modifier.node_group)
+                template = templates[tree]
+                if isinstance(template, Collection) or (template or obj) not in self._parts:
+                    fresh.append(None)
+                else:
+                    fresh.append(self.tree(SwapStep(obj, template), dials[tree], nesting, scratch))
             made = seal(scratch.release())
-        for modifier, tree in zip(modifiers, fresh, strict=True):
-            if tree:
-                modifier.node_group = tree
+        for dial in set(dials.values()):
+            if dial.is_automatic:
+                dial.set(None, self.automatic)
+        for modifier, new in zip(modifiers, fresh, strict=True):
+            if new:
+                modifier.node_group = new
             else:
                 owner_of(modifier).modifiers.remove(modifier)
-        return replace_blocks([*trees, *faded_in(trees)], made)
+        return replace_blocks(old, made)
+
+    def _dials(self, trees: set[NodeTree], scratch: Scratch) -> dict[NodeTree, Dial]:
+        """A swap from before there were dials gets one that keeps it as it was."""
+
+        @cache
+        def like_earlier(distance: float | None) -> Dial:
+            dial = new_dial(self.name, scratch)
+            dial.set(distance, self.automatic)
+            dial.cycles = True
+            return dial
+
+        return {tree: dial_in(tree) or like_earlier(earlier_distance(tree)) for tree in trees}
 
     def in_the_way(self) -> list[NodesModifier]:
         """The modifiers on objects that another has come to need since they were swapped."""
         found = []
-        for whole in self._wholes:
-            modifiers = modifiers_of(whole, [self._record.sidecar])
+        for whole in self.wholes:
+            modifiers = modifiers_of(whole, [self.record.sidecar])
             if modifiers and any(
                 self._dependents.other_need(obj) or self._dependents.instancers(obj) for obj in whole
             ):
@@ -203,12 +221,8 @@ class SwapPlan:
     def outdated(self, steps: Sequence[SwapStep], scene: Scene, chosen: set[Object]) -> list[NodesModifier]:
         """The modifiers that these steps replace, and those that would now take geometry from another."""
         objects = {step.obj for step in steps}.union(self.left_alone)
-        wanted = (
-            set()
-            if chosen.isdisjoint(self._source_objects)
-            else self._source_objects.intersection(scene.objects)
-        )
-        return modifiers_of(objects | wanted, [self._record.sidecar])
+        wanted = self._source_objects.intersection(scene.objects) if self.is_chosen(chosen) else set()
+        return modifiers_of(objects | wanted, [self.record.sidecar])
 
 
 def _box(obj: Object) -> np.ndarray:

@@ -1,0 +1,108 @@
+"""The settings of a swap, in a node group that all its modifiers share. They can be keyed there."""
+
+from typing import NamedTuple
+
+import bpy
+from bpy.types import NodeSocket, NodeTree
+
+from ...nodes import default_of, group_of, set_default
+from ...scratch import Scratch
+from ...typed import present, untyped
+from ..drivers import drive_by_scene
+from ..user_edits import ADJUSTABLE
+from ..wiring import Wiring
+
+_NAME, _AUTOMATIC = "octaview_name", "octaview_automatic_distance"
+_DIAL, _OUTPUT, _CYCLES, _NEARER = "Settings", "Output", "Cycles Renders", "Nearer"
+# Blender lists EEVEE and Workbench before any other engine, and a driver reads the place in that list.
+_RASTER_ENGINES = 2
+
+
+class Reading(NamedTuple):
+    distance: NodeSocket
+    is_on: NodeSocket
+
+
+class Dial:
+    def __init__(self, tree: NodeTree) -> None:
+        self.tree = tree
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dial) and other.tree == self.tree
+
+    def __hash__(self) -> int:
+        return hash(self.tree)
+
+    @property
+    def name(self) -> str:
+        return self.tree[_NAME]
+
+    @property
+    def distance_socket(self) -> NodeSocket:
+        return self.tree.nodes[_OUTPUT].inputs[0]
+
+    @property
+    def cycles_socket(self) -> NodeSocket:
+        return self.tree.nodes[_CYCLES].inputs[0]
+
+    @property
+    def nearer_socket(self) -> NodeSocket:
+        """A factor on the distance, which no key overrides. At 0 all that can switch does."""
+        return self.tree.nodes[_OUTPUT].inputs[1]
+
+    @property
+    def distance(self) -> float:
+        return default_of(self.distance_socket)
+
+    @distance.setter
+    def distance(self, value: float) -> None:
+        set_default(self.distance_socket, value)
+
+    @property
+    def cycles(self) -> bool:
+        return default_of(self.cycles_socket)
+
+    @cycles.setter
+    def cycles(self, value: bool) -> None:
+        set_default(self.cycles_socket, value)
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether the distance is still the one that was worked out."""
+        return not self.is_keyed and self.tree.get(_AUTOMATIC) == self.distance
+
+    @property
+    def is_keyed(self) -> bool:
+        return bool(self.tree.animation_data and self.tree.animation_data.action)
+
+    def set(self, chosen: float | None, automatic: float) -> None:
+        self.distance = chosen or automatic
+        self.tree[_AUTOMATIC] = -1.0 if chosen else self.distance
+
+    def read(self, wire: Wiring) -> Reading:
+        distance, nearer, is_on = wire("GeometryNodeGroup", node_tree=self.tree, name=_DIAL).outputs
+        return Reading(wire.math("MULTIPLY", distance, nearer), is_on)
+
+
+def new_dial(name: str, scratch: Scratch) -> Dial:
+    wire = Wiring(scratch.own(present(bpy.data.node_groups.new(f".{name} swap", "GeometryNodeTree"))))
+    wire.tree[ADJUSTABLE], wire.tree[_NAME] = True, name
+    wire.add_socket("Distance", "OUTPUT", "Float", subtype="DISTANCE")
+    untyped(wire.tree.interface).items_tree[0].min_value = 0.0
+    wire.add_socket(_NEARER, "OUTPUT", "Float")
+    wire.add_socket("Is On", "OUTPUT", "Float")
+    engine = wire.out("ShaderNodeValue", label="Engine")
+    drive_by_scene(wire.tree, engine.path_from_id("default_value"), "render.engine")
+    is_faster = wire.math(
+        "MAXIMUM", wire.out("GeometryNodeIsViewport"), wire.math("LESS_THAN", engine, _RASTER_ENGINES - 0.5)
+    )
+    is_on = wire.out("FunctionNodeBooleanMath", None, is_faster, operation="OR", name=_CYCLES, label=_CYCLES)
+    wire("NodeGroupOutput", None, 1.0, is_on, name=_OUTPUT)
+    wire.arrange()
+    return Dial(wire.tree)
+
+
+def dial_in(tree: NodeTree) -> Dial | None:
+    """None in a swap from before there were dials."""
+    group = group_of(tree.nodes.get(_DIAL))
+    return Dial(group) if group else None
