@@ -96,6 +96,16 @@ def test_images_match_their_masks_whatever_the_scenes_effects(scene, made):
     assert scene.render.use_motion_blur and camera.data.dof.use_dof
 
 
+def test_the_gaps_of_many_leaves_are_clear_in_the_image_too(scene, flat, made):
+    assign(scene.render, engine="CYCLES", film_transparent=True)
+    flat.hide_render, leaf = True, models.cut_out(models.leaf_image())
+    for depth in range(12):
+        models.add("card", (0, depth / 10, 0), leaf, scale=(2, 2, 2))
+    data = made(images=True, render="preview")
+    covered = read_image(data.folder / data.images[0]["file_name"])[..., 3] > 0.5
+    assert iou(covered, data.labels[0]["card"]["mask"]) > 0.95
+
+
 def test_glass_and_what_is_behind_it_both_have_masks(flat, made, renderer):
     add_card(
         "Window",
@@ -274,3 +284,23 @@ def test_a_panorama(scene, made):
     data = made(images=True, render="preview")
     covered = read_image(data.folder / data.images[0]["file_name"])[..., 3] > 0.5
     assert data.images[0]["K"] is None and iou(data.labels[0]["Behind"]["mask"], covered) > 0.95
+
+
+@pytest.mark.parametrize("lens", [{}, {"type": "ORTHO", "ortho_scale": 8}])
+def test_small_triangles_are_culled_and_clipped_as_cycles_does_it(scene, made, lens):
+    add_camera(size=(160, 90), clip_start=5, clip_end=12, **lens)
+    one_sided = models.paint((1, 1, 1))
+    one_sided.use_backface_culling = True
+    for x, turn, mirror in ((-3, 1, 1), (-1, -1, 1), (1, 1, -1), (3, -1, -1)):
+        place = {
+            "location": (x, 0, 1),
+            "rotation_euler": (turn * 1.2, 0.3, 0),
+            "scale": (mirror / 2, 0.5, 0.5),
+        }
+        add("grid", f"Sheet {x}", active_material=one_sided, **place)
+    add("monkey", "Near", location=(-1, -5.2, -0.6), scale=(0.5, 0.5, 0.5))
+    add("monkey", "Far", location=(2, 2.2, -1))
+    add("monkey", "Edge", location=(-3.7, 0, -1))
+    ours, theirs = (made(renderer=renderer).labels[0] for renderer in ("raster", "cycles"))
+    assert set(ours) == set(theirs) == {"Sheet -3", "Sheet 1", "Near", "Far", "Edge"}
+    assert min(iou(ours[name]["mask"], theirs[name]["mask"]) for name in ours) > 0.98

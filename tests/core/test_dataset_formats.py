@@ -29,7 +29,7 @@ def test_runs_come_back_from_their_code(owners):
 @given(pictures)
 def test_an_outline_winds_once_around_each_pixel_of_its_mask(owners):
     x, y, ends = outlines(Runs.of(owners, (0, 0)))
-    rows, columns = np.indices(owners.shape)[..., None] + 0.5
+    rows, columns = np.indices(owners.shape)[..., None] + [[[[0.5]]], [[[0.5 + np.pi / 100]]]]  # off any cut
     assert len(ends) == len(masks_of(owners))
     for mask, start, end in zip(masks_of(owners), [0, *ends], ends, strict=False):
         spokes = x[start:end] // 2 - columns + 1j * (y[start:end] // 2 - rows)

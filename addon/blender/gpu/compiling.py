@@ -82,11 +82,17 @@ def drawing_shader(
 
 
 def compute_shader(
-    uniforms: Uniforms, source: str, *, image: str, image_format: FloatFormat, group_size: int
+    uniforms: Uniforms,
+    source: str,
+    *,
+    image: str,
+    image_format: FloatFormat | Literal["R32UI"],
+    group_size: int,
 ) -> GPUShader:
     """`image` names the texture that it reads and writes."""
     info = _create_info(uniforms, source)
-    info.image(0, image_format, "FLOAT_2D", image, qualifiers={"READ", "WRITE"})
+    kind: Literal["UINT_2D", "FLOAT_2D"] = "UINT_2D" if image_format == "R32UI" else "FLOAT_2D"
+    info.image(0, image_format, kind, image, qualifiers={"READ", "WRITE"})
     info.local_group_size(group_size, 1, 1)
     info.compute_source(source)
     return _compiled(info)

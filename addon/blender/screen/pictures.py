@@ -76,11 +76,13 @@ class Pictures:
             eevee.taa_render_samples = min(eevee.taa_render_samples, _PREVIEW_SAMPLES)
 
     def match_labels(self, *, depth_of_field: bool) -> None:
-        """Leave out the `unmatched_effects`, and give hair its true width."""
+        """Leave out the `unmatched_effects`, give hair its true width, and keep cut-outs clear."""
         render = self._copy.render
         render.use_motion_blur = render.use_stamp = render.use_freestyle = False
         render.hair_type, self._copy.view_layers[0].material_override = "STRIP", None
         self._shots.sharp = not depth_of_field
+        if hasattr(self._copy, "cycles"):  # or the gaps between many cut-out leaves come out black
+            self._copy.cycles.transparent_max_bounces = 1024
 
     def render(self, frame: int, shot: Shot) -> Coverage:
         self.rehearse(frame)

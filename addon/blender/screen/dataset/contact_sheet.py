@@ -35,6 +35,7 @@ class ContactSheet:
         self._classes, self._links = classes, np.array(skeleton.links, np.intp).reshape(-1, 2)
         self._lettering = Lettering(scratch, drawing.TEXT_SIZE, drawing.LINE_HEIGHT)
         self._tiles: list[np.ndarray] = []
+        self._colours: dict[str, np.ndarray] = {}  # by name, so the same in every image
 
     def add(self, entry: dict[str, Any], annotations: list[Annotation], image: Coverage | None) -> None:
         """`entry` is COCO's for the image."""
@@ -46,8 +47,10 @@ class ContactSheet:
             shown = fine[..., :3] * fine[..., 3:] + 2 * _BACKGROUND * (1 - fine[..., 3:])
             tile[..., :3] = sum(shown[y::2, x::2] for y in (0, 1) for x in (0, 1)) / 4
         annotations = sorted(annotations, key=lambda each: -each["area"])
+        for each in annotations:
+            self._colours.setdefault(each["name"], drawing.PALETTE[len(self._colours) % len(drawing.PALETTE)])
         if annotations:
-            _tint(tile, entry, annotations)
+            _tint(tile, entry, annotations, np.array([self._colours[each["name"]] for each in annotations]))
         figure = self._drawing(Rect(0, 0, width, height), zoom, entry["file_name"], annotations)
         self._tiles.append(paint_drawing(tile, figure, self._lettering, 1.0)[..., :3])
 
@@ -75,7 +78,7 @@ class ContactSheet:
 
         write(title.removeprefix("images/"), (0, area.height), np.ones(3))
         for rank, each in enumerate(annotations[:_MOST_BOXES]):
-            box, colour = Rect(*(zoom * value for value in each["bbox"])), _colour(each["name"])
+            box, colour = Rect(*(zoom * value for value in each["bbox"])), self._colours[each["name"]]
             keypoints = np.reshape(each.get("keypoints", ()), (-1, 3))
             xy, states = keypoints[:, :2] * zoom, keypoints[:, 2]
             parts += [
@@ -92,7 +95,7 @@ class ContactSheet:
         return drawing.Drawing(np.vstack([lines for lines, _ in parts]), np.vstack(colours), labels)
 
 
-def _tint(tile: Coverage, entry: dict[str, Any], annotations: list[Annotation]) -> None:
+def _tint(tile: Coverage, entry: dict[str, Any], annotations: list[Annotation], colours: np.ndarray) -> None:
     owners, starts, ends = rle.decode([each["segmentation"]["counts"] for each in annotations])
     order = np.argsort(starts)
     pixels = _samples(tile.shape[1], entry["width"])[:, None] * entry["height"] + _samples(
@@ -100,13 +103,7 @@ def _tint(tile: Coverage, entry: dict[str, Any], annotations: list[Annotation]) 
     )
     run = order[np.searchsorted(starts[order], pixels, side="right") - 1]
     inside = ((starts[run] <= pixels) & (pixels < ends[run])).T[..., None]
-    colours = np.array([_colour(each["name"]) for each in annotations], np.float32)
     tile[..., :3] += (colours[owners[run.T]] - tile[..., :3]) * (inside * np.float32(_TINT))
-
-
-def _colour(name: str) -> np.ndarray:
-    """The same in every image."""
-    return drawing.PALETTE[sum(map(ord, name)) % len(drawing.PALETTE)]
 
 
 def _samples(count: int, pixels: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from ...materials.surface import ReducedMaterial, Surface
 from ...scene.meshes import Attribute, PlacedMesh
 from ...typed import untyped
 from .occluders import Occluder, is_clear, is_solid
+from .specks import SpeckDepths
 
 _FARTHEST = 1e12
 _MOST_ATTRIBUTES = 12
@@ -72,6 +74,7 @@ class RasterDepths:
         self._shaders: dict[tuple[str, int], GPUShader] = {}
         self._alpha_tests: dict[ReducedMaterial, _AlphaTest] = {}
         self._draws: dict[PlacedMesh, tuple[list[_Draw], list[_Draw]]] = {}  # as it hides, and as it shows
+        self._specks = SpeckDepths() if context.is_software() else None
 
     def load(self, occluders: list[Occluder], view: View, silhouettes: Indices, entries: Indices) -> None:
         """Take a frame, in which the depsgraph's entry `entries[i]` belongs to `silhouettes[i]`."""
@@ -86,6 +89,8 @@ class RasterDepths:
         by_entry[entries] = silhouettes
         self._silhouette_of = by_entry[entry_of]
         self._world = np.concatenate([np.empty((0, 4, 4)), *(each.matrices for each in occluders)])
+        if self._specks:
+            self._specks.load(occluders, view, self._mesh_of, self._world)
 
     def close(self) -> None:
         """GPU objects go with their last reference, which a traceback might otherwise hold."""
@@ -101,14 +106,22 @@ class RasterDepths:
     def each_alone(
         self, windows: Indices, silhouettes: Indices, *, hiding: bool = False
     ) -> Iterator[list[tuple[int, np.ndarray]]]:
-        places = np.zeros_like(windows)
+        if not len(silhouettes):
+            return
+        places, specks = np.zeros_like(windows), self._specks
+        is_speck = specks.suited(windows, self._silhouette_of) if specks else np.zeros(len(self._world), bool)
         for page in pages(windows, silhouettes):
             places[page.silhouettes] = page.windows
-            chosen = np.flatnonzero(np.isin(self._silhouette_of, page.silhouettes))
-            own = self._silhouette_of[chosen]
-            shifts = places[own, :2] - windows[own, :2] + self._view.rect[:2]
-            canvas = self._draw(chosen, page.size, places[own], shifts, hiding=hiding)
-            depths = self._read(canvas, (0, 0, *page.size))
+            on_page, layers = np.isin(self._silhouette_of, page.silhouettes), []
+            if specks and len(chosen := np.flatnonzero(on_page & is_speck)):
+                own = self._silhouette_of[chosen]
+                layers.append(specks.draw(chosen, page.size, places[own], windows[own]))
+            if len(chosen := np.flatnonzero(on_page & ~is_speck)) or not layers:
+                own = self._silhouette_of[chosen]
+                shifts = places[own, :2] - windows[own, :2] + self._view.rect[:2]
+                canvas = self._draw(chosen, page.size, places[own], shifts, hiding=hiding)
+                layers.append(self._read(canvas, (0, 0, *page.size)))
+            depths = reduce(np.minimum, layers)
             placed = zip(page.silhouettes.tolist(), page.windows.tolist(), strict=True)
             yield [(number, depths[top:bottom, left:right]) for number, (left, top, right, bottom) in placed]
 

@@ -38,24 +38,17 @@ def measure_masks(
     depths = pictures.others()
     depths *= _LEEWAY  # it may have the silhouettes too
     owners = np.zeros(depths.shape, np.min_scalar_type(len(boxes)))
-    areas, whole_boxes = np.zeros(len(boxes), np.intp), np.zeros_like(windows)
+    wholes = [(0, 0, 0, 0, 0)] * len(boxes)
 
     def take_in(number: int, alone: np.ndarray, owner: int) -> None:
         so_far = depths[places[number]]
-        nearer = alone < so_far
-        np.copyto(so_far, alone, where=nearer)
-        np.copyto(owners[places[number]], owner, where=nearer, casting="unsafe")
-
-    def note_whole(number: int, alone: np.ndarray) -> None:
-        present = alone < np.inf
-        areas[number] = np.count_nonzero(present)
-        columns, rows = present.any(axis=0).tobytes(), present.any(axis=1).tobytes()
-        whole_boxes[number] = columns.find(1), rows.find(1), columns.rfind(1) + 1, rows.rfind(1) + 1
+        owners[places[number]][alone < so_far] = owner
+        np.minimum(so_far, alone, out=so_far)
 
     for page in pictures.each_alone(windows, solid):
         for number, alone in page:
             take_in(number, alone, number + 1)
-            note_whole(number, alone)
+            wholes[number] = _box_and_area(alone)
         yield
     for page in pictures.each_alone(windows, glassy, hiding=True):
         for number, alone in page:
@@ -68,6 +61,15 @@ def measure_masks(
             shown = alone < nearest * _LEEWAY
             runs.append(Runs.of(shown * (number + 1), windows[number, :2].tolist()))
             owners[places[number]][shown & (alone * _LEEWAY**2 >= nearest)] = number + 1
-            note_whole(number, alone)
+            wholes[number] = _box_and_area(alone)
         yield
-    return Masks(Runs.joined(runs), areas, whole_boxes + np.tile(windows[:, :2], 2), depths, owners)
+    found = np.array(wholes, np.intp).reshape(-1, 5)
+    return Masks(Runs.joined(runs), found[:, 4], found[:, :4] + np.tile(windows[:, :2], 2), depths, owners)
+
+
+def _box_and_area(depths: np.ndarray) -> tuple[int, int, int, int, int]:
+    """Searches bytes, which for thousands of small windows is far quicker than calls to numpy."""
+    present, width = np.isfinite(depths), depths.shape[1]
+    pixels, columns = present.tobytes(), np.logical_or.reduce(present).tobytes()
+    top, bottom = pixels.find(1) // width, pixels.rfind(1) // width + 1
+    return columns.find(1), top, columns.rfind(1) + 1, bottom, int(np.count_nonzero(present))

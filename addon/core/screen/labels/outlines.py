@@ -23,29 +23,24 @@ class Outlines(NamedTuple):
 
 def outlines(runs: Runs) -> Outlines:
     x, y, owner, following = _corners(runs)
-    loops = _loops(following)
     firsts = np.flatnonzero(np.diff(owner, prepend=-1))
     # Every loop but a mask's first hangs on the nearest of the corners that come before it.
-    others = np.setdiff1d([loop[0] for loop in loops], firsts).astype(np.intp)
+    others = np.setdiff1d(_loop_starts(following), firsts)
     own_first = firsts[np.searchsorted(firsts, others, side="right") - 1]
     tried = np.maximum(others[:, None] - 1 - np.arange(_NEIGHBOURS), own_first[:, None])
     distances = (x[tried] - x[others, None]) ** 2 + (y[tried] - y[others, None]) ** 2
     hooks = tried[np.arange(len(others)), distances.argmin(axis=1)]
     # A cut is walked there and back, so both its ends come twice.
-    twice = np.stack([others, hooks], axis=1).ravel()
-    if len(others):
-        before = np.argsort(following).tolist()
-        for start, hook in zip(others.tolist(), hooks.tolist(), strict=True):
-            following[before[start]] = len(following)
-            following += [len(following) + 1, following[hook]]
-            before += [before[start], len(following) - 2]
-            before[following[hook]], following[hook] = len(following) - 1, start
-        loops = _loops(following)
-    order = np.concatenate([np.arange(len(x)), twice])[[corner for loop in loops for corner in loop]]
-    return Outlines(x[order], y[order], np.cumsum([len(loop) for loop in loops], dtype=np.intp))
+    corners = np.concatenate([np.arange(len(x)), np.stack([others, hooks], axis=1).ravel()])
+    following = _with_cuts(following, others, hooks)
+    masks = np.searchsorted(owner[firsts], owner[corners])
+    ends = np.cumsum(np.bincount(masks))
+    order = np.empty_like(corners)
+    order[ends[masks] - 1 - _steps_to_last(following, firsts)] = corners
+    return Outlines(x[order], y[order], ends)
 
 
-def _corners(runs: Runs) -> tuple[Indices, Indices, Indices, list[int]]:
+def _corners(runs: Runs) -> tuple[Indices, Indices, Indices, Indices]:
     """Doubled x and y, the owner and the next corner of each, by owner and from left to right."""
     # Each run has an edge along its top that heads right, and one along its bottom that heads left.
     is_top = np.tile([1, 0], len(runs.x))
@@ -69,19 +64,34 @@ def _corners(runs: Runs) -> tuple[Indices, Indices, Indices, list[int]]:
     following[2 * along_each_row(starting) + 1] = 2 * along_each_row(ending)
     edges = np.stack([ending, starting], axis=1).ravel()
     x = 2 * (column + is_top)[ending] + (row[starting] < row[ending])
-    return x.repeat(2), 2 * row[edges] + is_top[edges], owner[edges], following.tolist()
+    return x.repeat(2), 2 * row[edges] + is_top[edges], owner[edges], following
 
 
-def _loops(following: list[int]) -> list[list[int]]:
-    """Each starts with its lowest number, and they are in the order of those."""
-    waiting, loops = bytearray(b"\1" * len(following)), []
-    corner = waiting.find(1)
-    while corner >= 0:
-        loop = []
-        while waiting[corner]:
-            waiting[corner] = 0
-            loop.append(corner)
-            corner = following[corner]
-        loops.append(loop)
-        corner = waiting.find(1, corner)
-    return loops
+def _loop_starts(following: Indices) -> Indices:
+    """The lowest number in each loop. Every turn looks twice as far ahead."""
+    numbers = lowest = np.arange(len(following))
+    while not np.array_equal(lowest, lower := np.minimum(lowest, lowest[following])):
+        lowest, following = lower, following[following]
+    return np.flatnonzero(lowest == numbers)
+
+
+def _with_cuts(following: Indices, starts: Indices, hooks: Indices) -> Indices:
+    """Each hook leads to its loop's start, and the loop's end to a new copy of that start and of the hook."""
+    copies = len(following) + 2 * np.arange(len(starts))
+    redirected = np.arange(len(following))
+    redirected[starts] = copies
+    following = np.concatenate([redirected[following], np.repeat(copies + 1, 2)])
+    for start, hook, copy in zip(starts.tolist(), hooks.tolist(), copies.tolist(), strict=True):
+        following[copy + 1], following[hook] = following[hook], start
+    return following
+
+
+def _steps_to_last(following: Indices, starts: Indices) -> Indices:
+    """From each corner to the one before its loop's start."""
+    is_start = np.zeros(len(following), bool)
+    is_start[starts] = True
+    is_last = is_start[following]
+    steps, ahead = (~is_last).astype(np.intp), np.where(is_last, np.arange(len(following)), following)
+    while (more := steps[ahead]).any():
+        steps, ahead = steps + more, ahead[ahead]
+    return steps
