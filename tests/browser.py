@@ -37,12 +37,12 @@ def _chromium():
 
 
 @contextmanager
-def browser_page(without=()):
+def browser_page(without=(), size=(640, 400), **options):
     """A page in Debian's Chromium, `without` the WebGL extensions that have those words in their names.
 
     Any error in it fails the test.
     """
-    with _chromium().new_page(viewport={"width": 640, "height": 400}) as page:
+    with _chromium().new_page(viewport={"width": size[0], "height": size[1]}, **options) as page:
         errors = []
         page.add_init_script(_HIDE_EXTENSIONS % json.dumps(without))
         page.set_default_timeout(200_000)
@@ -52,9 +52,19 @@ def browser_page(without=()):
         assert not errors, errors[0][:3000]
 
 
+def open_viewer(page, path, link="", *, ground=False):
+    """Gives its first picture."""
+    page.goto(path.as_uri() + link)
+    page.wait_for_selector("body[data-ready]", state="attached")
+    if not ground:
+        page.locator("#ground").dispatch_event("click")  # also where the panel is folded
+    return viewer_picture(page)
+
+
 def viewer_picture(page):
-    """Of an exported viewer page, beside its controls."""
-    return np.asarray(Image.open(BytesIO(page.screenshot())).convert("RGB"))[:, 260:].astype(int)
+    """Of an exported viewer page, without its panel."""
+    code = "new Promise(requestAnimationFrame).then(() => document.querySelector('canvas').toDataURL())"
+    return with_pictures(page.evaluate(code))[..., :3].astype(int)
 
 
 def three_package(version):

@@ -32,8 +32,9 @@ class Viewer:
         self._page = (folder / "viewer.html").read_text(encoding="utf-8")
         self.qualities = self._json("QUALITIES")
         pose = re.findall(r'"(.*)",', self._text(r'("OvPose ov_pose.*?)\]\.join'))
+        posed = self._text(r"const posed = `(.*?)`")
         self.head = self._text(r"const head = `(.*?)`") + "\n".join(
-            [*self._declarations(), self._json("SOURCE"), *pose]
+            [*self._declarations(), self._json("SOURCE"), *pose, self._json("CONTROLS_SOURCE"), posed]
         )
         self.vertex = self.head + self._text(r"const vertex = `(.*?)`")
         fragment = self.head + self._text(r"const fragment = `(.*?)`")
@@ -75,11 +76,11 @@ class Viewer:
 
     def _declarations(self) -> list[str]:
         sidecar = self.sidecar
-        lines = [defines(engine_constants(sidecar))]
+        lines = [defines(engine_constants(sidecar)), "vec2 ovShift;"]
         for kind in self._json("KINDS"):
             if kind in sidecar.maps:
                 lines.append(f"uniform sampler2D {kind}Atlas;")
-            value = f"textureLod({kind}Atlas, uv, lod)" if kind in sidecar.maps else "vec4(0.0)"
+            value = f"textureLod({kind}Atlas, uv + ovShift, lod)" if kind in sidecar.maps else "vec4(0.0)"
             lines.append(f"#define OV_READ_{kind.upper()} {value}")
         return lines
 

@@ -29,7 +29,6 @@ void main() {
 
 _FRAGMENT = """
 uniform sampler2D image;
-uniform vec3 sun;
 in vec3 normal;
 in vec2 uv;
 out vec4 colour;

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import pairwise
+from urllib.parse import quote
 
 import browser
 import numpy as np
@@ -190,19 +191,22 @@ def test_a_forest_takes_a_draw_call_for_each_chunk_in_view(latest):
     assert counts["away"]["calls"] == 0
 
 
-def viewed(page, path):
-    page.goto(path.as_uri())
-    page.wait_for_selector("body[data-ready]", state="attached")
-    return browser.viewer_picture(page)
-
-
-@pytest.mark.slow
-def test_the_viewer_shows_each_asset_of_a_set(meadow):
+def test_the_viewer_shows_and_links_each_asset_of_a_set(meadow, tmp_path):
+    name, path = "50% a+b & #나무", tmp_path / "viewer.html"
+    text = (meadow / "set/threejs/viewer.html").read_text(encoding="utf-8")
+    path.write_text(text.replace('["blocks",', f'["{name}",'), encoding="utf-8")
     with browser.browser_page() as page:
-        ball = viewed(page, meadow / "set/threejs/viewer.html")
-        assert page.locator("#asset option").all_inner_texts() == ["ball", "blocks"]
-        page.select_option("#asset", "blocks")
-        blocks = browser.viewer_picture(page)
+        blocks = browser.open_viewer(page, path, "#" + quote(name))
+        assert page.locator("#asset option").all_inner_texts() == ["ball", name]
+        assert page.input_value("#asset") == name
+        page.select_option("#asset", "ball")
+        page.wait_for_url("**#ball")
+        ball = browser.viewer_picture(page)
+        page.goto(f"{path.as_uri()}#{name}")  # as a person types it
+        assert (browser.viewer_picture(page) == blocks).all() and page.is_hidden("#message")
+        page.goto(f"{path.as_uri()}#<b>gone")
+        assert (browser.viewer_picture(page) == ball).all()
+        assert page.inner_text("#message") == "This set has no asset '<b>gone'."
     assert differs(ball, blocks, 25).mean() > 0.1
     assert all(differs(each, each[0, 0], 25).mean() > 0.05 for each in (ball, blocks))
 
@@ -212,5 +216,5 @@ def test_the_viewer_shades_a_crown_from_within(meadow, tmp_path):
     shipped, without = meadow / "tree/threejs/viewer.html", tmp_path / "viewer.html"
     without.write_text(shipped.read_text().replace("sunlit * ov_unshadowed(pose, hit, light)", "sunlit"))
     with browser.browser_page() as page:
-        shaded, flat = viewed(page, shipped), viewed(page, without)
+        shaded, flat = (browser.open_viewer(page, path) for path in (shipped, without))
     assert (shaded <= flat + 1).all() and 0.01 < differs(shaded, flat, 15).mean() < 0.1

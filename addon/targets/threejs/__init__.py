@@ -3,11 +3,8 @@
 import json
 import math
 import shutil
-from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import replace
-from html import escape
-from pathlib import Path
 
 from ...atlas.card import CARD_TRIANGLES, SQUARE_CARD
 from ...atlas.clips import MOST_CLIPS
@@ -23,7 +20,8 @@ from ...shader.controls import CONTROLS, FADE_MARGIN, PLAYBACK
 from ...shader.source import controls_source, engine_source, playback_source
 from ..package import Asset, Package
 from ..templates import template
-from .textures import COMPRESSIONS, compressed_file, write_compressed
+from .textures import COMPRESSIONS, write_compressed
+from .viewer import viewer_page
 
 VIEWER = "viewer.html"
 EDITABLE = ("octaview.js", "octaview-sampling.js")
@@ -55,10 +53,8 @@ def write(package: Package) -> Iterator[None]:
     sampling = sampling_module()
     package.write("octaview-sampling.js", sampling)
     package.write("octaview.js", "\n".join(template(__name__, f"module/{part}.js") for part in _PARTS))
-    script = f"{sampling}\nconst data = {_viewer_data(package)};\n{template(__name__, 'viewer.js')}"
-    options = "".join(f"<option>{quality}" for quality in QUALITIES)
-    page = template(__name__, VIEWER, name=escape(package.name), script=script, quality_options=options)
-    package.write(VIEWER, page)
+    sidecars = {asset.name: _sampled(asset.sidecar) for asset in package.assets}
+    package.write(VIEWER, (yield from viewer_page(package, sidecars, sampling)))
 
 
 def _write_asset(package: Package, asset: Asset) -> None:
@@ -113,23 +109,4 @@ def sampling_module() -> str:
         "sampling.js",
         **{key: json.dumps(value) for key, value in values.items()},
         **{f"default_{key}": f"{value:g}" for key, value in defaults.items()},
-    )
-
-
-def _viewer_data(package: Package) -> str:
-    """As JSON. A page opened from disk may neither import modules nor read images, so all goes inside it."""
-
-    def text(path: Path) -> str:
-        return b64encode(path.read_bytes()).decode()
-
-    def forms(file: str) -> str | dict[str, str]:
-        if package.sidecar.packed:
-            return {name: text(package.folder / compressed_file(file, name)) for name in COMPRESSIONS}
-        return text(package.maps / file)
-
-    images = {name: forms(file) for name, file in package.sampled_maps.items()}
-    assets = [[asset.name, json.loads(_sampled(asset.sidecar).encode())] for asset in package.assets]
-    # A name must not end the page's script.
-    return json.dumps({"assets": assets, "images": images, "quality": package.quality}).replace(
-        "<", r"\u003c"
     )
