@@ -1,10 +1,10 @@
 """One module for each place where an impostor is shown. Each fills a folder that works on its own.
 
 A module has `write`, and lists its files by what a new export does once the user has changed one.
-Its LOADERS, if any, are the editable files that have to know a packed atlas from a plain one.
+Of the editable files, its LOADERS have to know a packed atlas from a plain one, and its PLAYERS have to play
+an animation. Each is given with a word that its earlier versions lack.
 """
 
-import re
 from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from importlib import import_module
@@ -26,19 +26,14 @@ def write_target(target: Target, package: Package) -> Iterator[None]:
     yield from import_module(f".{target}", __name__).write(package) or ()
 
 
-def is_for_plain_only(file: str, path: Path) -> bool:
+def is_for_plain_only(file: str, path: Path, names: Collection[str]) -> bool:
     """Whether that file of an impostor's folder is a loader from before there were packed atlases."""
-    target, _, name = file.partition("/")
-    loaders = getattr(import_module(f".{target}", __name__), "LOADERS", ()) if target in TARGETS else ()
-    return name in loaders and path.is_file() and b"packed" not in path.read_bytes().lower()
+    return _lacks_its_word("LOADERS", file, path, names)
 
 
-def cannot_play(file: str, path: Path) -> bool:
+def cannot_play(file: str, path: Path, names: Collection[str]) -> bool:
     """Whether that file of an impostor's folder is a shader or a module from before there were animations."""
-    is_for_impostors = file.endswith((".gdshader", "octaview.js", "Passes.hlsl.txt", "master_material.py"))
-    if not is_for_impostors or file.endswith("_mesh.gdshader") or not path.is_file():
-        return False
-    return not re.search(rb"OV_PLAY|ov_pose_shift|OwnClip", path.read_bytes())
+    return _lacks_its_word("PLAYERS", file, path, names)
 
 
 def role_of(file: str, names: Collection[str]) -> Role:
@@ -50,6 +45,18 @@ def role_of(file: str, names: Collection[str]) -> Role:
         return Role.EDITABLE
     module = import_module(f".{target}", __name__)
     for role, patterns in ((Role.EDITABLE, module.EDITABLE), (Role.STANDALONE, module.STANDALONE)):
-        if file in (pattern.format(name=name) for pattern in patterns for name in names):
+        if any(_matches(file, pattern, names) for pattern in patterns):
             return role
     return Role.GENERATED
+
+
+def _lacks_its_word(declaration: str, file: str, path: Path, names: Collection[str]) -> bool:
+    target, _, file = file.partition("/")
+    if target not in TARGETS or not path.is_file():
+        return False
+    words: dict[str, bytes] = getattr(import_module(f".{target}", __name__), declaration, {})
+    return any(_matches(file, each, names) and word not in path.read_bytes() for each, word in words.items())
+
+
+def _matches(file: str, pattern: str, names: Collection[str]) -> bool:
+    return any(file == pattern.format(name=name) for name in names)

@@ -141,15 +141,25 @@ def test_the_panel_bakes_and_rebakes_the_chosen_actions(tmp_path, scene):
     assert not read_sidecar(tmp_path / "Rig/Rig.octaview.json").clips
 
 
-def test_an_edited_shader_stays_unless_it_cannot_play(tmp_path):
+@pytest.mark.parametrize(
+    ("file", "word", "message"),
+    [
+        ("godot/signal.gdshader", "OV_PLAY", "cannot play an animation"),
+        ("threejs/octaview.js", "ov_pose_shift", "cannot play an animation"),
+        ("unity/Shared/ImpostorPasses.hlsl.txt", "ov_pose_shift", "cannot play an animation"),
+        ("unreal/Shared/master_material.py", "OwnClip", "cannot play an animation"),
+        ("threejs/octaview-sampling.js", "packed", "too old to load"),
+    ],
+)
+def test_an_edited_shader_stays_unless_it_cannot_play(tmp_path, file, word, message):
     signal()
-    tiny = {"name": "signal", "target": ["godot"], "grid": 2, "size": 32, "fit": "off"}
-    shader = api.bake(tmp_path, **tiny).path.parent / "godot/signal.gdshader"
+    tiny = {"name": "signal", "target": [file.split("/")[0]], "grid": 2, "size": 32, "fit": "off"}
+    shader = api.bake(tmp_path, **tiny).path.parent / file
     shader.write_text(shader.read_text() + "// mine")
     baked = api.bake(tmp_path, action="Wave", poses=2, **tiny)
     assert shader.read_text().endswith("// mine") and not list(baked.path.parent.rglob("*.glb"))
-    shader.write_text(shader.read_text().replace("OV_PLAY", ""))
-    with pytest.raises(OctaviewError, match="cannot play an animation"):
+    shader.write_text(shader.read_text().replace(word, ""))
+    with pytest.raises(OctaviewError, match=message):
         api.bake(tmp_path, action="Wave", poses=2, **tiny)
 
 

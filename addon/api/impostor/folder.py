@@ -69,12 +69,12 @@ class ImpostorFolder(OutputFolder):
         with writing(self._folder):
             for file in (file for file in self._superseded() if "/" in file):
                 path = self._folder / file
-                if is_animated and cannot_play(file, path) and self._standing(file).is_theirs:
+                if is_animated and cannot_play(file, path, self._names) and self._standing(file).is_theirs:
                     raise OctaviewError(
                         f"'{path}' has your changes, and cannot play an animation. Move it away, and make "
                         "your changes in the new one."
                     )
-                if is_for_plain_only(file, path) and self._standing(file).is_theirs:
+                if is_for_plain_only(file, path, self._names) and self._standing(file).is_theirs:
                     raise OctaviewError(
                         f"'{path}' has your changes, and is too old to load a fitted impostor. Move it away "
                         "and make your changes in the new one, or bake with 'fit' off."

@@ -34,6 +34,7 @@ EDITABLE = (
     *("{name}.tres", "{name}_card.tres", "{name}.gdshader", "{name}_mesh.gdshader", *_SCRIPTS),
 )
 STANDALONE = ()
+PLAYERS = {"{name}.gdshader": b"OV_PLAY"}
 
 
 def write(package: Package) -> None:

@@ -26,7 +26,8 @@ from .viewer import viewer_page
 VIEWER = "viewer.html"
 EDITABLE = ("octaview.js", "octaview-sampling.js")
 STANDALONE = (VIEWER,)
-LOADERS = EDITABLE
+LOADERS = dict.fromkeys(EDITABLE, b"packed")
+PLAYERS = {"octaview.js": b"ov_pose_shift"}
 # They are joined into octaview.js, so that a project has two files to copy.
 _PARTS = (
     "loading",

@@ -23,6 +23,7 @@ from .shared_files import SAMPLING, SHARED_FILES, shared_files
 _SHARED = "Shared/{}.txt"
 EDITABLE = tuple(_SHARED.format(file) for file in SHARED_FILES if file != SAMPLING)
 STANDALONE = ()
+PLAYERS = {_SHARED.format("ImpostorPasses.hlsl"): b"ov_pose_shift"}
 
 # To the axes that Blender's FBX and glTF exports have once they are in Unity.
 _AXES = np.array([[-1, 0, 0], [0, 0, 1], [0, -1, 0]])

@@ -22,6 +22,7 @@ from .other_materials import other_materials, sphere_in_unreal
 
 EDITABLE = ("import_impostor.py", "Shared/master_material.py")
 STANDALONE = ("other_materials.json",)
+PLAYERS = {"Shared/master_material.py": b"OwnClip"}
 
 # The card's second layer, which only casts shadows: see card.hlsl.
 _FOLDED_CORNERS = [(x, y) for y in (-0.5, 0, 0.5) for x in (-0.5, 0.5)]
