@@ -130,6 +130,7 @@ def test_each_level_has_its_word_and_the_panel_folds(page, fitted):
         words[level] = page.inner_text("#level")
     assert "cheapest: 4 texture reads" in words["nearest"] and "faithful: 24 texture reads" in words["best"]
     assert [level for level, word in words.items() if "The export uses" in word] == [shipped]
+    assert page.eval_on_selector("details", "panel => panel.scrollWidth <= panel.clientWidth")
     page.click("summary")
     assert page.is_hidden("#quality")
 
