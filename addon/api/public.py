@@ -6,7 +6,7 @@ from .impostor.checking import check, check_steps
 from .impostor.distance_swap import swap, unswap
 from .impostor.exporting import export
 from .impostor.handle import Impostor, ImpostorSet
-from .impostor.library import bake_library
+from .impostor.library import bake_library, sprite_library
 from .impostor.live_swaps import Swap, swaps
 from .impostor.placing import add_impostor
 from .impostor.sprites import SpriteSheet, actions, sprite_steps, sprites
@@ -39,6 +39,7 @@ __all__ = [
     "export",
     "export_camera",
     "project",
+    "sprite_library",
     "sprite_steps",
     "sprites",
     "swap",

@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any, ClassVar
 
 from ..errors import OctaviewError
-from ..files.names import name_of
 from ..files.staging import recover, staging_in, writing
-from ..formats.impostor.folder_names import IMPOSTORS
-from ..formats.impostor.sources import Asset, is_current, sidecar_path
+from ..formats.impostor.folder_names import IMPOSTORS, Folder, Product, made_from
+from ..formats.impostor.sidecar import Sidecar
+from ..formats.impostor.sources import Asset
+from ..formats.impostor.verdict import Verdict
 from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
+from ..settings.declaration import Settings
 from ..steps import FITTING, Progress, Steps
 from ..workers.process import BlenderProcess, Message
+from .cards import bake_mark
 from .claims import claim, part_asset
+from .entries import News
 from .inputs import require_asset
-from .summary import Outcome, require_own_reports, write_reports
+from .outcomes import Outcome, judged, outcome_of
+from .summary import has_reports, known_verdicts, require_own_reports, stale_note, write_reports
 
-_SECONDS_PER_WAIT = 0.01
+_SECONDS_PER_WAIT, _SECONDS_PER_REPORT = 0.01, 30
 
 
 @dataclass
@@ -47,10 +54,11 @@ class Batch:
     options: BatchSettings
     command: Callable[[], Sequence[str]]  # for a worker; asked only once there is work for one
     on_outcome: Callable[[Outcome], None] = lambda outcome: None
-    reports: bool = True  # whether to write the summary and the contact sheet
+    reports: bool = True  # whether to start a summary and a contact sheet. Those that there are stay current.
     only_file: bool = False  # the library is one file, so its parts need no prefix
     unsaved_copy: Path | None = None  # is opened in place of that file
     verbose: bool = False
+    product: ClassVar[Product[Any]] = IMPOSTORS
 
     def __post_init__(self) -> None:
         self.directory = self.directory.absolute()
@@ -63,6 +71,14 @@ class Batch:
         self._busy: dict[BlenderProcess, _Task] = {}
         self._suspects: set[Asset] = set()
         self._planned: list[Asset] | None = None
+        self._by_workers = 0  # how many outcomes took work
+        self.contents: dict[
+            str, Collection[str]
+        ] = {}  # the objects and collections of the files that were split
+        self._folders: Collection[str] = ()  # in the output folder, at the start
+        self._verdicts: dict[str, Verdict] = {}
+        self._unjudged: dict[Asset, Outcome] = {}
+        self._reported, self._reported_at = 0, time.monotonic()  # how many outcomes, and when
         if not self.options.share:  # a set's budget is known once its assets are counted
             self.settings.require_memory()
 
@@ -92,8 +108,13 @@ class Batch:
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02} left"
 
     @property
+    def _wanted(self) -> Settings:
+        """Those of the product."""
+        return self.settings
+
+    @property
     def _worked(self) -> int:
-        return sum(outcome.status != "current" for outcome in self.outcomes)
+        return self._by_workers
 
     @property
     def _under_way(self) -> float:
@@ -105,8 +126,8 @@ class Batch:
             with writing(self.directory):  # a folder that cannot be written fails once, before any work
                 recover(self.directory)
                 stack.enter_context(staging_in(self.directory))
-                if self.reports:
-                    require_own_reports(self.directory)
+                self._folders = set(os.listdir(self.directory))  # noqa: PTH208
+                self._open_reports()
             try:
                 with self._workers():
                     yield from self._run()
@@ -122,6 +143,18 @@ class Batch:
         with self._workers():
             return (yield from self._listed())
 
+    def _open_reports(self) -> None:
+        if not (self.reports or has_reports(self.directory)):
+            return
+        try:
+            require_own_reports(self.directory)
+        except OctaviewError as error:
+            if self.reports:
+                raise
+            self.notes.append(stale_note(error))
+        else:
+            self.reports, self._verdicts = True, known_verdicts(self.directory)
+
     def _listed(self) -> Steps[list[Asset]]:
         planned = self._planned = []
         yield from self._drain()
@@ -136,6 +169,7 @@ class Batch:
             if self._waiting and len(self._busy) < self.options.jobs:
                 moved.append(self._begin(self._waiting.popleft()))
             if not any(moved):
+                self._report_so_far()
                 time.sleep(_SECONDS_PER_WAIT)
             yield Progress(f"{self.time_left}, baking".lstrip(", ").capitalize(), self.done, self.total)
 
@@ -155,7 +189,19 @@ class Batch:
         if self.reports and self.outcomes:
             whole_files = {asset.file for asset in self.assets if not asset.part}
             whole_files &= {outcome.asset.file for outcome in self.outcomes}
-            write_reports(self.directory, self.outcomes, whole_files, self.options.share)
+            left = [o for n, o in enumerate(self.outcomes) if n >= self._reported or o.status == "failed"]
+            news = News(left, self.product.name, self.options.share, whole_files, self.contents)
+            write_reports(self.directory, news)
+
+    def _report_so_far(self) -> None:
+        """So that a long run can be watched, and a kill costs few verdicts. Failures wait for the end."""
+        is_due = self.reports and time.monotonic() - self._reported_at > _SECONDS_PER_REPORT
+        if is_due and self._planned is None and self._reported < len(self.outcomes):
+            made = [outcome for outcome in self.outcomes[self._reported :] if outcome.sidecar]
+            with suppress(OctaviewError):  # the last report says what is in the way
+                write_reports(self.directory, News(made, self.product.name, self.options.share))
+                self._reported = len(self.outcomes)
+            self._reported_at = time.monotonic()
 
     def _begin(self, asset: Asset) -> bool:
         """False if it has to wait for another process."""
@@ -189,13 +235,35 @@ class Batch:
     def _claimed_request(
         self, asset: Asset, folder: ExitStack, *, may_skip: bool
     ) -> Message | Outcome | None:
-        claimed = folder.enter_context(claim(IMPOSTORS, self.directory, asset))
+        # A claim lists the whole output folder, so a rerun first looks where the asset most likely is.
+        if may_skip and asset.name in self._folders:
+            earlier = made_from(self.product, self.product.path(self.directory, asset.name), asset)
+            if answer := self._if_current(asset, Folder(asset.name, earlier)):
+                return answer
+        claimed = folder.enter_context(claim(self.product, self.directory, asset))
         if not claimed:
             return None
-        path = sidecar_path(self.directory, claimed.name)
-        if may_skip and claimed.earlier and is_current(claimed.earlier, path.parent, asset, self.settings):
-            return Outcome(asset, "current", path, "up to date")
-        return {"name": claimed.name, "directory": str(self.directory), "settings": asdict(self.settings)}
+        return (may_skip and self._if_current(asset, claimed)) or {
+            "name": claimed.name,
+            "directory": str(self.directory),
+            "product": self.product.name,
+            "settings": asdict(self._wanted),
+            "judge": self.reports,
+        }
+
+    def _if_current(self, asset: Asset, folder: Folder[Any]) -> Message | Outcome | None:
+        path, earlier = self.product.main_path(self.directory, folder.name), folder.earlier
+        if not (earlier and self.product.is_current(earlier, path.parent, asset, self._wanted)):
+            return None
+        outcome = Outcome(asset, "current", path, "up to date")
+        return self._with_verdict(outcome, earlier) if self.reports and self.product is IMPOSTORS else outcome
+
+    def _with_verdict(self, outcome: Outcome, sidecar: Sidecar) -> Message | Outcome:
+        """Or else the request for one, on whose answer the outcome is recorded."""
+        if verdict := self._verdicts.get(bake_mark(sidecar)):
+            return replace(outcome, verdict=verdict)
+        self._unjudged[outcome.asset] = outcome
+        return {"baked": str(outcome.sidecar), "settings": asdict(self.settings)}
 
     def _start_worker(self) -> BlenderProcess:
         if len(self._idle) + len(self._busy) >= self.options.jobs:
@@ -224,6 +292,7 @@ class Batch:
             self._suspects.add(task.asset)
             self._waiting.appendleft(task.asset)
         elif "parts" in reply:
+            self.contents[task.asset.file] = set(reply["contents"])
             parts = [part_asset(task.asset, *part, only_file=self.only_file) for part in reply["parts"]]
             self._waiting.extendleft(reversed(parts))  # next, while the worker has the file open
         else:
@@ -232,18 +301,10 @@ class Batch:
         return True
 
     def _answered(self, asset: Asset, reply: Message, seconds: float) -> None:
-        self._record(outcome_of(asset, reply, seconds))
+        self._by_workers += 1
+        waiting = self._unjudged.pop(asset, None)
+        self._record(judged(waiting, reply) if waiting else outcome_of(asset, reply, seconds))
 
     def _record(self, outcome: Outcome) -> None:
         self.outcomes.append(outcome)
         self.on_outcome(outcome)
-
-
-def outcome_of(asset: Asset, reply: Message, seconds: float) -> Outcome:
-    cost = seconds, reply.get("peak_memory_mb")
-    if "error" in reply:
-        return Outcome(asset, "failed", None, reply["error"], *cost)
-    sidecar, message = Path(reply["sidecar"]), reply["message"]
-    if (name := reply.get("name") or name_of(sidecar)) != asset.name:
-        message += f"; named '{name}' to keep it apart from another '{asset.name}'"
-    return Outcome(asset, "baked", sidecar, message, *cost)

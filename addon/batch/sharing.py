@@ -20,23 +20,19 @@ from ..files.names import name_of, safe_name
 from ..files.staging import recover, writing
 from ..formats.impostor.folder_names import earlier_set, folded
 from ..formats.impostor.set_sidecar import Survey, member_path
-from ..formats.impostor.sidecar import require_unedited
+from ..formats.impostor.sidecar import read_sidecar, require_unedited
 from ..formats.impostor.sources import Asset, is_exported
 from ..settings.bake import BakeSettings, has_our_shader
-from ..settings.batch import BatchSettings
 from ..steps import Progress, Steps
 from ..workers.process import Message
 from .budget import Budget
 from .claims import hold
 from .members import Member, SetPlace
-from .run import Batch, outcome_of
-from .summary import CONTACT_SHEET, SUMMARY, Outcome
+from .outcomes import Outcome, outcome_of
+from .run import Batch
+from .summary import CONTACT_SHEET, SUMMARY
 
 _SECONDS_PER_WAIT = 0.05
-
-
-def batch_kind(options: BatchSettings) -> type[Batch]:
-    return SharedBatch if options.share else Batch
 
 
 def require_shareable(settings: BakeSettings) -> None:
@@ -133,7 +129,7 @@ class SharedBatch(Batch):
             if self._fitted or not self._is_current():
                 yield from self._publish(layout)
         shutil.rmtree(place.pieces, ignore_errors=True)
-        self._report()
+        yield from self._report()
 
     def _is_current(self) -> bool:
         index, members = self._place.index, self._members
@@ -212,6 +208,7 @@ class SharedBatch(Batch):
                     "room": room,
                     "pieces": str(place.pieces),
                     "found": member.survey._asdict(),
+                    "judge": self.reports,
                 }
         self._to_fit, self._began = len(requests), None
         yield from self._ask_of(requests, use)
@@ -242,12 +239,22 @@ class SharedBatch(Batch):
                 "What is finished is kept for the next run."
             )
 
-    def _report(self) -> None:
-        path = self._place.path
+    def _report(self) -> Steps[None]:
+        path, requests = self._place.path, {}
         for member in self._members:
             if member.asset:
                 current = Outcome(member.asset, "current", member_path(path, member.name), "up to date")
-                self._record(self._fitted.get(member, current))
+                outcome = self._fitted.get(member, current)
+                answer = (
+                    outcome
+                    if outcome.verdict or not self.reports
+                    else self._with_verdict(outcome, read_sidecar(member_path(path, member.name)))
+                )
+                if isinstance(answer, Outcome):
+                    self._record(answer)
+                else:
+                    requests[member.asset] = answer
+        yield from self._ask(requests, super()._answered)
         if index := earlier_set(path):
             self.set_sidecar = path
             self.notes.append(f"The set '{name_of(path)}' takes {index.mebibytes:.3g} MiB.")

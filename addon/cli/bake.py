@@ -8,7 +8,6 @@ from typing import TextIO
 
 from ..batch.job_template import BAKE_JOB, read_task, write_template
 from ..batch.run import Batch
-from ..batch.sharing import batch_kind
 from ..errors import UsageError
 from ..formats.farm_job import require_own_template
 from ..settings.bake import BakeSettings
@@ -16,7 +15,7 @@ from ..settings.batch import BatchSettings
 from ..settings.presets import bake_settings, batch_settings
 from ..steps import finish
 from .batch_progress import BatchPrinter
-from .batches import add_inputs, add_library_options, assets_of, run_batch, worker_command
+from .batches import add_inputs, add_library_options, batch_of, run_batch, worker_command
 from .farm import add_job_template, program, report_template
 from .options import add_settings, given_settings
 
@@ -39,17 +38,7 @@ def run(arguments: argparse.Namespace, results: TextIO) -> int:
             "--share divides one set of textures among all the assets, so it cannot be split by --shard or "
             "--job-template. Use --jobs on one machine, or give each machine a set of its own."
         )
-    assets, only_file = assets_of(arguments, options)
-    batch = batch_kind(options)(
-        assets,
-        arguments.output,
-        settings,
-        options,
-        worker_command(arguments),
-        reports=bool(options.share) or not only_file or options.per != "file" or arguments.inputs[0].is_dir(),
-        only_file=only_file,
-        verbose=arguments.verbose,
-    )
+    batch = batch_of(arguments, settings, options)
     if arguments.job_template:
         return _write_job(batch, arguments, results)
     return run_batch(batch, arguments, results)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TextIO
 
+from ..batch.outcomes import Outcome
 from ..batch.run import Batch
-from ..batch.summary import Outcome
 from ..steps import Progress
 from .progress import StatusLine
 
@@ -40,7 +40,10 @@ class BatchPrinter:
             self._line.say(count + failure_line(outcome))
             return
         hint = " (--force bakes it again)" if outcome.status == "current" and not count else ""
-        self._line.say(count + printable(f"{outcome.asset.label}: {outcome.message}{hint}"))
+        text = outcome.message + hint
+        if outcome.verdict:
+            text = f"{text.removesuffix('.')}. {outcome.verdict.headline}."
+        self._line.say(count + printable(f"{outcome.asset.label}: {text}"))
         print(outcome.sidecar, file=self._results, flush=True)
 
     def notes(self) -> None:

@@ -11,11 +11,12 @@ from typing import TextIO
 
 from ..batch.claims import file_assets
 from ..batch.inputs import find_files, shard
+from ..batch.kinds import ProductSettings, new_batch
+from ..batch.outcomes import tally
 from ..batch.run import Batch
 from ..batch.self_testing import self_testing
-from ..batch.summary import CONTACT_SHEET, SUMMARY, tally
+from ..batch.summary import CONTACT_SHEET, SUMMARY
 from ..errors import UsageError
-from ..formats.impostor.sources import Asset
 from ..settings.batch import BatchSettings
 from ..settings.presets import preset_files
 from ..steps import finish
@@ -47,13 +48,23 @@ def add_library_options(parser: argparse.ArgumentParser, *left_out: str) -> argp
     return farm
 
 
-def assets_of(arguments: argparse.Namespace, options: BatchSettings) -> tuple[list[Asset], bool]:
-    """This shard's, and whether the whole library is one file."""
+def batch_of(arguments: argparse.Namespace, settings: ProductSettings, options: BatchSettings) -> Batch:
+    """Of this shard's assets."""
     if arguments.objects and options.per != "file":
         raise UsageError(f"--objects makes one impostor of each file. Leave out that or --per {options.per}.")
     files = find_files(arguments.inputs)
     assets = dict(zip(files, file_assets(files, arguments.objects or ()), strict=True))
-    return [assets[file] for file in shard(files, *arguments.shard or (1, 1))], len(assets) == 1
+    only_file = len(assets) == 1
+    return new_batch(
+        [assets[file] for file in shard(files, *arguments.shard or (1, 1))],
+        arguments.output,
+        settings,
+        options,
+        worker_command(arguments),
+        reports=bool(options.share) or not only_file or options.per != "file" or arguments.inputs[0].is_dir(),
+        only_file=only_file,
+        verbose=arguments.verbose,
+    )
 
 
 def worker_command(arguments: argparse.Namespace) -> Callable[[], Sequence[str]]:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import argparse
 from typing import TextIO
 
-from ..batch.sprites import SpriteBatch, shared_settings
 from ..settings.batch import BatchSettings
 from ..settings.presets import sprite_settings
 from ..settings.sprites import SpriteSettings
-from .batches import add_inputs, add_library_options, assets_of, run_batch, worker_command
+from .batches import add_inputs, add_library_options, batch_of, run_batch
 from .options import add_settings, given_settings
 
 
@@ -24,15 +23,4 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
 def run(arguments: argparse.Namespace, results: TextIO) -> int:
     settings = sprite_settings(arguments.preset, **given_settings(arguments, SpriteSettings))
     options = BatchSettings.from_values(given_settings(arguments, BatchSettings))
-    assets, only_file = assets_of(arguments, options)
-    batch = SpriteBatch(
-        assets,
-        arguments.output,
-        shared_settings(settings),
-        options,
-        worker_command(arguments),
-        only_file=only_file,
-        verbose=arguments.verbose,
-        sprites=settings,
-    )
-    return run_batch(batch, arguments, results)
+    return run_batch(batch_of(arguments, settings, options), arguments, results)

@@ -15,7 +15,7 @@ class BatchSettings(Settings):
     per: Per = setting(
         "file",
         "One Per",
-        "What makes one impostor",
+        "What makes one impostor or sprite sheet",
         choices={
             "file": "All that a file renders",
             "collection": "Each top-level collection",
@@ -27,7 +27,7 @@ class BatchSettings(Settings):
     timeout: int = setting(
         600, "Timeout", "Seconds without progress after which an asset counts as hung", limits=(1, 604800)
     )
-    force: bool = setting(False, "Rebake All", "Also bake the impostors that are up to date")
+    force: bool = setting(False, "Rebake All", "Also bake what is up to date")
     share: str = setting(
         "",
         "Share As",

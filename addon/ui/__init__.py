@@ -7,7 +7,7 @@ from . import doctor, impostor, jobs, running, screen
 from .impostor import library, sprites
 
 # In reverse order, jobs are cancelled while their operators still exist.
-_MODULES = (screen, impostor, library, sprites, doctor, running, jobs)
+_MODULES = (screen, impostor, sprites, library, doctor, running, jobs)
 _commands: list[object] = []
 
 

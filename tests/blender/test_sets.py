@@ -93,7 +93,7 @@ def test_a_rerun_fits_only_what_has_changed(fits):
         Path("out/meadow/godot")
     ).keys()
     page = Path("out/octaview-contact-sheet.html").read_text()
-    assert 'src="meadow/red_preview.png"' in page and "MiB of meadow" in page
+    assert 'src="meadow/red_preview.png"' in page and "in meadow" in page
 
     before, green = stamps(), region("green")
     assert set(share().values()) == {"current"} and stamps() == before

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,10 +13,13 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
+from octaview.batch import cards
 from octaview.batch.claims import claim, file_assets
+from octaview.batch.entries import News
 from octaview.batch.inputs import find_files, shard
 from octaview.batch.job_template import write_template
-from octaview.batch.summary import CONTACT_SHEET, SUMMARY, Outcome, write_reports
+from octaview.batch.outcomes import Outcome
+from octaview.batch.summary import CONTACT_SHEET, SUMMARY, write_reports
 from octaview.errors import OctaviewError
 from octaview.files.names import safe_name
 from octaview.files.png import encode_png
@@ -22,6 +27,7 @@ from octaview.files.staging import recover, staging_in
 from octaview.formats.impostor import sources
 from octaview.formats.impostor.folder_names import IMPOSTORS
 from octaview.formats.impostor.sidecar import Sidecar, read_sidecar
+from octaview.formats.impostor.verdict import Verdict
 from octaview.formats.models.digests import digest, reference_digests
 from octaview.settings.bake import BakeSettings
 from octaview.settings.batch import BatchSettings
@@ -246,7 +252,7 @@ def test_awkward_names_stay_in_the_folder_and_stay_text(tmp_path):
         assets = [sources.Asset(str(tmp_path / "kit.blend"), safe_name(n), "object", n) for n in names]
         outcomes = [Outcome(asset, "baked", publish(out, asset), asset.part) for asset in assets]
         outcomes += [Outcome(replace(asset, file=asset.part), "failed", None, asset.part) for asset in assets]
-        write_reports(out, outcomes, ())
+        write_reports(out, News(outcomes))
         return Page((out / CONTACT_SHEET).read_text(encoding="utf-8"))
 
     awkward = page(tmp_path / MARKUP, AWKWARD)
@@ -263,7 +269,7 @@ def test_the_summary_gathers_runs_and_forgets_what_is_over(tmp_path):
     out = tmp_path / "out"
 
     def report(*outcomes):
-        write_reports(out, outcomes, [outcome.asset.file for outcome in outcomes])
+        write_reports(out, News(outcomes, whole_files=[outcome.asset.file for outcome in outcomes]))
         return [
             (Path(a["file"]).stem, a["status"]) for a in json.loads((out / SUMMARY).read_bytes())["assets"]
         ]
@@ -274,12 +280,55 @@ def test_the_summary_gathers_runs_and_forgets_what_is_over(tmp_path):
     assert report(Outcome(elm, "baked", publish(out, elm))) == [("elm", "baked"), ("oak", "baked")]
 
 
+def verdict(grade, wrong):
+    return Verdict(grade, "Headline", "Detail.", "Advice.", 1.0, wrong)
+
+
+def test_the_sheet_has_the_worst_first_whichever_run_baked_it(tmp_path):
+    verdicts = {"a": verdict("good", 0.01), "b": verdict("poor", 0.3), "c": verdict("far", 0.2)}
+    verdicts |= {"d": verdict("poor", 0.5), "e": verdict("good", 0.05), "f": verdict("good", 0.0)}
+    for name, each in verdicts.items():
+        asset = alone(*files(tmp_path, f"{name}.glb"))
+        outcome = Outcome(asset, "baked", publish(tmp_path / "out", asset), verdict=each)
+        write_reports(tmp_path / "out", News([outcome]))
+    (tmp_path / "f.glb").unlink()
+    write_reports(tmp_path / "out", News())
+    assert re.findall("<h3>(.)", (tmp_path / "out" / CONTACT_SHEET).read_text()) == list("fdbcea")
+
+
+def test_the_reports_follow_the_folder(tmp_path, monkeypatch):
+    out, assets = tmp_path / "old/out", file_assets(files(tmp_path, "old/elm.glb", "old/oak.glb"))
+    good = verdict("good", 0.0)
+    write_reports(out, News([Outcome(each, "baked", publish(out, each), verdict=good) for each in assets]))
+    (tmp_path / "old").rename(tmp_path / "new")
+    out, read = tmp_path / "new/out", []
+    monkeypatch.setattr(cards, "read_sidecar", lambda path: read.append(path) or read_sidecar(path))
+
+    def report():
+        write_reports(out, News())
+        entries = json.loads((out / SUMMARY).read_bytes())["assets"]
+        return {
+            Path(each["file"]).stem: (each["status"], bool(each["verdict"]), each["gone"]) for each in entries
+        }
+
+    assert report() == {"elm": ("baked", True, None), "oak": ("baked", True, None)} and not read
+    (tmp_path / "new/elm.glb").write_text("changed")
+    publish(out, alone(tmp_path / "new/elm.glb"))  # by a run that was killed before it reported
+    (tmp_path / "new/oak.glb").rename(tmp_path / "away")
+    assert report() == {"elm": ("baked", False, None), "oak": ("baked", True, "file")}
+    (tmp_path / "away").rename(tmp_path / "new/oak.glb")
+    (out / "elm/elm.octaview.json").write_text("{")
+    assert report() == {"elm": ("failed", False, None), "oak": ("baked", True, None)}
+    shutil.rmtree(out / "oak")
+    assert list(report()) == ["elm"]
+
+
 @pytest.mark.parametrize("name", [SUMMARY, CONTACT_SHEET, "job.json"])
 def test_reports_and_templates_replace_only_their_own(tmp_path, name):
     oak = alone(*files(tmp_path, "oak.glb"))
 
     def write():
-        write_reports(tmp_path, [Outcome(oak, "failed")], ())
+        write_reports(tmp_path, News([Outcome(oak, "failed")]))
         write_template(tmp_path / "job.json", [oak], tmp_path, BakeSettings(), BatchSettings(), ["octaview"])
 
     write()

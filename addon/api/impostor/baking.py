@@ -12,6 +12,7 @@ from bpy.types import Object
 from ...atlas.maps import map_file
 from ...atlas.quality import DEFAULT_QUALITY
 from ...atlas.sheet import Room
+from ...batch.summary import has_reports
 from ...blender.bake.displacement import include_displacement
 from ...blender.bake.extras import ExtrasFinder, find_extras
 from ...blender.bake.missing import require_libraries, require_textures
@@ -88,6 +89,7 @@ def bake_steps(
     With a `room`, the impostor is a piece for a set.
     """
     chosen, root = select(current_layer(), objects, root)
+    is_listed = not source and has_reports(Path(directory))  # a batch lists its own
     directory, name, source = destination(IMPOSTORS, directory, name, source, chosen, root)
     if settings.missing_textures:  # so that `check` allows them too
         source = {**source, "missing_textures": True}
@@ -104,7 +106,12 @@ def bake_steps(
         job = _Job(folder, staging, scratch, settings, source, chosen, root, extras)
         made = yield from (_bake_animation(job) if settings.moves else _bake_still(job, room, before_fit))
         yield from folder.write_targets(staging, made.sidecar)
-    return Impostor(folder.path, folder.sidecar, made.reason, (*made.notes, *folder.notes))
+    impostor = Impostor(folder.path, folder.sidecar, made.reason, (*made.notes, *folder.notes))
+    if is_listed:
+        from .listing import list_impostor  # which needs this module
+
+        return (yield from list_impostor(impostor, objects))
+    return impostor
 
 
 def _bake_still(job: _Job, room: Room | None, before_fit: BeforeFit | None) -> Steps[_Made]:

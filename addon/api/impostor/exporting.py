@@ -7,7 +7,9 @@ from pathlib import Path
 from bpy.types import Object
 
 from ...atlas.quality import Quality
+from ...batch.entries import News
 from ...batch.sharing import require_shareable
+from ...batch.summary import update_reports
 from ...blender.scratch import Scratch
 from ...errors import OctaviewError, UsageError
 from ...files.json_file import encode_object, read_object
@@ -63,6 +65,7 @@ def export_steps(
             notes = yield from _export_one(baked, targets, quality, meshes, source)
         else:
             notes = yield from _export_set(baked, targets, quality, meshes, source)
+    notes += update_reports(baked.path.parents[1], News())  # for the link to a new viewer
     return replace(open_baked(baked.path), notes=(*meshes.notes, *notes))
 
 

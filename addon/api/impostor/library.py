@@ -1,4 +1,4 @@
-"""Bake many impostors. Other Blender processes do the work, so the open file stays as it is."""
+"""Make many impostors or sprite sheets. Other Blenders do the work, so the open file stays as it is."""
 
 import shutil
 from collections.abc import Callable, Sequence
@@ -11,19 +11,21 @@ from bpy.types import Collection
 
 from ...batch.claims import file_assets, part_asset
 from ...batch.inputs import find_files
+from ...batch.kinds import ProductSettings, new_batch
+from ...batch.outcomes import Outcome, tally
 from ...batch.run import Batch
-from ...batch.sharing import batch_kind
-from ...batch.summary import CONTACT_SHEET, Outcome, tally
-from ...blender.bake.splitting import FilePart, contents, list_parts, parts_of, without_extras
+from ...batch.summary import CONTACT_SHEET
+from ...blender.bake.splitting import FilePart, contents, list_parts, part_names, parts_of, without_extras
 from ...blender.like_this import worker_like_this_blender
 from ...blender.scene.importing.dependencies import point_cache_folder
 from ...blender.silence import quiet
 from ...errors import OctaviewError
 from ...formats.impostor.set_sidecar import read_set
-from ...settings.bake import BakeSettings
 from ...settings.batch import BatchSettings
-from ...settings.presets import bake_settings, batch_settings
+from ...settings.presets import bake_settings, batch_settings, sprite_settings
 from ...steps import Progress, Steps, finish
+
+Inputs = str | Path | Sequence[str | Path]
 
 
 class LibraryRun(NamedTuple):
@@ -43,12 +45,16 @@ class LibraryRun(NamedTuple):
         return [outcome for outcome in self.outcomes if outcome.status == "failed"]
 
     @property
+    def not_good_enough(self) -> int:
+        return sum(bool(each.verdict and each.verdict.grade == "poor") for each in self.outcomes)
+
+    @property
     def contact_sheet(self) -> Path:
         return self.directory / CONTACT_SHEET
 
 
 def bake_library(
-    inputs: str | Path | Sequence[str | Path],
+    inputs: Inputs,
     directory: str | Path,
     *,
     preset: str | Path | None = None,
@@ -59,30 +65,59 @@ def bake_library(
 
     `settings` may also be per, jobs, timeout, force and share.
     """
-    options = batch_settings(
-        preset, **{name: settings.pop(name) for name in BatchSettings.declared() & settings.keys()}
-    )
-    paths = [Path(inputs)] if isinstance(inputs, (str, Path)) else list(map(Path, inputs))
-    steps = files_steps(paths, Path(directory), bake_settings(preset, **settings), options)
+    options = batch_settings(preset, **_take_options(settings))
+    steps = files_steps(_paths(inputs), Path(directory), bake_settings(preset, **settings), options)
     return finish(steps, on_progress).outcomes
 
 
+def sprite_library(
+    inputs: Inputs,
+    directory: str | Path,
+    *,
+    preset: str | Path | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    **settings: Any,
+) -> list[Outcome]:
+    """Render files and folders as `octaview sprites` does.
+
+    `settings` may also be per, jobs, timeout and force.
+    """
+    options = BatchSettings.from_values(_take_options(settings))
+    steps = files_steps(_paths(inputs), Path(directory), sprite_settings(preset, **settings), options)
+    return finish(steps, on_progress).outcomes
+
+
+def _take_options(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: settings.pop(name) for name in BatchSettings.declared() & settings.keys()}
+
+
+def _paths(inputs: Inputs) -> list[Path]:
+    return [Path(inputs)] if isinstance(inputs, (str, Path)) else list(map(Path, inputs))
+
+
 def files_steps(
-    inputs: Sequence[Path], directory: Path, settings: BakeSettings, options: BatchSettings
+    inputs: Sequence[Path], directory: Path, settings: ProductSettings, options: BatchSettings
 ) -> Steps[LibraryRun]:
     assets = file_assets(find_files(inputs))
-    batch = batch_kind(options)(
+    batch = new_batch(
         assets, directory, settings, options, worker_like_this_blender, only_file=len(assets) == 1
     )
     return (yield from _run_steps(directory, batch))
 
 
-def marked_assets_steps(directory: Path, settings: BakeSettings, options: BatchSettings) -> Steps[LibraryRun]:
+def marked_assets_steps(
+    directory: Path, settings: ProductSettings, options: BatchSettings
+) -> Steps[LibraryRun]:
     return open_file_steps(list_parts("asset"), directory, settings, options)
 
 
 def collection_steps(
-    collection: Collection, directory: Path, settings: BakeSettings, options: BatchSettings, *, as_one: bool
+    collection: Collection,
+    directory: Path,
+    settings: ProductSettings,
+    options: BatchSettings,
+    *,
+    as_one: bool,
 ) -> Steps[LibraryRun]:
     """An impostor of each object and collection in it, or with `as_one` of all together."""
     if as_one and collection.is_embedded_data:
@@ -94,19 +129,18 @@ def collection_steps(
 
 
 def open_file_steps(
-    parts: Sequence[FilePart], directory: Path, settings: BakeSettings, options: BatchSettings
+    parts: Sequence[FilePart], directory: Path, settings: ProductSettings, options: BatchSettings
 ) -> Steps[LibraryRun]:
     """Parts of the open file, as they are now."""
     if not bpy.data.filepath:
-        raise OctaviewError("Save the file first: its path is how a rerun knows its impostors.")
+        raise OctaviewError("Save the file first: its path is how a rerun knows what it has made.")
     (file,) = file_assets([Path(bpy.data.filepath)])
     assets = [part_asset(file, *part, only_file=True) for part in parts]
     with TemporaryDirectory(prefix="octaview-") as folder:
         # Without a window, Blender does not notice changes.
         copy = _save_copy(Path(folder)) if bpy.data.is_dirty or bpy.app.background else None
-        batch = batch_kind(options)(
-            assets, directory, settings, options, worker_like_this_blender, unsaved_copy=copy
-        )
+        batch = new_batch(assets, directory, settings, options, worker_like_this_blender, unsaved_copy=copy)
+        batch.contents[file.file] = set(part_names())
         return (yield from _run_steps(directory, batch))
 
 

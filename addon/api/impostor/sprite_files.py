@@ -7,9 +7,9 @@ from pathlib import Path
 from ...atlas.clips import Clip
 from ...core.sprites.cells import Sprite
 from ...core.sprites.framing import SpriteFraming
-from ...core.sprites.sheets import pack, preview
-from ...files.png import assemble_animation, compressed_bands
-from ...formats.sprites.folder import SpriteFolder, preview_path
+from ...core.sprites.sheets import pack, preview, thumbnail
+from ...files.png import assemble_animation, compressed_bands, encode_png
+from ...formats.sprites.folder import SpriteFolder, preview_path, thumbnail_path
 from ...formats.sprites.sheet import Action, Cell, Sheet, encode_sheet
 from ...formats.sprites.sprite_frames import encode_sprite_frames
 from ...settings.sprites import SpriteSettings
@@ -49,6 +49,8 @@ def write_sheet(
         picture = preview(views, framing.size, framing.anchors)
         pictures.append((b"".join(compressed_bands(picture)), 1 / fps))
     (staging / preview_path(folder.path).name).write_bytes(assemble_animation(picture, pictures))
+    small = thumbnail(poses, is_hard=settings.pixel_art)
+    (staging / thumbnail_path(folder.path).name).write_bytes(encode_png(small))
     (staging / f"{sheet.name}.tres").write_bytes(encode_sprite_frames(sheet))
     (staging / folder.path.name).write_bytes(encode_sheet(sheet))
     return sheet.size

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...atlas.clips import in_words
+from ...batch.summary import has_reports, list_output
 from ...blender.bake.motion.clips import find_clips
 from ...blender.bake.motion.poses import MotionReader
 from ...blender.bake.selection import select
@@ -85,6 +86,7 @@ def sprite_steps(
 ) -> Steps[SpriteSheet]:
     """`sprites` as a generator that yields its progress. Closing it cancels it."""
     chosen, root = select(current_layer(), objects)
+    is_listed = not source and has_reports(Path(directory))  # a batch lists its own
     directory, name, source = destination(SHEETS, directory, name, source, chosen, root)
     folder = SpriteFolder(sheet_path(directory, name), source)
     with folder.staging() as staging, Scratch() as scratch:
@@ -109,6 +111,7 @@ def sprite_steps(
     sides = f"{settings.views} sides" if settings.views > 1 else "one side"
     description = f"{in_words(performance.clips)} from {sides}, in {size[0]} x {size[1]}, with {used}"
     description += reason and f" because {reason}"
+    notes += list_output(SHEETS.name, folder.path, description) if is_listed else []
     return SpriteSheet(folder.path, description, tuple(notes))
 
 

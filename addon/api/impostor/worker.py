@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import NoReturn
 
@@ -9,13 +10,14 @@ import bpy
 from bpy.types import Object
 
 from ...atlas.sheet import Region, Room, Sheet
-from ...blender.bake.splitting import isolate_part, list_parts
+from ...blender.bake.splitting import isolate_part, list_parts, part_names
 from ...blender.gpu.context import look_ahead
 from ...blender.scene.members import find_objects
 from ...blender.scene.opening import open_asset
 from ...blender.typed import current_scene
 from ...formats.impostor.sources import Asset, source_record
 from ...formats.models.digests import digest, reference_digests
+from ...formats.sprites.folder import SHEETS
 from ...settings.bake import BakeSettings
 from ...settings.sprites import SpriteSettings
 from ...steps import Progress, Steps
@@ -23,6 +25,7 @@ from ...workers import serving
 from ...workers.process import Message
 from .assembling import assemble
 from .baking import bake_steps
+from .handle import Impostor
 from .set_folder import SetFolder
 from .surveying import survey_steps
 
@@ -30,9 +33,9 @@ from .surveying import survey_steps
 class Baker:
     """Answers requests. A file stays open for as long as they are about its parts.
 
-    A request has "asset" and "open", and either "list" or "name", "directory" and "settings".
-    With "sprites" too, it is for a sheet. Its answer has "parts", "sidecar" or "error". Those for a set are
-    in `batch.sharing`.
+    A request has "asset" and "open". With "list" it asks for the file's parts, and with "baked" for the
+    verdict on that sidecar. Otherwise it has the "name", "directory" and "settings" of a "product", and
+    whether to "judge" it. Those for a set are in `batch.sharing`.
     """
 
     def __init__(self) -> None:
@@ -40,7 +43,9 @@ class Baker:
         self._references: dict[str, str | None] = {}
 
     def answer(self, request: Message) -> Steps[Message]:
-        may_draw = "directory" in request and request["settings"].get("renderer") != "cycles"
+        may_draw = (
+            "set" not in request and "settings" in request and request["settings"].get("renderer") != "cycles"
+        )
         with look_ahead() if may_draw else nullcontext():
             reply = yield from serving.answered(self._perform(request))
         return {**reply, "peak_memory_mb": _peak_memory_mb()}
@@ -56,14 +61,16 @@ class Baker:
             self._references = reference_digests(Path(asset.file), open_asset(path, Path(asset.file)))
             self._open = path, sha256
         if "list" in request:
-            return {"parts": list_parts(request["list"], request["keep"])}
+            return {"parts": list_parts(request["list"], request["keep"]), "contents": part_names()}
         objects, names = _objects_of(asset)
-        directory, settings = Path(request["directory"]), BakeSettings.from_values(request["settings"])
-        saved = sha256 if path == Path(asset.file) else None
-        if "sprites" in request:
-            wanted = SpriteSettings.from_values(request["sprites"])
+        if "baked" in request:
+            return (yield from _judged(Impostor.open(request["baked"]), objects))
+        directory, saved = Path(request["directory"]), sha256 if path == Path(asset.file) else None
+        if request.get("product") == SHEETS.name:
+            wanted = SpriteSettings.from_values(request["settings"])
             source = source_record(asset, directory, wanted, saved, self._references, names)
             return (yield from _sprites(request, objects, wanted, source, by_name=asset.kind == "objects"))
+        settings = BakeSettings.from_values(request["settings"])
         source = source_record(asset, directory, settings, saved, self._references, names)
         by_name, room = asset.kind == "objects", Room(*request["room"]) if "room" in request else None
         if "survey" in request:
@@ -78,11 +85,21 @@ class Baker:
         impostor = yield from bake_steps(
             directory, objects, settings, request["name"], source=source, by_name=by_name, room=room
         )
-        return {"sidecar": str(impostor.path), "message": impostor.summary}
+        reply = {"sidecar": str(impostor.path), "message": impostor.summary}
+        if request.get("judge"):
+            reply |= yield from serving.answered(_judged(impostor, objects))
+            reply["unjudged"] = reply.pop("error", "")
+        return reply
 
 
 def serve() -> NoReturn:
     serving.serve(Baker().answer)
+
+
+def _judged(impostor: Impostor, objects: list[Object] | None) -> Steps[Message]:
+    from .judging import verdict_steps  # which a single bake has no need to load
+
+    return {"verdict": asdict((yield from verdict_steps(impostor, objects)))}
 
 
 def _sprites(

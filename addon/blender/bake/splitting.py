@@ -42,6 +42,11 @@ def list_parts(per: Per, keep: Collection[ExtraKind] = ()) -> list[FilePart]:
     return parts
 
 
+def part_names() -> list[str]:
+    """Of all that could be a part."""
+    return [block.name_full for blocks in (bpy.data.objects, bpy.data.collections) for block in blocks]
+
+
 def contents(collection: bpy.types.Collection) -> list[Holder]:
     """Its child collections and its own top-level objects."""
     return [*(c for c in collection.children if not c.hide_render), *_roots(list(collection.objects))]

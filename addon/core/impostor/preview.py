@@ -14,7 +14,7 @@ from .encoding import decode_normals
 _LARGEST = 256
 _THREE_QUARTERS = np.array([0.5, -0.8, 0.35])  # from here a box shows three sides, and a flat thing one
 _LAMP = np.array([-0.48, 0.6, 0.64])  # right, up and towards the viewer
-_IN_SHADE, _FROM_LAMP = 0.4, 0.8
+_IN_SHADE, _FROM_LAMP = 0.5, 0.75
 
 
 def preview_of(

@@ -11,6 +11,7 @@ from .cells import FLAT_NORMAL, Sprite
 PADDING = 1  # around each sprite, so two between neighbours
 _BLOCK = 4  # GPU compression wants sides that are multiples of this
 _PREVIEW_COLUMNS, _PREVIEW_GREY = 8, 112
+_THUMBNAIL = 256  # pixels across, at most
 
 
 class Packed(NamedTuple):
@@ -60,6 +61,15 @@ def preview(sprites: Sequence[Sprite], size: tuple[int, int], anchors: np.ndarra
         mixed = sprite.colours[..., :3] * alpha + _PREVIEW_GREY * (1 - alpha) + 0.5
         picture[y : y + sprite.size[1], x : x + sprite.size[0]] = mixed
     return picture
+
+
+def thumbnail(poses: Sequence[Sequence[Sprite]], *, is_hard: bool) -> np.ndarray:
+    """The first pose that shows, from half-way between the front and the side."""
+    sprites = [views[round(len(views) / 8)] for views in poses]
+    colours = next((each for each in sprites if each.colours[..., 3].any()), sprites[0]).colours
+    side = max(colours.shape[:2])
+    step, times = -(-side // _THUMBNAIL), max(_THUMBNAIL // side, 1) if is_hard else 1
+    return colours[::step, ::step].repeat(times, 0).repeat(times, 1)  # a browser would blur hard edges
 
 
 def _paste_padded(sheet: np.ndarray, pixels: np.ndarray, x: int, y: int) -> None:

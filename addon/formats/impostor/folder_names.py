@@ -23,7 +23,7 @@ from ...files.names import safe_name
 from ...files.places import names_file, source_file
 from .set_sidecar import SetSidecar, read_index
 from .sidecar import Sidecar, read_sidecar
-from .sources import Asset, has_content, sidecar_path
+from .sources import Asset, has_content, is_current, sidecar_path
 
 _UNSAVED = "unsaved"
 
@@ -39,9 +39,12 @@ Made = TypeVar("Made", bound=Sourced)
 class Product(NamedTuple, Generic[Made]):
     """What such folders hold: impostors, or sprite sheets."""
 
-    path: Callable[[Path, str], Path]  # of the file that describes the one with that name
+    name: str
+    path: Callable[[Path, str], Path]  # of the file that records the source of the one with that name
+    main_path: Callable[[Path, str], Path]  # of the file that a user is given
     read: Callable[[Path], Made]
     require_readable: Callable[[Path], object]
+    is_current: Callable[[Made, Path, Asset, Any], bool]  # in that folder, with those settings
 
 
 class Folder(NamedTuple, Generic[Made]):
@@ -71,11 +74,7 @@ def choose_folder(
     names = _names_by_place(asset)
     for name in dict.fromkeys([asset.name, *names, *_names_when_open(asset, spellings)]):
         for path in called(name):
-            try:
-                made = product.read(path)
-            except OctaviewError:
-                continue
-            if is_baked_from(made.source or {}, asset, directory, open_file):
+            if made := made_from(product, path, asset, open_file):
                 return Folder(path.parent.name, made)
     fallbacks: Iterable[str]
     if open_file:
@@ -87,10 +86,20 @@ def choose_folder(
         if not taken:
             return Folder(spellings.get(folded(name), [name])[0], None)
         for path in taken:
-            product.require_readable(
-                path
-            )  # a damaged one may well be this source's, which a second would hide
+            # A damaged one may well be this source's, which a second would hide.
+            product.require_readable(path)
     raise OctaviewError(f"Other sources have every name for it in '{directory}'. Choose another folder.")
+
+
+def made_from(
+    product: Product[Made], path: Path, asset: Asset, open_file: OpenFile | None = None
+) -> Made | None:
+    """What is at that `product.path`, if it is the asset's."""
+    try:
+        made = product.read(path)
+    except OctaviewError:
+        return None
+    return made if is_baked_from(made.source or {}, asset, path.parents[1], open_file) else None
 
 
 def earlier_sidecar(path: Path) -> Sidecar | None:
@@ -117,7 +126,7 @@ def earlier_index(path: Path) -> Sidecar | SetSidecar | None:
         ) from None
 
 
-IMPOSTORS = Product(sidecar_path, read_sidecar, earlier_index)
+IMPOSTORS = Product("impostor", sidecar_path, sidecar_path, read_sidecar, earlier_index, is_current)
 
 
 def plainest_name(asset: Asset) -> str:

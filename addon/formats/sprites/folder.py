@@ -16,6 +16,7 @@ from ...files.staging import files_in, staged_folder, writing
 from ...settings.sprites import SpriteSettings
 from ..impostor.folder_names import Product
 from ..impostor.sources import Asset, is_record_of
+from .sheet import sheet_path
 
 # Hidden, and apart from the sheet's JSON, as that is published with a game and this names the author's files.
 _RECORD = ".octaview.sprites"
@@ -36,15 +37,23 @@ def _read_record(path: Path) -> Record:
         raise OctaviewError(f"'{path}' is damaged. Delete its folder, or choose another.") from None
 
 
-SHEETS = Product(lambda directory, name: directory / name / _RECORD, _read_record, _read_record)
+def _record_path(directory: Path, name: str) -> Path:
+    return directory / name / _RECORD
+
+
+def _is_current(record: Record, folder: Path, asset: Asset, settings: SpriteSettings) -> bool:
+    return is_record_of(record.source, asset, settings) and all(is_intact(folder / f) for f in record.written)
+
+
+SHEETS = Product("sprites", _record_path, sheet_path, _read_record, _read_record, _is_current)
 
 
 def preview_path(path: Path) -> Path:
     return path.with_name(f"{path.stem}_animated.png")
 
 
-def is_current(record: Record, folder: Path, asset: Asset, settings: SpriteSettings) -> bool:
-    return is_record_of(record.source, asset, settings) and all(is_intact(folder / f) for f in record.written)
+def thumbnail_path(path: Path) -> Path:
+    return path.with_name(f"{path.stem}_thumbnail.png")
 
 
 class SpriteFolder:

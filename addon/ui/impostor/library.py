@@ -1,16 +1,25 @@
-"""The "Library" section of the Impostor panel: bake a collection, the marked assets or a folder."""
+"""The library sections of the Impostor and Sprites panels: a collection, marked assets or a folder."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import bpy
 from bpy import props
 from bpy.types import Collection, Context, Scene, UILayout
 
-from ...api.impostor.library import LibraryRun, collection_steps, files_steps, marked_assets_steps
+from ...api.impostor.library import (
+    LibraryRun,
+    ProductSettings,
+    collection_steps,
+    files_steps,
+    marked_assets_steps,
+)
 from ...api.impostor.scene_baking import output_folder
 from ...api.path_fields import field_path, path_property
 from ...errors import OctaviewError
 from ...settings.batch import BatchSettings
+from ...settings.sprites import SpriteSettings
 from ...steps import Steps
 from ..context import scene_of
 from ..handlers import Handlers, add_handlers, remove_handlers
@@ -18,11 +27,12 @@ from ..jobs import draw_progress
 from ..layout import SidePanel, big_row, fields, pass_arguments
 from ..properties import properties_for, values_of
 from ..running import StepsOperator
+from .sprites import sprite_panel, sprite_values
 from .state import bake_panel, panel_settings
 
 _MOST_FAILURES_SHOWN = 5
 _SCENE_PROPERTY = "octaview_library"
-_last_run: LibraryRun | None = None
+_last_runs: dict[type, LibraryRun] = {}  # by operator
 
 
 class OctaviewLibrarySettings(bpy.types.PropertyGroup):
@@ -47,8 +57,8 @@ class OctaviewLibrarySettings(bpy.types.PropertyGroup):
             type=bpy.types.Collection, name="Collection", description="Leave empty for the active collection"
         ),
         "as_one": props.BoolProperty(
-            name="As One Impostor",
-            description="Bake the collection whole, instead of each object and collection in it on its own",
+            name="As One",
+            description="Take the collection whole, instead of each object and collection in it on its own",
             options=set(),
         ),
         "library": path_property("Models", "The folder to search", "DIR_PATH"),
@@ -65,72 +75,122 @@ def library_panel(scene: Scene) -> OctaviewLibrarySettings:
     return getattr(scene, _SCENE_PROPERTY)
 
 
-class OCTAVIEW_OT_bake_library(StepsOperator[LibraryRun]):
-    """Bake an impostor for each asset, with the settings above. One that fails does not stop the others"""
+class _LibraryOperator(StepsOperator[LibraryRun]):
+    """Subclasses give `wishes`."""
 
-    bl_idname = "octaview.bake_library"
-    bl_label = "Bake Library"
-    cancelled = "Cancelled. The impostors that were finished stay"
+    cancelled = "Cancelled. What was finished stays"
     __annotations__ = {"directory": path_property("Folder", subtype="DIR_PATH", for_scripts=True)}
     if TYPE_CHECKING:
         directory: str
 
+    def wishes(self, scene: Scene, options: BatchSettings) -> tuple[Path, ProductSettings, BatchSettings]:
+        """The output folder, and the settings and options to run with."""
+        raise NotImplementedError
+
     def steps(self, context: Context) -> Steps[LibraryRun]:
         scene = scene_of(context)
-        panel, settings = library_panel(scene), panel_settings(scene)
-        options = BatchSettings.from_values(values_of(panel, BatchSettings))
-        folder = output_folder(self.directory or bake_panel(scene).directory)
-        _keep_run(None)
+        panel = library_panel(scene)
+        wishes = self.wishes(scene, BatchSettings.from_values(values_of(panel, BatchSettings)))
+        _last_runs.pop(type(self), None)
         if panel.source == "FOLDER":
             if not (library := field_path(panel.library)):
                 raise OctaviewError("No folder of models is chosen. Choose one.")
-            return files_steps([library], folder, settings, options)
+            return files_steps([library], *wishes)
         if panel.source == "ASSETS":
-            return marked_assets_steps(folder, settings, options)
+            return marked_assets_steps(*wishes)
         collection = panel.collection or context.collection
         assert collection
-        return collection_steps(collection, folder, settings, options, as_one=panel.as_one)
+        return collection_steps(collection, *wishes, as_one=panel.as_one)
 
     def show(self, context: Context, result: LibraryRun) -> None:
-        _keep_run(result)
+        _last_runs[type(self)] = result
         self.report_notes(f"{failure.asset.label}: {failure.message}" for failure in result.failures)
         self.report_notes(result.notes)
         self.report({"WARNING" if result.failures else "INFO"}, f"{result.tally}, in {result.directory}")
 
 
-class OCTAVIEW_PT_library(SidePanel[OctaviewLibrarySettings]):
-    bl_parent_id = "OCTAVIEW_PT_impostor"
-    bl_label = "Library"
+class OCTAVIEW_OT_bake_library(_LibraryOperator):
+    """Bake an impostor for each asset, with the settings above. One that fails does not stop the others"""
+
+    bl_idname = "octaview.bake_library"
+    bl_label = "Bake Library"
+
+    def wishes(self, scene: Scene, options: BatchSettings) -> tuple[Path, ProductSettings, BatchSettings]:
+        return output_folder(self.directory or bake_panel(scene).directory), panel_settings(scene), options
+
+
+class OCTAVIEW_OT_sprite_library(_LibraryOperator):
+    """Render a sheet for each asset, with the settings above. One that fails does not stop the others"""
+
+    bl_idname = "octaview.sprite_library"
+    bl_label = "Render Library"
+
+    def wishes(self, scene: Scene, options: BatchSettings) -> tuple[Path, ProductSettings, BatchSettings]:
+        panel = sprite_panel(scene)
+        folder = output_folder(self.directory or panel.directory, "sprites")
+        return folder, SpriteSettings.from_values(sprite_values(panel)), replace(options, share="")
+
+
+class _Panel(SidePanel[OctaviewLibrarySettings]):
+    """Both have the same assets."""
+
     bl_options = {"DEFAULT_CLOSED"}
 
     def settings(self, scene: Scene) -> OctaviewLibrarySettings:
         return library_panel(scene)
 
+
+class OCTAVIEW_PT_library(_Panel):
+    bl_parent_id = "OCTAVIEW_PT_impostor"
+    bl_label = "Library"
+
     def fill(self, layout: UILayout, panel: OctaviewLibrarySettings) -> None:
-        own = {"COLLECTION": ("collection", "as_one"), "FOLDER": ("library", "per")}.get(panel.source, ())
-        fields(layout, panel, "source", *own, "jobs", "timeout", "force", "share")
+        _draw_assets(layout, panel, "share")
         if panel.share:
             fields(layout, bake_panel(scene_of(bpy.context)), "memory")
-        if not draw_progress(layout, OCTAVIEW_OT_bake_library):
-            big_row(layout).operator(OCTAVIEW_OT_bake_library.bl_idname, icon="RENDER_ANIMATION")
-        if _last_run and _last_run.outcomes:
-            column = layout.column(align=True)
-            column.label(text=_last_run.tally)
-            if _last_run.set_mebibytes:
-                column.label(text=f"The set takes {_last_run.set_mebibytes:.3g} MB")
-            for failure in _last_run.failures[:_MOST_FAILURES_SHOWN]:
-                column.label(text=failure.asset.short_label, icon="ERROR", translate=False)
-            sheet = layout.operator("wm.path_open", text="Open Contact Sheet", icon="URL")
-            pass_arguments(sheet, filepath=str(_last_run.contact_sheet))
+        _draw_run(layout, OCTAVIEW_OT_bake_library)
 
 
-def _keep_run(run: LibraryRun | None) -> None:
-    global _last_run
-    _last_run = run
+class OCTAVIEW_PT_sprite_library(_Panel):
+    bl_parent_id = "OCTAVIEW_PT_sprites"
+    bl_label = "Sprite Library"
+
+    def fill(self, layout: UILayout, panel: OctaviewLibrarySettings) -> None:
+        _draw_assets(layout, panel)
+        _draw_run(layout, OCTAVIEW_OT_sprite_library)
 
 
-_CLASSES = (OctaviewLibrarySettings, OCTAVIEW_OT_bake_library, OCTAVIEW_PT_library)
-_HANDLERS: Handlers = {"load_pre": lambda *_: _keep_run(None)}
+def _draw_assets(layout: UILayout, panel: OctaviewLibrarySettings, *more: str) -> None:
+    own = {"COLLECTION": ("collection", "as_one"), "FOLDER": ("library", "per")}.get(panel.source, ())
+    fields(layout, panel, "source", *own, "jobs", "timeout", "force", *more)
+
+
+def _draw_run(layout: UILayout, operator: type[_LibraryOperator]) -> None:
+    if not draw_progress(layout, operator):
+        big_row(layout).operator(operator.bl_idname, icon="RENDER_ANIMATION")
+    run = _last_runs.get(operator)
+    if not (run and run.outcomes):
+        return
+    column = layout.column(align=True)
+    column.label(text=run.tally)
+    if run.not_good_enough:
+        column.label(text=f"{run.not_good_enough} not good enough", icon="INFO")
+    if run.set_mebibytes:
+        column.label(text=f"The set takes {run.set_mebibytes:.3g} MiB")
+    for failure in run.failures[:_MOST_FAILURES_SHOWN]:
+        column.label(text=failure.asset.short_label, icon="ERROR", translate=False)
+    sheet = layout.operator("wm.path_open", text="Open Contact Sheet", icon="URL")
+    pass_arguments(sheet, filepath=str(run.contact_sheet))
+
+
+_CLASSES = (
+    OctaviewLibrarySettings,
+    OCTAVIEW_OT_bake_library,
+    OCTAVIEW_OT_sprite_library,
+    OCTAVIEW_PT_library,
+    OCTAVIEW_PT_sprite_library,
+)
+_HANDLERS: Handlers = {"load_pre": lambda *_: _last_runs.clear()}
 
 
 def register() -> None:
