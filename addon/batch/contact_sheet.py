@@ -20,14 +20,14 @@ _SECTIONS = {
     "gone": "Source is gone",
     "out_of_date": "Out of date",
     "poor": "Not good enough",
-    "far": "Good enough from afar",
+    "far": "Good enough only from far away",
     "unjudged": "No verdict yet",
     "good": "Good enough",
     "sprites": "Sprite sheets",
 }
 _HINTS = {
     "gone": "These stay until you delete their folders, or bake their set again.",
-    "unjudged": "The next run over the library judges these, without baking them again.",
+    "unjudged": "The next run over the library, with Verdicts on, judges these without baking them again.",
 }
 _GAIN = alpha_gain("distance")
 _DISTANCE_FILTER = (
@@ -48,6 +48,7 @@ def contact_sheet(name: str, entries: Sequence[Entry]) -> str:
         f'<meta name="generator" content="{BLANK_SEAL}">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{escape(name)}: {totals}</title><style>\n{style}</style>",
+        _DISTANCE_FILTER,  # before the pictures, which may be painted while the rest is still being read
         f"<h1>{escape(name)} <small>{totals}</small></h1><nav>",
         *(f'<a class="{key}" href="#{key}">{_heading(key, each)}</a>' for key, each in sections.items()),
         "</nav>",
@@ -63,7 +64,7 @@ def contact_sheet(name: str, entries: Sequence[Entry]) -> str:
             lines += ["<dl>", *map(_failure, each), "</dl></section>"]
         else:
             lines += ["<div>", *(_figure(e, e.card) for e in each if e.card), "</div></section>"]
-    return "\n".join([*lines, _DISTANCE_FILTER, "</html>\n"])
+    return "\n".join([*lines, "</html>\n"])
 
 
 def _section_of(entry: Entry) -> str:
@@ -129,8 +130,11 @@ def _figure(entry: Entry, card: Card) -> str:
         cause = f"'{entry.part}' is no longer in" if entry.gone == "part" else "There is no file"
         notes.append(f"<strong>{escape(f'{cause} {entry.file!r}')}</strong>")
     if verdict := entry.verdict:
-        wrong = "" if verdict.wrong_pixels is None else f" <small>{verdict.wrong_pixels:.1%} wrong</small>"
-        notes.append(f'<strong class="{verdict.grade}">{escape(verdict.headline)}</strong>{wrong}')
+        shares = {"wrong": verdict.wrong_pixels, "lit": verdict.lit_wrong_pixels}
+        wrong = ", ".join(f"{share:.1%} {word}" for word, share in shares.items() if share is not None)
+        notes.append(
+            f'<strong class="{verdict.grade}">{escape(verdict.headline)}</strong><br><small>{wrong}</small>'
+        )
         details.insert(0, escape(f"{verdict.detail} {verdict.advice}".strip()))
     elif entry.product == SHEETS.name:
         notes.append(details.pop(0))

@@ -38,7 +38,7 @@ def write_template(
         raise OctaviewError("The assets are on several drives. Write a template for each.") from None
     tasks = {
         "settings": asdict(settings),
-        "batch": {"timeout": batch.timeout, "force": batch.force},
+        "batch": {"timeout": batch.timeout, "force": batch.force, "verdicts": batch.verdicts},
         "assets": [asdict(replace(asset, file=relative_path(asset.file, library))) for asset in assets],
     }
     BAKE_JOB.write(path, program, len(assets), tasks, library, directory)

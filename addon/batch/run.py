@@ -72,9 +72,7 @@ class Batch:
         self._suspects: set[Asset] = set()
         self._planned: list[Asset] | None = None
         self._by_workers = 0  # how many outcomes took work
-        self.contents: dict[
-            str, Collection[str]
-        ] = {}  # the objects and collections of the files that were split
+        self.contents: dict[str, Collection[str]] = {}  # the possible parts of each file that was split
         self._folders: Collection[str] = ()  # in the output folder, at the start
         self._verdicts: dict[str, Verdict] = {}
         self._unjudged: dict[Asset, Outcome] = {}
@@ -111,6 +109,10 @@ class Batch:
     def _wanted(self) -> Settings:
         """Those of the product."""
         return self.settings
+
+    @property
+    def _judges(self) -> bool:
+        return self.reports and self.options.verdicts
 
     @property
     def _worked(self) -> int:
@@ -248,7 +250,7 @@ class Batch:
             "directory": str(self.directory),
             "product": self.product.name,
             "settings": asdict(self._wanted),
-            "judge": self.reports,
+            "judge": self._judges,
         }
 
     def _if_current(self, asset: Asset, folder: Folder[Any]) -> Message | Outcome | None:
@@ -256,11 +258,12 @@ class Batch:
         if not (earlier and self.product.is_current(earlier, path.parent, asset, self._wanted)):
             return None
         outcome = Outcome(asset, "current", path, "up to date")
-        return self._with_verdict(outcome, earlier) if self.reports and self.product is IMPOSTORS else outcome
+        return self._with_verdict(outcome, earlier) if self.product is IMPOSTORS else outcome
 
     def _with_verdict(self, outcome: Outcome, sidecar: Sidecar) -> Message | Outcome:
         """Or else the request for one, on whose answer the outcome is recorded."""
-        if verdict := self._verdicts.get(bake_mark(sidecar)):
+        verdict = self._verdicts.get(bake_mark(sidecar))
+        if verdict or not self._judges:
             return replace(outcome, verdict=verdict)
         self._unjudged[outcome.asset] = outcome
         return {"baked": str(outcome.sidecar), "settings": asdict(self.settings)}

@@ -208,7 +208,7 @@ class SharedBatch(Batch):
                     "room": room,
                     "pieces": str(place.pieces),
                     "found": member.survey._asdict(),
-                    "judge": self.reports,
+                    "judge": self._judges,
                 }
         self._to_fit, self._began = len(requests), None
         yield from self._ask_of(requests, use)
@@ -247,7 +247,7 @@ class SharedBatch(Batch):
                 outcome = self._fitted.get(member, current)
                 answer = (
                     outcome
-                    if outcome.verdict or not self.reports
+                    if outcome.verdict
                     else self._with_verdict(outcome, read_sidecar(member_path(path, member.name)))
                 )
                 if isinstance(answer, Outcome):

@@ -16,7 +16,7 @@ def add_commands(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser("sprites", help="render sprite sheets of directions and poses")
     add_inputs(parser, "sheet")
     add_settings(parser, SpriteSettings)
-    add_library_options(parser, "share")
+    add_library_options(parser, "share", "verdicts")
     parser.set_defaults(run=run)
 
 

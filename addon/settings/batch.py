@@ -28,6 +28,9 @@ class BatchSettings(Settings):
         600, "Timeout", "Seconds without progress after which an asset counts as hung", limits=(1, 604800)
     )
     force: bool = setting(False, "Rebake All", "Also bake what is up to date")
+    verdicts: bool = setting(
+        True, "Verdicts", "Judge each impostor for the contact sheet. A later run can make up for it"
+    )
     share: str = setting(
         "",
         "Share As",

@@ -87,6 +87,19 @@ def test_what_has_no_verdict_is_judged_once_and_not_baked_again(requests):
     assert not requests
 
 
+def test_verdicts_can_wait_and_those_that_there_are_stay(requests):
+    def judged(**options):
+        api.bake_library("lib", "out", **options, **SMALL)
+        return [bool(verdict) for verdict in listed("verdict").values()]
+
+    model("elm")
+    assert judged(verdicts=False) == [False] and judged() == [True]
+    model("oak", "cone")
+    assert judged(verdicts=False) == [True, False]
+    requests.clear()
+    assert judged(verdicts=False) == [True, False] and not requests
+
+
 def test_a_part_that_has_left_its_file_is_marked():
     for shapes, gone in ((["cone", "cube"], None), (["cube"], "part")):
         model("kit", *shapes)

@@ -22,6 +22,7 @@ from octaview.blender.bake.measuring import ImpostorCamera
 from octaview.cli import main
 from octaview.errors import OctaviewError, UsageError
 from octaview.formats.impostor.member_names import MemberNames
+from octaview.formats.impostor.verdict import Verdict
 from octaview.settings.batch import BatchSettings
 from octaview.settings.presets import bake_settings, is_built_in, preset_files
 from octaview.steps import finish
@@ -270,10 +271,12 @@ def test_the_check_of_a_set_goes_on_past_a_lost_source(capsys, tmp_path):
     assert all(report["assets"][name]["blend"]["wrong_pixels"] < 0.1 for name in ("red", "green"))
     links = re.findall(r'href="(.*?)"', Path("quality.html").read_text())
     verdicts = {name: each["verdict"] for name, each in report["assets"].items()}
-    worst_first = sorted(verdicts, key=lambda name: -verdicts[name]["wrong_pixels"])
-    assert links == [f"quality_{name}.html" for name in worst_first] and all(
-        Path(each).is_file() for each in links
-    )
+    ranks = {
+        name: Verdict(**{k: v for k, v in each.items() if k != "text"}).rank
+        for name, each in verdicts.items()
+    }
+    assert links == [f"quality_{name}.html" for name in sorted(ranks, key=ranks.get)]
+    assert all(Path(each).is_file() for each in links)
     assert verdicts[own.name]["text"] == own.verdict.text and "memory for its set" in own.verdict.advice
     Path("moved").rename("lib")
     Path("lib/green.blend").unlink()

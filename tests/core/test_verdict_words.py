@@ -40,8 +40,14 @@ def test_grades(change, grade, pixels):
     assert verdict.distance == (pixels and 60 * 128 / pixels)
 
 
+def test_it_names_the_limit_that_is_passed():
+    detail = verdict_of(PLAIN, FINE._replace(wrong_lit=0.33)).detail
+    assert "about 5% of its pixels are wrong, and about 33% in sunlight (the limit is 25%)" in detail
+
+
 def test_the_worst_sort_first_also_after_json():
-    shares = [FINE._replace(wrong=wrong, wrong_by_size={}) for wrong in (0.5, 0.2, 0.1, 0.02)]
+    pairs = [(0.5, 0.6), (0.07, 0.4), (0.2, 0.1), (0.1, 0.1), (0.02, 0.1)]
+    shares = [FINE._replace(wrong=wrong, wrong_lit=lit, wrong_by_size={}) for wrong, lit in pairs]
     verdicts = [out_of_date(PLAIN), *(verdict_of(PLAIN, each) for each in shares)]
     stored = [Verdict(**json.loads(json.dumps(asdict(each)))) for each in reversed(verdicts)]
     assert sorted(stored, key=lambda each: each.rank) == verdicts

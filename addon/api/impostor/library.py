@@ -63,7 +63,7 @@ def bake_library(
 ) -> list[Outcome]:
     """Bake files and folders as `octaview bake` does.
 
-    `settings` may also be per, jobs, timeout, force and share.
+    `settings` may also be per, jobs, timeout, force, verdicts and share.
     """
     options = batch_settings(preset, **_take_options(settings))
     steps = files_steps(_paths(inputs), Path(directory), bake_settings(preset, **settings), options)

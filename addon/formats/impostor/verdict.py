@@ -33,6 +33,7 @@ class Verdict:
     pixels: int | None = None  # the largest size on screen at which it is good enough, if any
     distance: float | None = None  # where it has that size, in metres
     settings: dict[str, Any] = field(default_factory=dict)  # those that the advice names
+    lit_wrong_pixels: float | None = None  # None too where Cycles drew the impostor
 
     @property
     def text(self) -> str:
@@ -44,8 +45,9 @@ class Verdict:
 
     @property
     def rank(self) -> tuple[int, float]:
-        """Sorts the worst first."""
-        return GRADES.index(self.grade), -(self.wrong_pixels or 0)
+        """Sorts the worst first: by grade, and then by the figure that is worse for its limit."""
+        unlit, lit = (self.wrong_pixels or 0) / MOST_WRONG, (self.lit_wrong_pixels or 0) / MOST_WRONG_LIT
+        return GRADES.index(self.grade), -max(unlit, lit)
 
 
 class OutOfDateError(OctaviewError):
@@ -77,6 +79,7 @@ def verdict_of(sidecar: Sidecar, found: Findings) -> Verdict:
         pixels,
         pixels and _metres(sidecar, pixels),
         remedy.settings if remedy else {},
+        found.wrong_lit and round(found.wrong_lit, 4),
     )
 
 
@@ -84,9 +87,12 @@ def _detail(sidecar: Sidecar, found: Findings, pixels: int | None) -> str:
     def away(size: int) -> str:
         return f"{_metres(sidecar, size):,g} m away in a 90-degree view at 1920 x 1080"
 
-    wrong = f"{_percent(found.wrong)} of its pixels are wrong"
+    def beyond(share: float, most: float) -> str:
+        return f" (the limit is {most:.0%})" if share > most else ""
+
+    wrong = f"{_percent(found.wrong)} of its pixels are wrong{beyond(found.wrong, MOST_WRONG)}"
     if found.wrong_lit is not None:
-        wrong += f", and {_percent(found.wrong_lit)} in sunlight"
+        wrong += f", and {_percent(found.wrong_lit)} in sunlight{beyond(found.wrong_lit, MOST_WRONG_LIT)}"
     if not pixels:
         use = f"At {found.pixels} pixels across, which is {away(found.pixels)}, {wrong}."
     else:
@@ -99,9 +105,7 @@ def _advice(remedy: Remedy | None, grade: Grade) -> str:
     if not remedy:
         return "No setting is likely to improve it."
     given = {name: value for name, value in remedy.settings.items() if value is not None}
-    labels = " and ".join(
-        f"{BakeSettings.declared()[name].label} to {value}" for name, value in given.items()
-    )
+    labels = ", ".join(f"{BakeSettings.declared()[name].label} to {value}" for name, value in given.items())
     options = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in given.items())
     words = f"{'To do better still, what' if grade == 'good' else 'What'} would help most is {remedy.name}"
     if given:

@@ -145,7 +145,7 @@ class OCTAVIEW_PT_library(_Panel):
     bl_label = "Library"
 
     def fill(self, layout: UILayout, panel: OctaviewLibrarySettings) -> None:
-        _draw_assets(layout, panel, "share")
+        _draw_assets(layout, panel, "verdicts", "share")
         if panel.share:
             fields(layout, bake_panel(scene_of(bpy.context)), "memory")
         _draw_run(layout, OCTAVIEW_OT_bake_library)
