@@ -60,7 +60,8 @@ def test_masks_areas_and_depths_agree_with_ray_casts(scene, made, renderer):
     assert np.isclose(np.load(data.folder / data.images[0]["depth_file"]), depths, rtol=2e-3).mean() > 0.995
 
 
-def test_hair_agrees_with_ray_casts(scene, made):
+@pytest.mark.parametrize("renderer", ["auto", "cycles"])
+def test_hair_agrees_with_ray_casts(scene, made, renderer):
     add_camera(size=(200, 150))
     scene.render.engine = "CYCLES"
     directions = np.random.default_rng(0).normal(size=(150, 1, 3))
@@ -71,11 +72,30 @@ def test_hair_agrees_with_ray_casts(scene, made):
     fur.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", [0.02] * 2 * len(strands))
     ball, wall = add("uv_sphere", "Ball"), add_card("Wall", location=(2, 3, 0), scale=(3, 3, 3))
     link("Fur", fur, parent=ball)
-    (labels,), (eye, rays) = made().labels, pixel_rays(scene)
+    (labels,), (eye, rays) = made(renderer=renderer).labels, pixel_rays(scene)
     furry = np.minimum(mesh_distances(ball, eye, rays), strand_distances(strands, 0.02, eye, rays))
     truth = nearest_masks({"Ball": furry, "Wall": mesh_distances(wall, eye, rays)})
     assert set(labels) == set(truth)
     assert min(iou(labels[name]["mask"], truth[name]) for name in truth) >= 0.98
+
+
+@pytest.mark.parametrize("options", [{}, {"exclude": ["Doll"]}])
+def test_two_renderers_share_a_frame_with_hair_as_cycles_would_have_it(scene, made, options):
+    add_camera(size=(120, 90))
+    doll = add("uv_sphere", "Doll")
+    settings = doll.modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings
+    assign(settings, type="HAIR", count=200, hair_length=1, radius_scale=0.1)
+    glass = models.paint((1, 1, 1), TransmissionWeight=1.0, Roughness=0.0)
+    add_card("Visor", location=(1.5, -2.5, 0), parent=doll, active_material=glass)
+    doll["category"] = "doll"
+    animate(doll, "hide_render", {1: True, 2: False, 3: True, 4: False})
+    add("monkey", "Behind", location=(2, 3, 0), scale=(2, 2, 2))
+    add("monkey", "Before", location=(-1, -3, 0))
+    ours, theirs = (made(frames="1-4", renderer=each, **options).labels for each in ("auto", "cycles"))
+    for mixed, traced in zip(ours, theirs, strict=True):
+        assert set(mixed) == set(traced)
+        assert min(iou(mixed[name]["mask"], traced[name]["mask"]) for name in mixed) > 0.99
+    assert ours[1]["Behind"]["visible"] < 0.9 < ours[2]["Behind"]["visible"]
 
 
 def test_images_match_their_masks_whatever_the_scenes_effects(scene, made):

@@ -1,7 +1,7 @@
 """Depth pictures from Cycles: any material, geometry and camera, and no graphics needed."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -43,8 +43,10 @@ class CyclesDepths:
         self._replica = self._shots.replica
         _depth_only(self._replica.scene)
 
-    def rehearse(self, frame: int) -> None:
-        self._replica.rehearse(frame, [obj for obj, role in self._reader.roles.items() if role != "indirect"])
+    def rehearse(self, frame: int, likely: Iterable[Object] | None = None) -> None:
+        """With the `likely` objects, any others that come to be loaded get stand-ins."""
+        seen = (obj for obj, role in self._reader.roles.items() if role != "indirect")
+        self._replica.rehearse(frame, seen if likely is None else likely)
 
     def load(
         self,
@@ -84,6 +86,9 @@ class CyclesDepths:
         for silhouette, obj in zip(silhouettes.tolist(), objects, strict=True):
             self._members[silhouette][obj] = None
         self._opacities = {opacity for drawable in instances.rows for opacity in opacities.of(drawable)}
+        self.silhouettes = np.unique(silhouettes[silhouettes >= 0])
+        # Then the pictures of the silhouettes alone add up to the whole.
+        self._is_all_known = -1 not in self._members and not any(map(opacities.has_glass, instances.rows))
 
     def depths(self, group: Indices | None, area: Rect) -> np.ndarray:
         replica = self._replica
@@ -104,12 +109,15 @@ class CyclesDepths:
         return np.where((depth > 0) & (depth < _NOTHING), depth, np.float32(np.inf))
 
     def others(self) -> np.ndarray:
-        return self.depths(None, self._shot.view.rect)
+        view = self._shot.view
+        if self._is_all_known:
+            return np.full((int(view.rect.height), int(view.rect.width)), np.inf, np.float32)
+        return self.depths(None, view.rect)
 
     def each_alone(
         self, windows: Indices, silhouettes: Indices, *, hiding: bool = False
     ) -> Iterator[list[tuple[int, np.ndarray]]]:
-        for group in () if hiding else apart(windows, silhouettes):
+        for group in () if hiding and not self._is_all_known else apart(windows, silhouettes):
             area = around(windows[group])
             depths = self.depths(group, area)
             yield [(silhouette, depths[slices(windows[silhouette], area)]) for silhouette in group.tolist()]

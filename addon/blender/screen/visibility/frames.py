@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
+from bpy.types import Object
 
 from ....core.camera.view import View
 from ....core.geometry import Floats, Indices
@@ -20,7 +22,8 @@ from ...scene.reader import EvaluatedFrame, SceneReader
 from ...scratch import Scratch
 from ..changes import Changes
 from .cycles import CyclesDepths
-from .occluders import Occluder, OccluderReader, Opacities, SteadyOpacities
+from .mixed import MixedDepths
+from .occluders import NoTriangles, Occluder, OccluderReader, Opacities, SteadyOpacities, has_no_triangles
 from .raster import RasterDepths
 from .self_test import DEPTHS
 
@@ -46,6 +49,11 @@ class Silhouettes:
         entries = instances.without({d for d in instances.drawables if not test(d)}).entries
         return np.unique(self.numbers[np.isin(self.entries, entries)])
 
+    def on_screen(self) -> dict[int, int]:
+        """By entry, the silhouettes that have a box."""
+        has_box = ~np.isnan(self.boxes[self.numbers, 0])
+        return dict(zip(self.entries[has_box].tolist(), self.numbers[has_box].tolist(), strict=True))
+
 
 class Sight(NamedTuple, Generic[Found]):
     """One frame, as it is read."""
@@ -63,7 +71,7 @@ Measure = Callable[[Found, Floats, DepthPictures], Generator[None, None, Result]
 
 
 class DepthFrames:
-    """Draws with the rasteriser, and with Cycles from the first frame that the rasteriser refuses."""
+    """Draws with the rasteriser. From the first frame that it refuses, Cycles takes the hair, or else all."""
 
     def __init__(
         self, scratch: Scratch, reader: SceneReader, renderer: Literal["auto", "raster", "cycles"]
@@ -71,9 +79,10 @@ class DepthFrames:
         self._scratch, self._reader, self._renderer = scratch, reader, renderer
         self._steady: SteadyOpacities = {}
         self._raster: RasterDepths | None = None
-        self._cycles: CyclesDepths | None = None
         # Why Cycles is used, once it is.
         self._reason = "it was asked for" if renderer == "cycles" else ""
+        self._run = self._with_cycles if renderer == "cycles" else self._with_raster
+        self._traced: set[Object] | None = None  # what Cycles took of the last frame that it shared
 
     @property
     def notes(self) -> list[str]:
@@ -88,8 +97,7 @@ class DepthFrames:
         while done < len(frames):
             try:
                 with Scratch() as scratch:
-                    run = self._with_cycles if self._reason else self._with_raster
-                    for loaded in run(scratch, frames[done : done + _MOST_FRAMES_PER_RUN], look):
+                    for loaded in self._run(scratch, frames[done : done + _MOST_FRAMES_PER_RUN], look):
                         result = yield from measure(*loaded)
                         yield result
                         done += 1
@@ -99,6 +107,7 @@ class DepthFrames:
                         f"The rasteriser cannot measure visibility: {error}. Use Cycles."
                     ) from error
                 self._reason = str(error)
+                self._run = self._with_both if isinstance(error, NoTriangles) else self._with_cycles
 
     def _with_raster(
         self, scratch: Scratch, frames: list[int], look: Look[Found]
@@ -109,39 +118,67 @@ class DepthFrames:
             changes = Changes().add(evaluated.depsgraph) if evaluated.continues else None
             opacities = self._opacities(scratch)
             shot, instances, silhouettes, found = look(evaluated, changes, opacities)
-            if not isinstance(shot.view, View):
-                raise Unsupported("the camera is panoramic")
-            return found, shot.view, silhouettes, meshes.read(instances, opacities, changes)
+            return found, _flat_view(shot), silhouettes, meshes.read(instances, opacities, changes)
 
         for found, view, silhouettes, occluders in self._reader.some_frames(frames, read, _SECONDS_PER_RUN):
-            if self._raster is None:
-                DEPTHS.require()
-                self._raster = RasterDepths()
-                self._scratch.callback(self._raster.close)
-            self._raster.load(occluders, view, silhouettes.numbers, silhouettes.entries)
-            yield found, silhouettes.boxes, self._raster
+            yield found, silhouettes.boxes, self._loaded_raster(view, silhouettes, occluders)
+
+    def _with_both(
+        self, scratch: Scratch, frames: list[int], look: Look[Found]
+    ) -> Iterator[tuple[Found, Floats, DepthPictures]]:
+        def read(evaluated: EvaluatedFrame) -> tuple[Found, View, Silhouettes, list[Occluder]]:
+            opacities = self._opacities(scratch)
+            sight = look(evaluated, None, opacities)
+            instances, silhouettes = sight.instances, _widened(sight, opacities)
+            self._traced = {drawable.owner for drawable in instances.rows if has_no_triangles(drawable)}
+            traced = {drawable for drawable in instances.rows if drawable.owner in self._traced}
+            occluders = OccluderReader().read(instances.without(traced), opacities, None)
+            rest = set(instances.rows) - traced
+            self._cycles.load(
+                evaluated, sight.shot, instances.without(rest), opacities, silhouettes.on_screen()
+            )
+            return sight.found, _flat_view(sight.shot), silhouettes, occluders
+
+        self._cycles.rehearse(frames[0], self._traced)
+        found, view, silhouettes, occluders = self._reader.at(frames[0], read)
+        raster = self._loaded_raster(view, silhouettes, occluders)
+        yield found, silhouettes.boxes, MixedDepths(raster, self._cycles)
 
     def _with_cycles(
         self, scratch: Scratch, frames: list[int], look: Look[Found]
     ) -> Iterator[tuple[Found, Floats, DepthPictures]]:
-        cycles = self._cycles = self._cycles or CyclesDepths(self._scratch, self._reader, self._reason)
+        cycles = self._cycles
 
         def read(evaluated: EvaluatedFrame) -> tuple[Found, Floats, DepthPictures]:
             opacities = self._opacities(scratch)
             sight = look(evaluated, None, opacities)
             silhouettes = _widened(sight, opacities)
-            on_screen = ~np.isnan(silhouettes.boxes[silhouettes.numbers, 0])
-            silhouette_of = zip(
-                silhouettes.entries[on_screen].tolist(), silhouettes.numbers[on_screen].tolist(), strict=True
-            )
-            cycles.load(evaluated, sight.shot, sight.instances, opacities, dict(silhouette_of))
+            cycles.load(evaluated, sight.shot, sight.instances, opacities, silhouettes.on_screen())
             return sight.found, silhouettes.boxes, cycles
 
         cycles.rehearse(frames[0])
         yield self._reader.at(frames[0], read)
 
+    @cached_property
+    def _cycles(self) -> CyclesDepths:
+        return CyclesDepths(self._scratch, self._reader, self._reason)
+
+    def _loaded_raster(self, view: View, silhouettes: Silhouettes, occluders: list[Occluder]) -> RasterDepths:
+        if self._raster is None:
+            DEPTHS.require()
+            self._raster = RasterDepths()
+            self._scratch.callback(self._raster.close)
+        self._raster.load(occluders, view, silhouettes.numbers, silhouettes.entries)
+        return self._raster
+
     def _opacities(self, scratch: Scratch) -> Opacities:
         return Opacities(FrameMaterials(scratch, self._reader.engine), self._steady)
+
+
+def _flat_view(shot: Shot) -> View:
+    if not isinstance(shot.view, View):
+        raise Unsupported("the camera is panoramic")
+    return shot.view
 
 
 def _widened(sight: Sight[Found], opacities: Opacities) -> Silhouettes:

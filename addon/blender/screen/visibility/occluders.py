@@ -40,6 +40,10 @@ class Occluder:
     matrices: np.ndarray
 
 
+class NoTriangles(Unsupported):
+    """Some geometry is for Cycles, and the rasteriser may draw the rest."""
+
+
 class _KeptMesh(NamedTuple):
     users: tuple[int, int]
     worn: list[Opacity]
@@ -108,6 +112,12 @@ def is_clear(material: ReducedMaterial) -> bool:
     return isinstance(material.surface.alpha, float) and material.surface.alpha <= 0.5
 
 
+def has_no_triangles(drawable: Drawable) -> bool:
+    """True for hair and point clouds."""
+    is_points = drawable.kind in ("curves", "point cloud") and bool(untyped(drawable.data).points)
+    return is_points or drawable.kind == "particle hair"
+
+
 class OccluderReader:
     """Reads one depsgraph frame after frame. A mesh that has not changed is the same `PlacedMesh`."""
 
@@ -120,10 +130,8 @@ class OccluderReader:
         for drawable in instances.rows:
             if drawable.kind in ("mesh", "Grease Pencil"):
                 alike.setdefault((drawable.key, drawable.materials), []).append(drawable)
-            elif drawable.kind == "particle hair" or (
-                drawable.kind != "volume" and untyped(drawable.data).points
-            ):
-                raise Unsupported(f"it has {drawable}")
+            elif has_no_triangles(drawable):
+                raise NoTriangles(f"it has {drawable}")
         earlier, self._kept, occluders = self._kept, {}, []
         for key, (first, *others) in alike.items():
             kept, worn = earlier.get(key), opacities.of(first)
