@@ -110,6 +110,16 @@ def test_markers_switch_cameras(folder, scene):
     assert [each["camera"] for each in Labelled(folder).images] == ["Camera"] * 3 + ["Close"] * 2
 
 
+def test_a_swapped_object_is_shown_and_labelled_as_itself(folder, tmp_path, cube):
+    plain = visible_files(api.dataset(tmp_path / "plain", frames="3").directory)
+    impostor = api.bake(tmp_path / "impostors", [cube], grid=2, size=32, samples=1)
+    api.add_impostor(impostor, [cube]).hide_render = True
+    assert api.swap([cube], distance=2, cycles=True) == [cube]
+    before = data_dump.dump()
+    assert visible_files(api.dataset(folder, frames="3").directory) == plain
+    assert not data_dump.differences(before, data_dump.dump())
+
+
 def test_the_operator_takes_from_the_panel_what_a_call_leaves_out(folder, scene):
     add("cube", "Crate", location=(0, 5, 3))
     with pytest.raises(RuntimeError, match="No folder"):

@@ -98,6 +98,16 @@ def test_two_renderers_share_a_frame_with_hair_as_cycles_would_have_it(scene, ma
     assert ours[1]["Behind"]["visible"] < 0.9 < ours[2]["Behind"]["visible"]
 
 
+def test_long_thin_triangles_in_a_large_window_are_all_drawn(made):
+    """Each has the whole window as its box, which is what a software driver's loops have to last for."""
+    add_camera(size=(240, 240), type="ORTHO", ortho_scale=2)
+    mesh, starts = bpy.data.meshes.new("Slats"), np.linspace(-0.9, -0.5, 4001)
+    points = [(x + far, 0, 1.8 * bool(far) - 0.9) for x in starts for far in (0, 1.4)]
+    mesh.from_pydata(points, [], [(n, n + 2, n + 3, n + 1) for n in range(0, 8000, 2)])
+    link("Slats", mesh)
+    assert made(renderer="raster").labels[0]["Slats"]["area"] == pytest.approx(48 * 216, rel=0.005)
+
+
 def test_images_match_their_masks_whatever_the_scenes_effects(scene, made):
     camera = add_camera(size=(120, 90))
     assign(camera.data.dof, use_dof=True, aperture_fstop=0.05, focus_distance=2)

@@ -13,9 +13,9 @@ report = {}
 
 
 def session():
-    from octaview.ui.screen import panels
+    from octaview.ui.screen import dataset, panels
 
-    for section in panels.CLASSES[1:]:
+    for section in (*panels.CLASSES[1:], *dataset.CLASSES[2:]):
         section.bl_options = set()  # open, so that they are drawn
     driver["octaview"].register()
     window, scene = bpy.context.window_manager.windows[0], bpy.context.scene
@@ -86,6 +86,10 @@ def session():
 
     scene.render.engine, scene.render.resolution_percentage = "BLENDER_WORKBENCH", 10
     press(bpy.ops.octaview.save_annotation, filepath=str(folder / "annotated"))
+    while window.modal_operators:
+        yield
+    scene.octaview_dataset.directory, scene.octaview_dataset.frames = str(folder / "set"), "1-2"
+    report["dataset"] = list(press(bpy.ops.octaview.dataset, "INVOKE_DEFAULT"))
     while window.modal_operators:
         yield
     panel.use_viewport, panel.viewport.width = True, 1200

@@ -56,5 +56,12 @@ def test_the_dialog_saves_a_picture(folder):
     assert Image.open(folder / "annotated.png").size == (192, 108)
 
 
+def test_the_button_makes_a_data_set(folder, report):
+    coco = json.loads((folder / "set/annotations.json").read_text())
+    assert report["dataset"] == ["RUNNING_MODAL"]
+    assert [each["name"] for each in coco["annotations"]] == ["Cube"] * 2
+    assert Image.open(folder / "set" / coco["images"][1]["file_name"]).size == (192, 108)
+
+
 def test_a_new_file_opens_after_rigid_bodies_were_projected(report):
     assert report["falling"] == 6

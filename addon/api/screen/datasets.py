@@ -18,6 +18,7 @@ from bpy.types import Object, Scene
 from ...blender.handlers import has_frame_handlers
 from ...blender.scene.notes import unkeyed_notes
 from ...blender.scene.reader import EvaluatedFrame, SceneReader
+from ...blender.scene.swaps import paused_swaps
 from ...blender.scratch import Scratch
 from ...blender.screen.dataset.contact_sheet import MOST_TILES, ContactSheet
 from ...blender.screen.dataset.labelling import Labeller
@@ -162,6 +163,7 @@ class DatasetJob:
             result.notes += unkeyed_notes(reader, reader.roles, evaluated)
 
         with Scratch() as scratch:
+            scratch.enter_context(paused_swaps())  # or a thing would change its class and box with distance
             labeller = Labeller(scratch, reader, self._cast, settings)
             unrendered = {take.frame: take for take in takes if kept.get(take) or not settings.images}
             for labels in scratch.enter_context(closing(labeller.each_frame(list(unrendered), note_unkeyed))):

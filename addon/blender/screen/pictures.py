@@ -63,7 +63,8 @@ class Pictures:
         self._frame_data = scratch.enter_context(Scratch())
         self._shots = ShotScene(scratch, reader)
         self._copy = copy = self._shots.replica.scene
-        _copy_look(scratch, reader, copy)
+        with quiet():  # Blender warns of choices that this build has not got
+            _copy_look(scratch, reader, copy)
         compat.set_file_format(copy.render.image_settings, "PNG")
         png = copy.render.image_settings
         png.color_mode, png.color_depth, png.compression = "RGBA", "8", 0

@@ -18,7 +18,7 @@ vec4 corner(float vertex, mat4 matrix)
 
 void main()
 {
-  vec4 job = fetch(jobs, first_job + int(gl_GlobalInvocationID.x));
+  vec4 job = fetch(jobs, int(gl_GlobalInvocationID.x));
   int row = int(job.x) * 6;
   mat4 matrix = mat4(fetch(instances, row), fetch(instances, row + 1), fetch(instances, row + 2), fetch(instances, row + 3));
   vec4 window = fetch(instances, row + 4);

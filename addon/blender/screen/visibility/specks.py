@@ -3,7 +3,7 @@
 Its own pipeline spends far more on a triangle than on a pixel, and a compute shader a fifth of that or less.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -59,39 +59,35 @@ class SpeckDepths:
 
     def draw(self, chosen: Indices, size: tuple[int, int], places: Indices, windows: Indices) -> np.ndarray:
         """A page (height, width), on which each chosen instance has its window at its place."""
-        jobs = self._jobs(chosen, np.prod(windows[:, 2:] - windows[:, :2], axis=1))
+        areas = np.prod(windows[:, 2:] - windows[:, :2], axis=1)
         with drawing_state():
             page = GPUTexture(size, format="R32UI")
             page.clear(format="UINT", value=(_NOTHING,))
-            inputs = {
-                "instances": tables.upload(self._instance_rows(chosen, places, windows)),
-                "jobs": tables.upload(jobs),
-                "meshes": self._table,
-            }
-            for first in range(0, len(jobs), _JOBS_PER_DISPATCH):
-                bind(
-                    self._shader,
-                    **inputs,
-                    first_job=first,
-                    farthest=min(self._view.far - self._view.near, 1e30),
-                )
+            instances = tables.upload(self._instance_rows(chosen, places, windows))
+            farthest = float(min(self._view.far - self._view.near, 1e30))
+            for jobs in self._jobs(chosen, areas):
+                table = tables.upload(jobs)
+                bind(self._shader, instances=instances, meshes=self._table, jobs=table, farthest=farthest)
                 self._shader.image("page", page)
-                groups = -(-min(len(jobs) - first, _JOBS_PER_DISPATCH) // _GROUP_SIZE)
-                gpu.compute.dispatch(self._shader, groups, 1, 1)
+                gpu.compute.dispatch(self._shader, -(-len(jobs) // _GROUP_SIZE), 1, 1)
             bits = untyped(page.read())
         bits.dimensions = size[0] * size[1]
         return np.frombuffer(bits, np.float32).reshape(size[::-1]) + np.float32(self._view.near)
 
-    def _jobs(self, chosen: Indices, areas: Indices) -> np.ndarray:
-        """Rows of an instance and a range of triangles. A table's padding is a job of none."""
-        firsts, counts = (values[self._mesh_of[chosen]] for values in self._layout[:2])
-        # Neighbours take their turns together, so the largest window decides.
-        step = int(np.clip(_MOST_TURNS // (areas.max() + 2), 1, _MOST_TRIANGLES_PER_JOB))
-        shares = -(-counts // step)
-        instance = np.arange(len(chosen)).repeat(shares)
-        starts = firsts[instance] + step * (np.arange(len(instance)) - (np.cumsum(shares) - shares)[instance])
-        ends = np.minimum(starts + step, (firsts + counts)[instance])
-        return np.stack([instance, starts, ends, instance], axis=1).astype(np.float32)
+    def _jobs(self, chosen: Indices, areas: Indices) -> Iterator[np.ndarray]:
+        """For each dispatch, rows of an instance and a range of triangles. A table's padding is no work."""
+        # A dispatch's invocations take their turns together, so they need the same number of triangles.
+        steps = np.clip(_MOST_TURNS // (areas + 2), 1, _MOST_TRIANGLES_PER_JOB)
+        for step in np.unique(steps).tolist():
+            alike = np.flatnonzero(steps == step)
+            firsts, counts = (values[self._mesh_of[chosen[alike]]] for values in self._layout[:2])
+            offsets = np.append(0, np.cumsum(-(-counts // step)))
+            for start in range(0, offsets[-1], _JOBS_PER_DISPATCH):
+                numbers = np.arange(start, min(start + _JOBS_PER_DISPATCH, offsets[-1]))
+                own = np.searchsorted(offsets, numbers, side="right") - 1
+                starts = firsts[own] + step * (numbers - offsets[own])
+                ends = np.minimum(starts + step, (firsts + counts)[own])
+                yield np.stack([alike[own], starts, ends, np.zeros_like(own)], axis=1).astype(np.float32)
 
     def _instance_rows(self, chosen: Indices, places: Indices, windows: Indices) -> np.ndarray:
         view, rows = self._view, np.zeros((len(chosen), 6, 4))
@@ -135,8 +131,6 @@ class SpeckDepths:
 
     @cached_property
     def _shader(self) -> GPUShader:
-        uniforms = Uniforms(
-            textures=("jobs", "instances", "meshes"), constants={"first_job": "INT", "farthest": "FLOAT"}
-        )
+        uniforms = Uniforms(textures=("jobs", "instances", "meshes"), constants={"farthest": "FLOAT"})
         source = material_glsl.head({}) + read_glsl(Path(__file__).with_suffix(".glsl"))
         return compute_shader(uniforms, source, image="page", image_format="R32UI", group_size=_GROUP_SIZE)
