@@ -109,6 +109,26 @@ def test_a_normal_bias_does_not_put_the_backs_of_leaves_in_shadow(page):
     assert match(near, far).brightness == pytest.approx(1, abs=0.15)
 
 
+def assert_unstriped(page, lamp=None):
+    shots = {"front": {**lights(30)["front"], "bias": 0, "lamp": lamp}}
+    unaided, near, far = pictures(page, "tree/threejs/tree.octaview.json", shots, (0, 1))["front"]
+    assert match(unaided, near).brightness > 1.3
+    assert match(near, far).brightness == pytest.approx(1, abs=0.15)
+
+
+def test_a_sun_without_a_bias_does_not_stripe_the_mesh(page):
+    assert_unstriped(page)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("lamp", "version"), [("spot", browser.THREE_VERSION), ("point", browser.LOWEST_THREE)]
+)
+def test_nor_does_a_lamp(meadow, lamp, version):
+    with browser.three_page(meadow, version=version) as page:
+        assert_unstriped(page, lamp)
+
+
 @pytest.fixture(scope="module")
 def default_bake(blender5, tmp_path_factory):
     folder = tmp_path_factory.mktemp("default")

@@ -26,7 +26,8 @@ const OVERCAST = new THREE.DataTexture(
 Object.assign(OVERCAST, { mapping: THREE.EquirectangularReflectionMapping, needsUpdate: true });
 
 function sunOf({ lamp, sun: direction, shadows, sky, bias = -0.002, normalBias = 0, reach = 7 }) {
-  const sun = lamp ? new THREE.PointLight("white", 300) : new THREE.DirectionalLight("white", sky ? 0 : 3);
+  const Lamp = lamp === "spot" ? THREE.SpotLight : THREE.PointLight;
+  const sun = lamp ? new Lamp("white", 300) : new THREE.DirectionalLight("white", sky ? 0 : 3);
   sun.position.set(...direction).setLength((12 * reach) / 7);
   // Shadows are turned off by their intensity, so that no other shader has to be compiled.
   sun.castShadow = shadows !== undefined;

@@ -18,12 +18,12 @@ function secondsOf({ info }) {
 }
 
 const chunk = (name) => `#include <${name}>`;
-const MAIN = "void main() {";
+const MAIN = "void main() {", ANY_MAIN = /void main ?\(\) \{/; // r170 has the space, in a point light's shadow
 const SAMPLING = sampling.sourceFor(sampling.KINDS);
 
 /** `edits` gives code to put in place of MAIN, or of a chunk by its name. `$&` in it stands for what it replaces. */
 const edited = (source, edits) =>
-  Object.entries(edits).reduce((text, [name, code]) => text.replace(name === MAIN ? MAIN : chunk(name), code), source);
+  Object.entries(edits).reduce((text, [name, code]) => text.replace(name === MAIN ? ANY_MAIN : chunk(name), code), source);
 
 /** `edits` gives those of the vertex and the fragment shader. `key` tells apart all that differ. */
 function patched(material, table, key, edits, uniforms = {}) {
@@ -113,11 +113,30 @@ const SHADOW_MATRICES = `
   #endif
   #define HAS_NORMAL`;
 
+// three's lights have no bias at first, and a two-sided mesh is then striped by its own shadow. For such a light, the
+// lookup moves three texels of the shadow map towards it.
+const USUAL_BIAS = `
+  #define ov_bias(shadow) (shadow.shadowBias == 0.0 && shadow.shadowNormalBias == 0.0 ? 3.0 / shadow.shadowMapSize.x : 0.0)
+  #define ov_towards(m, light) (m * vec4(light * mat3(viewMatrix), 0.0) / length(vec3(m[0].x, m[1].x, m[2].x)))
+  #if defined(USE_SHADOWMAP) && NUM_DIR_LIGHT_SHADOWS > 0
+    for (int i = 0; i < NUM_DIR_LIGHT_SHADOWS; i++) {
+      vDirectionalShadowCoord[i] += ov_bias(directionalLightShadows[i]) * ov_towards(directionalShadowMatrix[i], directionalLights[i].direction);
+    }
+  #endif
+  #if defined(USE_SHADOWMAP) && NUM_SPOT_LIGHT_SHADOWS > 0
+    for (int i = 0; i < NUM_SPOT_LIGHT_SHADOWS; i++) {
+      vSpotLightCoord[i] += ov_bias(spotLightShadows[i]) * ov_towards(spotLightMatrix[i], (spotLights[i].position - mvPosition.xyz));
+    }
+  #endif
+  #if defined(USE_SHADOWMAP) && NUM_POINT_LIGHT_SHADOWS > 0
+    for (int i = 0; i < NUM_POINT_LIGHT_SHADOWS; i++) vPointShadowCoord[i].xyz *= 1.0 - 2.0 * ov_bias(pointLightShadows[i]);
+  #endif`;
+
 // Shadow coordinates are worked out for each pixel, by the code that three runs for each vertex.
 // It reads `mvPosition`, `worldPosition` and `transformedNormal`.
 const PIXEL_SHADOWS = {
   shadowmap_pars_fragment: `#undef varying\n#define varying\n$&\n#undef varying\n#define varying in${SHADOW_MATRICES}`,
-  lights_fragment_begin: `${chunk("shadowmap_vertex")}\n$&`,
+  lights_fragment_begin: `${chunk("shadowmap_vertex")}${USUAL_BIAS}\n$&`,
 };
 
 const occluded = (share) => `
