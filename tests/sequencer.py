@@ -95,7 +95,7 @@ class Sequence:
                     held = (
                         frame
                         for frame, flag in zip(frames, np.repeat(flags, counts), strict=True)
-                        if flag & 2
+                        if flag & 0x102 == 2
                     )
                     curves.append(Curve(dict(zip(frames, values, strict=True)), frozenset(held)))
         return curves

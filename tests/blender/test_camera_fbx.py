@@ -96,7 +96,7 @@ def test_focus_follows_its_target_along_the_view_axis(scene, path):
     assign(camera.data.dof, use_dof=True, focus_object=target, aperture_fstop=1.4)
     track = api.export_camera(frames="1-3", output=path)
     assert_allclose([Sequence(path, 24).lens(frame, "FocusDistance") for frame in (1, 2, 3)], [500, 350, 200])
-    assert "f/1.4" in track.notes[-1]
+    assert "f/2.8 from frame 1." in track.notes[-1]  # the same opening, in a world of half the size
 
 
 def test_a_shift_is_in_the_file_and_the_note_gives_what_sequencer_needs(camera, path):

@@ -122,7 +122,7 @@ class _CameraReader:
             self._rotation = in_unreal.rotation
             data = expect(camera.data, Camera)
             f_stop = data.dof.aperture_fstop if data.dof and data.dof.use_dof else None
-            focus = values.focus_values(focus_distance(camera) * scale, f_stop)
+            focus = values.focus_values(focus_distance(camera), f_stop, scale)
             return head | values.unreal_values(in_unreal, data.lens) | focus
         if self._format == "matrices":
             api = self._matrices.api

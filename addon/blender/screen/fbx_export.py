@@ -55,7 +55,7 @@ def _stand_in(scratch: Scratch, camera: SequenceCamera) -> Object:
     if camera.ortho_width:
         data.type, data.ortho_scale = "ORTHO", camera.ortho_width
     if data.dof:
-        data.dof.use_dof, data.dof.focus_distance = any(camera.f_stops), camera.focus_distances[0]
+        data.dof.use_dof, data.dof.focus_distance = any(camera.f_stops.values()), camera.focus_distances[0]
     axes = rotator_to_axes(camera.rotations[0]) * FLIP_Y * [[1], [1], [-1]]
     obj = scratch.own(bpy.data.objects.new(data.name, data))
     obj.matrix_world = Matrix.LocRotScale(

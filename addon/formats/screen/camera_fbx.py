@@ -18,7 +18,7 @@ from ..models.fbx import Element, below, parse_text
 from .sequence import CameraSequence, SequenceCamera
 
 _TICKS_PER_SECOND = 46_186_158_000
-_CONSTANT, _LINEAR = 0x6102, 0x6104  # a key's flags
+_CONSTANT, _LINEAR = 0x0002, 0x6104  # a key's flags. With 0x100, a constant one would jump ahead.
 _DEFAULT_TANGENTS = (0.0, 0.0, 9.419963346924634e-30, 0.0)  # the third packs two weights of a third
 
 

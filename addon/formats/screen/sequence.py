@@ -30,7 +30,7 @@ class SequenceCamera(NamedTuple):
     off_center: tuple[float, float]
     ortho_width: float | None
     clip: tuple[float, float]
-    f_stops: list[float | None]  # each once. None is without depth of field.
+    f_stops: dict[int, float | None]  # from each of these frames. None is without depth of field.
     keyed: Indices  # among the sequence's frames
     locations: Floats
     rotations: Floats
@@ -93,13 +93,23 @@ def _camera(name: str, keyed: Indices, frames: Sequence[Values]) -> SequenceCame
         first["off_center"],
         first["ortho_width"],
         (min(frame["near"] for frame in frames), max(frame["far"] for frame in frames)),
-        list(dict.fromkeys(frame["f_stop"] for frame in frames)),
+        _f_stops(frames, lenses * larger),
         keyed,
         np.array([frame["location"] for frame in frames]),
         np.array([frame["rotation"] for frame in frames]),
         lenses * larger,
         np.array([frame["focus_distance"] for frame in frames]),
     )
+
+
+def _f_stops(frames: Sequence[Values], focal_lengths: Floats) -> dict[int, float | None]:
+    """Another focal length takes another f-stop for the same opening."""
+    changes: dict[int, float | None] = {}
+    for frame, length in zip(frames, focal_lengths, strict=True):
+        stop = frame["f_stop"] and float(f"{frame['f_stop'] * length / (frame['focal_length'] or length):.3g}")
+        if not changes or stop != next(reversed(changes.values())):
+            changes[frame["frame"]] = stop
+    return changes
 
 
 def sequencer_notes(sequence: CameraSequence) -> Iterator[str]:
@@ -118,8 +128,11 @@ def sequencer_notes(sequence: CameraSequence) -> Iterator[str]:
                 f"pixels until you set its filmback's sensor offsets to {x:z.4f} mm horizontally and "
                 f"{y:z.4f} mm vertically."
             )
-        if camera.f_stops == [None]:
+        if not any(camera.f_stops.values()):
             yield f"'{camera.name}' has no depth of field: set its Focus Method to Disable."
         else:
-            stops = listed(f"f/{stop:.3g}" if stop else "no depth of field" for stop in camera.f_stops)
-            yield f"FBX holds no aperture: set that of '{camera.name}' to {stops}."
+            stops = listed(
+                (f"f/{stop:g}" if stop else "no depth of field") + f" from frame {frame}"
+                for frame, stop in camera.f_stops.items()
+            )
+            yield f"FBX holds no aperture. Set that of '{camera.name}': {stops}."
