@@ -21,7 +21,9 @@ for ball in balls:
 bpy.ops.mesh.primitive_plane_add(rotation=(1.57, 0, 0))
 screen = bpy.context.object
 for cut in (1, length // 2):
-    scene.camera = models.link("Camera", bpy.data.cameras.new("Camera"), (0, -30, 2), rotation_euler=(1.55, 0, 0))
+    scene.camera = models.link(
+        "Camera", bpy.data.cameras.new("Camera"), (0, -30, 2), rotation_euler=(1.55, 0, 0)
+    )
     scene.timeline_markers.new("Cut", frame=cut).camera = scene.camera
     for frame, scene.camera.location.x in ((length, 9), (1, -cut / 50)):
         scene.camera.keyframe_insert("location", frame=frame)
@@ -30,7 +32,13 @@ for obj in scene.objects:
 bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
 
 # The file to write, and what is selected. None is the camera.
-FEATURES = {"camera.json": None, "camera.fbx": None, "pin.nk": [screen], "points.nk": balls, "points.json": balls}
+FEATURES = {
+    "camera.json": None,
+    "camera.fbx": None,
+    "pin.nk": [screen],
+    "points.nk": balls,
+    "points.json": balls,
+}
 for name, objects in FEATURES.items():
     options = {"frames": "all", **({"points": "pins"} if objects == [screen] else {})}
     for obj in scene.objects:

@@ -89,6 +89,16 @@ def test_one_camera_plays_the_cuts_and_another_lens_takes_another(scene, camera,
         assert_shows(sequence.view(frame, (1920, 1080)).to_blender_world(), ours)
 
 
+def test_cuts_fall_where_the_users_own_scene_has_them(scene, camera):
+    """The cameras are read in another scene, to spare evaluating the rest."""
+    hidden, first, tied = add_camera("Hidden"), add_camera("First"), add_camera("Tied")
+    hidden.hide_render, scene.render.frame_map_new = True, 200
+    add_cuts(scene, (2, first), (2, tied), (1, camera), (3, hidden), (4, tied))
+    found = [frame["camera"] for frame in api.export_camera(frames="0-10").frames]
+    assert found == [(scene.frame_set(frame), scene.camera.name)[1] for frame in range(11)]
+    assert len(set(found)) == 3
+
+
 def test_focus_follows_its_target_along_the_view_axis(scene, path):
     camera, target = add_camera(), link("Target", hide_render=True)
     scene.unit_settings.scale_length = 0.5

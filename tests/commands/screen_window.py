@@ -97,8 +97,19 @@ def session():
     next(region for region in area.regions if region.type == "UI").active_panel_category = "Octaview"
     yield from photograph("panel")
 
+    panel.use_viewport, panel.points, panel.format = False, "pins", "after-effects"
+    bpy.ops.mesh.primitive_plane_add(location=(2, 0, 0), rotation=(0, 1.57, 0))
+    press(bpy.ops.octaview.project, "INVOKE_DEFAULT", clipboard=True)
+    while window.modal_operators:
+        yield
+    report["keyframes"] = bpy.context.window_manager.clipboard
+    yield from photograph("pin")
+    bpy.data.objects.remove(bpy.context.object)
+    cube.select_set(True)
+    bpy.context.view_layer.objects.active, panel.points = cube, "origins"
+
     # A copy of a scene with rigid bodies once took Blender down at the next File > New.
-    panel.use_viewport, scene.frame_end = False, 6
+    scene.frame_end = 6
     press(bpy.ops.rigidbody.object_add)
     press(bpy.ops.octaview.project, "INVOKE_DEFAULT", frames="all", annotate=str(folder / "falling.png"))
     while window.modal_operators:

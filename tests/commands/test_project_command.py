@@ -10,9 +10,11 @@ import cv2
 import numpy as np
 import pytest
 from blenders import NO_GRAPHICS
+from compositing_files import nuke_curve, nuke_tracks, read_nuke
 from numpy.testing import assert_allclose
 from PIL import Image
 from pycocotools.coco import COCO
+from sequencer import Sequence
 
 NAMES = ["=1+1", "Behind", "Cube", '나무, "1"']
 
@@ -156,6 +158,16 @@ def test_the_saved_selection_is_taken_and_said(octaview):
     assert "Took the saved selection: 'Cube'" in result.stderr
     labels = json.loads(printed(octaview("project", "scripted.blend", "--format", "coco")))["annotations"]
     assert len(labels) > 1
+
+
+def test_a_track_and_a_camera_cover_the_shot_and_agree(octaview, tmp_path):
+    script = printed(octaview("project", "scene.blend", "--objects", "Cube", "--format", "nuke"))
+    assert printed(octaview("camera", "scene.blend", "--format", "fbx", "-o", "shot.fbx")) == ""
+    (cube,) = nuke_tracks(read_nuke(script)[0][1]["tracks"])
+    x, y = (nuke_curve(cube[f"track_{axis}"]).keys[250] for axis in "xy")
+    sequence = Sequence(tmp_path / "shot.fbx", 24)
+    in_unreal = sequence.view(250, (320, 225), (25.4 * sequence.lens(250, "FilmOffsetX"), 0))
+    assert_allclose(in_unreal.project([0, 0, 100]).xy, (x, (180 - y) * 1.25), atol=0.01)
 
 
 def test_a_bake_of_another_frame(octaview):

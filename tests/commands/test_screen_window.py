@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from compositing_files import read_after_effects
 from numpy.testing import assert_allclose
 from PIL import Image
 from windows import run_window, screen
@@ -50,6 +51,11 @@ def test_interface_scale_changes_no_value(report):
 
 def test_a_camera_survives_unreals_clipboard(report):
     assert_allclose(*report["cameras"], atol=1e-5)
+
+
+def test_a_pin_reaches_the_clipboard_for_the_whole_shot(report):
+    (layer,) = read_after_effects(report["keyframes"])[1]
+    assert [list(x.keys) for x, _ in layer.values()] == [list(range(250))] * 4
 
 
 def test_the_dialog_saves_a_picture(folder):

@@ -40,11 +40,13 @@ def result_notes(measurement: Measurement, frames: Sequence[Positions]) -> list[
     notes = []
     roots = (group.root for group in choice.groups if group.root)
     hidden = [obj.name for obj in roots if obj.hide_render and obj.type == "MESH"]
-    if hidden and not choice.is_everything:
+    lacks_geometry = settings.points != "pins" and (measurement.with_boxes or settings.points != "origins")
+    if hidden and lacks_geometry and not choice.is_everything:
         notes.append(f"Disabled in renders, and so without geometry: {listed(hidden)}.")
-    if settings.points in KINDS_WITH_BOXES and not settings.visibility:
+    if measurement.with_boxes and settings.points in KINDS_WITH_BOXES and not settings.visibility:
         notes += displacement_notes((obj for group in choice.groups for obj in group.members), engine)
-    notes += _no_box_notes(frames, labels=measurement.is_labelling)
+    if measurement.with_boxes:
+        notes += _no_box_notes(frames, labels=measurement.is_labelling)
     if engine != "CYCLES" and any(isinstance(positions.shot.view, Panorama) for positions in frames):
         notes.append("Only Cycles renders panoramic cameras. These are the pixels that it would give.")
     return notes

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpy.types import Object, Scene, ViewLayer
 
@@ -44,6 +44,7 @@ class Measurement:
     choice: Choice
     listed: NamedPoints | None  # from a points file, in place of the choice
     is_labelling: bool  # for COCO or YOLO
+    with_boxes: bool = True
 
     def scene_reader(self, objects: Iterable[Object] | None = None) -> SceneReader:
         """Of some objects, or else of all that renders."""
@@ -68,7 +69,10 @@ class Measurement:
         """Add the positions in each frame to `track`."""
         settings, choice = self.settings, self.choice
         objects = [obj for group in choice.groups for obj in group.members]
-        source = self.scene_reader(None if settings.visibility or choice.is_everything else objects)
+        # Origins alone take no geometry, except that a collection's is the centre of its box.
+        is_bare = settings.points == "origins" and not self.with_boxes and all(g.root for g in choice.groups)
+        read_objects = [] if is_bare else objects
+        source = self.scene_reader(None if settings.visibility or choice.is_everything else read_objects)
         by_pixels = self.is_labelling and settings.visibility
 
         def counts(drawable: Drawable) -> bool:
@@ -91,6 +95,8 @@ class Measurement:
                 require_drawable(*shot.size)
             changes = Changes().add(evaluated.depsgraph) if evaluated.continues else None
             points = self.listed or reader.read(evaluated.depsgraph, changes)
+            if not self.with_boxes:
+                points = replace(points, placed=None)
             if len(points.xyz) * len(self.frames) > _MOST_ROWS:
                 raise OctaviewError(
                     f"{len(points.xyz):,} points over {len(self.frames):,} frames is more than the "

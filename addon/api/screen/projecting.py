@@ -99,8 +99,9 @@ class ProjectJob:
                 choose(scene, layer, objects, asked, labels=is_labelling, everything=everything),
                 None,
             )
+        with_boxes = self.format not in COMPOSITING_FORMATS or asked.visibility or bool(annotate)
         self._measurement = Measurement(
-            scene, layer, found_camera, self.frames, viewport, asked, choice, points, is_labelling
+            scene, layer, found_camera, self.frames, viewport, asked, choice, points, is_labelling, with_boxes
         )
         self._drawing = drawing or AnnotationSettings()
         self._files = files = name_files(scene, self.frames, self.format, output, annotate, background)

@@ -72,8 +72,12 @@ class SceneReader:
         shown, needed = members.with_companions(self.roles, rendered), list(needed)
         if with_camera and (first_camera := camera or scene.camera):
             needed.append(first_camera)
-        has_cuts = with_camera and not camera and any(marker.camera for marker in scene.timeline_markers)
-        self.is_away = narrow and not has_cuts and not needs_its_scene(scene, [*shown, *needed])
+        markers = scene.timeline_markers if with_camera and not camera else ()
+        self._cuts = [(marker.frame, marker.camera) for marker in markers if marker.camera]
+        cut_to = list(dict.fromkeys(camera for _, camera in self._cuts))
+        self.is_away = narrow and not needs_its_scene(scene, [*shown, *needed, *cut_to])
+        if self.is_away:
+            needed += cut_to
 
         layers = [] if self.is_away else [view_layer, *members.background_layers(scene)]
         present = {obj for layer in layers for obj in members.layer_objects(layer)}
@@ -128,12 +132,12 @@ class SceneReader:
             results: list[T] = []
             try:
                 for frame in frames:
-                    is_cut = self._go_to(engine, frame)
+                    is_cut = self._go_to(engine, frame, director)
                     if is_cut and self.camera_dependents and (results or not camera):
                         break  # Blender 4 does not tell their nodes of a cut, so they need a new depsgraph
                     if is_cut:
-                        self._go_to(engine, frame)
-                    active = self._camera or scene.camera
+                        self._go_to(engine, frame, director)
+                    active = self._camera or director.camera
                     seen_by = evaluated(active, depsgraph) if active else None
                     continues = bool(results) and not is_cut
                     results.append(
@@ -141,7 +145,7 @@ class SceneReader:
                     )
                     if time.monotonic() > deadline:
                         break
-                return results, scene.camera
+                return results, director.camera
             finally:
                 # Frame handlers have changed the user's own data, which this has them change back.
                 if (scene.frame_current, scene.frame_subframe) != home:
@@ -149,9 +153,14 @@ class SceneReader:
 
         with Scratch() as scratch:
             scratch.enter_context(paused_substitutes())
+            director = scene  # whose camera is the active one
             if self.is_away:
                 host = scratch.scene(scene)
                 layer = host.view_layers[0]
+                if self._cuts:
+                    director, host.camera = host, camera or scene.camera
+                    for start, cut_to in self._cuts:
+                        host.timeline_markers.new("", frame=start).camera = cut_to
             else:
                 host, layer = scene, self.view_layer
                 self._set_cameras(scratch, camera)
@@ -159,13 +168,13 @@ class SceneReader:
                 host, layer, step, added=self._absent, hidden=self._hidden, with_shapes=self._with_shapes
             )
 
-    def _go_to(self, engine: RenderEngine, frame: float) -> bool:
+    def _go_to(self, engine: RenderEngine, frame: float, director: Scene) -> bool:
         """Whether a marker switched cameras, which happens after this evaluation but before a render's."""
-        before = self.scene.camera
+        before = director.camera
         for block in self._untimed:
             block.update_tag()
         engine.frame_set(math.floor(frame), self.subframe(frame))
-        return self.scene.camera != before
+        return director.camera != before
 
     def _set_cameras(self, scratch: Scratch, first: Object | None) -> None:
         scene = self.scene

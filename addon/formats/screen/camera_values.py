@@ -50,7 +50,10 @@ def unreal_values(camera: UnrealCamera, focal_length: float) -> dict[str, Any]:
 
 def focus_values(distance: float, f_stop: float | None, unit_scale: float) -> dict[str, Any]:
     """`f_stop` is None without depth of field. Blender sizes its opening as if a unit were a metre."""
-    return {"focus_distance": distance * unit_scale * CENTIMETRES_PER_METRE, "f_stop": f_stop and f_stop / unit_scale}
+    return {
+        "focus_distance": distance * unit_scale * CENTIMETRES_PER_METRE,
+        "f_stop": f_stop and f_stop / unit_scale,
+    }
 
 
 def opencv_values(view: View) -> dict[str, Any]:

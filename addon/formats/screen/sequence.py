@@ -106,7 +106,9 @@ def _f_stops(frames: Sequence[Values], focal_lengths: Floats) -> dict[int, float
     """Another focal length takes another f-stop for the same opening."""
     changes: dict[int, float | None] = {}
     for frame, length in zip(frames, focal_lengths, strict=True):
-        stop = frame["f_stop"] and float(f"{frame['f_stop'] * length / (frame['focal_length'] or length):.3g}")
+        stop = frame["f_stop"] and float(
+            f"{frame['f_stop'] * length / (frame['focal_length'] or length):.3g}"
+        )
         if not changes or stop != next(reversed(changes.values())):
             changes[frame["frame"]] = stop
     return changes
