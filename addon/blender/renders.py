@@ -1,5 +1,6 @@
 """Render scenes of our own, and leave the user's scene, images and Render Result as they are."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 
@@ -43,6 +44,10 @@ class Renders:
 
     def passes(self, scene: Scene) -> dict[str, np.ndarray]:
         """Render, and give linear channels such as "Combined.A", top row first."""
+        return next(self.views_passes(scene, [""]))
+
+    def views_passes(self, scene: Scene, suffixes: Sequence[str]) -> Iterator[dict[str, np.ndarray]]:
+        """As `passes`, for each of a scene's stereo views."""
         path = self._scratch.folder / "passes.exr"
         if scene.render.filepath != str(path):
             compat.set_file_format(scene.render.image_settings, "OPEN_EXR_MULTILAYER")
@@ -50,9 +55,11 @@ class Renders:
             scene.render.image_settings.exr_codec = "NONE"
             scene.render.filepath = str(path)
         self.render(scene)
-        channels = read_exr(path)
-        path.unlink()
-        return {name.split(".", 1)[1]: values for name, values in channels.items()}
+        for suffix in suffixes:
+            file = path.with_stem(path.stem + suffix)
+            channels = read_exr(file)
+            file.unlink()
+            yield {name.split(".", 1)[1]: values for name, values in channels.items()}
 
     @cached_property
     def _viewer(self) -> Image | None:

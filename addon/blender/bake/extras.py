@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 import numpy as np
 from bpy.types import ID, Object
 
-from ...core.geometry import box_corners, transform_points
 from ...errors import listed
 from ...settings.bake import ExtraKind
 from ..arrays import read_positions
@@ -165,10 +164,15 @@ def _boxes(instances: Instances) -> dict[Drawable, np.ndarray]:
         if drawable.kind == "mesh" and drawable.mesh.polygons:
             if drawable.key not in corners:
                 columns = np.ascontiguousarray(read_positions(drawable.mesh).T)
-                corners[drawable.key] = box_corners(columns.min(1), columns.max(1))
-            points = transform_points(corners[drawable.key], instances.matrices[rows])
-            boxes[drawable] = np.array([points.min((0, 1)), points.max((0, 1))])
+                corners[drawable.key] = columns.min(1), columns.max(1)
+            boxes[drawable] = _placed_box(*corners[drawable.key], instances.matrices[rows, :3])
     return boxes
+
+
+def _placed_box(low: np.ndarray, high: np.ndarray, matrices: np.ndarray) -> np.ndarray:
+    middles = np.einsum("nij,j->in", matrices, np.append((low + high) / 2, 1))
+    reaches = np.einsum("nij,j->in", np.abs(matrices[..., :3]), (high - low) / 2)
+    return np.array([(middles - reaches).min(1), (middles + reaches).max(1)])
 
 
 def _around(boxes: list[np.ndarray]) -> np.ndarray:

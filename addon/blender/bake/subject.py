@@ -16,7 +16,7 @@ from ...core.impostor.hull import Hull
 from ...errors import OctaviewError, listed
 from ..materials.graph import is_zero
 from ..materials.surface import ReducedMaterial
-from ..scene.instances import SURFACELESS, Drawable, Identity, Instances, read_instances
+from ..scene.instances import SURFACELESS, Drawable, Identity, Instances, estimated_count, read_instances
 from ..scene.materials import FrameMaterials
 from ..scene.meshes import PlacedMesh, read_mesh, used_materials
 from ..scene.notes import script_notes, simulation_notes, unkeyed_notes
@@ -29,6 +29,7 @@ from .enclosures import with_glass_shown
 from .extras import ExtrasFinder, extras_notes, outlier_notes
 
 _MOST_EXACT_POINTS = 4_000_000
+_MOST_INSTANCES = 4_000_000  # Cycles needs some 2 GB for each million
 
 
 class PlacedStrands(NamedTuple):
@@ -70,6 +71,12 @@ class Subject:
     @property
     def triangle_count(self) -> int:
         return sum(len(mesh.triangles) * len(mesh.matrices) for mesh in self.meshes)
+
+    @property
+    def instance_count(self) -> int:
+        return sum(len(each.matrices) for each in self.meshes) + sum(
+            len(each.matrices) for each in self.others
+        )
 
     @property
     def emits(self) -> bool:
@@ -123,6 +130,11 @@ class SubjectReader:
         """With an earlier pose's `origin`, what has not moved has the same numbers as there."""
         reader, objects = self.reader, self._objects
         subject = Subject(reader, reading.moment, np.zeros(3), [], [], [])
+        if (count := estimated_count(reading.depsgraph, reader.roles)) > _MOST_INSTANCES:
+            raise OctaviewError(
+                f"It has about {count:,} instances, and a bake takes {_MOST_INSTANCES:,}. "
+                "Lower the density, or bake the model that is scattered and not the scatter."
+            )
         instances = read_instances(reading.depsgraph, reader.roles, with_looks=True)
         instances = _to_bake(subject, instances, self._find_extras)
         _Gatherer(subject, FrameMaterials(self._scratch, reader.engine), origin).add(instances)

@@ -1,5 +1,6 @@
 """The one walk over a depsgraph: what a camera would meet in it, and where."""
 
+from array import array
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -36,6 +37,7 @@ _KINDS: dict[str, Kind] = {
 }
 Identity = tuple[Object, Object, Kind]
 _UNUSED_ID = 2**31 - 1
+_SAMPLING_STRIDE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +132,8 @@ class Instances:
         return Instances(self.depsgraph, self.drawables, self.drawable_of[chosen], self.entries[chosen])
 
     def without(self, unwanted: set[Drawable]) -> "Instances":
+        if not unwanted:  # it keeps the columns that it has read
+            return self
         return self.only(np.array([d not in unwanted for d in self.drawables], bool)[self.drawable_of])
 
     def _column(self, name: str, width: int, dtype: type) -> np.ndarray:
@@ -141,12 +145,19 @@ def read_instances(
 ) -> Instances:
     """Of the objects that have a role."""
     indices: dict[Drawable, int] = {}
-    rows = [
-        (entry, indices.setdefault(drawable, len(indices)))
-        for entry, _, drawable in walk(depsgraph, roles, with_looks=with_looks)
-    ]
+    rows = array("q")
+    for entry, _, drawable in walk(depsgraph, roles, with_looks=with_looks):
+        rows.append(entry)
+        rows.append(indices.setdefault(drawable, len(indices)))
     entries, drawable_of = np.array(rows, np.intp).reshape(-1, 2).T
     return Instances(depsgraph, list(indices), drawable_of, entries)
+
+
+def estimated_count(depsgraph: Depsgraph, roles: Mapping[Object, Role]) -> int:
+    """Of the entries that `walk` would take, in a tenth of its time."""
+    sampled = islice(untyped(depsgraph).object_instances, _SAMPLING_STRIDE - 1, None, _SAMPLING_STRIDE)
+    owners = ((instance.parent or instance.object).original for instance in sampled)
+    return _SAMPLING_STRIDE * sum(roles.get(owner, "indirect") != "indirect" for owner in owners)
 
 
 def walk(

@@ -11,7 +11,7 @@ from ....errors import OctaviewError
 from ... import compat
 from ...materials.rig import rigged_for_light
 from ...nodes import image_of, set_default
-from ...scene.image_files import has_pixels
+from ...scene.image_pixels import has_pixels
 from ...scene.members import rendered_objects
 from ...scratch import Scratch
 from ...typed import expect, present
@@ -48,8 +48,8 @@ def render_lit(
         subject_scene.scene.world = world
         if not world and (scene.world or not lights):
             subject_scene.scene.world = _white_sky(scratch)
-        for view in views:
-            yield colour_pass(subject_scene.render(view), "Combined")
+        for batch in subject_scene.batches(views):
+            yield from (colour_pass(channels, "Combined") for channels in subject_scene.render(batch))
 
 
 def _white_sky(scratch: Scratch) -> World:

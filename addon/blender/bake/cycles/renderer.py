@@ -15,7 +15,7 @@ from ...materials.rig import PLAIN, TEXEL_PROPERTY, aov_name, rigged
 from ...scratch import Scratch
 from ...typed import untyped
 from ..subject import Subject
-from .subject_scene import SubjectScene, colour_pass
+from .subject_scene import SubjectScene, colour_pass, common_size
 
 
 class CyclesRenderer:
@@ -53,19 +53,21 @@ class CyclesRenderer:
         self._undo.close()
 
     def render(self, views: Sequence[View]) -> Generator[Layers | None, None, None]:
-        scene = self._subject_scene.scene
-        for view in views:
-            far = view.far * self._subject_scene.scale
+        subject_scene = self._subject_scene
+        for batch in subject_scene.batches(views):
+            far = batch[0].far * subject_scene.scale
             if abs(self._mist.depth - far) > 1e-6 * far:
                 self._mist.depth = far
-            scene[TEXEL_PROPERTY] = (*map(float, view.size), 0.0)
-            channels = self._subject_scene.render(view)
-            layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}
-            coverage = channels["Combined.A"][..., None]
-            layers[ALBEDO.name][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
-            if ORM.name in layers:
-                plain = [getattr(PLAIN, channel) for channel in ORM.channels]
-                layers[ORM.name][..., :3] += coverage * np.array(plain, np.float32)
-            layers[NORMAL.name] += colour_pass(channels, "Normal", "XYZ")
-            layers[HEIGHT.map][..., HEIGHT.index] = 1 - channels["Mist.Z"]
-            yield layers
+            subject_scene.scene[TEXEL_PROPERTY] = (*map(float, common_size(batch)), 0.0)
+            yield from map(self._layers_of, subject_scene.render(batch))
+
+    def _layers_of(self, channels: dict[str, np.ndarray]) -> Layers:
+        layers = {name: colour_pass(channels, aov_name(name)) for name in self._layers}
+        coverage = channels["Combined.A"][..., None]
+        layers[ALBEDO.name][..., :3] += coverage * np.array(PLAIN.albedo, np.float32)
+        if ORM.name in layers:
+            plain = [getattr(PLAIN, channel) for channel in ORM.channels]
+            layers[ORM.name][..., :3] += coverage * np.array(plain, np.float32)
+        layers[NORMAL.name] += colour_pass(channels, "Normal", "XYZ")
+        layers[HEIGHT.map][..., HEIGHT.index] = 1 - channels["Mist.Z"]
+        return layers

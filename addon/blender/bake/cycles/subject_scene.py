@@ -1,8 +1,10 @@
 """A Cycles scene that holds a subject and renders orthographic views of it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
 
 import bpy
 import numpy as np
@@ -20,6 +22,9 @@ from ..subject import Subject
 _FAR = 1000
 # Beyond this many units, they are too coarse for the step with which a ray gets past a culled face.
 _FAR_FOR_CULLING = 30
+# Going through this many takes Cycles a small part of the time of a view.
+_INSTANCES_PER_VIEW = 4000
+_MOST_VIEWS_AT_ONCE, _PIXELS_AT_ONCE = 64, 1 << 21
 
 
 class SubjectScene:
@@ -39,6 +44,7 @@ class SubjectScene:
             subject.frame, lambda evaluated: self.replica.adopt(subject.instances(evaluated.depsgraph), unfit)
         )
         self.replica.show([*objects, *lights])
+        self._views_at_once = min(1 + subject.instance_count // _INSTANCES_PER_VIEW, _MOST_VIEWS_AT_ONCE)
         self.scale = 1.0  # of the scene's units to the subject's
         reach = float(np.abs(subject.origin).max()) + 2 * subject.hull.radius
         is_coarse = reach > _FAR_FOR_CULLING and any(material.culls for material in subject.materials)
@@ -57,13 +63,49 @@ class SubjectScene:
         """From the subject's space to the scene's."""
         return (points + self._offset) * self.scale
 
-    def render(self, view: View) -> dict[str, np.ndarray]:
-        camera = present(self.scene.camera)
-        set_camera(camera, self.scene, replace(view, eye=tuple(view.eye + self._offset)))
-        camera.location *= self.scale
-        for name in ("ortho_scale", "clip_start", "clip_end"):
-            setattr(camera.data, name, getattr(camera.data, name) * self.scale)
-        return self.replica.renders.passes(self.scene)
+    def batches(self, views: Sequence[View]) -> Iterator[Sequence[View]]:
+        """Runs of views that one render can take. They have one depth range."""
+        largest = max((math.prod(view.size) for view in views), default=1)
+        most = max(min(self._views_at_once, _PIXELS_AT_ONCE // largest), 1)
+        for _, group in groupby(views, lambda view: np.float32(view.far)):
+            alike = list(group)
+            yield from (alike[first : first + most] for first in range(0, len(alike), most))
+
+    def render(self, batch: Sequence[View]) -> Iterator[dict[str, np.ndarray]]:
+        width, height = common_size(batch)
+        for camera, view in zip(self._cameras, batch, strict=False):
+            whole = view.cropped(view.rect._replace(width=width, height=height))
+            set_camera(camera, self.scene, replace(whole, eye=tuple(view.eye + self._offset)))
+            camera.location *= self.scale
+            for name in ("ortho_scale", "clip_start", "clip_end"):
+                setattr(camera.data, name, getattr(camera.data, name) * self.scale)
+        suffixes = [""]
+        if self.scene.render.use_multiview:
+            suffixes = [_suffix(index) for index in range(len(batch))]
+            for each in self.scene.render.views:
+                each.use = each.camera_suffix in suffixes
+        for view, channels in zip(
+            batch, self.replica.renders.views_passes(self.scene, suffixes), strict=True
+        ):
+            yield {name: values[: view.size[1], : view.size[0]] for name, values in channels.items()}
+
+    @cached_property
+    def _cameras(self) -> list[Object]:
+        """Cycles goes through every instance anew for each render, but not for each view of a stereo one."""
+        scene = self.scene
+        cameras = [present(scene.camera)]
+        for _ in range(self._views_at_once - 1):
+            cameras.append(
+                self._scratch.own(bpy.data.objects.new("", self._scratch.copy(present(cameras[0].data))))
+            )
+            scene.collection.objects.link(cameras[-1])
+        if cameras[1:]:
+            scene.render.use_multiview, scene.render.views_format = True, "MULTIVIEW"
+            stem = f".Octaview {cameras[0].session_uid}"
+            for index, camera in enumerate(cameras):
+                camera.name = stem + _suffix(index)  # by which a view finds it
+                present(scene.render.views.new(str(index))).camera_suffix = _suffix(index)
+        return cameras
 
     def _move_to_origin(self, origin: np.ndarray) -> None:
         collection = self.replica.collections["seen"]
@@ -73,6 +115,15 @@ class SubjectScene:
         holder.scale = (self.scale,) * 3
         self.scene.collection.children.unlink(collection)
         self.scene.collection.objects.link(holder)
+
+
+def common_size(views: Sequence[View]) -> tuple[int, int]:
+    """The width and height at which a batch is rendered."""
+    return max(view.size[0] for view in views), max(view.size[1] for view in views)
+
+
+def _suffix(index: int) -> str:
+    return f"_{index:03}"
 
 
 def colour_pass(channels: dict[str, np.ndarray], name: str, axes: str = "RGB") -> np.ndarray:

@@ -10,7 +10,7 @@ from .swatches.tracing import SPOTS_AT_ONCE
 
 _SCANLINE_TRIANGLE, _PIPELINE_TRIANGLE, _RASTER_SAMPLE = 36e-9, 250e-9, 7e-9
 _CYCLES_VIEW, _CYCLES_RAY, _CYCLES_ALPHA_TEST = 0.012, 150e-9, 60e-9
-_CYCLES_INSTANCE = 15e-6  # to set up a scene
+_CYCLES_INSTANCE = 10e-6  # to set up a scene
 _SPOT, _PROCEDURAL_RAY = 1200e-9, 150e-9
 # A cautious guess. It only decides for hundreds of millions of instanced triangles.
 _GPU_SPEED_UP = 100

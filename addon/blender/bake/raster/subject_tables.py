@@ -24,9 +24,8 @@ from ..subject import PlacedStrands
 from .sheets import sheet_leaders, without_twins
 from .sizes import largest_stretch
 
-# The first keeps the tables within about a gigabyte. The shaders count the others in floats and ints.
+# The first keeps the tables within about a gigabyte. The shaders count the second in ints.
 _MOST_TRIANGLES = 3_000_000
-_MOST_INSTANCES = 1 << 24
 _MOST_DRAWN_TRIANGLES = 1 << 30
 # Triangles that take fewer loop steps than this are quicker as scanlines than in a software GL's pipeline.
 _MOST_SCANLINE_STEPS = 400
@@ -234,7 +233,6 @@ def require_drawable(subject: Geometry) -> None:
         raise Unsupported(f"it has {subject.others[0].name}")
     if (
         sum(len(mesh.triangles) for mesh in subject.meshes) > _MOST_TRIANGLES
-        or sum(len(mesh.matrices) for mesh in subject.meshes) > _MOST_INSTANCES
         or subject.triangle_count > _MOST_DRAWN_TRIANGLES
     ):
         raise Unsupported("it has too many triangles to hold at once")

@@ -1,14 +1,13 @@
 """The little that changes from one view of a bake to the next."""
 
-from operator import attrgetter
 from typing import Any
 
 from bpy.types import Scene
+from bpy.utils import escape_identifier
 
 from ...properties import plain_properties
-from ...typed import numbers, present
+from ...typed import numbers
 
-_OWNERS = ("camera.data", "render", "world.mist_settings")
 _CUSTOM = "custom"
 
 # By the path from the scene, such as "camera.location".
@@ -16,12 +15,16 @@ ViewValues = dict[str, Any]
 
 
 def read_view(scene: Scene) -> ViewValues:
-    camera = present(scene.camera)
     values: ViewValues = {f"{_CUSTOM}.{name}": value for name, value in plain_properties(scene).items()}
-    for name in ("location", "rotation_euler", "scale"):
-        values[f"camera.{name}"] = numbers(getattr(camera, name))
-    for path in _OWNERS if scene.world else _OWNERS[:-1]:
-        owner = attrgetter(path)(scene)
+    cameras, owners = ["camera"], ["render", *(["world.mist_settings"] if scene.world else [])]
+    if scene.render.use_multiview:
+        cameras = [f'objects["{escape_identifier(o.name)}"]' for o in scene.objects if o.type == "CAMERA"]
+        values |= {f"render.views[{index}].use": view.use for index, view in enumerate(scene.render.views)}
+    for camera in cameras:
+        for name in ("location", "rotation_euler", "scale"):
+            values[f"{camera}.{name}"] = numbers(scene.path_resolve(f"{camera}.{name}"))
+    for path in (*(f"{camera}.data" for camera in cameras), *owners):
+        owner = scene.path_resolve(path)
         for name in (each.identifier for each in owner.bl_rna.properties if not each.is_readonly):
             if isinstance(value := getattr(owner, name), int | float | str):
                 values[f"{path}.{name}"] = value
@@ -34,4 +37,4 @@ def write_view(scene: Scene, values: ViewValues) -> None:
             scene[path.partition(".")[2]] = value
         else:
             owner, _, name = path.rpartition(".")
-            setattr(attrgetter(owner)(scene), name, value)
+            setattr(scene.path_resolve(owner), name, value)
