@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
+import imbuf
+import numpy as np
 from bpy.types import (
     ID,
     Action,
@@ -52,6 +54,19 @@ def declare_depth_write(shader_info: "GPUShaderCreateInfo") -> None:
         shader_info.depth_write("ANY")
     else:  # Blender declares it `layout(depth_unchanged)`, after our macros
         shader_info.define("depth_unchanged", "depth_any")
+
+
+def decoded_bytes(data: bytes) -> np.ndarray | None:
+    """An 8-bit image file as (height, width, 4), bottom row first. None before 5.2, which gives only floats."""
+    if not hasattr(imbuf.types.ImBuf, "with_buffer"):
+        return None
+    try:
+        decoded = untyped(imbuf).load_from_buffer(data)
+    except ValueError:
+        return None
+    width, height = decoded.size
+    with decoded.with_buffer() as pixels:
+        return np.array(pixels).reshape(height, width, 4)
 
 
 def path_options() -> Any:

@@ -13,6 +13,11 @@ def linear_to_srgb(linear: np.ndarray) -> np.ndarray:
     return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * np.abs(linear) ** (1 / 2.4) - 0.055)
 
 
+def as_floats(values: np.ndarray) -> np.ndarray:
+    """Bytes in 0..1. Floats stay as they are."""
+    return values * np.float32(1 / 255) if values.dtype == np.uint8 else values
+
+
 def to_bytes(values: np.ndarray) -> np.ndarray:
     """0..1 to uint8. Rounding noise around one half, a normal's zero, always gives 128."""
     return np.clip(values * 255 + 0.52, 0, 255).astype(np.uint8)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ from ...core.impostor.repacking import laid_out, to_slots
 from ...core.impostor.scores import Picture, Score
 from ...settings.bake import BakeSettings, RendererChoice
 from ...steps import FITTING, Progress, Steps
+from ..gpu.pool import KeptPool
+from .raster.renderer import Kept
 from .rendering import Renderer, for_each, in_rec709, with_renderer
 from .subject import Subject
 
@@ -43,12 +45,14 @@ class FittedAtlas(NamedTuple):
     record: dict[str, object]  # for the sidecar
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
     """What a fit's examples are taken from."""
 
     subject: Subject
     framing: Framing
     renderer: RendererChoice
+    textures: KeptPool = field(default_factory=KeptPool)  # so that large images are not decoded each time
 
     def render(
         self, stage: str, views: Sequence[View], samples: int, use: Callable[[View, Layers], None]
@@ -64,7 +68,9 @@ class Source(NamedTuple):
         def work(renderer: Renderer) -> Steps[None]:
             return for_each(stage, in_rec709(renderer.render(views[done:])), views[done:], counted)
 
-        yield from with_renderer(self.subject, views, MEASURED_MAPS, samples, self.renderer, work)
+        yield from with_renderer(
+            self.subject, views, MEASURED_MAPS, samples, self.renderer, work, Kept(self.textures)
+        )
 
 
 def fit_atlas(

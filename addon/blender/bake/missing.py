@@ -9,7 +9,8 @@ from bpy.types import ID
 from ...errors import OctaviewError
 from ..materials.surface import ReducedMaterial
 from ..nodes import image_of
-from ..scene.image_files import LOST_LIBRARIES, REMARK, named_file, unreadable_files
+from ..scene.image_files import LOST_LIBRARIES, REMARK, named_file
+from ..scene.image_pixels import unreadable_files
 from ..typed import present
 from .neutral_images import image_ops
 from .subject import Subject

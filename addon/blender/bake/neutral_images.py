@@ -12,7 +12,7 @@ from ..materials.graph import Link, Op, Value
 from ..materials.surface import ReducedMaterial
 from ..nodes import group_of, image_of, links_of
 from ..properties import assigned
-from ..scene.image_files import unreadable_files
+from ..scene.image_pixels import unreadable_files
 from ..typed import present, untyped
 from .subject import Subject
 

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from bpy.types import Image, ShaderNodeTexImage
 
+from ..scene.image_pixels import facts_of
 from ..scene.meshes import Attribute
 from ..typed import present, untyped
 
@@ -46,7 +47,7 @@ class Lookup:
     ) -> "Lookup":
         image = present(node.image)
         alpha: AlphaUse
-        if image.alpha_mode == "NONE" or not _has_alpha(image):
+        if image.alpha_mode == "NONE" or not facts_of(image).has_alpha:
             alpha = "ignored"
         elif image.alpha_mode == "CHANNEL_PACKED" or present(image.colorspace_settings).is_data:
             alpha = "separate"
@@ -61,27 +62,23 @@ class Lookup:
     def is_srgb(self) -> bool:
         """Whether the pool holds it encoded as sRGB."""
         space = present(self.image.colorspace_settings)
-        return not space.is_data and (self.image.is_float or space.name == "sRGB")
+        return not space.is_data and (space.name == "sRGB" or facts_of(self.image).is_float)
 
 
 def image_problem(node: ShaderNodeTexImage) -> str:
     image, mapping = node.image, untyped(node.texture_mapping)
     if image is None:
         return "no image"
-    space = present(image.colorspace_settings)
+    space, facts = present(image.colorspace_settings), facts_of(image)
     problems = {
         f"{node.projection.lower()} projection": node.projection != "FLAT",
         f"{node.interpolation.lower()} interpolation": node.interpolation not in ("Linear", "Closest"),
         f"a {image.source.lower()} image": image.source not in ("FILE", "GENERATED"),
         f"colour space {space.name}": not (
-            image.is_float or space.is_data or space.name in _BYTE_COLOUR_SPACES
+            facts.is_float or space.is_data or space.name in _BYTE_COLOUR_SPACES
         ),
-        "premultiplied alpha": image.alpha_mode == "PREMUL" and not image.is_float and _has_alpha(image),
+        "premultiplied alpha": image.alpha_mode == "PREMUL" and not facts.is_float and facts.has_alpha,
         "its own texture mapping": (*mapping.translation, *mapping.rotation, *mapping.scale)
         != (0,) * 6 + (1,) * 3,
     }
     return next((problem for problem, applies in problems.items() if applies), "")
-
-
-def _has_alpha(image: Image) -> bool:
-    return image.depth not in ((32, 96) if image.is_float else (8, 24))

@@ -14,9 +14,9 @@ import numpy as np
 from bpy.types import Image
 from gpu.types import GPUTexture
 
-from ...core.colour import to_bytes
+from ...core.colour import as_floats, to_bytes
 from ...steps import Progress, Steps
-from ..typed import untyped
+from ..scene.image_pixels import facts_of
 from .errors import Unsupported
 from .lookups import Extension, Lookup, Mask
 from .tables import MOST_TABLE_ENTRIES, TABLE_WIDTH, empty_table, upload
@@ -79,6 +79,7 @@ class Pool:
                 )
                 add = self._add_exact if lookup.exact else self._add_levels
                 self.levels[lookup] = add(lookup, pixels, texels_per_sample)
+            del pixels  # before the next is read
         self._weights.clear()
 
     def upload(self) -> GPUTexture:
@@ -95,14 +96,16 @@ class Pool:
         if lookup.channel is not None:
             pixels = pixels[..., lookup.channel, None]
         if stride < 2:
-            return [self._store(lookup, pixels if lookup.channel else alpha_applied(lookup, pixels))]
+            return [
+                self._store(lookup, as_floats(pixels) if lookup.channel else alpha_applied(lookup, pixels))
+            ]
         spots = spot_samples(lookup, pixels, tuple(length // stride for length in pixels.shape[:2]))
         return [self._store(lookup, spots, Blend.NO_BLEND)]
 
     def _add_levels(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
         shapes = level_shapes(pixels, max(int(texels_per_sample).bit_length() - 1, 0))
         images = [lookup.image, *([lookup.mask.lookup.image] if lookup.mask else [])]
-        enough = min(_FEWEST_SPOTS, 4 * max(max(untyped(image.size)) for image in images))
+        enough = min(_FEWEST_SPOTS, 4 * max(max(facts_of(image)[:2]) for image in images))
         # Two or more along each texel of the first level that is made of them.
         each = max(enough // max(shapes[0]), 1 if shapes[0] == pixels.shape[:2] else 2)
         spots = tuple(count * each for count in shapes[0])

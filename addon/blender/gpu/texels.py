@@ -5,9 +5,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 from bpy.types import Image
 
-from ...core.colour import linear_to_srgb, to_bytes
+from ...core.colour import as_floats, linear_to_srgb, to_bytes
 from .. import colour_space
-from ..arrays import read_pixels
+from ..scene.image_pixels import facts_of, stored_pixels
 from ..typed import present
 from .errors import Unsupported
 from .lookups import Lookup, Mask
@@ -19,17 +19,17 @@ _FAINTEST = 1e-6  # a weight that only counts where there is no other
 
 
 def straight_pixels(image: Image) -> np.ndarray:
-    """(height, width, 4) in 0..1, bottom row first, as an 8-bit file would hold them."""
-    pixels = read_pixels(image)
-    if not image.is_float:
+    """(height, width, 4) as bytes or in 0..1, bottom row first, as an 8-bit file would hold them."""
+    pixels = stored_pixels(image)
+    if not facts_of(image).is_float:
         return pixels
     is_colour = not present(image.colorspace_settings).is_data
-    if image.channels == 4 and is_colour:
+    if pixels.shape[2] == 4 and is_colour:
         if image.alpha_mode in ("STRAIGHT", "PREMUL"):
             np.divide(pixels[..., :3], pixels[..., 3:], out=pixels[..., :3], where=pixels[..., 3:] > 0)
         if (matrix := colour_space.to_rec709()) is not None:
             pixels[..., :3] = pixels[..., :3] @ matrix.T.astype(np.float32)
-    if image.channels != 4 or not -0.002 <= pixels.min() <= pixels.max() <= 1.002:
+    if pixels.shape[2] != 4 or not -0.002 <= pixels.min() <= pixels.max() <= 1.002:
         raise Unsupported(f"image '{image.name}' holds more than 8 bits can")
     if is_colour:
         for row in pixels:
@@ -50,7 +50,7 @@ def spot_samples(lookup: Lookup, pixels: np.ndarray, shape: Shape) -> np.ndarray
     across = across[:, None].repeat(pixels.shape[2], axis=1)
     spots = np.empty((*shape, pixels.shape[2]), np.float32)
     for band in _bands(spots):
-        low, high = pixels[rows[:, band]]
+        low, high = as_floats(pixels[rows[:, band]])
         if has_colour and lookup.alpha in ("weighted", "multiplied"):
             low, high = _multiplied(low), _multiplied(high)
         lines = low + (high - low) * down[band, None, None]
@@ -98,6 +98,7 @@ def opacities(mask: Mask, pixels: np.ndarray, shape: Shape) -> np.ndarray:
 
 
 def alpha_applied(lookup: Lookup, pixels: np.ndarray) -> np.ndarray:
+    pixels = as_floats(pixels)
     if lookup.alpha in ("separate", "weighted") or pixels[..., 3].min() == 1:
         return pixels
     pixels = pixels * (pixels[..., 3:] if lookup.alpha == "multiplied" else 1)
@@ -118,7 +119,7 @@ def mip_levels(
     """Means of `spot_samples`, in linear light. `weights` are the `opacities` of the lookup's mask."""
     is_linear = weights is None and not lookup.is_srgb  # then the mean of the texels is that of any spots
     light = (
-        alpha_applied(lookup, pixels)
+        _box_means(lookup, pixels, shapes[0])
         if is_linear
         else _light(lookup, spot_samples(lookup, pixels, spots), weights)
     )
@@ -126,6 +127,15 @@ def mip_levels(
     if weights is not None:
         return _masked(lookup, pixels, means)
     return [alpha_applied(lookup, pixels) if m.shape == pixels.shape else _encoded(lookup, m) for m in means]
+
+
+def _box_means(lookup: Lookup, pixels: np.ndarray, shape: Shape) -> np.ndarray:
+    """A row at a time, so that a large image never becomes floats as a whole."""
+    if shape == pixels.shape[:2]:
+        return alpha_applied(lookup, pixels)
+    edges = np.arange(shape[0] + 1) * len(pixels) // shape[0]
+    rows = (alpha_applied(lookup, pixels[first:end]).mean(0, keepdims=True) for first, end in pairwise(edges))
+    return np.concatenate([_shrunk(row, (1, shape[1])) for row in rows])
 
 
 def _light(lookup: Lookup, spots: np.ndarray, weights: np.ndarray | None) -> np.ndarray:

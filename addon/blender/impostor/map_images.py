@@ -8,7 +8,7 @@ from bpy.types import Image
 
 from ...errors import OctaviewError
 from ..arrays import read_pixels
-from ..scene.image_files import has_pixels
+from ..scene.image_pixels import has_pixels
 from ..scratch import Scratch
 from ..typed import untyped
 

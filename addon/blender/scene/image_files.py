@@ -1,4 +1,4 @@
-"""Where the files of images and other data-blocks are, and which images cannot be read."""
+"""Where the files of images and other data-blocks are."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,6 @@ from bpy.types import ID, CacheFile, Image, Library, VectorFont, Volume
 
 from ...formats.models.causes import wrong_content
 from ...formats.models.finding import is_file
-from ..typed import untyped
 
 # Custom properties, in a file that a command opened. On an image or a library: what the search for it found.
 REMARK = "octaview_remark"
@@ -39,22 +38,12 @@ def tile_files(image: Image) -> list[Path]:
     return list(map(Path, files))
 
 
-def has_pixels(image: Image) -> bool:
-    """Asking loads it. One that is missing or damaged has no size."""
-    return bool(untyped(image).size[0])
-
-
-def unreadable_files(image: Image) -> list[str]:
-    """Each in quotes, with what is known about it."""
-    is_on_disk = image.filepath and not image.packed_files and not image.is_dirty
-    tiles = tile_files(image) if image.source == "TILED" and is_on_disk else []
-    if lost := [f"'{tile}'" for tile in tiles if not is_file(tile)]:
-        return lost
-    exists = is_on_disk and is_file(file_of(image))
-    # A sequence has no size until a frame of it is asked for.
-    if (exists and image.source == "SEQUENCE") or (has_pixels(image) and not _is_cut_jpeg(image)):
-        return []
-    return [named_file(image)]
+def stored_bytes(image: Image) -> bytes:
+    """Its file, packed or not. Empty if that cannot be read."""
+    try:
+        return image.packed_file.data if image.packed_file else file_of(image).read_bytes()
+    except (OSError, ValueError):
+        return b""
 
 
 def named_file(block: Image | Library) -> str:
@@ -65,17 +54,3 @@ def named_file(block: Image | Library) -> str:
     else:
         remark = block.get(REMARK)
     return f"'{block.filepath or block.name}'" + (f" ({remark})" if remark else "")
-
-
-def _is_cut_jpeg(image: Image) -> bool:
-    """Blender fills in the lost part with grey. Other formats fail to load."""
-    if image.file_format != "JPEG" or image.source != "FILE":
-        return False
-    path = file_of(image)
-    data = image.packed_file.data if image.packed_file else path.read_bytes() if path.is_file() else b""
-    at = 2
-    while data[at : at + 1] == b"\xff":  # skip segments, such as a thumbnail, up to the picture's own data
-        if data[at + 1 : at + 2] == b"\xda":
-            return data.find(b"\xff\xd9", at) < 0
-        at += 2 + int.from_bytes(data[at + 2 : at + 4], "big")
-    return False

@@ -8,13 +8,14 @@ from typing import Literal
 import numpy as np
 from bpy.types import Image, ShaderNodeTexImage
 
-from ....core.colour import srgb_to_linear, to_bytes, to_srgb_bytes
+from ....core.colour import as_floats, srgb_to_linear, to_bytes, to_srgb_bytes
 from ....files.bare_images import bare_image
 from ... import colour_space
 from ...gpu.errors import Unsupported
 from ...gpu.lookups import Lookup, image_problem
 from ...gpu.texels import alpha_applied, straight_pixels
-from ...scene.image_files import file_of
+from ...scene.image_files import stored_bytes
+from ...scene.image_pixels import facts_of
 from ...typed import expect
 from .products import ALPHA, RGB, Reading
 
@@ -85,7 +86,9 @@ class Images:
         if channels == ALPHA and lookup.alpha == "ignored":
             return Layer(role, factor)
         try:
-            is_opaque = (lookup.alpha == "ignored" and not lookup.image.is_float) or self._is_opaque(lookup)
+            is_opaque = (
+                lookup.alpha == "ignored" and not facts_of(lookup.image).is_float
+            ) or self._is_opaque(lookup)
         except Unsupported:
             return None
         is_srgb = lookup.is_srgb and channels != ALPHA
@@ -126,7 +129,7 @@ def _texels(lookup: Lookup) -> np.ndarray:
     pixels = straight_pixels(lookup.image)
     texels = np.empty(pixels.shape, np.uint8)
     for top in range(0, len(pixels), 16):  # in the processor's cache
-        band = pixels[top : top + 16]
+        band = as_floats(pixels[top : top + 16])
         texels[top : top + 16] = to_bytes(alpha_applied(lookup, band))
         texels[top : top + 16, :, 3] = to_bytes(band[..., 3])
     return texels
@@ -136,11 +139,9 @@ def _file(image: Image) -> bytes | None:
     if image.source != "FILE" or image.is_dirty:
         return None
     if (
-        image.is_float
+        facts_of(image).is_float
         and image.colorspace_settings
         and image.colorspace_settings.name not in ("sRGB", "Non-Color")
     ):
         return None
-    if image.packed_file:
-        return bare_image(image.packed_file.data)
-    return bare_image(file_of(image).read_bytes()) if file_of(image).is_file() else None
+    return bare_image(stored_bytes(image))

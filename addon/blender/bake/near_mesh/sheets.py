@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from ...scene.image_pixels import facts_of
 from ...scene.meshes import Attribute
-from ...typed import numbers
 from ..cycles.plate import SQUARE
 from .dependence import Dependence, Placement
 from .skin import Skin
@@ -53,7 +53,7 @@ class Sheet:
         sizes = [np.zeros(2)]
         for dependence in dependences:
             for image, placement in dependence.images:
-                in_texels = np.array(numbers(image.size))[:, None] * (
+                in_texels = np.array(facts_of(image)[:2])[:, None] * (
                     placement.linear if placement else np.eye(2)
                 )
                 sizes.append(np.linalg.norm(in_texels @ spans, axis=0))

@@ -33,8 +33,8 @@ _TYPICAL_VIEWS = 100  # enough to tell how many fit on a page
 class Kept:
     """What the renderers of a model's poses hand on to each other. They take the same number of samples."""
 
-    def __init__(self) -> None:
-        self.textures, self.geometry = KeptPool(), KeptGeometry()
+    def __init__(self, textures: KeptPool | None = None) -> None:
+        self.textures, self.geometry = textures or KeptPool(), KeptGeometry()
         self.shaders: dict[Hashable, GPUShader] = {}
         self.canvases: dict[Hashable, tuple[Canvas, Canvas, Canvas]] = {}  # the last, once they are free
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Image, Material, Node, NodeSocket
 
+from ....core.colour import as_floats
 from ... import compat
-from ...arrays import read_pixels
 from ...nodes import default_of, image_of, links_of
 from ...typed import expect, present, untyped
-from ..image_files import has_pixels
+from ..image_pixels import facts_of, has_pixels, stored_pixels
 
 
 class _Texture(NamedTuple):
@@ -60,7 +60,7 @@ def connect_alpha(*, of_base_colour: bool) -> None:
     for material in bpy.data.materials:
         for shader in _shaders(material):
             colour, opacity = (_texture(shader.inputs[name]) for name in ("Base Color", "Alpha"))
-            if of_base_colour and colour and not opacity and _has_alpha(colour.image):
+            if of_base_colour and colour and not opacity and facts_of(colour.image).has_alpha:
                 opacity = colour
             if opacity and has_pixels(opacity.image):
                 # A colour map with no alpha is often named as the opacity map too.
@@ -69,13 +69,9 @@ def connect_alpha(*, of_base_colour: bool) -> None:
                 present(material.node_tree).links.new(opacity.node.outputs[output], shader.inputs["Alpha"])
 
 
-def _has_alpha(image: Image) -> bool:
-    return image.depth in ((64, 128) if image.is_float else (16, 32))
-
-
 def _uses_alpha(image: Image) -> bool:
     """A grey mask is often saved with an alpha channel that is all opaque."""
-    return _has_alpha(image) and read_pixels(image)[..., 3].min() < 1
+    return facts_of(image).has_alpha and as_floats(stored_pixels(image)[..., 3]).min() < 1
 
 
 def _texture(socket: NodeSocket) -> _Texture | None:

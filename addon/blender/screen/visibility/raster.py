@@ -24,8 +24,8 @@ from ...gpu.pool import Pool
 from ...gpu.program import Program
 from ...materials.graph import Link, Op, minus, times
 from ...materials.surface import ReducedMaterial, Surface
+from ...scene.image_pixels import has_pixels
 from ...scene.meshes import Attribute, PlacedMesh
-from ...typed import untyped
 from .occluders import Occluder, is_clear, is_solid
 from .specks import SpeckDepths
 
@@ -215,7 +215,7 @@ class RasterDepths:
             material = replace(material, surface=Surface(alpha=times(material.surface.alpha, _FRONT)))
         for link in material.links():
             node = link.op.node
-            if isinstance(node, ShaderNodeTexImage) and not (node.image and untyped(node.image).size[0]):
+            if isinstance(node, ShaderNodeTexImage) and not (node.image and has_pixels(node.image)):
                 raise Unsupported(f"an image behind the alpha of material '{material.name}' is missing")
         program = Program(material, (0.0, 0.0, 0.0))
         opacity = program.opacity or "return 1.0;"
