@@ -57,7 +57,7 @@ def declare_depth_write(shader_info: "GPUShaderCreateInfo") -> None:
 
 
 def decoded_bytes(data: bytes) -> np.ndarray | None:
-    """An 8-bit image file as (height, width, 4), bottom row first. None before 5.2, which gives only floats."""
+    """An 8-bit file as (height, width, 4), bottom row first. None before 5.2, which has only floats."""
     if not hasattr(imbuf.types.ImBuf, "with_buffer"):
         return None
     try:

@@ -102,6 +102,7 @@ def sprite_steps(
             shown = yield from performance.each(
                 "Rendering poses", lambda _, pose: renderer.render(pose.subject, pose.figure)
             )
+            renderer.catch_up()
         poses = [shown.get(number) or renderer.nothing() for number in range(len(performance.poses))]
         size = yield from write_sheet(folder, staging, framing, performance.clips, poses, settings)
     notes = performance.notes

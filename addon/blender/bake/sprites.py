@@ -1,6 +1,10 @@
 """Render the sprites of a model's poses."""
 
-from collections.abc import Sequence
+import math
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
 
 import numpy as np
 
@@ -20,12 +24,15 @@ from .raster.renderer import Kept
 from .rendering import Chosen, Renderer, for_each, with_renderer
 from .subject import Subject
 
+_MOST_WAITING_PIXELS = 1 << 19  # of one pose
+
 
 class SpriteRenderer:
     def __init__(self, framing: SpriteFraming, settings: SpriteSettings) -> None:
         self._framing, self._settings, self._kept = framing, settings, Kept()
         self.chosen = Chosen("raster", "")  # Cycles, once any pose has needed it
         self._to_rec709 = colour_space.to_rec709()
+        self._waiting: deque[Callable[[], None]] = deque()
 
     def close(self) -> None:
         del self._kept
@@ -34,12 +41,14 @@ class SpriteRenderer:
         return [empty_sprite(-anchor) for anchor in self._framing.anchors]
 
     def render(self, subject: Subject, figure: Figure) -> Steps[list[Sprite]]:
-        """One for each view."""
+        """One for each view. The list may be filled only by the next call, or by `catch_up`."""
         framing, settings = self._framing, self._settings
         shots = framing.shots(figure, framing.bases)
         suns = framing.shots(figure, sun_bases(framing.bases)) if settings.light == "studio" else []
         views = [shot.view for shot in (*suns, *shots)]
-        names = [each.name for each in (ALBEDO, NORMAL, ORM, EMISSION) if each != EMISSION or subject.emits]
+        wanted = {ALBEDO: True, NORMAL: suns or settings.normals, ORM: suns, EMISSION: subject.emits}
+        names = [each.name for each, is_wanted in wanted.items() if is_wanted]
+        may_wait = sum(math.prod(shot.view.size) for shot in shots) <= _MOST_WAITING_PIXELS
         lit: dict[int, np.ndarray] = {}
         if settings.light == "scene":
             pictures = render_lit(subject, settings.samples, views, allow_missing=settings.missing_textures)
@@ -49,14 +58,19 @@ class SpriteRenderer:
             from_sun: list[DepthPicture] = []
             sprites: list[Sprite] = []
 
+            def make(index: int, layers: Layers) -> None:
+                sprites.append(self._sprite(index, shots[index], layers, from_sun, lit.get(index)))
+
             def use(number: int, layers: Layers) -> None:
-                index = number - len(suns)
-                if index < 0:
+                if number < len(suns):
                     from_sun.append(DepthPicture.of_layers(views[number], layers))
                 else:
-                    sprites.append(self._sprite(index, shots[index], layers, from_sun, lit.get(index)))
+                    self._waiting.append(partial(make, number - len(suns), layers))
+                if not may_wait:
+                    self.catch_up()
 
-            yield from for_each("Rendering", renderer.render(views), range(len(views)), use)
+            results = self._catching_up(renderer.render(views))
+            yield from for_each("Rendering", results, range(len(views)), use)
             return sprites
 
         samples = 1 if settings.pixel_art else settings.samples
@@ -65,6 +79,19 @@ class SpriteRenderer:
         if self.chosen.name != "cycles":
             self.chosen = chosen
         return sprites
+
+    def catch_up(self) -> None:
+        while self._waiting:
+            self._waiting.popleft()()
+
+    def _catching_up(
+        self, results: Generator[Layers | None, None, None]
+    ) -> Generator[Layers | None, None, None]:
+        """A pose's sprites are lit and trimmed while the driver draws the next."""
+        with closing(results):
+            yield next(results)
+            self.catch_up()
+            yield from results
 
     def _sprite(
         self, index: int, shot: Shot, layers: Layers, from_sun: Sequence[DepthPicture], lit: np.ndarray | None

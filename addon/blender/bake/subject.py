@@ -99,7 +99,7 @@ class Subject:
         if not len(points):
             cause = "Nothing shows: it is fully transparent, or 0 units across. Check its alpha and scale."
             raise OctaviewError(" ".join([cause, *self.notes]))
-        return Hull.around(points)
+        return Hull.around(points, is_tight=self.reader.is_still)  # poses are framed all together
 
 
 class SubjectReader:

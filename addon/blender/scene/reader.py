@@ -62,7 +62,7 @@ class SceneReader:
         self.scene, self.view_layer, self._camera = scene, view_layer, camera
         # As the user has them: while a frame is read, the scene has others.
         self.engine: str = scene.render.engine
-        self.own_frame, self._own_subframe, self._is_still = (
+        self.own_frame, self._own_subframe, self.is_still = (
             scene.frame_current,
             scene.frame_subframe,
             is_still,
@@ -93,7 +93,7 @@ class SceneReader:
 
     def subframe(self, frame: float) -> float:
         """A still is rendered between two frames if the scene stands there, and an animation never is."""
-        return self._own_subframe if self._is_still and frame == self.own_frame else frame % 1
+        return self._own_subframe if self.is_still and frame == self.own_frame else frame % 1
 
     def at(self, frame: float, read: Callable[[EvaluatedFrame], T]) -> T:
         return self.some_frames([frame], read, 0.0)[0]

@@ -17,8 +17,8 @@ class Hull:
     radius: float
 
     @classmethod
-    def around(cls, points: np.ndarray) -> "Hull":
-        """points: (n, 3). The sphere is close to the smallest one, and holds every point."""
+    def around(cls, points: np.ndarray, *, is_tight: bool = True) -> "Hull":
+        """points: (n, 3). The sphere holds every point. A tight one is close to the smallest."""
         columns = np.ascontiguousarray(points.T, np.float32)
         low, high = columns.min(1), columns.max(1)
         voxel = np.maximum((high - low) / _VOXELS, np.float32(1e-30))
@@ -26,10 +26,10 @@ class Hull:
         index = ((columns - low[:, None]) / voxel[:, None]).astype(np.int16)
         occupied[tuple(np.minimum(index, _VOXELS - 1))] = True
         outer = low + (_outermost(occupied) + 0.5) * voxel
-        centers = ((low + high.astype(float)) / 2, _sphere_center(outer))
+        centers = [(low + high.astype(float)) / 2, *([_sphere_center(outer)] if is_tight else [])]
         radii = [_farthest(columns, center) for center in centers]
         # The box's centre is exact for symmetric models, so it wins a near tie.
-        best = int(radii[1] < 0.995 * radii[0])
+        best = int(radii[-1] < 0.995 * radii[0])
         return cls(outer, voxel / 2.0, centers[best], radii[best])
 
     def extent(self, axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +41,7 @@ class Hull:
 
 def _outermost(occupied: np.ndarray) -> np.ndarray:
     """A corner of the convex hull is the first or the last occupied voxel of its line, along every axis."""
-    voxels = np.argwhere(occupied)
+    voxels = np.column_stack(np.unravel_index(np.flatnonzero(occupied), occupied.shape))
     for axis in range(3):
         line = np.delete(voxels, axis, axis=1) @ (_VOXELS, 1)
         order = np.lexsort((voxels[:, axis], line))

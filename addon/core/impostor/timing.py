@@ -9,7 +9,7 @@ import numpy as np
 # Two poses are one if they differ by less than any of these shares: of the model's size, of the first frame's
 # step, and of the swing to the motion's middle.
 _SAME, _SAME_FOR_A_STEP, _SAME_FOR_A_SWING = 0.001, 0.3, 0.05
-_ONE_STEP = 1.5  # at most, in first steps
+_ONE_STEP = 2.5  # at most, in first steps, which are short where a motion eases in
 _LEAST_TRAVEL = 0.005  # as a share of its size
 _LEVEL = np.array([1.0, 1.0, 0.0])
 

@@ -91,8 +91,11 @@ class RasterRenderer:
 
     def render(self, views: Sequence[View]) -> Generator[Layers | None, None, None]:
         pages, side = paginate(views, self._lattice, whole_groups=self.uses_scanlines)
-        kept, shape = self._kept, (side, self.tables.page_format, len(self._layers))
-        page, shaded, elsewhere = canvases = kept.canvases.pop(shape, None) or self._canvases(side)
+        kept, shape = self._kept, (self.tables.page_format, len(self._layers))
+        canvases = kept.canvases.pop(shape, None)
+        if not (canvases and side <= canvases[0].colours[0].width < 2 * side):
+            canvases = None  # freed first
+        page, shaded, elsewhere = canvases = canvases or self._canvases(side)
         most_steps = _STEPS_PER_DISPATCH * min(finest_texel(views) / self._texel, 1) ** 2
         dispatches = [_dispatches(draw, most_steps) for draw in self.tables.draws]
         pieces: list[tuple[Patch, np.ndarray]] = []
@@ -105,7 +108,7 @@ class RasterRenderer:
                 inputs = self._begin(following, page)
             # Moving on to another framebuffer sets the driver going, while the caller works on the last page.
             elsewhere.clear()
-            yield from finished
+            yield from finished or [None]
             finished = []
             for patch, values in zip(patches, shaded.read_colours(areas), strict=True):
                 pieces.append((patch, values))
