@@ -108,7 +108,8 @@ class RasterRenderer:
                 inputs = self._begin(following, page)
             # Moving on to another framebuffer sets the driver going, while the caller works on the last page.
             elsewhere.clear()
-            yield from finished or [None]
+            yield None
+            yield from finished
             finished = []
             for patch, values in zip(patches, shaded.read_colours(areas), strict=True):
                 pieces.append((patch, values))

@@ -6,7 +6,7 @@ from bpy.types import Scene
 from bpy.utils import escape_identifier
 
 from ...properties import plain_properties
-from ...typed import numbers
+from ...typed import numbers, untyped
 
 _CUSTOM = "custom"
 
@@ -24,7 +24,7 @@ def read_view(scene: Scene) -> ViewValues:
         for name in ("location", "rotation_euler", "scale"):
             values[f"{camera}.{name}"] = numbers(scene.path_resolve(f"{camera}.{name}"))
     for path in (*(f"{camera}.data" for camera in cameras), *owners):
-        owner = scene.path_resolve(path)
+        owner = untyped(scene.path_resolve(path))
         for name in (each.identifier for each in owner.bl_rna.properties if not each.is_readonly):
             if isinstance(value := getattr(owner, name), int | float | str):
                 values[f"{path}.{name}"] = value
