@@ -45,8 +45,8 @@ Feature = tuple[Call, Call, Sequence[object] | None]  # the API, the operator, t
 
 
 def flags(options: dict[str, object]) -> list[object]:
-    pairs = [(f"--{name}", value) for name, value in options.items()]
-    return [word for flag, value in pairs for word in ([flag] if value is True else [flag, value])]
+    pairs = [(f"--{'no-' * (value is False)}{name}", value) for name, value in options.items()]
+    return [word for flag, value in pairs for word in ([flag] if isinstance(value, bool) else [flag, value])]
 
 
 def to_file(command: str, name: str, **options: Any) -> Feature:
@@ -83,6 +83,7 @@ FEATURES: dict[str, Feature] = {
     "tracks": to_file("project", "points.nk", frames="1-250"),
     "camera": to_file("camera", "camera.json", format="unreal", frames="1-250"),
     "camera as FBX": to_file("camera", "camera.fbx", format="fbx", frames="1-250"),
+    "data set": to_folder("dataset", "labels", frames="1-20", images=False),
     "sprites": to_folder("sprites", "sprites", frames="1-8"),
     "animated bake": to_folder("bake", "poses", frames="1-8"),
     "fitted bake": to_folder("bake", "fit", fit="on"),

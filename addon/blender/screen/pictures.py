@@ -29,6 +29,7 @@ from ..scene.opening import require_file
 from ..scene.reader import EvaluatedFrame, SceneReader
 from ..scratch import Scratch
 from ..silence import quiet
+from ..silence import quiet
 from ..typed import original, present, untyped
 from .shot_scene import ShotScene
 
@@ -204,8 +205,9 @@ def _copy_look(scratch: Scratch, reader: SceneReader, copy: Scene) -> None:
         "display.shading",
     )
     cycles_paths = ("cycles", "cycles_curves") if hasattr(scene, "cycles") else ()
-    for path in (*paths, *cycles_paths):
-        copy_settings(attrgetter(path)(scene), attrgetter(path)(copy))
+    with quiet():  # a build with no denoiser warns when that setting is read
+        for path in (*paths, *cycles_paths):
+            copy_settings(attrgetter(path)(scene), attrgetter(path)(copy))
     for lines in layer.freestyle_settings.linesets if scene.render.use_freestyle else ():
         own = own_layer.freestyle_settings.linesets.new(lines.name)
         scratch.own(own.linestyle)

@@ -29,7 +29,7 @@ class OCTAVIEW_PT_screen(_Panel):
     bl_order = 1
 
     def fill(self, layout: UILayout, panel: OctaviewScreenSettings) -> None:
-        layout.row().prop(panel, "source", expand=True)
+        fields(layout, panel, "source")
         from_file = panel.source == "FILE"
         fields(
             layout, panel, *(("points_file", "points_space", "decimal") if from_file else ("points", "group"))
