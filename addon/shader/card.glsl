@@ -55,10 +55,8 @@ OvPose ov_shown(OvPose pose) {
   return shown;
 }
 
-// From the centre to corner `index` of a card that faces the camera. `lift` moves the card from the centre (0)
-// to the front of the bounding sphere (1). It is as large as perspective can make the nearest part look.
-vec3 ov_card(OvPose placed, float index, float lift) {
-  OvPose pose = ov_shown(placed);
+// In radii, right and up.
+vec2 ov_corner(vec3 viewer, float index) {
   vec2 corner = OV_CORNER_0;
   corner = mix(corner, OV_CORNER_1, step(0.5, index));
   corner = mix(corner, OV_CORNER_2, step(1.5, index));
@@ -67,10 +65,27 @@ vec3 ov_card(OvPose placed, float index, float lift) {
   corner = mix(corner, OV_CORNER_5, step(4.5, index));
   corner = mix(corner, OV_CORNER_6, step(5.5, index));
   corner = mix(corner, OV_CORNER_7, step(6.5, index));
+  // A crowd's cards are so small that their triangles count, so they shrink to the frames' crop, which takes two.
+  // Between frames the model reaches beyond that, most of all in a coarse grid and near a pole.
+  if (OV_POSE_STEP.x > 0.0 && OV_GRID > 7.5 && OV_LAYOUT < 1.5) {
+    vec3 right = ov_right(viewer);
+    vec3 down = cross(right, viewer);
+    vec2 side = 1.0 - 2.0 * vec2(step(0.5, index) * step(index, 6.5), step(3.5, index));
+    float steep = viewer.z * viewer.z;
+    vec2 reach = ov_crop_reach(right, down) + (4.0 + 18.0 * steep * steep) / (OV_GRID * OV_GRID);
+    corner = side * max(side * ov_crop_middle(right, down) * vec2(1.0, -1.0) + reach, 0.0);
+  }
+  return corner;
+}
+
+// From the centre to corner `index` of a card that faces the camera. `lift` moves the card from the centre (0)
+// to the front of the bounding sphere (1). It is as large as perspective can make the nearest part look.
+vec3 ov_card(OvPose placed, float index, float lift) {
+  OvPose pose = ov_shown(placed);
+  vec3 viewer = ov_viewer(pose);
   float away = length(ov_to_unit(pose, pose.camera));
   float raised = mix(min(lift, 0.5 * away), lift, pose.parallel);
-  corner = corner * mix((away - raised) / max(away - 1.0, 0.1 * away), 1.0, pose.parallel);
-  vec3 viewer = ov_viewer(pose);
+  vec2 corner = ov_corner(viewer, index) * mix((away - raised) / max(away - 1.0, 0.1 * away), 1.0, pose.parallel);
   vec3 right = ov_right(viewer);
   return ov_from_unit(pose, right * corner.x + cross(viewer, right) * corner.y + viewer * raised);
 }

@@ -149,6 +149,16 @@ OvRay ov_ray(vec3 position, vec3 view) {
   return ray;
 }
 
+// A fitted frame's crop follows from its axes, so it takes no table.
+vec2 ov_crop_middle(vec3 right, vec3 down) {
+  return vec2(dot(OV_X_MIDDLE, right), dot(OV_Y_MIDDLE, down) + dot(OV_Y_BEND, down * down));
+}
+
+vec2 ov_crop_reach(vec3 right, vec3 down) {
+  float wide = dot(OV_X_SPREAD, right.xyx * right.xyy);
+  return sqrt(vec2(wide, dot(OV_Y_SPREAD, down * down) + dot(OV_Y_SKEW, down * down.yzx)));
+}
+
 // The ray meets the frame's own plane, whatever the card that it came through.
 OvFrame ov_frame(OvRay ray, vec2 index, float weight, float lod) {
   float number = 0.0;
@@ -178,12 +188,8 @@ OvFrame ov_frame(OvRay ray, vec2 index, float weight, float lod) {
   vec2 scale = OV_SLOT * 0.5;
   float rim = exp2(lod);
   if (OV_PACKED == 1.0) {
-    // The crop follows from the frame's axes, so it takes no table.
-    vec3 squares = down * down;
-    at = at - vec2(dot(OV_X_MIDDLE, right), dot(OV_Y_MIDDLE, down) + dot(OV_Y_BEND, squares));
-    float wide = dot(OV_X_SPREAD, right.xyx * right.xyy);
-    float tall = dot(OV_Y_SPREAD, squares) + dot(OV_Y_SKEW, down * down.yzx);
-    scale = scale / sqrt(vec2(wide, tall));
+    at = at - ov_crop_middle(right, down);
+    scale = scale / ov_crop_reach(right, down);
     rim = rim * 0.5 + 0.5;
   }
   float row = floor((number + 0.5) / OV_COLUMNS);

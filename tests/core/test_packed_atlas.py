@@ -44,6 +44,20 @@ def test_the_crop_holds_every_point_with_its_margin(points, squash, layout):
     assert (np.abs(seen - middle[..., None]) <= half[..., None] - 0.0199).all()
 
 
+@settings(max_examples=25, deadline=None)
+@given(number_arrays(-1, 1, (6, 3)), st.sampled_from(["hemi", "full"]), st.integers(8, 14))
+def test_a_crowds_card_holds_the_model_between_frames(points, name, grid):
+    """As `ov_corner` widens the crop."""
+    points = np.vstack([points, (0, 0, 2)])
+    hull, between = Hull.around(points), cell_directions(AtlasLayout(name, 37, 2048))
+    crop = fit_crop(hull, hull.radius, cell_directions(AtlasLayout(name, grid, 2048)), 0.02)
+    middle, half = extents(crop, between)
+    right, up = frame_basis(between)
+    seen = np.stack([right, -up], axis=1) @ (points - hull.center).T / hull.radius
+    reach = half + (4 + 18 * between[:, 2:] ** 4) / grid**2
+    assert (np.abs(seen - middle[..., None]) <= reach[..., None]).all()
+
+
 def test_the_crop_of_an_ellipsoid_is_tight():
     hull, directions = blob(1, 0.6, 0.7), cell_directions(HEMI)
     right, up = frame_basis(directions)

@@ -16,5 +16,5 @@ from octaview import api  # noqa: E402
 bpy.ops.wm.read_homefile(use_empty=True)
 moving_models.signal()
 targets = "godot", "threejs", "unreal", "unity"
-settings = {"action": ["Drop", "Wave"], "poses": 4, "grid": 5, "size": 320, "samples": 4}
+settings = {"action": ["Drop", "Wave"], "poses": 4, "grid": 8, "size": 512, "samples": 4}
 api.bake(sys.argv[-1], name="signal", target=targets, **settings)
