@@ -29,7 +29,6 @@ from ..scene.opening import require_file
 from ..scene.reader import EvaluatedFrame, SceneReader
 from ..scratch import Scratch
 from ..silence import quiet
-from ..silence import quiet
 from ..typed import original, present, untyped
 from .shot_scene import ShotScene
 
