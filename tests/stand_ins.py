@@ -43,7 +43,7 @@ def front_camera(width=10):
     return camera
 
 
-def picture(*hidden, samples=4, engine="CYCLES"):
+def picture(*hidden, samples=4, engine="CYCLES", sky=1):
     """The scene under a white sky, as RGBA, without these objects."""
     scene = bpy.context.scene
     shots.assign(scene.render, engine=engine, film_transparent=True)
@@ -52,7 +52,7 @@ def picture(*hidden, samples=4, engine="CYCLES"):
     scene.view_settings.view_transform = "Standard"
     scene.world = scene.world or bpy.data.worlds.new("Sky")
     models.compat.set_uses_nodes(scene.world)
-    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (1, 1, 1, 1)
+    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (sky, sky, sky, 1)
     for obj in hidden:
         obj.hide_render = True
     with tempfile.TemporaryDirectory() as folder:

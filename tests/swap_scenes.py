@@ -6,13 +6,17 @@ import numpy as np
 from octaview import api
 
 
+def is_shell(mesh):
+    return "octaview_floor" in mesh.attributes or "octaview_unfolding" in mesh.attributes
+
+
 def shown():
     """The world matrices of what is drawn, by its number of vertices; impostors under "impostor"."""
     found = {}
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         data = instance.object.data
         if instance.object.type == "MESH" and data.polygons and instance.object.visible_camera:
-            key = "impostor" if "octaview_floor" in data.attributes else len(data.vertices)
+            key = "impostor" if is_shell(data) else len(data.vertices)
             found.setdefault(key, []).append(np.array(instance.matrix_world))
     return {key: sorted(matrices, key=lambda matrix: matrix[1, 3]) for key, matrices in found.items()}
 

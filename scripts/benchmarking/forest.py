@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import bpy
-import models
+from benchmarking.planting import plant
 from octaview import api
 from octaview.blender import compat
 from octaview.blender.scene.opening import open_asset
@@ -21,22 +21,7 @@ if kind != "mesh":
     bpy.data.orphans_purge(do_recursive=True)
     tree = api.add_impostor(next(Path(folder).glob("*/*.octaview.json")), quality=kind)
 tree.hide_render = True
-
-
-def scatter(nodes: models.Nodes, _: object) -> object:
-    ground = nodes.GeometryNodeMeshGrid(100 * spacing, 100 * spacing, 100, 100)
-    turn = nodes.CombineXYZ(Z=nodes.Math(nodes.GeometryNodeInputIndex(), 2.4, operation="MULTIPLY"))
-    model = nodes.GeometryNodeObjectInfo(tree, True, out="Geometry")
-    return nodes.GeometryNodeInstanceOnPoints(ground, Instance=model, Rotation=turn)
-
-
-models.geometry_nodes(models.add(), scatter)
-models.add("card", rotation_euler=(-1.5708, 0, 0), scale=(60 * spacing,) * 3)
-models.link("Sun", bpy.data.lights.new("Sun", "SUN"), rotation_euler=(0.7, 0.4, 0)).data.energy = 4
-scene.camera = models.link(
-    "Camera", bpy.data.cameras.new("Camera"), (0, -62 * spacing, 14 * spacing), rotation_euler=(1.2, 0, 0)
-)
-scene.camera.data.lens, scene.camera.data.clip_end = 24, 200 * spacing
+plant(tree, spacing, 100)
 scene.render.engine = engine if engine == "CYCLES" else compat.EEVEE
 scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.transparent_max_bounces = 8, False, 256
 scene.eevee.taa_render_samples, scene.eevee.use_shadows = 1, False

@@ -33,9 +33,9 @@ def octaview(*arguments: object, **environment: str) -> Run:
     return run(sys.executable, ROOT / "scripts/octaview", *arguments, **environment)
 
 
-def in_blender(script: str, *arguments: object) -> Run:
+def in_blender(script: str, *arguments: object, **environment: str) -> Run:
     start = BLENDER, "--background", "--factory-startup", "--python-exit-code", 1, "--python-expr", _IMPORTS
-    return run(*start, "--python", Path(__file__).with_name(script), "--", *arguments)
+    return run(*start, "--python", Path(__file__).with_name(script), "--", *arguments, **environment)
 
 
 def asset_file(asset: str, folder: str | Path) -> Path:

@@ -50,6 +50,11 @@ def released_project(folder):
             block[key] = block[key].replace(was, str(folder))
 
 
+def own_materials():
+    """Without the hidden copies that a swap makes."""
+    return [material for material in bpy.data.materials if not material.name.startswith(".")]
+
+
 def rebake_blue(folder):
     before = contents(folder)
     recolour(bpy.data.objects["Tree"], (0, 0, 1))
@@ -139,7 +144,7 @@ def test_a_released_impostor_is_updated_with_its_edits_and_its_swap(tmp_path):
     recolour(tree, (0, 0, 1))
     bake_selected(tree, place="BESIDE")
     assert impostors() == [impostor] and shader.inputs["IOR"].default_value == 1.25
-    assert (len(bpy.data.images), len(bpy.data.materials)) == (3, 5), "the wrap and a fading copy are new"
+    assert (len(bpy.data.images), len(own_materials())) == (3, 4), "the wrap is new"
     # One group for each function of today's shader that it calls, and none left of the release's.
     called = [each.node_tree for each in impostor.data.materials]
     for each in called:

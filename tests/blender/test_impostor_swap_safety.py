@@ -7,6 +7,7 @@ from octaview import api
 from octaview.blender import compat
 from shots import assign
 from stand_ins import front_camera, hue, overlap, picture
+from swap_scenes import is_shell
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +29,7 @@ def tree(tmp_path):
 def swapped():
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     shells = (i for i in instances if i.is_instance and i.object.type == "MESH")
-    return sorted(i.parent.name for i in shells if "octaview_floor" in i.object.data.attributes)
+    return sorted(i.parent.name for i in shells if is_shell(i.object.data))
 
 
 def particles(emitter, **settings):

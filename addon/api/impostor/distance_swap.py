@@ -15,7 +15,7 @@ from ...blender.impostor.scene_needs import prepare_scene
 from ...blender.impostor.swapping.census import dials_of
 from ...blender.impostor.swapping.dial import Dial, new_dial
 from ...blender.impostor.swapping.modifiers import add_modifier, modifiers_of, remove_modifiers
-from ...blender.impostor.swapping.nesting import Nesting
+from ...blender.impostor.swapping.nesting import ShownNesting
 from ...blender.impostor.swapping.plan import SwapPlan
 from ...blender.impostor.swapping.replacing import add_substitutes
 from ...blender.impostor.swapping.substitutes import originals, release
@@ -73,7 +73,7 @@ def swap_with_notes(
 def _swap(scene: Scene, chosen: set[Object], distance: float | None, cycles: bool, keep: bool) -> Changes:
     every_plan = swap_plans(records(), scene)
     chosen = chosen | add_substitutes(every_plan, scene, chosen)
-    nesting = Nesting(scene, Dependents())
+    nesting = ShownNesting(scene, Dependents())
     plans = {plan: list(plan.steps(scene, chosen, nesting)) for plan in every_plan}
     notes = [note for plan in plans for note in _left_alone(plan)]
     outdated = [m for plan, steps in plans.items() for m in plan.outdated(steps, scene, chosen)]
@@ -100,6 +100,7 @@ def _swap(scene: Scene, chosen: set[Object], distance: float | None, cycles: boo
                 settings[dial] = plan.automatic
             trees += [(step.obj, plan.tree(step, dial, nesting, scratch)) for step in steps]
         seal(scratch.release())
+    notes += [note for plan in plans for note in plan.notes]
     for dial, automatic in settings.items():
         dial.set(distance, automatic)
         dial.cycles = cycles
@@ -147,7 +148,7 @@ def unswap(objects: Sequence[Object] | None = None) -> list[Object]:
 def refresh_swaps(meshes: Mapping[Mesh, Record], sidecars: Sequence[str]) -> list[str]:
     modifiers = modifiers_of(bpy.data.objects, sidecars)
     plans = swap_plans(meshes, current_scene()) if modifiers else []
-    return plans[0].refresh(modifiers, current_scene()) if plans else []
+    return plans[0].refresh(modifiers) if plans else []
 
 
 def swap_plans(meshes: Mapping[Mesh, Record], scene: Scene) -> list[SwapPlan]:

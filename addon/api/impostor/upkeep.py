@@ -10,6 +10,7 @@ from ...blender.impostor.applied_transforms import follow_applied_transform
 from ...blender.impostor.moved_projects import adopter
 from ...blender.impostor.record import records
 from ...blender.impostor.scene_needs import prepare_scene
+from ...blender.impostor.swapping.dial import is_dial, tell_dials
 from ...blender.impostor.swapping.modifiers import modifiers_of, remove_modifiers
 from ...blender.impostor.swapping.substitutes import release
 from ...blender.scratch import is_scratch
@@ -24,8 +25,23 @@ def follow_edit(scene: Scene, depsgraph: Depsgraph) -> None:
         changed = (original(update.id) for update in depsgraph.updates if update.id)
         _follow_applied_transforms([block for block in changed if isinstance(block, Mesh)])
     is_updated = depsgraph.id_type_updated
-    if is_updated("COLLECTION") or is_updated("PARTICLE") or is_updated("LIGHT"):
+    if (
+        is_updated("COLLECTION")
+        or is_updated("PARTICLE")
+        or is_updated("LIGHT")
+        or _is_dial_updated(depsgraph)
+    ):
         prepare_render(scene)
+
+
+def _is_dial_updated(depsgraph: Depsgraph) -> bool:
+    updates = depsgraph.updates if depsgraph.id_type_updated("NODETREE") else ()
+    return any(update.id and is_dial(update.id) for update in updates)
+
+
+def follow_shading(*, is_rendered: bool) -> None:
+    """A viewport that Cycles renders gets what its final renders do."""
+    tell_dials(is_viewport_rendered=is_rendered)
 
 
 def is_users(scene: Scene) -> bool:

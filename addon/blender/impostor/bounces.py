@@ -1,12 +1,13 @@
 """A ray spends four of Cycles' transparent bounces on each impostor, so with 8 a forest turns black."""
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ..scene.swaps import swap_modifiers
-from ..typed import untyped
+from ..typed import present, untyped
 from .dependents import Dependents
 from .shell import FLOOR_ATTRIBUTE
+from .swapping.dial import dial_in
 
 ENOUGH_TRANSPARENT_BOUNCES = 256
 _BEFORE = "octaview_transparent_bounces"
@@ -30,6 +31,11 @@ def restore_bounces(scene: Scene) -> None:
             untyped(scene).cycles.transparent_max_bounces = before
 
 
+def _swaps_in_cycles(obj: Object) -> bool:
+    dials = (dial_in(present(modifier.node_group)) for modifier in swap_modifiers(obj))
+    return any(dial is None or dial.cycles for dial in dials)
+
+
 def _needs_more(scene: Scene, bounces: int) -> bool:
     shells = {mesh for mesh in bpy.data.meshes if FLOOR_ATTRIBUTE in mesh.attributes}
     if not shells:
@@ -37,7 +43,7 @@ def _needs_more(scene: Scene, bounces: int) -> bool:
     in_scene = set(scene.objects)
     impostors = [obj for obj in bpy.data.objects if obj.data in shells]
     shown = sum(obj in in_scene and not obj.hide_render for obj in impostors)
-    if (shown and 4 * shown >= bounces) or any(map(swap_modifiers, in_scene)):
+    if (shown and 4 * shown >= bounces) or any(map(_swaps_in_cycles, in_scene)):
         return True
     dependents = Dependents()
     return any(

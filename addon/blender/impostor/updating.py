@@ -24,7 +24,7 @@ from .restyling import restyle
 from .shading import Shading, is_shared
 from .shell import is_reshaped, shape_shell
 from .spaces import world_normal
-from .user_edits import discard, keep_unused, replace_blocks, seal
+from .user_edits import discard, is_copy, keep_unused, replace_blocks, seal
 from .wiring import Wiring
 from .wrap import follow_impostor, is_wrap, new_wrap_material, own_shade
 
@@ -60,7 +60,7 @@ def update_meshes(
             if not tree.library:
                 _repoint(tree, groups, images, shading, old_strength)
         for material in materials:
-            notes += restyle(material, shading, look)
+            notes += [] if is_copy(material) else restyle(material, shading, look)
         wrap_slots = {mesh: _dress(mesh, shading, look, scratch) for mesh in earlier}
         fresh = seal(scratch.release())
     for mesh, record in earlier.items():

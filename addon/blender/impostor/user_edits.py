@@ -9,8 +9,10 @@ import bpy
 from bpy.types import ID, Image, Node, NodeSocket, NodeTree
 
 from ..nodes import comparable, default_of, links_of
+from ..typed import Block
 
 _SEAL = "octaview_seal"
+_COPY = "octaview_faded"  # fading materials were the first such
 ADJUSTABLE = "octaview_adjustable"  # on a node tree that is there to be changed
 _NODE_SETTINGS = ("bl_idname", "mute", "operation", "use_clamp", "interpolation", "extension", "target")
 
@@ -21,6 +23,16 @@ def seal(blocks: list[ID]) -> list[ID]:
         if isinstance(block, Image | NodeTree) and not block.get(ADJUSTABLE):
             block[_SEAL] = fingerprint(block)
     return blocks
+
+
+def mark_as_copy(block: Block) -> Block:
+    """It is made from something else for a swap, and goes with that swap."""
+    block[_COPY] = True
+    return block
+
+
+def is_copy(block: ID) -> bool:
+    return bool(block.get(_COPY))
 
 
 def fingerprint(block: Image | NodeTree) -> str:

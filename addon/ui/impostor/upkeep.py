@@ -1,15 +1,16 @@
 """The handlers that call on the API's upkeep of the impostors in the open file."""
 
 import bpy
-from bpy.types import Depsgraph, Scene
+from bpy.types import Depsgraph, Scene, SpaceView3D
 
 from ...api.impostor import upkeep
 from ...api.impostor.last_bake import note_names
+from ..context import viewports
 from ..handlers import Handlers, add_handlers, cancel_timer, remove_handlers
 from ..jobs import is_busy
 from .state import bake_panel
 
-_SECONDS_TO_SETTLE = 1.0
+_SECONDS_TO_SETTLE, _SECONDS_TO_NOTICE = 1.0, 0.5
 
 
 def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
@@ -25,6 +26,16 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 def _after_pause() -> None:
     if not (is_busy() or bpy.app.is_job_running("RENDER")):
         upkeep.release_needed_objects()
+
+
+def _watch_shading() -> float:
+    """No handler tells of a change of shading."""
+    if not (is_busy() or bpy.app.is_job_running("RENDER")):
+        shadings = (
+            view.shading.type for area in viewports() if isinstance(view := area.spaces.active, SpaceView3D)
+        )
+        upkeep.follow_shading(is_rendered="RENDERED" in shadings)
+    return _SECONDS_TO_NOTICE
 
 
 def _before_render(scene: Scene, *_: object) -> None:
@@ -53,8 +64,10 @@ _HANDLERS: Handlers = {
 
 def register() -> None:
     add_handlers(_HANDLERS)
+    bpy.app.timers.register(_watch_shading, persistent=True)
 
 
 def unregister() -> None:
     cancel_timer(_after_pause)
+    cancel_timer(_watch_shading)
     remove_handlers(_HANDLERS)

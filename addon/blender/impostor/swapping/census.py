@@ -25,9 +25,10 @@ def dials_of(modifiers: Iterable[NodesModifier]) -> dict[Dial, list[NodesModifie
 def count_switched(scene: Scene) -> Counter[Dial]:
     """In the viewport, with those that are fading."""
     dials = {
-        (owner_of(modifier), shown_by(present(modifier.node_group))): dial
+        (owner_of(modifier), shown): dial
         for dial, modifiers in dials_of(modifiers_of(scene.objects)).items()
         for modifier in modifiers
+        for shown in shown_by(present(modifier.node_group))
     }
     instances = untyped(bpy.context.evaluated_depsgraph_get()).object_instances if dials else ()
     shown = Counter((each.parent, each.instance_object) for each in instances if each.is_instance)

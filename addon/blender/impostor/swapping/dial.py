@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import bpy
-from bpy.types import NodeSocket, NodeTree
+from bpy.types import ID, NodeSocket, NodeTree
 
 from ...nodes import default_of, group_of, set_default
 from ...scratch import Scratch
@@ -13,7 +13,7 @@ from ..user_edits import ADJUSTABLE
 from ..wiring import Wiring
 
 _NAME, _AUTOMATIC = "octaview_name", "octaview_automatic_distance"
-_DIAL, _OUTPUT, _CYCLES, _NEARER = "Settings", "Output", "Cycles Renders", "Nearer"
+_DIAL, _OUTPUT, _CYCLES, _RENDERED = "Settings", "Output", "Cycles Renders", "Viewport Is Rendered"
 # Blender lists EEVEE and Workbench before any other engine, and a driver reads the place in that list.
 _RASTER_ENGINES = 2
 
@@ -21,6 +21,7 @@ _RASTER_ENGINES = 2
 class Reading(NamedTuple):
     distance: NodeSocket
     is_on: NodeSocket
+    is_traced: NodeSocket  # by Cycles or the like, and not drawn by EEVEE or Workbench
 
 
 class Dial:
@@ -80,8 +81,10 @@ class Dial:
         self.tree[_AUTOMATIC] = -1.0 if chosen else self.distance
 
     def read(self, wire: Wiring) -> Reading:
-        distance, nearer, is_on = wire("GeometryNodeGroup", node_tree=self.tree, name=_DIAL).outputs
-        return Reading(wire.math("MULTIPLY", distance, nearer), is_on)
+        distance, nearer, is_on, is_traced = wire(
+            "GeometryNodeGroup", node_tree=self.tree, name=_DIAL
+        ).outputs
+        return Reading(wire.math("MULTIPLY", distance, nearer), is_on, is_traced)
 
 
 def new_dial(name: str, scratch: Scratch) -> Dial:
@@ -89,17 +92,37 @@ def new_dial(name: str, scratch: Scratch) -> Dial:
     wire.tree[ADJUSTABLE], wire.tree[_NAME] = True, name
     wire.add_socket("Distance", "OUTPUT", "Float", subtype="DISTANCE")
     untyped(wire.tree.interface).items_tree[0].min_value = 0.0
-    wire.add_socket(_NEARER, "OUTPUT", "Float")
+    wire.add_socket("Nearer", "OUTPUT", "Float")
     wire.add_socket("Is On", "OUTPUT", "Float")
+    wire.add_socket("Is Traced", "OUTPUT", "Float")
     engine = wire.out("ShaderNodeValue", label="Engine")
     drive_by_scene(wire.tree, engine.path_from_id("default_value"), "render.engine")
-    is_faster = wire.math(
-        "MAXIMUM", wire.out("GeometryNodeIsViewport"), wire.math("LESS_THAN", engine, _RASTER_ENGINES - 0.5)
+    is_render = wire.math("SUBTRACT", 1.0, wire.out("GeometryNodeIsViewport"))
+    is_traced = wire.math(
+        "MULTIPLY",
+        wire.math("GREATER_THAN", engine, _RASTER_ENGINES - 0.5),
+        _either(wire, _RENDERED, is_render),
     )
-    is_on = wire.out("FunctionNodeBooleanMath", None, is_faster, operation="OR", name=_CYCLES, label=_CYCLES)
-    wire("NodeGroupOutput", None, 1.0, is_on, name=_OUTPUT)
+    is_on = _either(wire, _CYCLES, wire.math("SUBTRACT", 1.0, is_traced))
+    wire("NodeGroupOutput", None, 1.0, is_on, is_traced, name=_OUTPUT)
     wire.arrange()
     return Dial(wire.tree)
+
+
+def _either(wire: Wiring, tick: str, other: NodeSocket) -> NodeSocket:
+    return wire.out("FunctionNodeBooleanMath", None, other, operation="OR", name=tick, label=tick)
+
+
+def is_dial(block: ID) -> bool:
+    return block.get(_NAME) is not None
+
+
+def tell_dials(*, is_viewport_rendered: bool) -> None:
+    """Nodes cannot ask for a viewport's shading."""
+    for tree in bpy.data.node_groups:
+        node = tree.nodes.get(_RENDERED) if is_dial(tree) and not tree.library else None
+        if node and default_of(node.inputs[0]) != is_viewport_rendered:
+            set_default(node.inputs[0], is_viewport_rendered)
 
 
 def dial_in(tree: NodeTree) -> Dial | None:

@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Mapping
 
 import bpy
-from bpy.types import Material, NodeTree, Object
+from bpy.types import Material, Object
 
 from ... import compat
-from ...nodes import default_of
 from ...scratch import Scratch
 from ...typed import present, untyped
 from ..fading import add_fade
+from ..user_edits import mark_as_copy
 from ..wiring import Wiring
-
-_MARK = "octaview_faded"
 
 
 class FadedMaterials:
@@ -37,8 +35,8 @@ class FadedMaterials:
 
     def _copy(self, material: Material | None, scratch: Scratch) -> Material:
         if material not in self._copies:
-            self._copies[material] = copy = _with_nodes(material, scratch)
-            copy.name, copy[_MARK] = f".{material.name if material else 'Octaview'} fading", True
+            self._copies[material] = copy = mark_as_copy(_with_nodes(material, scratch))
+            copy.name = f".{material.name if material else 'Octaview'} fading"
             add_fade(copy)
         return self._copies[material]
 
@@ -55,8 +53,3 @@ def _with_nodes(material: Material | None, scratch: Scratch) -> Material:
     )
     wire("ShaderNodeOutputMaterial", wire.out("ShaderNodeBsdfPrincipled", *values))
     return plain
-
-
-def faded_in(trees: Iterable[NodeTree]) -> set[Material]:
-    values = (default_of(socket) for tree in trees for node in tree.nodes for socket in node.inputs)
-    return {value for value in values if isinstance(value, Material) and value.get(_MARK)}

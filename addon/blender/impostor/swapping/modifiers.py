@@ -15,21 +15,24 @@ from ...scene.swaps import SWAP_MARK, swap_modifiers
 from ...scratch import Scratch
 from ...typed import expect, present
 from ..applied_transforms import to_bake_space
-from ..user_edits import discard
+from ..user_edits import discard, is_copy
 from ..wiring import Wiring
 from .dial import Dial, dial_in
-from .faded_materials import faded_in
+from .far_objects import FarObjects
 from .instance_matching import matches_sample
 from .instancing import geometry_of, in_place_of, opened, parted
 from .switch import Switch, choice, joined, matrix
 
 _NAME = "Octaview swap"
-_SOURCE, _IMPOSTOR = "Source", "Impostor"
+_SOURCE, _IMPOSTOR, _SKIN = "Source", "Impostor", "Skin"
+# The share at which flakes take over the shadow. Any sooner, they would darken the fading mesh.
+_FLAKES_FROM = 0.85
 
 
 class Swap(NamedTuple):
     sidecar: str
     impostor: Object | None  # None where another of the model's objects carries it
+    far: FarObjects | None  # what shows it where it is not traced
     placement: Matrix  # from bake space to the space of what it replaces
     center: Vector  # in bake space
     dial: Dial  # whose distance is in bake space too
@@ -44,6 +47,8 @@ def object_tree(swap: Swap, scratch: Scratch) -> NodeTree:
     fading = _faded(wire, switch.marked(geometry, share, "POINT"), swap)
     near = choice(wire, wire.math("GREATER_THAN", share, 0.0), geometry, fading)
     both = switch.either(share, near, _impostor_instance(wire, swap))
+    if flakes := _flakes_instance(wire, swap):
+        both = joined(wire, both, choice(wire, wire.math("GREATER_THAN", share, _FLAKES_FROM), None, flakes))
     return _finish(wire, swap, switch.swaying(both, swap.leader, as_one=True))
 
 
@@ -78,6 +83,9 @@ def scatter_tree(
         "GeometryNodeSeparateGeometry", far, wire.math("LESS_THAN", share, 1.0), domain="INSTANCE"
     )
     impostors = in_place_of(wire, far, _impostor_instance(wire, swap))
+    if flakes := _flakes_instance(wire, swap):
+        casting, _ = parted(wire, far, wire.math("GREATER_THAN", share, _FLAKES_FROM))
+        impostors = joined(wire, impostors, in_place_of(wire, casting, flakes))
     return _finish(wire, swap, joined(wire, others, near, _faded(wire, fading, swap), impostors))
 
 
@@ -98,11 +106,25 @@ def _finish(wire: Wiring, swap: Swap, geometry: NodeSocket) -> NodeTree:
 def _impostor_instance(wire: Wiring, swap: Swap) -> NodeSocket | None:
     if swap.impostor is None:
         return None
-    instance = wire("GeometryNodeObjectInfo", swap.impostor, True, name=_IMPOSTOR).outputs["Geometry"]
-    # A whole matrix: undoing a turned and unevenly scaled source takes a shear.
-    placement = matrix(
-        wire, swap.placement @ Matrix(to_bake_space(expect(swap.impostor.data, Mesh)).tolist())
+    whole = _instance(wire, swap, swap.impostor, _IMPOSTOR)
+    if swap.far is None:
+        return whole
+    return choice(wire, swap.dial.read(wire).is_traced, _instance(wire, swap, swap.far.skin, _SKIN), whole)
+
+
+def _flakes_instance(wire: Wiring, swap: Swap) -> NodeSocket | None:
+    if swap.far is None:
+        return None
+    return choice(
+        wire, swap.dial.read(wire).is_traced, _instance(wire, swap, swap.far.flakes, "Flakes"), None
     )
+
+
+def _instance(wire: Wiring, swap: Swap, obj: Object, name: str) -> NodeSocket:
+    instance = wire("GeometryNodeObjectInfo", obj, True, name=name).outputs["Geometry"]
+    # A whole matrix: undoing a turned and unevenly scaled source takes a shear.
+    in_bake_space = Matrix(to_bake_space(expect(present(swap.impostor).data, Mesh)).tolist())
+    placement = matrix(wire, swap.placement @ in_bake_space)
     return wire.out("GeometryNodeSetInstanceTransform", instance, inputs={"Transform": placement})
 
 
@@ -131,16 +153,19 @@ def scattered_by(tree: NodeTree) -> Object | Collection | None:
     return next((default_of(node.inputs[0]) for node in samples if node.type.endswith("_INFO")), None)
 
 
-def shown_by(tree: NodeTree) -> Object | None:
-    """The object of which the viewport has one instance for each that has switched."""
-    node = tree.nodes.get(_IMPOSTOR)
-    return default_of(node.inputs[0]) if node else None
+def shown_by(tree: NodeTree) -> list[Object]:
+    """Whatever has switched is an instance of one of these."""
+    return [default_of(tree.nodes[name].inputs[0]) for name in (_IMPOSTOR, _SKIN) if name in tree.nodes]
 
 
 def parts_of(trees: Iterable[NodeTree]) -> list[ID]:
     """The trees, and what was made for them."""
     trees = set(trees)
-    return [*trees, *faded_in(trees), *(dial.tree for dial in map(dial_in, trees) if dial)]
+    values = (default_of(socket) for tree in trees for node in tree.nodes for socket in node.inputs)
+    copies = {value for value in values if isinstance(value, ID) and is_copy(value)}
+    meshes = [expect(obj.data, Mesh) for obj in copies if isinstance(obj, Object)]
+    materials = [each for mesh in meshes for each in mesh.materials if each and is_copy(each)]
+    return [*trees, *copies, *meshes, *materials, *(dial.tree for dial in map(dial_in, trees) if dial)]
 
 
 def add_modifier(obj: Object, tree: NodeTree) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 import bpy
 from bpy.types import Collection, Mesh, Object, Scene
@@ -17,11 +18,27 @@ Template = Object | Collection
 
 
 class Nesting:
-    """Nodes that read an object need not instance it, so what the viewport shows decides."""
+    def __init__(self, dependents: Dependents) -> None:
+        self._dependents = dependents
+        self.holders = cache(lambda template: dependents.holders(template, can_open))
+
+    def between(self, scatter: Object, models: Iterable[Object]) -> list[Template]:
+        """What has to be opened to reach the instances of the models, outermost first."""
+        # Nodes take a collection instance for its collection.
+        inner = {each for obj in models for each in self.holders(obj) if getattr(each, "type", "") != "EMPTY"}
+        around = self.holders(scatter) | {scatter}
+        found = [each for each in inner if each not in around and scatter in self.holders(each)]
+        return sorted(found, key=lambda each: (len(self.holders(each)), each.name))
+
+
+class ShownNesting(Nesting):
+    """Nodes that read an object need not instance it, so what the viewport shows decides.
+
+    This evaluates the scene, which a handler must not.
+    """
 
     def __init__(self, scene: Scene, dependents: Dependents) -> None:
-        self._dependents = dependents
-        self._holders: dict[Template, set[Template]] = {}
+        super().__init__(dependents)
         # Meshes are told apart by their number of vertices, which is enough to rule an object out.
         self._shown: dict[Object, set[int]] = defaultdict(set)
         roles: dict[Object, Role] = {obj: "seen" for obj in scene.objects if not obj.library}
@@ -45,19 +62,6 @@ class Nesting:
         """An object that instances the scatter. Those instances would all follow its swap."""
         holders = self._dependents.holders(scatter)
         return next((obj for obj in self._instancers & holders if self._shows(obj, whole)), None)
-
-    def between(self, scatter: Object, models: Iterable[Object]) -> list[Template]:
-        """What has to be opened to reach the instances of the models, outermost first."""
-        # Nodes take a collection instance for its collection.
-        inner = {each for obj in models for each in self.holders(obj) if getattr(each, "type", "") != "EMPTY"}
-        around = self.holders(scatter) | {scatter}
-        found = [each for each in inner if each not in around and scatter in self.holders(each)]
-        return sorted(found, key=lambda each: (len(self.holders(each)), each.name))
-
-    def holders(self, template: Template) -> set[Template]:
-        if template not in self._holders:
-            self._holders[template] = self._dependents.holders(template, can_open)
-        return self._holders[template]
 
     def _shows(self, obj: Object, whole: list[Object]) -> bool:
         return obj in self._substitutes or {self._sizes[part] for part in whole} - {0} <= self._shown[obj]

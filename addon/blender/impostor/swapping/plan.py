@@ -10,8 +10,9 @@ import numpy as np
 from bpy.types import Collection, Mesh, NodesModifier, NodeTree, Object, Scene
 from mathutils import Vector
 
+from ....errors import OctaviewError
 from ...scratch import Scratch
-from ...typed import evaluated, present
+from ...typed import expect, present
 from ..controls import controls_of
 from ..dependents import Dependents
 from ..record import Record
@@ -20,6 +21,7 @@ from ..user_edits import replace_blocks, seal
 from ..wrap import is_wrap
 from .dial import Dial, dial_in, new_dial
 from .faded_materials import FadedMaterials
+from .far_objects import FarObjects, far_objects
 from .modifiers import (
     Swap,
     earlier_distance,
@@ -30,7 +32,7 @@ from .modifiers import (
     scatter_tree,
     scattered_by,
 )
-from .nesting import Nesting, Template
+from .nesting import Nesting, ShownNesting, Template
 
 
 class SwapStep(NamedTuple):
@@ -51,6 +53,8 @@ class SwapPlan:
         self._leader = next(
             (each for each in mesh.materials if controls_of(each) and not is_wrap(each)), None
         )
+        self._far_objects: dict[Object | None, FarObjects | None] = {}
+        self.notes: list[str] = []
         self._faded = FadedMaterials()
         self._trees: dict[Hashable, NodeTree] = {}
         self.left_alone: dict[Object, str] = {}  # what `steps` has left alone, and why
@@ -77,7 +81,7 @@ class SwapPlan:
         """A chosen source brings along all that shows it."""
         return not chosen.isdisjoint(self._source_objects)
 
-    def steps(self, scene: Scene, chosen: set[Object], nesting: Nesting) -> Iterator[SwapStep]:
+    def steps(self, scene: Scene, chosen: set[Object], nesting: ShownNesting) -> Iterator[SwapStep]:
         everything = self.is_chosen(chosen)
         editable = {obj for obj in scene.objects if not obj.library}
         done: set[Object] = set()
@@ -138,6 +142,7 @@ class SwapPlan:
             swap = Swap(
                 self.record.sidecar,
                 self._impostor if index == self._copies.lead else None,
+                self._far(scratch) if index == self._copies.lead else None,
                 source.placement,
                 Vector(self.record.center),
                 dial,
@@ -153,12 +158,25 @@ class SwapPlan:
             )
         return self._trees[key]
 
+    def _far(self, scratch: Scratch) -> FarObjects | None:
+        if self._impostor and self._impostor not in self._far_objects:
+            path = self.record.place(expect(self._impostor.data, Mesh))
+            try:
+                self._far_objects[self._impostor] = far_objects(self._impostor, path, scratch)
+            except OctaviewError:
+                self._far_objects[self._impostor] = None
+                self.notes.append(
+                    f"'{path}' or its maps cannot be read, so '{self.name}' is slow in EEVEE's shadows and "
+                    "a mere shell in Solid shading. Rebake it."
+                )
+        return self._far_objects.get(self._impostor)
+
     def _rivals(self, template: Template, nesting: Nesting) -> list[Object]:
         """The template's meshes and the other scattered ones with the same bounds, if there are such."""
         objects = template.objects if isinstance(template, Collection) else [template]
         copies = {obj for source in self._sources if template in source.objects for obj in source.objects}
         members = {obj.data: obj for obj in objects if obj.type == "MESH"}
-        boxes = np.array([_box(obj) for obj in members.values()]).reshape(-1, 8, 3)
+        boxes = np.array([obj.bound_box for obj in members.values()]).reshape(-1, 8, 3)
         twins = {
             obj.data: obj
             for obj in bpy.data.objects
@@ -166,14 +184,14 @@ class SwapPlan:
             and obj.data not in members
             and obj not in copies
             and (self._dependents.scatters(obj) or any(isinstance(h, Object) for h in nesting.holders(obj)))
-            and np.isclose(_box(obj), boxes, 1e-3, 1e-6).all((1, 2)).any()
+            and np.isclose(np.array(obj.bound_box), boxes, 1e-3, 1e-6).all((1, 2)).any()
         }
         return [*members.values(), *twins.values()] if twins else []
 
-    def refresh(self, modifiers: Sequence[NodesModifier], scene: Scene) -> list[str]:
+    def refresh(self, modifiers: Sequence[NodesModifier]) -> list[str]:
         """Fit modifiers that were made for an earlier bake to this one. Gives what to tell the user."""
         trees = {present(modifier.node_group) for modifier in modifiers}
-        nesting, old = Nesting(scene, self._dependents), parts_of(trees)
+        nesting, old = Nesting(self._dependents), parts_of(trees)
         with Scratch() as scratch:
             dials, templates = self._dials(trees, scratch), {tree: scattered_by(tree) for tree in trees}
             fresh: list[NodeTree | None] = []
@@ -193,7 +211,7 @@ class SwapPlan:
                 modifier.node_group = new
             else:
                 owner_of(modifier).modifiers.remove(modifier)
-        return replace_blocks(old, made)
+        return replace_blocks(old, made) + self.notes
 
     def _dials(self, trees: set[NodeTree], scratch: Scratch) -> dict[NodeTree, Dial]:
         """A swap from before there were dials gets one that keeps it as it was."""
@@ -223,7 +241,3 @@ class SwapPlan:
         objects = {step.obj for step in steps}.union(self.left_alone)
         wanted = self._source_objects.intersection(scene.objects) if self.is_chosen(chosen) else set()
         return modifiers_of(objects | wanted, [self.record.sidecar])
-
-
-def _box(obj: Object) -> np.ndarray:
-    return np.array(evaluated(obj, bpy.context.evaluated_depsgraph_get()).bound_box)
