@@ -204,9 +204,8 @@ def _copy_look(scratch: Scratch, reader: SceneReader, copy: Scene) -> None:
         "display.shading",
     )
     cycles_paths = ("cycles", "cycles_curves") if hasattr(scene, "cycles") else ()
-    with quiet():  # a build with no denoiser warns when that setting is read
-        for path in (*paths, *cycles_paths):
-            copy_settings(attrgetter(path)(scene), attrgetter(path)(copy))
+    for path in (*paths, *cycles_paths):
+        copy_settings(attrgetter(path)(scene), attrgetter(path)(copy))
     for lines in layer.freestyle_settings.linesets if scene.render.use_freestyle else ():
         own = own_layer.freestyle_settings.linesets.new(lines.name)
         scratch.own(own.linestyle)
