@@ -68,6 +68,7 @@ class CyclesRenderer:
         if ORM.name in layers:
             plain = [getattr(PLAIN, channel) for channel in ORM.channels]
             layers[ORM.name][..., :3] += coverage * np.array(plain, np.float32)
-        layers[NORMAL.name] += colour_pass(channels, "Normal", "XYZ")
-        layers[HEIGHT.map][..., HEIGHT.index] = 1 - channels["Mist.Z"]
+        if NORMAL.name in layers:
+            layers[NORMAL.name] += colour_pass(channels, "Normal", "XYZ")
+            layers[HEIGHT.map][..., HEIGHT.index] = 1 - channels["Mist.Z"]
         return layers
