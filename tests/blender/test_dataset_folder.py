@@ -115,8 +115,10 @@ def test_a_swapped_object_is_shown_and_labelled_as_itself(folder, tmp_path, cube
     impostor = api.bake(tmp_path / "impostors", [cube], grid=2, size=32, samples=1)
     api.add_impostor(impostor, [cube]).hide_render = True
     assert api.swap([cube], distance=2, cycles=True) == [cube]
+    bpy.context.view_layer.update()  # the swap has drivers, whose values are those of the last update
     before = data_dump.dump()
     assert visible_files(api.dataset(folder, frames="3").directory) == plain
+    bpy.context.view_layer.update()
     assert not data_dump.differences(before, data_dump.dump())
 
 
