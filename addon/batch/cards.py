@@ -48,8 +48,8 @@ def read_card(product: str, path: Path) -> Card:
 
 
 def bake_mark(sidecar: Sidecar) -> str:
-    """The same for as long as a verdict holds: another bake changes it, and an export does not."""
-    return fingerprint(json.dumps([sidecar.checksum, sidecar.source]).encode())
+    """The same for as long as a verdict holds: until another bake, or an export at another level."""
+    return fingerprint(json.dumps([sidecar.checksum, sidecar.source, sidecar.shipped_quality]).encode())
 
 
 def _impostor_card(path: Path) -> Card:

@@ -27,7 +27,7 @@ _SECTIONS = {
 }
 _HINTS = {
     "gone": "These stay until you delete their folders, or bake their set again.",
-    "unjudged": "The next run over the library, with Verdicts on, judges these without baking them again.",
+    "unjudged": "The next run over the library judges these, unless Verdicts is off.",
 }
 _GAIN = alpha_gain("distance")
 _DISTANCE_FILTER = (

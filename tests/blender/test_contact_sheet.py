@@ -86,6 +86,9 @@ def test_what_has_no_verdict_is_judged_once_and_not_baked_again(requests):
     assert [each.verdict for each in api.bake_library("lib", "out", **SMALL)] == [elm.verdict, oak.verdict]
     assert not requests
 
+    api.export(elm.sidecar, "threejs", quality="nearest")
+    assert [bool(verdict) for verdict in listed("verdict").values()] == [False, True]
+
 
 def test_verdicts_can_wait_and_those_that_there_are_stay(requests):
     def judged(**options):

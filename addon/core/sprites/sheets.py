@@ -64,8 +64,8 @@ def preview(sprites: Sequence[Sprite], size: tuple[int, int], anchors: np.ndarra
 
 
 def thumbnail(poses: Sequence[Sequence[Sprite]], *, is_hard: bool) -> np.ndarray:
-    """The first pose that shows, from half-way between the front and the side."""
-    sprites = [views[round(len(views) / 8)] for views in poses]
+    """The first pose that shows, from about half-way between the front and the side."""
+    sprites = [views[(len(views) + 4) // 8] for views in poses]
     colours = next((each for each in sprites if each.colours[..., 3].any()), sprites[0]).colours
     side = max(colours.shape[:2])
     step, times = -(-side // _THUMBNAIL), max(_THUMBNAIL // side, 1) if is_hard else 1
