@@ -157,6 +157,14 @@ def test_swapped_collection_instances_can_be_moved_copied_hidden_and_deleted(tre
     assert api.unswap([moved]) == [moved] and places(CUBE) == [15, 70, 80]
 
 
+def test_a_scatter_that_is_instanced_later_is_restored(tree):
+    field = scatter(object_info(tree))
+    api.swap([field], 27)
+    instance(kit(field), -50)
+    release_needed_objects()
+    assert not places("impostor") and len(places(CUBE)) == 6
+
+
 def test_edited_particles_come_back(tree):
     ground = particles(tree)
     api.swap([ground], 27)

@@ -227,14 +227,15 @@ class SwapPlan:
 
     def in_the_way(self) -> list[NodesModifier]:
         """The modifiers on objects that another has come to need since they were swapped."""
-        found = []
+        ours = modifiers_of(bpy.data.objects, [self.record.sidecar])
+        found = [m for m in ours if self._dependents.is_in_instanced_collection(owner_of(m))]
         for whole in self.wholes:
             modifiers = modifiers_of(whole, [self.record.sidecar])
             if modifiers and any(
                 self._dependents.other_need(obj) or self._dependents.instancers(obj) for obj in whole
             ):
                 found += modifiers
-        return found
+        return list(dict.fromkeys(found))
 
     def outdated(self, steps: Sequence[SwapStep], scene: Scene, chosen: set[Object]) -> list[NodesModifier]:
         """The modifiers that these steps replace, and those that would now take geometry from another."""
