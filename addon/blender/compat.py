@@ -76,6 +76,9 @@ def path_options() -> Any:
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
+# Of a pixel. Before 4.5, Cycles measures a bump across all of it and to one side, which shifts the bump.
+BUMP_WIDTH = 1.0 if bpy.app.version >= (4, 5) else 0.1
+
 # Before that, Python cannot read the strokes that a render has.
 HAS_DRAWINGS = bpy.app.version >= (4, 3)
 

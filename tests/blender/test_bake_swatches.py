@@ -34,7 +34,9 @@ def rendered(renderer, samples, pixels, directions=FRONT_AND_BACK, center=None, 
 
 def errors(pixels, **framing):
     """Of each texel of raster and of Cycles at the usual samples, in 255ths. The height is left out."""
-    truth = rendered("cycles", 96, pixels, **framing)
+    # From smaller pixels, since Blender before 4.5 shifts a bump by half of one.
+    truth = rendered("cycles", 3, 6 * pixels, **framing)
+    truth = truth.reshape(len(truth), pixels, 6, pixels, 6, -1).mean((2, 4))
     return [
         np.delete(rendered(name, 16, pixels, **framing) - truth, [7, 11], -1) * 255
         for name in ("raster", "cycles")

@@ -55,4 +55,4 @@ def test_a_tree_stays_whole_and_in_place(tmp_path, settings, last, side):
             assert ragged.max() < 1.2 * ragged[0]
             assert steps[8:].max() < 1.3 * steps[:8].max()
 
-    finish(on_stages(baked, [tree], len(DEGREES), check))
+    finish(on_stages(baked, [tree], check))

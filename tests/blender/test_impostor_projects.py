@@ -61,7 +61,8 @@ def rebake_blue(folder):
     bpy.ops.octaview.rebake()
     albedo = Path("Tree/Tree_albedo.png")
     assert contents(folder)[albedo] != before.get(albedo)
-    assert len(impostors()) == 1 and len(bpy.data.meshes) == 2
+    of_swap = {f".{impostors()[0].data.name} {part}" for part in ("skin", "flakes")}
+    assert len(impostors()) == 1 and len(set(bpy.data.meshes.keys()) - of_swap) == 2
     assert control(impostors()[0], "Tint"), "also the release's material gains the controls"
 
 

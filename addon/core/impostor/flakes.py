@@ -19,6 +19,7 @@ _FLAKES, _COLOURS, _VIEWS, _RAYS_ACROSS = 64, 3, 12, 64
 _THINNEST = 0.004  # in radii
 # A flake's reach in deviations of its points, and its area over the part of that which is seen.
 _REACH, _HIDDEN = 2.0, 2.2
+_SINKING = 0.5  # of a flake's half width
 
 
 class Flakes(NamedTuple):
@@ -51,6 +52,10 @@ def flakes_of(
     groups, ray_area = _split(points, _FLAKES), (2 / _RAYS_ACROSS) ** 2
     middles = np.array([points[group].mean(0) for group in groups])
     axes = np.array([_axes(points[group], len(group) * ray_area / len(sights)) for group in groups])
+    # Sunk into the model, so that their corners stick out less and its holes close.
+    outwards = np.concatenate([np.broadcast_to(sight.direction, sight.hits.shape) for sight in sights])
+    depths = _SINKING * np.linalg.norm(axes[:, 1], axis=1, keepdims=True)
+    middles -= depths * [outwards[group].mean(0) for group in groups]
     # As large as makes them cover what the model covers.
     needed = np.concatenate([_size_to_meet(sight, middles, axes) for sight in sights])
     corners = middles[:, None] + np.sort(needed)[len(points) - 1] * _CORNERS @ axes

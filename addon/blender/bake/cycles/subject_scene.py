@@ -79,8 +79,13 @@ class SubjectScene:
             camera.location *= self.scale
             for name in ("ortho_scale", "clip_start", "clip_end"):
                 setattr(camera.data, name, getattr(camera.data, name) * self.scale)
-        suffixes = [""]
-        if self.scene.render.use_multiview:
+        suffixes, is_stereo = (
+            [""],
+            len(batch) > 1,
+        )  # only some versions give a lone view a suffix
+        if self.scene.render.use_multiview != is_stereo:
+            self.scene.render.use_multiview = is_stereo
+        if is_stereo:
             suffixes = [_suffix(index) for index in range(len(batch))]
             for each in self.scene.render.views:
                 each.use = each.camera_suffix in suffixes
@@ -100,7 +105,7 @@ class SubjectScene:
             )
             scene.collection.objects.link(cameras[-1])
         if cameras[1:]:
-            scene.render.use_multiview, scene.render.views_format = True, "MULTIVIEW"
+            scene.render.views_format = "MULTIVIEW"
             stem = f".Octaview {cameras[0].session_uid}"
             for index, camera in enumerate(cameras):
                 camera.name = stem + _suffix(index)  # by which a view finds it

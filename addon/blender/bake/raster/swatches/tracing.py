@@ -11,6 +11,7 @@ import numpy as np
 
 from .....core.camera.view import View
 from .....steps import Progress, Steps, staged_as
+from ....compat import BUMP_WIDTH
 from ....gpu.attributes import is_readable
 from ....gpu.errors import Unsupported
 from ....gpu.tables import empty_table
@@ -148,7 +149,8 @@ class Swatches:
 
     def _answers(self, batch: list[_Asked], progress: Progress) -> Steps[list[Found]]:
         def traced(probes: list[Probe]) -> Steps[list[Found]]:
-            return staged_as(progress, probe(_STAGE, self._subject, probes, self._texel, keeps_bumps=True))
+            width = BUMP_WIDTH * self._texel
+            return staged_as(progress, probe(_STAGE, self._subject, probes, width, keeps_bumps=True))
 
         answers = yield from traced([asked.probe for asked in batch])
         by_material: dict[ReducedMaterial, list[tuple[Probe, Found]]] = defaultdict(list)
