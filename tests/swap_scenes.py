@@ -26,8 +26,9 @@ def places(key):
 
 
 def with_impostor(tmp_path, sources):
-    impostor = api.add_impostor(api.bake(tmp_path, sources, grid=2, size=32), sources)
-    bpy.context.scene.collection.objects.unlink(impostor)
+    baked = api.bake(tmp_path, sources, grid=2, size=32)
+    bpy.context.scene.collection.objects.unlink(api.add_impostor(baked, sources))
+    return baked
 
 
 def scatter(instance, pick=False):

@@ -74,10 +74,10 @@ def test_a_report_gives_the_cost_beside_the_error(tmp_path):
 
 
 def test_cycles_takes_over_from_a_gpu_that_fails_on_the_way_and_says_so(tmp_path, monkeypatch):
-    def render(self, views, quality, real=shader_pictures.ShaderRenderer.render):
+    def render(self, views, quality, lit, real=shader_pictures.ShaderRenderer.render):
         if quality == "best":
             raise Unsupported("the driver <failed>")
-        return real(self, views, quality)
+        return real(self, views, quality, lit=lit)
 
     models.add()
     baked = api.bake(tmp_path, layout="ring", views=8, size=48, samples=4)

@@ -58,6 +58,27 @@ def test_parts_of_one_source_give_one_impostor(tmp_path):
     assert list(shown()) == ["impostor"] and places("impostor") == [40]
 
 
+def test_each_of_many_parts_switches_with_the_whole_and_fades_in_its_own_colour(tmp_path):
+    parts = [
+        models.add(
+            "cube", (3 * k, 40 + 6 * k, 0), models.paint(colour), rotation_euler=(0, 0, k), scale=(k + 1,) * 3
+        )
+        for k, colour in enumerate(np.eye(3).tolist())
+    ]
+    baked = with_impostor(tmp_path, parts)
+    api.swap(parts, 20)
+    (swap,) = api.swaps()
+    away = np.linalg.norm(
+        np.add(baked.sidecar.pivot, baked.sidecar.center) - bpy.context.scene.camera.location
+    )
+    for share, count in ((0.88, 0), (1.12, 3), (1, 3)):
+        swap.distance = share * away
+        assert len(shown().get(8, ())) == count
+    drawn = (each.object.data for each in bpy.context.evaluated_depsgraph_get().object_instances)
+    worn = [mesh.materials[0].name for mesh in drawn if len(getattr(mesh, "vertices", ())) == 8]
+    assert sorted(worn) == sorted(f".{part.data.materials[0].name} fading" for part in parts)
+
+
 @pytest.mark.parametrize("as_instance", [False, True])
 def test_a_scatter_of_an_object(tmp_path, as_instance):
     source = models.add("cube", (0, -99, 0))

@@ -23,7 +23,7 @@ def show_first_look(
 ) -> Steps[None]:
     center, directions = np.zeros(3), inspection.turntable(sidecar.atlas_layout, _VIEWS)
     views = inspection.square_views(center, sidecar.radius, _PIXELS, directions)
-    drawing = ImpostorCamera(sidecar.completed(), images, center).pictures(views, quality)
+    drawing = ImpostorCamera(sidecar.completed(), images, center).pictures(views, quality, lit=True)
     pictures = yield from staged_as(Progress("Drawing a preview", 0, 1), drawing)
     onlooker([_lit(picture).colour for picture in pictures])
 

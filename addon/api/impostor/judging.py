@@ -111,6 +111,8 @@ def sources_of(groups: Sequence[References]) -> list[Picture]:
 def drawn(groups: Sequence[References], quality: Quality, times: int = 1) -> Steps[list[Picture]]:
     """The impostor from their views, that many times smaller."""
     pictures = []
-    for views, _, camera in groups:
-        pictures += yield from camera.pictures([inspection.shrunk(view, times) for view in views], quality)
+    for views, sources, camera in groups:
+        lit = times == 1 and any(each.sunlight is not None for each in sources)
+        shrunk = [inspection.shrunk(view, times) for view in views]
+        pictures += yield from camera.pictures(shrunk, quality, lit=lit)
     return pictures

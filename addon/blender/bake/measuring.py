@@ -98,11 +98,14 @@ class ImpostorCamera:
         except Unsupported as error:
             self.reason = str(error)
 
-    def pictures(self, views: Sequence[View], quality: Quality) -> Steps[list[Picture]]:
+    def pictures(self, views: Sequence[View], quality: Quality, *, lit: bool = False) -> Steps[list[Picture]]:
+        """With `lit` they have their sunlight, unless Cycles takes them."""
         stage = f"Measuring {quality}"
         if not self.reason:
             try:
-                return (yield from _pictures(stage, self._shader_renderer.render(views, quality), views))
+                return (
+                    yield from _pictures(stage, self._shader_renderer.render(views, quality, lit=lit), views)
+                )
             except Unsupported as error:
                 self.reason = str(error)
         return (yield from self.pictures_of_nodes(stage, views, quality))

@@ -29,12 +29,14 @@ void main()
     if (hit.margin >= 0.0) {
       out_albedo = vec4(hit.albedo, 1.0);
       out_normal = vec4(hit.normal, dot(hit.offset, towards) * 0.5 + 0.5);
-      vec4 sunlight = vec4(0.0);
-      for (int index = 0; index < 4; index++) {
-        vec3 sun = SUN(index);
-        sunlight[index] = ov_mean_cosine(hit.normal, hit.flatness, towards, sun) * ov_unshadowed(pose, hit, sun);
+      if (is_lit != 0) {
+        vec4 sunlight = vec4(0.0);
+        for (int index = 0; index < 4; index++) {
+          vec3 sun = SUN(index);
+          sunlight[index] = ov_mean_cosine(hit.normal, hit.flatness, towards, sun) * ov_unshadowed(pose, hit, sun);
+        }
+        out_sunlight = sunlight;
       }
-      out_sunlight = sunlight;
     }
   }
 }

@@ -26,7 +26,10 @@ SUNLIGHT = "sunlight"  # a further layer
 _UNIFORMS = Uniforms(
     textures=[f"{name}_map" for name in MEASURED_MAPS],  # the shader reads black for the others
     row_blocks=("baked",),
-    constants=dict.fromkeys(("picture_corner", "picture_across", "picture_down", "towards"), "VEC3"),
+    constants={
+        **dict.fromkeys(("picture_corner", "picture_across", "picture_down", "towards"), "VEC3"),
+        "is_lit": "INT",
+    },
 )
 
 
@@ -51,7 +54,10 @@ class ShaderRenderer:
             levels = list(shipped_levels(sidecar, name, images[name]))
             self._inputs[f"{name}_map"] = upload_image(stacked(name, levels))
 
-    def render(self, views: Sequence[View], quality: Quality) -> Generator[Layers, None, None]:
+    def render(
+        self, views: Sequence[View], quality: Quality, *, lit: bool = False
+    ) -> Generator[Layers, None, None]:
+        """With `lit`, there is a layer of sunlight, which takes longer than all the others."""
         program, batch = self._program(quality), numbered_batch(3)
         canvas = Canvas(np.max([view.size for view in views], axis=0).tolist(), colours=3)
         for view in views:
@@ -66,10 +72,10 @@ class ShaderRenderer:
             }
             with canvas.drawing():
                 gpu.state.viewport_set(0, 0, *view.size)
-                bind(program, **self._inputs, **steps, towards=towards)
+                bind(program, **self._inputs, **steps, towards=towards, is_lit=int(lit))
                 batch.draw(program)
             (layers,) = canvas.read_colours([(0, 0, *view.size)])
-            yield dict(zip((*MEASURED_MAPS, SUNLIGHT), layers, strict=True))
+            yield dict(zip((*MEASURED_MAPS, SUNLIGHT) if lit else MEASURED_MAPS, layers, strict=False))
 
     def _program(self, quality: Quality) -> GPUShader:
         if quality not in self._programs:

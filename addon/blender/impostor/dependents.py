@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 import bpy
 from bpy.types import ID, Collection, Material, NodesModifier, Object
@@ -58,17 +59,21 @@ class Dependents:
     def is_in_instanced_collection(self, obj: Object) -> bool:
         return any(getattr(user, "instance_collection", None) == block for user, block in self._readers(obj))
 
-    def materials(self, objects: Iterable[Object]) -> list[Material]:
-        """Those that the objects' Geometry Nodes may give them, or what they instance."""
+    @cached_property
+    def _uses(self) -> dict[ID, list[ID]]:
         uses = defaultdict(list)
         for used, users in self._users.items():
             for user in users if not used.get(SWAP_MARK) else ():
                 uses[user].append(used)
+        return uses
+
+    def materials(self, objects: Iterable[Object]) -> list[Material]:
+        """Those that the objects' Geometry Nodes may give them, or what they instance."""
         reached: list[ID] = list(objects)
         for block in reached:
             if not isinstance(block, Material | bpy.types.Scene):
                 parent = getattr(block, "parent", None)
-                reached.extend(set(uses[block]).difference(reached, [parent]))
+                reached.extend(set(self._uses[block]).difference(reached, [parent]))
         return sorted((block for block in reached if isinstance(block, Material)), key=lambda each: each.name)
 
     def other_need(self, obj: Object) -> str | None:

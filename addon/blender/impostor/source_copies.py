@@ -1,7 +1,9 @@
 """Find what an impostor can stand for: its sources, and the whole copies of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
+from hashlib import blake2b
 from typing import NamedTuple
 
 import bpy
@@ -11,10 +13,10 @@ from mathutils import Matrix
 from mathutils.kdtree import KDTree
 
 from .. import compat
-from ..arrays import attribute_values, read_array, read_positions
+from ..arrays import attribute_values, read_array
 from ..nodes import comparable
 from ..scene.swaps import swap_modifiers
-from ..typed import present, untyped
+from ..typed import present
 from .record import Record, is_impostor, kind
 
 _MODEL_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD")
@@ -37,15 +39,14 @@ class SourceCopies:
             by_data_name[present(obj.data).name].append(obj)
             by_data[obj.data].append(obj)
         self.sources: list[Source] = []
+        equals, look = _Equals(by_data), cache(_look)
         for source in record.sources:
             # Either name finds a source, so one of them may change.
             named, data_named = by_name[source.name], by_data_name[source.data_name]
             both = [obj for obj in named if present(obj.data).name == source.data_name]
             found = [obj for obj in (*both, *data_named, *named) if source.kind in (None, kind(obj))]
-            alike = (
-                [obj for data in _equals(found[0].data, by_data) for obj in by_data[data]] if found else []
-            )
-            copies = [obj for obj in alike if _look(obj) == _look(found[0])]
+            alike = [obj for data in equals.of(found[0].data) for obj in by_data[data]] if found else []
+            copies = [obj for obj in alike if look(obj) == look(found[0])]
             applied = source.moved_by(present(found[0].data)) if found else None
             placement = Matrix(source.placement if applied is None else (applied @ source.placement).tolist())
             self.sources.append(Source(list(dict.fromkeys(found[:1] + copies)), placement))
@@ -81,35 +82,36 @@ class SourceCopies:
         return found
 
 
-def _equals(data: ID | None, among: Iterable[ID | None]) -> list[ID | None]:
-    """The data, and the meshes that are plain copies of it."""
-    if not isinstance(data, Mesh) or data.shape_keys or data.is_editmode:
-        return [data]
-    sizes = len(data.vertices), len(data.loops)
-    similar = [
-        mesh
-        for mesh in among
-        if isinstance(mesh, Mesh) and mesh != data and (len(mesh.vertices), len(mesh.loops)) == sizes
-    ]
-    return [
-        data,
-        *(mesh for mesh in similar if not (mesh.shape_keys or mesh.is_editmode) and _are_equal(mesh, data)),
-    ]
+class _Equals:
+    """Finds plain copies. A mesh is read once, and only if another has as many points and corners."""
+
+    def __init__(self, among: Iterable[ID | None]) -> None:
+        self._by_size: dict[tuple[int, int] | None, list[Mesh]] = defaultdict(list)
+        for data in among:
+            if isinstance(data, Mesh) and (size := _size(data)):
+                self._by_size[size].append(data)
+        self._digest = cache(_digest)
+
+    def of(self, data: ID | None) -> list[ID | None]:
+        """With the data itself first."""
+        similar = self._by_size[_size(data)] if isinstance(data, Mesh) else []
+        return [
+            data,
+            *(mesh for mesh in similar if mesh != data and self._digest(mesh) == self._digest(data)),
+        ]
 
 
-def _are_equal(a: Mesh, b: Mesh) -> bool:
-    """In their points, faces, UVs and colours. Names that start with a dot are those of selections."""
-    names = {name for name in (*a.attributes.keys(), *b.attributes.keys()) if not name.startswith(".")}
+def _size(mesh: Mesh) -> tuple[int, int] | None:
+    return None if mesh.shape_keys or mesh.is_editmode else (len(mesh.vertices), len(mesh.loops))
 
-    def content(mesh: Mesh) -> Iterator[np.ndarray | None]:
-        yield read_positions(mesh)
-        yield read_array(mesh.loops, "vertex_index", 1, np.int32)
-        yield read_array(mesh.polygons, "material_index", 1, np.int32)
-        yield from (
-            attribute_values(mesh.attributes[name]) if name in mesh.attributes else None for name in names
-        )
 
-    return all(np.array_equal(untyped(x), untyped(y)) for x, y in zip(content(a), content(b), strict=True))
+def _digest(mesh: Mesh) -> bytes:
+    """Of its points, faces, UVs and colours. Names that start with a dot are those of selections."""
+    digest = blake2b(read_array(mesh.loops, "vertex_index", 1, np.int32).tobytes())
+    for name, attribute in sorted(mesh.attributes.items()):
+        if not name.startswith(".") and (values := attribute_values(attribute)) is not None:
+            digest.update(name.encode() + values.tobytes())
+    return digest.digest()
 
 
 def _look(obj: Object) -> tuple[list[Material | None], list[object]]:

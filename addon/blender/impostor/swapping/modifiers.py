@@ -10,7 +10,7 @@ import bpy
 from bpy.types import ID, Collection, Material, Mesh, NodesModifier, NodeSocket, NodeTree, Object
 from mathutils import Matrix, Vector
 
-from ...nodes import default_of, links_of
+from ...nodes import default_of, links_of, set_default
 from ...scene.swaps import SWAP_MARK, swap_modifiers
 from ...scratch import Scratch
 from ...typed import expect, present
@@ -21,7 +21,7 @@ from .dial import Dial, dial_in
 from .far_objects import FarObjects
 from .instance_matching import matches_sample
 from .instancing import geometry_of, in_place_of, opened, parted
-from .switch import Switch, choice, joined, matrix
+from .switch import Switch, choice, joined, matrix, set_placement
 
 _NAME = "Octaview swap"
 _SOURCE, _IMPOSTOR, _SKIN = "Source", "Impostor", "Skin"
@@ -50,6 +50,17 @@ def object_tree(swap: Swap, scratch: Scratch) -> NodeTree:
     if flakes := _flakes_instance(wire, swap):
         both = joined(wire, both, choice(wire, wire.math("GREATER_THAN", share, _FLAKES_FROM), None, flakes))
     return _finish(wire, swap, switch.swaying(both, swap.leader, as_one=True))
+
+
+def adapted_tree(pattern: NodeTree, swap: Swap, scratch: Scratch) -> NodeTree:
+    """A copy of another part's `object_tree`. Neither has the impostor, and both fade as many materials."""
+    tree = scratch.copy(pattern)
+    set_placement(tree, swap.placement)
+    replacing = [node for node in tree.nodes if node.type == "REPLACE_MATERIAL"]
+    for node, (old, new) in zip(replacing, swap.faded.items(), strict=True):
+        set_default(node.inputs["Old"], old)
+        set_default(node.inputs["New"], new)
+    return tree
 
 
 def scatter_tree(

@@ -24,6 +24,7 @@ from .faded_materials import FadedMaterials
 from .far_objects import FarObjects, far_objects
 from .modifiers import (
     Swap,
+    adapted_tree,
     earlier_distance,
     modifiers_of,
     object_tree,
@@ -57,6 +58,7 @@ class SwapPlan:
         self.notes: list[str] = []
         self._faded = FadedMaterials()
         self._trees: dict[Hashable, NodeTree] = {}
+        self._patterns: dict[Hashable, NodeTree] = {}
         self.left_alone: dict[Object, str] = {}  # what `steps` has left alone, and why
         # For each object, the index of the source that it is or copies.
         self._parts = {obj: index for whole in self.wholes for index, obj in enumerate(whole)}
@@ -154,9 +156,17 @@ class SwapPlan:
             self._trees[key] = (
                 scatter_tree(swap, model, holders, rivals, scratch)
                 if step.template
-                else object_tree(swap, scratch)
+                else self._object_tree(swap, scratch)
             )
         return self._trees[key]
+
+    def _object_tree(self, swap: Swap, scratch: Scratch) -> NodeTree:
+        """Most parts of a model need the same nodes, and copying is far quicker than wiring."""
+        key = swap.impostor, swap.dial, len(swap.faded)
+        if key not in self._patterns:
+            self._patterns[key] = object_tree(swap, scratch)
+            return self._patterns[key]
+        return adapted_tree(self._patterns[key], swap, scratch)
 
     def _far(self, scratch: Scratch) -> FarObjects | None:
         if self._impostor and self._impostor not in self._far_objects:

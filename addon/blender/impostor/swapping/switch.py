@@ -1,12 +1,13 @@
 """Geometry Nodes that swaps and prefabs have in common: the cross-fade by distance, and the wind."""
 
 import numpy as np
-from bpy.types import Material, NodeSocket
+from bpy.types import Material, NodeSocket, NodeTree
 from mathutils import Matrix, Vector
 
 from ....shader.controls import FADE_MARGIN
 from ....shader.source import controls_source
 from ...scratch import Scratch
+from ...typed import untyped
 from ..controls import control_path
 from ..drivers import drive
 from ..fading import FADE_ATTRIBUTE
@@ -14,12 +15,14 @@ from ..node_groups import NodeGroups, as_numeric
 from ..node_maths import Numeric, component
 from ..wiring import Feed, Inputs, Wiring
 
+_PLACEMENT = "Placement"
+
 
 class Switch:
     """`placement` leads from bake space to the model's own, and `center` is in bake space."""
 
     def __init__(self, wire: Wiring, placement: Matrix, center: Vector, scratch: Scratch) -> None:
-        self._wire, self._placement, self._center = wire, placement, center
+        self._wire, self._placement, self._center = wire, matrix(wire, placement, _PLACEMENT), center
         self._functions = NodeGroups(controls_source(), "", {}, {}, scratch)
 
     def far_share(self, distance: NodeSocket, instance: NodeSocket | None = None) -> Numeric:
@@ -29,7 +32,9 @@ class Switch:
         eye = wire("GeometryNodeObjectInfo", camera, transform_space="RELATIVE").outputs["Location"]
         if instance is not None:
             eye = wire.out("FunctionNodeTransformPoint", eye, wire.out("FunctionNodeInvertMatrix", instance))
-        baked = wire.out("FunctionNodeTransformPoint", eye, matrix(wire, self._placement.inverted_safe()))
+        baked = wire.out(
+            "FunctionNodeTransformPoint", eye, wire.out("FunctionNodeInvertMatrix", self._placement)
+        )
         away = wire.vector("DISTANCE", baked, self._center[:])
         return as_numeric(self._functions.call(wire, "ov_far_share", away, distance, FADE_MARGIN))
 
@@ -80,7 +85,7 @@ class Switch:
 
         own = wire("GeometryNodeObjectInfo", wire.out("GeometryNodeSelfObject")).outputs["Transform"]
         in_world = product(own, wire.out("GeometryNodeInstanceTransform"))
-        pivot = wire.out("FunctionNodeTransformPoint", self._placement.translation[:], in_world)
+        pivot = wire.out("FunctionNodeTransformPoint", None, product(in_world, self._placement))
         seconds = wire.out("GeometryNodeInputSceneTime")
         lean = as_numeric(self._functions.call(wire, "ov_lean", sway, pivot, seconds))
         back = wire.vector("SCALE", lean, wire.math("MULTIPLY", component(wire, pivot, 2), -1.0))
@@ -93,8 +98,17 @@ class Switch:
         return product(wire.out("FunctionNodeInvertMatrix", own), product(shear, in_world))
 
 
-def matrix(wire: Wiring, value: Matrix) -> NodeSocket:
-    return wire.out("FunctionNodeCombineMatrix", *np.array(value).ravel("F").tolist())
+def matrix(wire: Wiring, value: Matrix, name: str = "Matrix") -> NodeSocket:
+    return wire.out("FunctionNodeCombineMatrix", *_entries(value), name=name)
+
+
+def set_placement(tree: NodeTree, placement: Matrix) -> None:
+    """Of the switch in a new tree. In one call, since Blender visits every tree after each assignment."""
+    untyped(tree.nodes[_PLACEMENT].inputs).foreach_set("default_value", _entries(placement))
+
+
+def _entries(value: Matrix) -> list[float]:
+    return np.array(value).ravel("F").tolist()
 
 
 def choice(wire: Wiring, condition: NodeSocket, otherwise: Feed, then: Feed) -> NodeSocket:
