@@ -71,7 +71,7 @@ def _facts(report: Report) -> str:
     sidecar, layout = report.sidecar, report.sidecar.atlas_layout
     kind = f"fitted to {sidecar.fitted_to}" if sidecar.fitted_to else "not fitted"
     facts = [
-        f"It is a {sidecar.layout} of {layout.cells_in_words(' x ', ' frames')}, "
+        f"Its {sidecar.layout} layout has {layout.cells_in_words(' x ', ' frames')}, "
         f"{layout.cell_texels:.0f} pixels each, {kind}, and {'' if sidecar.packed else 'un'}compressed.",
         f"Its card draws {report.overdraw_saved:.0%} fewer pixels than a square one.",
     ]

@@ -77,7 +77,7 @@ def _facts(baked: SceneBake) -> dict[str, str]:
     facts = {
         "Baked With": str(sidecar.renderer).title(),
         "Atlas": f"{sidecar.grid} x {sidecar.grid}, {kind}",
-        "Memory": f"{sidecar.mebibytes:.3g} MB",
+        "Memory": f"{sidecar.mebibytes:.3g} MiB",
     }
     if scores:
         facts["Wrong Pixels"] = f"{scores.unlit.wrong_pixels:.1%}"

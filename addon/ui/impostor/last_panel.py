@@ -8,6 +8,7 @@ from bpy.types import Context, UILayout
 from ...api.impostor.distance_swap import distance_for
 from ...api.impostor.handle import viewer_path
 from ...api.impostor.last_bake import albedo_of, sidecar_of
+from ...api.impostor.live_swaps import length
 from ...errors import OctaviewError
 from ..context import scene_of
 from ..jobs import draw_progress
@@ -27,15 +28,15 @@ class OCTAVIEW_PT_impostor_result(Section):
         return bool(bake_panel(scene_of(context)).last.sidecar)
 
     def fill(self, layout: UILayout, panel: OctaviewBakeSettings) -> None:
-        last, sidecar = panel.last, sidecar_of(panel.last)
+        last, sidecar, scene = panel.last, sidecar_of(panel.last), scene_of(bpy.context)
         layout.label(text=sidecar.parent.name, icon="IMAGE_DATA", translate=False)
         draw_verdict(layout, last)
         layout.template_icon(atlas_icon(str(albedo_of(last))), scale=6)
         try:
-            distance = f"{distance_for(last.radius, last.frame_texels, scene_of(bpy.context)):.3g} units"
+            distance = f"from {length(distance_for(last.radius, last.frame_texels, scene), scene)}"
         except OctaviewError:
             distance = "No usable camera"
-        facts(layout, {**json.loads(last.summary), "Switch At": distance})
+        facts(layout, {**json.loads(last.summary), "Your Camera": distance})
         for note in last.notes.splitlines():
             row = layout.box().row()
             row.label(icon="ERROR")

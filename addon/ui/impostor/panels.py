@@ -55,7 +55,7 @@ def _draw_forecast(layout: UILayout) -> None:
         return
     expected = estimate(layer_of(bpy.context), settings)
     cells, megabytes = expected.layout, expected.megabytes
-    memory = f"{megabytes / 1024:.1f} GB" if megabytes >= 1000 else f"{megabytes:.3g} MB"
+    memory = f"{megabytes / 1024:.1f} GiB" if megabytes >= 1000 else f"{megabytes:.3g} MiB"
     frames = cells and f"{cells.cells_in_words(' x ')}, of {cells.cell_texels:.0f} px"
     values = {
         "Frames": frames or "Found by the bake",
