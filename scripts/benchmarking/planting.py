@@ -1,12 +1,13 @@
-"""A square forest on a ground, with a sun and a camera that looks down on it."""
+"""A square forest on a ground, with a sun and a camera at its edge."""
 
 import bpy
 import models
 from bpy.types import Object
 
 
-def plant(tree: Object, spacing: float, rows: int) -> None:
-    width = rows * spacing
+def plant(tree: Object, rows: int) -> None:
+    height = max(tree.dimensions)
+    width = rows * 0.8 * height
 
     def scatter(nodes: models.Nodes, _: object) -> object:
         ground = nodes.GeometryNodeMeshGrid(width, width, rows, rows)
@@ -19,5 +20,5 @@ def plant(tree: Object, spacing: float, rows: int) -> None:
     models.link("Sun", bpy.data.lights.new("Sun", "SUN"), rotation_euler=(0.7, 0.4, 0)).data.energy = 4
     lens = bpy.data.cameras.new("Camera")
     lens.lens, lens.clip_end = 24, 2 * width
-    place = 0, -0.62 * width, 0.14 * width
-    bpy.context.scene.camera = models.link("Camera", lens, place, rotation_euler=(1.2, 0, 0))
+    place = 0, -0.5 * width, 3 * height
+    bpy.context.scene.camera = models.link("Camera", lens, place, rotation_euler=(1.3, 0, 0.2))

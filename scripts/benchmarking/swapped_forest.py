@@ -15,12 +15,10 @@ source, folder, engine, rows, kind = sys.argv[-5:]
 open_asset(Path(source))
 scene = bpy.context.scene
 tree = next(obj for obj in scene.objects if obj.type == "MESH")
-height = max(tree.dimensions)
 if kind == "swap":
     api.add_impostor(next(Path(folder).glob("*/*.octaview.json")), [tree]).hide_render = True
 tree.hide_render = True
-plant(tree, 0.8 * height, int(rows))
-scene.camera.location, scene.camera.rotation_euler = (0, -0.4 * height * int(rows), 3 * height), (1.3, 0, 0.2)
+plant(tree, int(rows))
 scene.render.engine = compat.EEVEE if engine == "EEVEE" else engine
 scene.cycles.samples, scene.cycles.use_denoising, scene.eevee.taa_render_samples = 4, False, 1
 scene.render.resolution_x, scene.render.resolution_y = 960, 540
