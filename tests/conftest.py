@@ -12,8 +12,10 @@ def pytest_addoption(parser):
         "--bpy", help="a Python that has bpy, for the command tests to start in place of Blender"
     )
     parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+    parser.addoption("--brief", action="store_true", help="count the tests that are marked long as slow")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+    markers = ["slow", "long"] if item.config.option.brief else ["slow"]
+    if any(map(item.get_closest_marker, markers)) and not item.config.option.slow:
         pytest.skip("needs --slow")

@@ -271,6 +271,7 @@ def toon_group(nodes):
     return nodes.Group(painted(nodes, GOLD), node_tree=tree)
 
 
+@pytest.mark.long
 def test_toon_shaders_look_as_in_eevee(bake, tmp_path):
     places = row(
         {

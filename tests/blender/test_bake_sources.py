@@ -307,6 +307,7 @@ def displacement():
 
 
 @pytest.mark.parametrize("build", [hair_curves, particle_hair, point_cloud, displacement])
+@pytest.mark.long
 def test_auto_sends_to_cycles(bake, tmp_path, build):
     cause, area = build()
     assert cause in api.bake(tmp_path, layout="ring", views=1, size=16).reason

@@ -124,6 +124,7 @@ def test_it_looks_right_and_casts_its_sources_shadow(tmp_path, engine):
 @pytest.mark.parametrize(
     ("engine", "light"), [("CYCLES", (1, 0, 0.1)), *((engine, (1, 0.8, 0.3)) for engine in ENGINES)]
 )
+@pytest.mark.long
 def test_a_sphere_has_a_smooth_terminator_and_no_line_from_its_shell(tmp_path, engine, light):
     ball = models.add("sphere", material=models.paint((0.8, 0.8, 0.8), Roughness=1.0), smooth=True)
     # The specks make the shell far larger than the ball, and turn its faces away from the ball's own.

@@ -16,6 +16,7 @@ from octaview.files.png import encode_png
 from octaview.steps import finish
 
 
+@pytest.mark.long
 def test_each_level_beats_the_last_and_blend_does_not_pop(tmp_path):
     grow_tree()
     report = api.check(api.bake(tmp_path, name="<tree>").path, directions=12, output=tmp_path / "report.html")
@@ -73,6 +74,7 @@ def test_a_report_gives_the_cost_beside_the_error(tmp_path):
     assert 'nearest <span class="ships">' in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.long
 def test_cycles_takes_over_from_a_gpu_that_fails_on_the_way_and_says_so(tmp_path, monkeypatch):
     def render(self, views, quality, lit, real=shader_pictures.ShaderRenderer.render):
         if quality == "best":

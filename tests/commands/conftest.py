@@ -19,7 +19,8 @@ os.environ.setdefault("MESA_SHADER_CACHE_DIR", str(cache_folder().parent))
 
 def pytest_generate_tests(metafunc):
     if "blender" in metafunc.fixturenames:
-        names = ["bpy"] if metafunc.config.option.bpy else ["blender4", "blender5"]
+        marks = [pytest.mark.slow] if metafunc.definition.get_closest_marker("long") else []
+        names = ["bpy"] if metafunc.config.option.bpy else [pytest.param("blender4", marks=marks), "blender5"]
         metafunc.parametrize("blender", names, indirect=True, scope="session")
 
 

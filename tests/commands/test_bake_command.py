@@ -27,6 +27,7 @@ def run(*command, **options):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=600, **options)
 
 
+@pytest.mark.long
 def test_demo(octaview, tmp_path):
     result = octaview("demo", "-o", "demo")
     assert result.returncode == 0, result.stderr
@@ -37,6 +38,7 @@ def test_demo(octaview, tmp_path):
     assert atlas.shape == (4096, 4096, 4) and 0.1 < atlas[..., 3].mean() / 255 < 0.5 and green > red
 
 
+@pytest.mark.long
 def test_every_format_gives_the_same_impostor(octaview, blender, tmp_path, wedge):
     export = (
         "bpy.ops.wm.read_homefile(use_empty=True); bpy.ops.wm.obj_import(filepath='wedge.obj');"

@@ -2,9 +2,11 @@
 
 import json
 
+import pytest
 from windows import run_window
 
 
+@pytest.mark.long
 def test_the_job_is_cancelled_first(blender, tmp_path):
     run_window(blender, "interrupting_window.py", tmp_path, height=400)
     report = json.loads((tmp_path / "report.json").read_text())

@@ -137,6 +137,7 @@ def assert_causes(result, names):
         assert BROKEN[name] in causes[name] and f"{name}: {causes[name]}" in result.stderr
 
 
+@pytest.mark.long
 def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
     # The hang joins once the others are current: on a busy machine its short timeout could take any of them.
     library = shutil.copytree(mixed, "library", ignore=shutil.ignore_patterns("hangs.blend"))
@@ -176,6 +177,7 @@ def test_one_asset_costs_one_start_and_none_when_current(blender4):
     assert "baked with" in bake("a.obj", "--force", env=environment).stderr
 
 
+@pytest.mark.long
 def test_the_installed_command_survives_a_crash_and_a_hang(mixed, archive, blender, tmp_path):
     profile = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
     install = ["extension", "install-file", "-r", "user_default", "-e", archive]

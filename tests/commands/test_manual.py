@@ -5,12 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from octaview.settings.bake import BakeSettings
 from octaview.settings.presets import is_built_in, preset_files
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.long
 def test_the_scripting_examples_run_from_a_clean_profile(blender, tmp_path):
     profile, blender = (
         blender.environment(BLENDER_USER_RESOURCES=str(tmp_path / "profile")),

@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 CHECKOUT = Path(__file__).parents[2] / "scripts/checkout.py"
 
 
@@ -16,6 +18,7 @@ def test_check_finds_the_source_of_the_copy(octaview, tmp_path):
     assert result.returncode == 0 and '"name": "leaf"' in result.stdout, result.stderr
 
 
+@pytest.mark.long
 def test_a_script_finds_its_impostor_again_unless_it_builds_another_model(blender, tmp_path):
     for width in (1, 1, 2):
         blender.run_code(
