@@ -39,6 +39,8 @@ def session():
     scene, area, report = bpy.context.scene, driver["viewport"]()["area"], {}
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     tree = grow_tree()
+    for material in tree.data.materials:  # So that whatever is green in Solid shading comes from the atlas.
+        material.diffuse_color = (0.8, 0.8, 0.8, 1)
     api.add_impostor(api.bake(folder, [tree], grid=6, size=384, samples=2), [tree]).hide_viewport = True
     plant(tree, scene)
     tree.select_set(True)
@@ -56,7 +58,8 @@ def session():
     yield from until(lambda: any(swap_panel._counts.switched.values()))
     report["counted"] = [*swap_panel._counts.switched.values(), swap.switched]
     yield from photograph("swapped")
-    scene.render.engine, scene.cycles.preview_pause, space.shading.type = "CYCLES", True, "RENDERED"
+    with bpy.context.temp_override(**driver["viewport"]()):  # Cycles' pause redraws the context's area
+        scene.render.engine, scene.cycles.preview_pause, space.shading.type = "CYCLES", True, "RENDERED"
     yield from until(lambda: not swap.switched)
     report["rendered"] = swap.switched
     space.shading.type = "SOLID"
