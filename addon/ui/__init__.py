@@ -3,11 +3,11 @@
 import bpy
 
 from ..cli.main import main
-from . import doctor, impostor, jobs, running, screen
+from . import doctor, impostor, jobs, properties, running, screen
 from .impostor import library, sprites
 
 # In reverse order, jobs are cancelled while their operators still exist.
-_MODULES = (screen, impostor, sprites, library, doctor, running, jobs)
+_MODULES = (properties, screen, impostor, sprites, library, doctor, running, jobs)
 _commands: list[object] = []
 
 

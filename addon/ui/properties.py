@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from bpy import props
 from bpy.types import PropertyGroup, bpy_struct
+from bpy.utils import register_classes_factory
 
 from ..settings.declaration import Setting, Settings
 
@@ -19,6 +20,13 @@ _TITLES = {
     "ndc": "NDC",
     "lods": "LODs",
 }
+
+
+class OctaviewName(PropertyGroup):
+    """An entry in a list of names. Blender 5.3 loses the name of a bare PropertyGroup."""
+
+
+register, unregister = register_classes_factory([OctaviewName])
 
 
 def properties_for(settings: type[Settings], *options: str) -> dict[str, object]:
@@ -69,7 +77,7 @@ def title(choice: str) -> str:
 def _property(setting: Setting, options: set[str]) -> object:
     if setting.holds_names:
         return props.CollectionProperty(
-            type=PropertyGroup, name=setting.label, description=setting.help, options=cast(Any, options)
+            type=OctaviewName, name=setting.label, description=setting.help, options=cast(Any, options)
         )
     details: dict[str, Any] = {
         "name": setting.label,

@@ -170,7 +170,7 @@ def _boxes(instances: Instances) -> dict[Drawable, np.ndarray]:
 
 
 def _placed_box(low: np.ndarray, high: np.ndarray, matrices: np.ndarray) -> np.ndarray:
-    middles = np.einsum("nij,j->in", matrices, np.append((low + high) / 2, 1))
+    middles = np.einsum("nij,j->in", matrices, np.append((low + high) / 2, np.float64(1)))
     reaches = np.einsum("nij,j->in", np.abs(matrices[..., :3]), (high - low) / 2)
     return np.array([(middles - reaches).min(1), (middles + reaches).max(1)])
 

@@ -14,7 +14,7 @@ from ..context import scene_of, selection
 from ..handlers import Handlers, add_handlers, remove_handlers
 from ..jobs import draw_progress
 from ..layout import SidePanel, big_row, facts, fields, pass_arguments
-from ..properties import properties_for
+from ..properties import OctaviewName, properties_for
 from ..running import StepsOperator
 from .delivery import DELIVERY_PROPERTIES, argument, given
 
@@ -78,7 +78,7 @@ class OCTAVIEW_OT_dataset(StepsOperator[Dataset]):
         **properties_for(DatasetSettings, "HIDDEN", "SKIP_SAVE"),
         **{name: DELIVERY_PROPERTIES[name] for name in ("frames", "overwrite")},
         "directory": path_property("Folder", subtype="DIR_PATH", for_scripts=True),
-        "cameras": props.CollectionProperty(type=PropertyGroup, options={"HIDDEN", "SKIP_SAVE"}),
+        "cameras": props.CollectionProperty(type=OctaviewName, options={"HIDDEN", "SKIP_SAVE"}),
         "resume": props.BoolProperty(name="Resume", description=_RESUME),
     }
 
