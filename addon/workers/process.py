@@ -115,6 +115,8 @@ class BlenderProcess:
         return {"error": _crash_message(status), "lost": "crashed"}
 
     def close(self) -> None:
+        if self._requests.closed:
+            return
         # The end of its input stops a Blender that a kill would miss, behind a wrapper script.
         with suppress(OSError):
             self._requests.close()
