@@ -107,7 +107,7 @@ def test_a_file_is_read_elsewhere_and_only_while_it_is_as_it_was(tree, tmp_path,
 def test_a_crash_while_a_file_is_read_elsewhere_is_named(tree, tmp_path, run, monkeypatch):
     (outcome,) = run(save(tmp_path / "a.blend"), per="object")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    dies = ["sh", "-c", "echo 'octaview-reply {\"progress\": [\"Opening\", 0, 1]}'; kill -SEGV $$"]
+    dies = ["sh", "-c", 'echo \'octaview-reply {"progress": ["Opening", 0, 1]}\'; kill -SEGV $$']
     monkeypatch.setattr("octaview.api.impostor.late_meshes.worker_like_this_blender", lambda: dies)
     assert "Blender crashed (SIGSEGV)" in api.export(outcome.sidecar, "godot").notes[0]
 
