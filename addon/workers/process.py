@@ -74,6 +74,9 @@ class BlenderProcess:
         self._replies: deque[Message] = deque()
         self._last_words: deque[str] = deque(maxlen=3)
         self._started, self._heard_at = False, time.monotonic()
+        if sys.platform != "win32":
+            # As Python and Blender 5 do. In Blender 4, a request to a dead worker would kill the sender.
+            signal.signal(signal.SIGPIPE, signal.SIG_IGN)
         with ExitStack() as stack:
             # A process that dies cannot remove its own temporary files.
             temporary = tempfile.mkdtemp(prefix="octaview-")

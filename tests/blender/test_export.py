@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import bpy
 import models
@@ -104,6 +105,7 @@ def test_a_file_is_read_elsewhere_and_only_while_it_is_as_it_was(tree, tmp_path,
     assert not list(tmp_path.rglob("*.glb"))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell")
 def test_a_crash_while_a_file_is_read_elsewhere_is_named(tree, tmp_path, run, monkeypatch):
     (outcome,) = run(save(tmp_path / "a.blend"), per="object")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
