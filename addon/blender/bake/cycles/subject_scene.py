@@ -79,13 +79,11 @@ class SubjectScene:
             camera.location *= self.scale
             for name in ("ortho_scale", "clip_start", "clip_end"):
                 setattr(camera.data, name, getattr(camera.data, name) * self.scale)
-        suffixes, is_stereo = (
-            [""],
-            len(batch) > 1,
-        )  # only some versions give a lone view a suffix
-        if self.scene.render.use_multiview != is_stereo:
-            self.scene.render.use_multiview = is_stereo
-        if is_stereo:
+        is_multiview = len(batch) > 1  # only some versions give a lone view a suffix
+        if self.scene.render.use_multiview != is_multiview:
+            self.scene.render.use_multiview = is_multiview
+        suffixes = [""]
+        if is_multiview:
             suffixes = [_suffix(index) for index in range(len(batch))]
             for each in self.scene.render.views:
                 each.use = each.camera_suffix in suffixes
