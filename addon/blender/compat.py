@@ -96,6 +96,13 @@ def modifier_inputs(modifier: NodesModifier) -> list[object]:
     return [getattr(socket, "value", None) for socket in sockets]
 
 
+def set_modifier_input(modifier: NodesModifier, identifier: str, value: object) -> None:
+    if hasattr(modifier, "properties"):
+        getattr(untyped(modifier).properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+
+
 def stroke_styles(
     drawing: "GreasePencilDrawing", materials: Iterable[Material | None]
 ) -> list[tuple[bool, bool]]:

@@ -79,6 +79,30 @@ def test_each_of_many_parts_switches_with_the_whole_and_fades_in_its_own_colour(
     assert sorted(worn) == sorted(f".{part.data.materials[0].name} fading" for part in parts)
 
 
+def test_a_wall_of_equal_bricks_shares_its_nodes_and_switches_as_one_after_reopening(tmp_path):
+    brick = models.mesh()
+
+    def wall(z, count=9):
+        return [
+            models.link(
+                "Brick", brick, (3 * k, 40 + 5 * k, z), rotation_euler=(k, 0, k), scale=(1, 1 + k / 4, 1)
+            )
+            for k in range(count)
+        ]
+
+    baked = with_impostor(tmp_path, bricks := wall(0))
+    copy, _ruin = wall(500), wall(-500, 8)
+    assert set(api.swap(bricks, 20)) == {*bricks, *copy}
+    assert len({each.modifiers[0].node_group for each in bricks + copy}) == 2
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "wall.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "wall.blend"))
+    centre = np.add(baked.sidecar.pivot, baked.sidecar.center)
+    away = np.linalg.norm(centre - bpy.context.scene.camera.location)
+    for share, count in ((0.88, 8), (1.12, 17)):
+        api.swaps()[0].distance = share * away
+        assert len(shown()[8]) == count
+
+
 @pytest.mark.parametrize("as_instance", [False, True])
 def test_a_scatter_of_an_object(tmp_path, as_instance):
     source = models.add("cube", (0, -99, 0))

@@ -82,7 +82,7 @@ def _swap(scene: Scene, chosen: set[Object], distance: float | None, cycles: boo
             "None of these objects can be swapped. Bake one and add its impostor to the scene; then select "
             "it, or what instances it."
         )
-    trees, settings = [], {}
+    fittings, settings = [], {}
     with Scratch() as scratch:
         for plan, steps in plans.items():
             if not steps:
@@ -98,16 +98,16 @@ def _swap(scene: Scene, chosen: set[Object], distance: float | None, cycles: boo
                     continue
                 dial = dial or new_dial(plan.name, scratch)
                 settings[dial] = plan.automatic
-            trees += [(step.obj, plan.tree(step, dial, nesting, scratch)) for step in steps]
+            fittings += [(step.obj, plan.fitting(step, dial, nesting, scratch)) for step in steps]
         seal(scratch.release())
     notes += [note for plan in plans for note in plan.notes]
     for dial, automatic in settings.items():
         dial.set(distance, automatic)
         dial.cycles = cycles
     remove_modifiers(outdated)
-    for obj, tree in trees:
-        add_modifier(obj, tree)
-    return Changes(list(dict.fromkeys(each for obj, _ in trees for each in originals(obj))), notes)
+    for obj, fitting in fittings:
+        add_modifier(obj, fitting)
+    return Changes(list(dict.fromkeys(each for obj, _ in fittings for each in originals(obj))), notes)
 
 
 def _reusable(

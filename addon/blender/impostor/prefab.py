@@ -15,7 +15,7 @@ from ..typed import expect, present
 from .building import build_mesh
 from .near_object import NearObjects
 from .shading import Shading
-from .swapping.switch import Switch
+from .swapping.switch import Switch, matrix
 from .wiring import Wiring
 
 # Blender's default camera, of 50 mm, at 1920 x 1080.
@@ -55,7 +55,7 @@ def _switch_tree(name: str, near: Object, shading: Shading, leader: Material, sc
         min_value=0.0,
     )
     shell, distance, *_ = wire("NodeGroupInput").outputs
-    switch = Switch(wire, Matrix(), Vector(sidecar.center), scratch)
+    switch = Switch(wire, matrix(wire, Matrix()), Vector(sidecar.center), scratch)
     share = switch.far_share(distance)
     mesh = switch.marked(wire("GeometryNodeObjectInfo", near, True).outputs["Geometry"], share)
     both = switch.either(share, mesh, wire.out("GeometryNodeGeometryToInstance", shell))

@@ -28,11 +28,11 @@ def stay_with_source(wearers: Sequence[Object], old: Record, new: Record, *, in_
 
 def _change(old: Record, new: Record) -> Matrix | None:
     """From the old bake space to the world, as the sources have carried it since."""
-    still_sources = {source.objects[0] for source in SourceCopies(new).sources if source.objects}
+    still_sources = {source.original for source in SourceCopies(new).sources}
     carried = (
-        source.objects[0].matrix_world @ source.placement
+        source.original.matrix_world @ source.placement
         for source in SourceCopies(old).sources
-        if still_sources.intersection(source.objects[:1])
+        if source.original and source.original in still_sources
     )
     return next(carried, None)
 

@@ -7,24 +7,30 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import bpy
+import numpy as np
 from bpy.types import ID, Collection, Material, Mesh, NodesModifier, NodeSocket, NodeTree, Object
 from mathutils import Matrix, Vector
 
+from ... import compat
 from ...nodes import default_of, links_of, set_default
 from ...scene.swaps import SWAP_MARK, swap_modifiers
 from ...scratch import Scratch
-from ...typed import expect, present
+from ...typed import expect, present, untyped
 from ..applied_transforms import to_bake_space
+from ..node_maths import component
 from ..user_edits import discard, is_copy
 from ..wiring import Wiring
 from .dial import Dial, dial_in
 from .far_objects import FarObjects
 from .instance_matching import matches_sample
 from .instancing import geometry_of, in_place_of, opened, parted
-from .switch import Switch, choice, joined, matrix, set_placement
+from .switch import Switch, choice, joined, matrix
 
 _NAME = "Octaview swap"
 _SOURCE, _IMPOSTOR, _SKIN = "Source", "Impostor", "Skin"
+# A model's many parts share a tree, since Blender visits every tree after each change to one. So their
+# modifiers hold the columns of their placements.
+_COLUMNS = ("Placement X", "Placement Y", "Placement Z", "Placement Origin")
 # The share at which flakes take over the shadow. Any sooner, they would darken the fading mesh.
 _FLAKES_FROM = 0.85
 
@@ -40,9 +46,16 @@ class Swap(NamedTuple):
     faded: Mapping[Material | None, Material]  # what takes each material's place in the cross-fade
 
 
+class Fitting(NamedTuple):
+    """What a modifier is given."""
+
+    tree: NodeTree
+    placement: Matrix
+
+
 def object_tree(swap: Swap, scratch: Scratch) -> NodeTree:
     """For the object itself. While it is near and there is no wind, its geometry passes untouched."""
-    wire, geometry, switch = _new_tree(swap, scratch)
+    wire, geometry, switch = _new_tree(swap, scratch, is_shared=swap.impostor is None)
     share = switch.far_share(swap.dial.read(wire).distance)
     fading = _faded(wire, switch.marked(geometry, share, "POINT"), swap)
     near = choice(wire, wire.math("GREATER_THAN", share, 0.0), geometry, fading)
@@ -55,7 +68,6 @@ def object_tree(swap: Swap, scratch: Scratch) -> NodeTree:
 def adapted_tree(pattern: NodeTree, swap: Swap, scratch: Scratch) -> NodeTree:
     """A copy of another part's `object_tree`. Neither has the impostor, and both fade as many materials."""
     tree = scratch.copy(pattern)
-    set_placement(tree, swap.placement)
     replacing = [node for node in tree.nodes if node.type == "REPLACE_MATERIAL"]
     for node, (old, new) in zip(replacing, swap.faded.items(), strict=True):
         set_default(node.inputs["Old"], old)
@@ -100,12 +112,24 @@ def scatter_tree(
     return _finish(wire, swap, joined(wire, others, near, _faded(wire, fading, swap), impostors))
 
 
-def _new_tree(swap: Swap, scratch: Scratch) -> tuple[Wiring, NodeSocket, Switch]:
+def _new_tree(swap: Swap, scratch: Scratch, *, is_shared: bool = False) -> tuple[Wiring, NodeSocket, Switch]:
     wire = Wiring(scratch.own(present(bpy.data.node_groups.new(_NAME, "GeometryNodeTree"))))
     wire.tree[SWAP_MARK] = swap.sidecar
     wire.add_socket("Geometry", "INPUT", "Geometry")
     wire.add_socket("Geometry", "OUTPUT", "Geometry")
-    return wire, wire.out("NodeGroupInput"), Switch(wire, swap.placement, swap.center, scratch)
+    placement = _given_placement(wire) if is_shared else matrix(wire, swap.placement)
+    return wire, wire.out("NodeGroupInput"), Switch(wire, placement, swap.center, scratch)
+
+
+def _given_placement(wire: Wiring) -> NodeSocket:
+    for name in _COLUMNS:
+        wire.add_socket(name, "INPUT", "Vector", hide_in_modifier=True)
+    entries = {
+        f"Column {column + 1} Row {row + 1}": component(wire, wire("NodeGroupInput").outputs[name], row)
+        for column, name in enumerate(_COLUMNS)
+        for row in range(3)
+    }
+    return wire.out("FunctionNodeCombineMatrix", inputs=entries)
 
 
 def _finish(wire: Wiring, swap: Swap, geometry: NodeSocket) -> NodeTree:
@@ -179,8 +203,15 @@ def parts_of(trees: Iterable[NodeTree]) -> list[ID]:
     return [*trees, *copies, *meshes, *materials, *(dial.tree for dial in map(dial_in, trees) if dial)]
 
 
-def add_modifier(obj: Object, tree: NodeTree) -> None:
-    expect(obj.modifiers.new(_NAME, "NODES"), NodesModifier).node_group = tree
+def add_modifier(obj: Object, fitting: Fitting) -> None:
+    fit_modifier(expect(obj.modifiers.new(_NAME, "NODES"), NodesModifier), fitting)
+
+
+def fit_modifier(modifier: NodesModifier, fitting: Fitting) -> None:
+    modifier.node_group, sockets = fitting.tree, untyped(fitting.tree.interface).items_tree
+    for name, column in zip(_COLUMNS, np.array(fitting.placement).T.tolist(), strict=True):
+        if name in sockets:
+            compat.set_modifier_input(modifier, sockets[name].identifier, column[:3])
 
 
 def modifiers_of(objects: Iterable[Object], sidecars: Container[str] | None = None) -> list[NodesModifier]:

@@ -23,9 +23,11 @@ from .dial import Dial, dial_in, new_dial
 from .faded_materials import FadedMaterials
 from .far_objects import FarObjects, far_objects
 from .modifiers import (
+    Fitting,
     Swap,
     adapted_tree,
     earlier_distance,
+    fit_modifier,
     modifiers_of,
     object_tree,
     owner_of,
@@ -69,7 +71,7 @@ class SwapPlan:
 
     @cached_property
     def _source_objects(self) -> set[Object]:
-        return {obj for source in self._sources for obj in source.objects}
+        return {obj for alike in {source.alike for source in self._sources} for obj in alike.objects}
 
     @cached_property
     def triangles(self) -> float:
@@ -110,18 +112,12 @@ class SwapPlan:
 
     def _is_ambiguous(self, scatter: Object) -> bool:
         """Nodes see only the data, and not the materials that an object puts on it."""
-        for source in self._sources:
-            slots = [slot.material for slot in source.objects[0].material_slots]
+        for original in (source.original for source in self._sources if source.original):
+            slots = [slot.material for slot in original.material_slots]
             for obj in self._sharing_data:
                 differs = [slot.material for slot in obj.material_slots] != slots
-                if (
-                    differs
-                    and obj.data == source.objects[0].data
-                    and scatter in self._dependents.scatters(obj)
-                ):
-                    self.left_alone[scatter] = (
-                        f"its '{obj.name}' cannot be told from '{source.objects[0].name}'"
-                    )
+                if differs and obj.data == original.data and scatter in self._dependents.scatters(obj):
+                    self.left_alone[scatter] = f"its '{obj.name}' cannot be told from '{original.name}'"
                     return True
         return False
 
@@ -131,25 +127,27 @@ class SwapPlan:
         return [obj for obj in bpy.data.objects if obj.data in data and obj not in self._source_objects]
 
     def _original(self, obj: Object) -> Object:
-        return self._sources[self._parts[obj]].objects[0]
+        return present(self._sources[self._parts[obj]].original)
 
-    def tree(self, step: SwapStep, dial: Dial, nesting: Nesting, scratch: Scratch) -> NodeTree:
-        """The node tree for a step, shared where it can be."""
+    def fitting(self, step: SwapStep, dial: Dial, nesting: Nesting, scratch: Scratch) -> Fitting:
+        """Its tree is shared where it can be."""
         model = step.template or step.obj
         index = self._parts[model]
         source = self._sources[index]
-        holders = nesting.between(step.obj, source.objects) if step.template else []
-        key = step.template, *holders, index, dial
+        holders = nesting.between(step.obj, source.alike.objects) if step.template else []
+        is_lead, materials = index == self._copies.lead, self._dependents.materials([model])
+        faded = self._faded.replacements([model], materials, scratch)
+        key = step.template, *holders, index if step.template or is_lead else tuple(faded.items()), dial
         if key not in self._trees:
             swap = Swap(
                 self.record.sidecar,
-                self._impostor if index == self._copies.lead else None,
-                self._far(scratch) if index == self._copies.lead else None,
+                self._impostor if is_lead else None,
+                self._far(scratch) if is_lead else None,
                 source.placement,
                 Vector(self.record.center),
                 dial,
                 self._leader,
-                self._faded.replacements([model], self._dependents.materials([model]), scratch),
+                faded,
             )
             templates = [model, *holders] if step.template else []
             rivals = [obj for each in templates for obj in self._rivals(each, nesting)]
@@ -158,7 +156,7 @@ class SwapPlan:
                 if step.template
                 else self._object_tree(swap, scratch)
             )
-        return self._trees[key]
+        return Fitting(self._trees[key], source.placement)
 
     def _object_tree(self, swap: Swap, scratch: Scratch) -> NodeTree:
         """Most parts of a model need the same nodes, and copying is far quicker than wiring."""
@@ -184,7 +182,7 @@ class SwapPlan:
     def _rivals(self, template: Template, nesting: Nesting) -> list[Object]:
         """The template's meshes and the other scattered ones with the same bounds, if there are such."""
         objects = template.objects if isinstance(template, Collection) else [template]
-        copies = {obj for source in self._sources if template in source.objects for obj in source.objects}
+        copies = set(self._sources[self._parts[template]].alike.objects if template in self._parts else ())
         members = {obj.data: obj for obj in objects if obj.type == "MESH"}
         boxes = np.array([obj.bound_box for obj in members.values()]).reshape(-1, 8, 3)
         twins = {
@@ -204,21 +202,21 @@ class SwapPlan:
         nesting, old = Nesting(self._dependents), parts_of(trees)
         with Scratch() as scratch:
             dials, templates = self._dials(trees, scratch), {tree: scattered_by(tree) for tree in trees}
-            fresh: list[NodeTree | None] = []
+            fresh: list[Fitting | None] = []
             for modifier in modifiers:
                 obj, tree = owner_of(modifier), present(modifier.node_group)
                 template = templates[tree]
                 if isinstance(template, Collection) or (template or obj) not in self._parts:
                     fresh.append(None)
                 else:
-                    fresh.append(self.tree(SwapStep(obj, template), dials[tree], nesting, scratch))
+                    fresh.append(self.fitting(SwapStep(obj, template), dials[tree], nesting, scratch))
             made = seal(scratch.release())
         for dial in set(dials.values()):
             if dial.is_automatic:
                 dial.set(None, self.automatic)
         for modifier, new in zip(modifiers, fresh, strict=True):
             if new:
-                modifier.node_group = new
+                fit_modifier(modifier, new)
             else:
                 owner_of(modifier).modifiers.remove(modifier)
         return replace_blocks(old, made) + self.notes

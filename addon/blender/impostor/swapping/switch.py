@@ -1,13 +1,12 @@
 """Geometry Nodes that swaps and prefabs have in common: the cross-fade by distance, and the wind."""
 
 import numpy as np
-from bpy.types import Material, NodeSocket, NodeTree
+from bpy.types import Material, NodeSocket
 from mathutils import Matrix, Vector
 
 from ....shader.controls import FADE_MARGIN
 from ....shader.source import controls_source
 from ...scratch import Scratch
-from ...typed import untyped
 from ..controls import control_path
 from ..drivers import drive
 from ..fading import FADE_ATTRIBUTE
@@ -15,14 +14,12 @@ from ..node_groups import NodeGroups, as_numeric
 from ..node_maths import Numeric, component
 from ..wiring import Feed, Inputs, Wiring
 
-_PLACEMENT = "Placement"
-
 
 class Switch:
     """`placement` leads from bake space to the model's own, and `center` is in bake space."""
 
-    def __init__(self, wire: Wiring, placement: Matrix, center: Vector, scratch: Scratch) -> None:
-        self._wire, self._placement, self._center = wire, matrix(wire, placement, _PLACEMENT), center
+    def __init__(self, wire: Wiring, placement: NodeSocket, center: Vector, scratch: Scratch) -> None:
+        self._wire, self._placement, self._center = wire, placement, center
         self._functions = NodeGroups(controls_source(), "", {}, {}, scratch)
 
     def far_share(self, distance: NodeSocket, instance: NodeSocket | None = None) -> Numeric:
@@ -98,17 +95,8 @@ class Switch:
         return product(wire.out("FunctionNodeInvertMatrix", own), product(shear, in_world))
 
 
-def matrix(wire: Wiring, value: Matrix, name: str = "Matrix") -> NodeSocket:
-    return wire.out("FunctionNodeCombineMatrix", *_entries(value), name=name)
-
-
-def set_placement(tree: NodeTree, placement: Matrix) -> None:
-    """Of the switch in a new tree. In one call, since Blender visits every tree after each assignment."""
-    untyped(tree.nodes[_PLACEMENT].inputs).foreach_set("default_value", _entries(placement))
-
-
-def _entries(value: Matrix) -> list[float]:
-    return np.array(value).ravel("F").tolist()
+def matrix(wire: Wiring, value: Matrix) -> NodeSocket:
+    return wire.out("FunctionNodeCombineMatrix", *np.array(value).ravel("F").tolist())
 
 
 def choice(wire: Wiring, condition: NodeSocket, otherwise: Feed, then: Feed) -> NodeSocket:
