@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.measuring import clean_pictures, subject_pictures, with_sunlight
+from ...blender.gpu.pool import KeptPool
 from ...core.impostor import inspection
 from ...formats.impostor.report import Report, Shots, report_paths, write_report
 from ...formats.impostor.verdict import OutOfDateError, Verdict
@@ -60,17 +61,19 @@ def check_steps(
     scored: list[References] = []
 
     def take(stage: Stage) -> Steps[Evidence]:
+        textures = KeptPool()
         if len(share := directions[stage.share]):
-            scored.append((yield from _references(stage, share, pixels)))
+            scored.append((yield from _references(stage, share, pixels, textures)))
         poses.update(dict.fromkeys(range(len(directions))[stage.share], stage.pose))
         for route in () if orbits else routes:
             views = inspection.square_views(
                 stage.center, stage.radius, min(pixels, _MOST_MOVING_PIXELS), *route
             )
             pictures = yield from subject_pictures(
-                "Rendering its orbits", stage.subject, views, _MOVING_SAMPLES
+                "Rendering its orbits", stage.subject, views, _MOVING_SAMPLES, textures=textures
             )
             orbits.append(References(views, pictures, stage.camera))
+        del textures  # before the next are loaded
         return (yield from gather(sidecar, stage))
 
     evidence = yield from on_stages(impostor, objects, take)
@@ -128,12 +131,14 @@ def references(impostor: Impostor, objects: Sequence[Object] | None, count: int)
     """For a still impostor, or for some poses of an animated one."""
     layout = impostor.sidecar.atlas_layout
     directions, pixels = inspection.between_cells(layout, count), inspection.usual_pixels(layout)
-    return on_stages(impostor, objects, lambda stage: _references(stage, directions[stage.share], pixels))
+    return on_stages(
+        impostor, objects, lambda stage: _references(stage, directions[stage.share], pixels, KeptPool())
+    )
 
 
-def _references(stage: Stage, directions: np.ndarray, pixels: int) -> Steps[References]:
+def _references(stage: Stage, directions: np.ndarray, pixels: int, textures: KeptPool) -> Steps[References]:
     views = inspection.scored_views(stage.center, stage.radius, pixels, directions)
-    pictures = yield from clean_pictures("Rendering the source", stage.subject, views)
+    pictures = yield from clean_pictures("Rendering the source", stage.subject, views, textures=textures)
     if not stage.camera.reason:  # only the engines' shader gives the impostor's sunlight
-        pictures = yield from with_sunlight(stage.subject, views, pictures)
+        pictures = yield from with_sunlight(stage.subject, views, pictures, textures)
     return References(views, pictures, stage.camera)

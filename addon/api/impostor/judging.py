@@ -8,6 +8,7 @@ from bpy.types import Object
 
 from ...atlas.quality import QUALITIES, Quality
 from ...blender.bake.measuring import ImpostorCamera, subject_pictures, with_sunlight
+from ...blender.gpu.pool import KeptPool
 from ...core.camera.view import View
 from ...core.impostor import inspection
 from ...core.impostor.directions import cell_directions
@@ -69,12 +70,13 @@ def gather(sidecar: Sidecar, stage: Stage) -> Steps[Evidence]:
     cells = list(dict.fromkeys((directions @ own.T).argmax(1).tolist()))
     views = inspection.scored_views(stage.center, stage.radius, pixels, np.vstack([directions, own[cells]]))
     samples = int(np.clip(_SAMPLES_PER_PICTURE // pixels**2, _LEAST_SAMPLES, _MOST_SAMPLES))
-    pictures = yield from subject_pictures("Judging", stage.subject, views, samples)
+    textures = KeptPool()  # of its own, or the verdict would depend on what else was drawn
+    pictures = yield from subject_pictures("Judging", stage.subject, views, samples, textures=textures)
     split = len(directions)
     sources, at_cells = pictures[:split], References(views[split:], pictures[split:], stage.camera)
     if not stage.camera.reason:  # only the engines' shader gives the impostor's sunlight
         most = -(-_LIT_DIRECTIONS // poses_compared(sidecar))
-        sources = yield from with_sunlight(stage.subject, views[:split], sources, most)
+        sources = yield from with_sunlight(stage.subject, views[:split], sources, textures, most)
     changed = any(has_changed(stage, *each) for each in zip(cells, *at_cells[:2], strict=True))
     return Evidence(References(views[:split], sources, stage.camera), at_cells, changed)
 

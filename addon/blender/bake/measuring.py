@@ -21,9 +21,11 @@ from ...formats.impostor.sidecar import Sidecar
 from ...settings.bake import RendererChoice
 from ...steps import Steps
 from ..gpu.errors import Unsupported
+from ..gpu.pool import KeptPool
 from ..impostor.building import build_mesh
 from ..impostor.shading import Shading
 from ..scratch import Scratch
+from .raster.renderer import Kept
 from .rendering import Renderer, depth_pictures, for_each, in_rec709, with_renderer
 from .shader_pictures import SUNLIGHT, ShaderRenderer
 from .shader_self_test import IMPOSTOR_SHADER
@@ -39,22 +41,33 @@ _MOST_LIT_SAMPLES, _LIT_SAMPLES_ACROSS = 4, 512
 
 
 def clean_pictures(
-    stage: str, subject: Subject, views: Sequence[View], choice: RendererChoice = "auto"
+    stage: str,
+    subject: Subject,
+    views: Sequence[View],
+    choice: RendererChoice = "auto",
+    textures: KeptPool | None = None,
 ) -> Steps[list[Picture]]:
     """With enough samples to judge single pixels by."""
     samples = np.clip(_SAMPLES_PER_PICTURE // np.prod(views[0].size), _LEAST_SAMPLES, _MOST_SAMPLES)
-    return subject_pictures(stage, subject, views, int(samples), choice)
+    return subject_pictures(stage, subject, views, int(samples), choice, textures)
 
 
 def subject_pictures(
-    stage: str, subject: Subject, views: Sequence[View], samples: int, choice: RendererChoice = "auto"
+    stage: str,
+    subject: Subject,
+    views: Sequence[View],
+    samples: int,
+    choice: RendererChoice = "auto",
+    textures: KeptPool | None = None,
 ) -> Steps[list[Picture]]:
     crops, corners = zip(*(cropped(view, subject.hull) for view in views), strict=True)
 
     def take(renderer: Renderer) -> Steps[list[Picture]]:
         return _pictures(stage, in_rec709(renderer.render(crops)), crops)
 
-    pictures, _ = yield from with_renderer(subject, crops, MEASURED_MAPS, samples, choice, take)
+    pictures, _ = yield from with_renderer(
+        subject, crops, MEASURED_MAPS, samples, choice, take, Kept(textures)
+    )
     return [
         picture.placed(corner, view.size)
         for picture, corner, view in zip(pictures, corners, views, strict=True)
@@ -62,7 +75,11 @@ def subject_pictures(
 
 
 def with_sunlight(
-    subject: Subject, views: Sequence[View], pictures: Sequence[Picture], most: int = _LIT_VIEWS
+    subject: Subject,
+    views: Sequence[View],
+    pictures: Sequence[Picture],
+    textures: KeptPool,
+    most: int = _LIT_VIEWS,
 ) -> Steps[list[Picture]]:
     """The subject's pictures from those views. Up to `most` of them, from all around, gain their sunlight."""
     times = int(np.clip(_LIT_SAMPLES_ACROSS // views[0].size[0], 1, _MOST_LIT_SAMPLES))
@@ -80,7 +97,7 @@ def with_sunlight(
 
         yield from for_each("Lighting", renderer.render(fine), list(zip(chosen, fine, strict=True)), keep)
 
-    yield from with_renderer(subject, [*fine, *from_suns], MEASURED_MAPS, 1, "auto", take)
+    yield from with_renderer(subject, [*fine, *from_suns], MEASURED_MAPS, 1, "auto", take, Kept(textures))
     return result
 
 

@@ -77,7 +77,7 @@ def _shape(mesh: Mesh, primitives: Sequence[Primitive]) -> None:
     write_array(untyped(colours).data, "color", gathered("colours", 4))
     mesh.validate()
     mesh.shade_smooth()
-    mesh.normals_split_custom_set_from_vertices(untyped(gathered("normals", 3)))
+    mesh.normals_split_custom_set_from_vertices(gathered("normals", 3).tolist())  # quicker than an array
 
 
 def _fill(material: Material, look: Look, images: Mapping[Slot, Image], shading: Shading) -> None:

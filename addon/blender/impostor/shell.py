@@ -1,5 +1,6 @@
 """The impostor's mesh: a convex shell around the model, and a wrap just outside that shades it in Cycles."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import bmesh
@@ -92,6 +93,12 @@ def shell_corners(sidecar: Sidecar) -> np.ndarray:
 
 
 def _faces(planes: np.ndarray) -> list[np.ndarray]:
+    return _remembered_faces(tuple(map(tuple, planes.tolist())))
+
+
+@lru_cache(4)  # the mesh and both its materials ask for them
+def _remembered_faces(rows: tuple[tuple[float, ...], ...]) -> list[np.ndarray]:
+    planes = np.array(rows)
     return [section(planes, plane) for plane in planes]
 
 
