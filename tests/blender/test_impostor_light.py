@@ -2,13 +2,14 @@
 
 import bpy
 import models
+import numpy as np
 import pytest
 from lit_scenes import EEVEE_HAS_SHADOWS, LIGHTS, Stage, matches, shadow_share
 from octaview import api
 from octaview.blender.impostor.scene_needs import prepare_scene
 from octaview.blender.scratch import Scratch
 from scene_pictures import sun
-from stand_ins import control
+from stand_ins import control, front_camera, picture
 
 
 def baked(tree, folder, **settings):
@@ -81,3 +82,20 @@ def test_eevee_is_told_of_the_strongest_sun_while_there_are_impostors(tmp_path, 
     assert told() == pytest.approx([0, 0, 1, 0], abs=1e-5)
     bpy.data.objects.remove(impostor)
     assert not told() and not scene.animation_data.drivers
+
+
+def test_its_shade_does_not_swirl_around_the_point_overhead(tmp_path):
+    tree = models.leafy_tree()
+    sidecar, _ = baked(tree, tmp_path, grid=8, size=512)
+    camera = front_camera(2 * sidecar.radius)
+    camera.data.lens, camera.rotation_euler = 36 * 10, np.radians([179.9, 0, 0])
+    away = np.array(camera.rotation_euler.to_matrix().col[2]) * 20 * sidecar.radius
+    camera.location = np.add(sidecar.pivot, sidecar.center) + away
+
+    def patches(kind):
+        camera.data.type = kind
+        pixels = picture(tree, samples=32)
+        return (pixels[..., :3].sum(-1) * pixels[..., 3]).reshape(16, 4, 16, 4).mean((1, 3))
+
+    parallel, converging = patches("ORTHO"), patches("PERSP")
+    assert np.abs(converging - parallel).sum() < 0.1 * parallel.sum()

@@ -107,8 +107,8 @@ float ov_facing(vec3 normal, vec3 view) {
   return dot(normal, view) - 0.6 * (1.0 - length(normal));
 }
 
-OvSpot ov_spot(vec3 position, vec3 view, vec3 scatter, float lod) {
-  OvSight sight = ov_sight(position, view, view);
+OvSpot ov_spot(vec3 position, vec3 view, vec3 viewer, vec3 scatter, float lod) {
+  OvSight sight = ov_sight(position, view, viewer);
   OvRay ray = ov_ray(sight.position, sight.view);
   OvFrame frame = ov_frame(ray, floor(ray.place + 0.5), 1.0, lod);
   float t = ov_vote(frame, ov_first_vote(frame, lod), lod);
@@ -129,8 +129,8 @@ OvSpot ov_spot(vec3 position, vec3 view, vec3 scatter, float lod) {
   return spot;
 }
 
-vec3 ov_bump_normal(vec3 position, vec3 view, vec3 scatter, float lod) {
-  vec3 mean = ov_spot(position, view, scatter, lod).normal;
+vec3 ov_bump_normal(vec3 position, vec3 view, vec3 viewer, vec3 scatter, float lod) {
+  vec3 mean = ov_spot(position, view, viewer, scatter, lod).normal;
   return ov_one_normal(normalize(mean), length(mean) + 0.005, scatter);
 }
 

@@ -18,8 +18,7 @@ def rays(wire: Wiring, shading: Shading) -> None:
     (lean,) = wire.take(lean="Vector")
     incoming = shading.call(wire, unit_space, wire.geometry("Position"), _light_side(wire), lean).outputs
     position, view = incoming["point"], incoming["direction"]
-    eye = transformed(wire, (0.0, 0.0, 0.0), "POINT", "CAMERA", "WORLD")
-    camera = shading.call(wire, unit_space, eye, None, lean).outputs["point"]
+    camera = camera_place(wire, shading, lean)
     to_viewer = viewer(wire, camera, position, view)
     sight = as_struct(shading.groups.call(wire, "ov_sight", position, view, to_viewer))
     wire.give(
@@ -36,6 +35,12 @@ def rays(wire: Wiring, shading: Shading) -> None:
         },
         bump=_bump(wire, shading, lean, view),
     )
+
+
+def camera_place(wire: Wiring, shading: Shading, lean: NodeSocket) -> NodeSocket:
+    """In unit space."""
+    eye = transformed(wire, (0.0, 0.0, 0.0), "POINT", "CAMERA", "WORLD")
+    return shading.call(wire, unit_space, eye, None, lean).outputs["point"]
 
 
 def _for_neighbours(
@@ -121,7 +126,8 @@ def _bump(wire: Wiring, shading: Shading, lean: NodeSocket, view: NodeSocket) ->
     """
     fixed = unbumped_position(wire)
     position = shading.call(wire, unit_space, fixed, None, lean).outputs["point"]
-    baked = as_numeric(shading.groups.call(wire, "ov_bump_normal", position, view, _scatter(wire)))
+    to_viewer = viewer(wire, camera_place(wire, shading, lean), position, view)
+    baked = as_numeric(shading.groups.call(wire, "ov_bump_normal", position, view, to_viewer, _scatter(wire)))
     return slope(wire, fixed, shading.call(wire, world_normal, baked).outputs[0])
 
 

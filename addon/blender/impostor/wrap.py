@@ -19,7 +19,7 @@ from .group_marks import node_for
 from .material import empty_material
 from .node_groups import as_struct
 from .playback import connect_origin
-from .rays import random_direction, ray_origin
+from .rays import camera_place, random_direction, ray_origin, viewer
 from .shading import Shading
 from .shell import WRAP_GAP, floor_height, planes_of, shell_corners
 from .spaces import scene_value, transformed, unit_space
@@ -69,7 +69,8 @@ def own_shade(wire: Wiring, shading: Shading) -> None:
     is_own, is_shaded = _whose(wire, shading, unleaned)
     is_whole = wire.math("MAXIMUM", wire.light_path("Is Shadow Ray"), wire.light_path("Is Transmission Ray"))
     stands_in, scatter = wire.math("GREATER_THAN", is_own, is_whole), random_direction(wire, start)
-    spot = as_struct(shading.groups.call(wire, "ov_spot", origin, view, scatter))
+    to_viewer = viewer(wire, camera_place(wire, shading, lean), origin, view)
+    spot = as_struct(shading.groups.call(wire, "ov_spot", origin, view, to_viewer, scatter))
     ray = origin, is_own, view, direction, face, scatter, stands_in
     escape = as_struct(shading.groups.call(wire, "ov_escape", spot, *ray, strength))
     shaded = wire.out(
