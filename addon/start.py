@@ -1,5 +1,6 @@
 """The script of a worker, for a Blender or a Python that has the bpy module."""
 
+import gc
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -32,7 +33,11 @@ def serve(arguments: list[str]) -> int:
         name="Octaview worker", module="octaview_worker", custom_directory=str(package.parent)
     )
     worker = _WORKERS["".join(arguments)]
-    return import_module(f"bl_ext.{repository.module}.{package.name}.{worker}").serve()
+    gc.disable()  # modules are no garbage, and looking through them takes a sixth of their import
+    module = import_module(f"bl_ext.{repository.module}.{package.name}.{worker}")
+    gc.freeze()
+    gc.enable()
+    return module.serve()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...atlas.maps import LIT, OCCLUSION, baked_maps
+from ...atlas.maps import LIT, OCCLUSION, ORM, baked_maps
 from ...core.impostor.directions import sphere_directions
 from ...core.impostor.framing import Cell, Framing
 from ...core.impostor.occlusion import DepthPicture, ShadowMaps, occlude
@@ -48,9 +48,13 @@ def bake_atlas(
         cells = [cells[index] for index in only]
     views = [cell.view for cell in cells]
     layers = [each.name for each in baked_maps(settings.maps, emits=subject.emits) if each.is_sampled]
+    if finish := subject.only_finish:
+        layers.remove(ORM.name)
 
     def fill(renderer: Renderer) -> Steps[Atlas]:
         atlas = Atlas(framing.layout.size, colour_space.to_rec709())
+        if finish:
+            atlas.fill(ORM.name, finish)
         yield from for_each("Rendering", renderer.render(views), cells, atlas.add)
         if not (may_be_empty or atlas.coverage.any()):
             raise OctaviewError("Nothing shows from any side: it is fully transparent, or has no area.")

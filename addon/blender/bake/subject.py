@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Depsgraph, Object
 
+from ...atlas.maps import ORM
 from ...core.geometry import box_corners, transform_points
 from ...core.impostor.hull import Hull
 from ...errors import OctaviewError, listed
@@ -82,6 +83,13 @@ class Subject:
     def emits(self) -> bool:
         """Whether it may. A texture can still turn out black."""
         return not all(is_zero(material.surface.emission) for material in self.materials)
+
+    @property
+    def only_finish(self) -> tuple[float, ...] | None:
+        """Its occlusion, roughness and metallic, if those are the same all over."""
+        finishes = {tuple(getattr(each.surface, name) for name in ORM.channels) for each in self.materials}
+        first = next(iter(finishes), None)
+        return first if first and len(finishes) == 1 and all(isinstance(v, float) for v in first) else None
 
     def shown_points(self) -> np.ndarray:
         """(n, 3), which reach as far as what can be seen."""

@@ -14,7 +14,7 @@ import numpy as np
 from bpy.types import Image
 from gpu.types import GPUTexture
 
-from ...core.colour import as_floats, to_bytes
+from ...core.colour import to_bytes
 from ...steps import Progress, Steps
 from ..scene.image_pixels import facts_of
 from .errors import Unsupported
@@ -96,9 +96,7 @@ class Pool:
         if lookup.channel is not None:
             pixels = pixels[..., lookup.channel, None]
         if stride < 2:
-            return [
-                self._store(lookup, as_floats(pixels) if lookup.channel else alpha_applied(lookup, pixels))
-            ]
+            return [self._store(lookup, pixels if lookup.channel else alpha_applied(lookup, pixels))]
         spots = spot_samples(lookup, pixels, tuple(length // stride for length in pixels.shape[:2]))
         return [self._store(lookup, spots, Blend.NO_BLEND)]
 
@@ -129,7 +127,7 @@ class Pool:
         return self._weights[mask, spots]
 
     def _store(self, lookup: Lookup, pixels: np.ndarray, blend: Blend = Blend.BLEND_AS_STORED) -> Level:
-        texels = to_bytes(pixels)
+        texels = pixels.copy() if pixels.dtype == np.uint8 else to_bytes(pixels)
         if lookup.channel is not None:
             if lookup.alpha == "ignored":
                 texels[:] = 255

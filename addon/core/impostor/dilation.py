@@ -19,15 +19,17 @@ def nearest_covered(covered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     to_right = np.minimum.accumulate(np.where(covered, column, 2 * _FAR)[:, ::-1], axis=1)[:, ::-1] - column
     number = np.cumsum(covered, dtype=np.int32).reshape(height, width) - (to_left <= to_right)
     # With the distance in the high bits, a minimum carries the texel's number along.
-    best = (np.minimum(to_left, to_right).astype(np.int64) ** 2 << 32) + number
+    bits, beyond = covered.size.bit_length(), height + width
+    kind = np.int32 if 2 * beyond**2 << bits < 1 << 31 else np.int64
+    best = (np.minimum(np.minimum(to_left, to_right), beyond).astype(kind) ** 2 << bits) + number
     reach = 0
     while reach < height - 1:
         step = 1 if reach < _EXACT_REACH else reach // 3
-        farther = best + ((reach + step) ** 2 - reach**2 << 32)
+        farther = best + ((reach + step) ** 2 - reach**2 << bits)
         np.minimum(best[step:], farther[:-step], out=best[step:])
         np.minimum(best[:-step], farther[step:], out=best[:-step])
         reach += step
-    return best & 0xFFFFFFFF, best >> 32
+    return best & (1 << bits) - 1, best >> bits
 
 
 def distance_alpha(coverage: np.ndarray) -> np.ndarray:

@@ -55,6 +55,10 @@ class Atlas:
     def normals(self) -> np.ndarray:
         return self._maps[NORMAL.name][..., :3]
 
+    def fill(self, name: str, values: Sequence[float]) -> None:
+        """Give a linear map of three channels one value, in place of a layer for each cell."""
+        self._maps[name].view("u4")[:] = to_bytes(np.array([*values, 0])).view("u4")
+
     def add(self, cell: Cell, layers: Layers) -> None:
         coverage = coverage_in(layers)
         covered = coverage >= _FAINTEST_COVERAGE
