@@ -15,6 +15,7 @@ _ATTRIBUTE_FIELDS = {
     "FLOAT_COLOR": ("color", 4),
     "BYTE_COLOR": ("color", 4),
 }
+_UNSIGNED = {"vertex_index", "vertices", "loops", "loop_start", "loop_total", "material_index", "random_id"}
 
 
 def read_array(
@@ -22,8 +23,16 @@ def read_array(
 ) -> np.ndarray:
     """One property of every member, as (members, width). `count` spares counting a depsgraph's lists."""
     values: np.ndarray = np.empty((len(collection) if count is None else count, width), dtype)
-    untyped(collection).foreach_get(name, values.ravel())
+    untyped(collection).foreach_get(name, _as_stored(name, values))
     return values
+
+
+def _as_stored(name: str, values: np.ndarray) -> np.ndarray:
+    """Flat. Blender converts numbers one by one unless they have its very C type, and on Windows numpy's
+    int32 is a `long`."""
+    if values.dtype not in (np.int32, np.uint32):
+        return values.ravel()
+    return values.ravel().view(np.uintc if name in _UNSIGNED else np.intc)
 
 
 def read_matrices(collection: Sized, count: int) -> np.ndarray:
@@ -68,7 +77,7 @@ def read_pixels(image: Image) -> np.ndarray:
 
 def write_array(collection: Sized, name: str, values: np.ndarray) -> None:
     """One property of every member, from (members, width)."""
-    untyped(collection).foreach_set(name, values.ravel())
+    untyped(collection).foreach_set(name, _as_stored(name, values))
 
 
 def write_pixels(image: Image, pixels: np.ndarray) -> None:

@@ -19,7 +19,7 @@ def keep_first_look(pictures: list[np.ndarray]) -> None:
         preview.image_size = pixels.shape[1::-1]
         # Blender blends an icon as premultiplied.
         covered = pixels * (pixels[..., 3:] > 0)
-        preview.image_pixels.foreach_set(covered[::-1].copy().view(np.int32).ravel())
+        preview.image_pixels.foreach_set(covered[::-1].copy().view(np.intc).ravel())
 
 
 def forget_first_look() -> None:
