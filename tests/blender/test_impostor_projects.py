@@ -25,7 +25,8 @@ RELEASED = Path(__file__).parents[1] / "released_project"
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
 
 
 def save(path):
@@ -42,12 +43,12 @@ def released_project(folder):
     shutil.copytree(RELEASED, folder)
     bpy.ops.wm.open_mainfile(filepath=str(folder / "tree.blend"))
     last, sidecar = bpy.context.scene.octaview_bake.last, folder / "impostors/Tree/Tree.octaview.json"
-    was = str(Path(json.loads(sidecar.read_text())["source"]["file"]).parent)
-    sidecar.write_text(sidecar.read_text().replace(was, str(folder)))
-    last.sidecar, last.albedo = (path.replace(was, str(folder)) for path in (last.sidecar, last.albedo))
+    was = Path(json.loads(sidecar.read_text())["source"]["file"]).parent.as_posix()
+    sidecar.write_text(sidecar.read_text().replace(was, folder.as_posix()))
+    last.sidecar, last.albedo = (path.replace(was, folder.as_posix()) for path in (last.sidecar, last.albedo))
     for block in (*bpy.data.meshes, *bpy.data.node_groups):
         for key in {"octaview", "octaview_swap"}.intersection(block.keys()):
-            block[key] = block[key].replace(was, str(folder))
+            block[key] = block[key].replace(was, folder.as_posix())
 
 
 def own_materials():
