@@ -1,4 +1,5 @@
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,5 @@ def pytest_runtest_setup(item):
     markers = ["slow", "long"] if item.config.option.brief else ["slow"]
     if any(map(item.get_closest_marker, markers)) and not item.config.option.slow:
         pytest.skip("needs --slow")
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("needs Linux")

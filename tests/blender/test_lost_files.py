@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import bpy
 import models
@@ -73,7 +74,7 @@ def test_two_different_candidates_are_named_and_neither_is_taken(tmp_path, run, 
     refused(path, r"may be 'new.bark\.png' or 'old.bark\.png'")
     plain(tmp_path / "old/bark.png", GREEN)
     (outcome,) = run(path)
-    assert "art/bark.png' at 'new" in outcome.message and statuses(run, path) == ["current"]
+    assert f"{Path('art/bark.png')}' at 'new" in outcome.message and statuses(run, path) == ["current"]
     plain(tmp_path / "third/bark.png", RED)
     assert statuses(run, path) == ["failed"]
 

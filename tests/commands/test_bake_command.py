@@ -53,6 +53,7 @@ def test_every_format_gives_the_same_impostor(octaview, blender, tmp_path, wedge
     assert np.ptp([[*sidecar["center"], sidecar["radius"]] for sidecar in sidecars], axis=0).max() < 1e-3
 
 
+@pytest.mark.linux
 def test_without_opengl_auto_takes_cycles(octaview, wedge):
     result = octaview("bake", wedge, "-o", "out", *SMALL, **NO_GRAPHICS)
     assert result.returncode == 0 and "cycles, because there is no usable OpenGL" in result.stderr
@@ -122,11 +123,13 @@ def installed(tmp_path_factory):
     return folder / "venv/bin"
 
 
+@pytest.mark.linux
 def test_pip_gives_the_core_without_blender(installed, tmp_path):
     script = "from octaview.core import View; print(View.from_unreal().project([100, 50, 0]).xy.round())"
     assert run(installed / "python", "-c", script, cwd=tmp_path).stdout == "[1440.  540.]\n"
 
 
+@pytest.mark.linux
 def test_pip_gives_the_command(installed, blender, tmp_path, wedge):
     environment = blender.environment()
     result = run(

@@ -78,6 +78,7 @@ def test_pycocotools_and_opencv_read_the_same_masks(octaview, scene, tmp_path):
     assert Image.open(folder / "contact_sheet.png").width > 1000
 
 
+@pytest.mark.linux
 def test_a_killed_run_resumes_to_what_a_farm_makes(blender5, scene, tmp_path):
     options = {"env": blender5.environment(), "cwd": tmp_path}
     run = subprocess.Popen(command(scene, "-o", "killed"), start_new_session=True, **options)

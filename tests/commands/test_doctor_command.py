@@ -16,6 +16,7 @@ def test_the_report_of_a_checkout(octaview, tmp_path):
     assert len(list(tmp_path.glob("cache/octaview/self-tests/*"))) == 4
 
 
+@pytest.mark.linux
 def test_the_report_without_a_driver(octaview):
     result = octaview("doctor", **NO_GRAPHICS)
     assert result.returncode == 1 and "FAILED: there is no usable OpenGL" in result.stdout

@@ -2,9 +2,7 @@
 
 import json
 import os
-import pty
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -107,6 +105,7 @@ def wait_for_the_workers_to_end():
         time.sleep(0.05)
 
 
+@pytest.mark.linux
 def test_only_the_very_first_bake_starts_a_blender_for_the_self_tests(blender5, tmp_path):
     wedges("a.obj")
     environment = {**counting(blender5, start=""), "XDG_CACHE_HOME": str(tmp_path / "cache")}
@@ -117,8 +116,9 @@ def test_only_the_very_first_bake_starts_a_blender_for_the_self_tests(blender5, 
     wait_for_the_workers_to_end()
 
 
+@pytest.mark.linux
 def test_a_hung_worker_ends_with_its_supervisor(mixed, blender4):
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     shown = b""
     # The shell stays in between, or the Debian root's own wrapper would end Blender along with its parent.
     environment = counting(blender4, start="")
@@ -138,6 +138,7 @@ def assert_causes(result, names):
 
 
 @pytest.mark.long
+@pytest.mark.linux
 def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
     # The hang joins once the others are current: on a busy machine its short timeout could take any of them.
     library = shutil.copytree(mixed, "library", ignore=shutil.ignore_patterns("hangs.blend"))
@@ -168,6 +169,7 @@ def test_fifty_assets_five_broken_and_a_kill(mixed, blender):
     assert all(Path(line).is_file() for line in third.stdout.splitlines())
 
 
+@pytest.mark.linux
 def test_one_asset_costs_one_start_and_none_when_current(blender4):
     wedges("a.obj")
     environment = counting(blender4)
@@ -210,6 +212,7 @@ def test_inputs_that_hold_nothing_fail_alone():
     assert all(cause in result.stderr for cause in ("holds no assets", "no file", "no known format"))
 
 
+@pytest.mark.linux
 def test_a_program_that_is_no_blender_fails_once():
     wedges("a.obj", "b.obj")
     result = bake(".", env={**os.environ, "BLENDER": "false"})
@@ -217,6 +220,7 @@ def test_a_program_that_is_no_blender_fails_once():
     assert not Path("out").exists()
 
 
+@pytest.mark.linux
 def test_a_read_only_folder_fails_once_before_blender_starts(blender4, tmp_path):
     wedges("a.obj", "b.obj")
     Path("out").mkdir()
@@ -226,6 +230,7 @@ def test_a_read_only_folder_fails_once_before_blender_starts(blender4, tmp_path)
     assert not Path("starts").exists()
 
 
+@pytest.mark.linux
 def test_a_full_disk_spares_the_earlier_impostor(tmp_path):
     wedges("a.obj")
     assert bake("a.obj").returncode == 0
@@ -246,7 +251,10 @@ def test_a_full_disk_spares_the_earlier_impostor(tmp_path):
 @pytest.mark.parametrize(
     ("option", "limit"), [("--size", 16384), ("--grid", 64), ("--samples", 1024), ("--views", 1024)]
 )
+@pytest.mark.linux
 def test_a_limit_is_refused_under_a_memory_cap_with_no_blender(blender4, option, limit):
+    import resource
+
     wedges("a.obj")
     result = bake(
         *("a.obj", option, 10**9),
@@ -257,9 +265,10 @@ def test_a_limit_is_refused_under_a_memory_cap_with_no_blender(blender4, option,
     assert not Path("starts").exists()
 
 
+@pytest.mark.linux
 def test_a_terminal_gets_a_bar_and_a_cancelled_run_reports(mixed):
     wedges("a.obj", "\x1b[2J.obj")
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     shown = b""
     with start(".", mixed / "set 3/hangs.blend", stderr=terminal) as process:
         os.close(terminal)
@@ -283,6 +292,7 @@ def test_separate_runs_at_once_keep_namesakes_apart():
     assert list(map(len, shards)) == [2, 2, 1, 1] and counts() == [0, 6, 0]
 
 
+@pytest.mark.linux
 def test_a_job_template_runs_under_openjd():
     wedges("lib/{{Param.Output}} $(touch x).obj", "lib/깊은/'나무\" }}.obj")
     Path("lib/z.glb").write_text("broken")
@@ -308,6 +318,7 @@ def test_a_job_template_runs_under_openjd():
     assert bake("mounted", "--maps", "depth").returncode == 0 and counts() == [0, 2, 0]
 
 
+@pytest.mark.linux
 def test_a_job_of_parts_from_a_template_kept_elsewhere(mixed):
     assert (
         bake(mixed / "set 0/rock 0.blend", "--per", "object", "--job-template", "jobs/a.json").returncode == 0

@@ -96,6 +96,7 @@ def test_coco_and_an_annotated_render(octaview, tmp_path):
     assert len(coco.getAnnIds(imgIds=1)) == 3
 
 
+@pytest.mark.linux
 def test_visibility_without_graphics(octaview):
     result = octaview("project", "scene.blend", "--visibility", "--format", "json", **NO_GRAPHICS)
     shares = [row["visible"] for row in json.loads(printed(result))["frames"][0]["objects"]]
@@ -103,6 +104,7 @@ def test_visibility_without_graphics(octaview):
     assert shares[1:] == [None, 1, 1] and 0 <= shares[0] < 1
 
 
+@pytest.mark.linux
 def test_eevee_without_graphics_is_refused(octaview, tmp_path):
     arguments = ("project", "scene.blend", "--annotate", "a.png", "--render", "final")
     result = octaview(*arguments, **NO_GRAPHICS)
