@@ -280,6 +280,10 @@ def test_the_open_file_and_a_batch_find_one_folder(tmp_path, run, name):
     file.parent.mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(file))
     api.bake(tmp_path / "out", [namesake], name="Oak", **SMALL)
+    if (tmp_path / "out" / name).exists():  # the disk ignores case
+        with pytest.raises(OctaviewError, match=r"takes 'oak' for '.*Oak'"):
+            api.bake(tmp_path / "out", [oak], name=name, **SMALL)
+        return
     api.bake(tmp_path / "out", [oak], name=name, **SMALL)
     assert api.bake(tmp_path / "out", [oak], **SMALL).name == name
     assert [outcome.sidecar.parent.name for outcome in run(file, per="object")] == ["Oak", name]

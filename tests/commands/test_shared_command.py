@@ -50,6 +50,7 @@ def test_wrong_usage_needs_no_blender(options, message):
 
 
 @pytest.mark.slow
+@pytest.mark.linux
 def test_a_killed_run_is_finished_by_the_next_and_godot_holds_the_budget(blender5, tmp_path):
     options, env = [*SMALL, "--share", "meadow", "--target", "godot"], blender5.environment()
     with subprocess.Popen([*COMMAND, *options], env=env, start_new_session=True) as killed:

@@ -12,7 +12,13 @@ from bpy.types import Object
 from ...blender.typed import current_scene
 from ...files.names import safe_name
 from ...files.staging import recover, writing
-from ...formats.impostor.folder_names import OpenFile, Product, choose_folder, plainest_name
+from ...formats.impostor.folder_names import (
+    OpenFile,
+    Product,
+    choose_folder,
+    plainest_name,
+    require_own_spelling,
+)
 from ...formats.impostor.sources import Asset
 from ..provenance import made_unsaved, open_file_record
 
@@ -35,6 +41,7 @@ def destination(
             name = choose_folder(
                 product, directory, replace(asset, name=plainest_name(asset)), open_file
             ).name
+    require_own_spelling(directory, safe_name(name))
     if not source:
         source = open_file_record(directory, scene, objects if root else ())
         if root and root not in objects:  # an empty, say, by which the next bake has to find this one

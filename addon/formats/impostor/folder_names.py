@@ -91,6 +91,17 @@ def choose_folder(
     raise OctaviewError(f"Other sources have every name for it in '{directory}'. Choose another folder.")
 
 
+def require_own_spelling(directory: Path, name: str) -> None:
+    """On Windows and macOS, a name that the user gives may lead into a folder that is spelt otherwise."""
+    alike = (directory / name).exists() and [
+        each for each in directory.iterdir() if each.name.casefold() == name.casefold()
+    ]
+    if alike and all(each.name != name for each in alike):
+        raise OctaviewError(
+            f"This disk takes '{name}' for '{alike[0]}'. Give that name to replace it, or another."
+        )
+
+
 def made_from(
     product: Product[Made], path: Path, asset: Asset, open_file: OpenFile | None = None
 ) -> Made | None:
