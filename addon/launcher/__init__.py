@@ -10,8 +10,10 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 from ..errors import OctaviewError
 from .find import blender_command
@@ -21,6 +23,8 @@ _OLDEST_FOR_THE_PACKAGE = (3, 11)
 
 def main() -> int:
     os.environ["OCTAVIEW_PROGRAM"] = str(Path(sys.argv[0]).absolute())  # for job templates
+    # As Blender writes to the same log. On Windows, Python would use the code page.
+    cast(TextIOWrapper, sys.stderr).reconfigure(encoding="utf-8", errors="backslashreplace")
     if (
         sys.argv[1:2] in (["bake"], ["bake-task"], ["sprites"])
         and sys.version_info >= _OLDEST_FOR_THE_PACKAGE

@@ -16,6 +16,7 @@ from .stages import Stage
 
 _MOST_CHANGED = 0.1  # of a cell
 _BENT_PER_WRONG = 0.25
+_FITTED_AS_SAMPLES = 4  # a fit and its compression leave single texels as noisy as this many would
 
 
 def has_changed(stage: Stage, cell: int, view: View, source: Picture) -> bool:
@@ -23,8 +24,8 @@ def has_changed(stage: Stage, cell: int, view: View, source: Picture) -> bool:
     sidecar, texels = stage.sidecar, stage.sidecar.atlas_layout.cell_texels
     middle = 1 - 2 * view.project(stage.center).xy / view.size
     now = Cutout(source.colour[..., :3], source.colour[..., 3] / 255, middle, np.ones(2))
-    share = changed_share(_baked(stage, cell), now, texels, sidecar.samples or 1, _leeway(sidecar))
-    return share > _MOST_CHANGED
+    samples = min(sidecar.samples or 1, _FITTED_AS_SAMPLES) if sidecar.fit else sidecar.samples or 1
+    return changed_share(_baked(stage, cell), now, texels, samples, _leeway(sidecar)) > _MOST_CHANGED
 
 
 def _leeway(sidecar: Sidecar) -> float:
