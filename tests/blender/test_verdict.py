@@ -63,6 +63,23 @@ def test_a_recoloured_source_is_out_of_date_and_a_moved_one_is_not(tmp_path, set
     assert verdict(baked).is_out_of_date
 
 
+def test_a_coarse_fit_is_not_taken_for_a_changed_source(tmp_path):
+    random, colours = np.random.default_rng(0), [(0.9, 0.9, 0.9), (0.02, 0.01, 0.01), (0.8, 0.2, 0)]
+    sticks = [
+        models.add(
+            location=random.uniform(-0.4, 0.4, 3),
+            rotation_euler=random.uniform(0, 3, 3),
+            scale=(0.07, 0.07, 0.7),
+            material=models.paint(colour),
+        )
+        for colour in colours * 2
+    ]
+    baked = api.bake(tmp_path, grid=8, size=192, fit="on")
+    assert not verdict(baked).is_out_of_date
+    sticks[2].data.materials[0] = models.paint((0.1, 0.5, 0.1))
+    assert verdict(baked).is_out_of_date
+
+
 def test_a_repainted_texture_and_a_lost_part_are_out_of_date(tmp_path):
     picture = models.image(np.ones((4, 4, 4)))
     models.add(material=models.cut_out(picture))

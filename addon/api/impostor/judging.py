@@ -77,7 +77,7 @@ def gather(sidecar: Sidecar, stage: Stage) -> Steps[Evidence]:
     if not stage.camera.reason:  # only the engines' shader gives the impostor's sunlight
         most = -(-_LIT_DIRECTIONS // poses_compared(sidecar))
         sources = yield from with_sunlight(stage.subject, views[:split], sources, textures, most)
-    changed = any(has_changed(stage, *each) for each in zip(cells, *at_cells[:2], strict=True))
+    changed = has_changed(stage, cells, *at_cells[:2])
     return Evidence(References(views[:split], sources, stage.camera), at_cells, changed)
 
 

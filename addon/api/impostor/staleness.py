@@ -3,6 +3,8 @@
 Pictures decide, and not files: a source that was only moved, saved again or copied looks the same.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...atlas.packed import COVERAGE_GAIN
@@ -19,8 +21,16 @@ _BENT_PER_WRONG = 0.25
 _FITTED_AS_SAMPLES = 4  # a fit and its compression leave single texels as noisy as this many would
 
 
-def has_changed(stage: Stage, cell: int, view: View, source: Picture) -> bool:
-    """`source` is from that square view, in the cell's own direction."""
+def has_changed(
+    stage: Stage, cells: Sequence[int], views: Sequence[View], sources: Sequence[Picture]
+) -> bool:
+    """Each source is from its square view, in its cell's own direction."""
+    changed = sum(_differs(stage, *each) for each in zip(cells, views, sources, strict=True))
+    # A fit may repaint one cell to make up for its neighbours.
+    return changed > (1 if stage.sidecar.fit and len(cells) > 1 else 0)
+
+
+def _differs(stage: Stage, cell: int, view: View, source: Picture) -> bool:
     sidecar, texels = stage.sidecar, stage.sidecar.atlas_layout.cell_texels
     middle = 1 - 2 * view.project(stage.center).xy / view.size
     now = Cutout(source.colour[..., :3], source.colour[..., 3] / 255, middle, np.ones(2))
