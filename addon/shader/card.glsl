@@ -100,8 +100,10 @@ OvHit ov_shade(OvPose placed, vec3 offset, vec3 dx, vec3 dy, float quality, floa
   float footprint = max(length(ov_to_unit(pose, dx)), length(ov_to_unit(pose, dy)));
   float lod = clamp(log2(footprint / texel) + OV_LOD_BIAS, 0.0, OV_LAST_MIP);
 
+  // Far back in a crowd, neighbouring frames differ by under a pixel, and less than one pose does from the next.
+  bool is_tiny = OV_POSE_STEP.x > 0.0 && footprint * min(OV_GRID, 10.0) > 1.25;
   OvSurface surface;
-  if (quality < 0.5) {
+  if (quality < 0.5 || (is_tiny && quality < 1.5)) {
     surface = ov_staggered(position, view, lod);
   } else if (quality < 1.5 || shadow > 0.5) {
     surface = ov_blend(position, view, lod);

@@ -66,6 +66,20 @@ def test_poses_match_their_source_as_a_still_does_and_a_changed_action_shows(tmp
         api.check(baked.path)
 
 
+def test_blend_takes_one_frame_only_for_what_moves_and_is_tiny(tmp_path):
+    def blend_is_nearest(**motion):
+        baked = api.bake(tmp_path, name=str(len(motion)), grid=8, size=384, samples=4, **motion)
+        levels = api.check(baked.path, directions=8, pixels=32).levels
+        return [
+            levels["blend"][key] == levels["nearest"][key] for key in ("wrong_pixels", "wrong_pixels_quarter")
+        ]
+
+    models.lopsided_group()
+    keyed(box("slider", RED, (5, -3, 2), (1, 1, 1)), "location", {1: (5, -3, 2), 2: (5, -3, 3)})
+    assert blend_is_nearest(frames="1-2") == [False, True]
+    assert blend_is_nearest() == [False, False]
+
+
 def test_a_glow_keeps_its_strength_from_pose_to_pose_and_an_empty_pose_is_empty(tmp_path):
     lamp = models.add(material=models.paint(RED, EmissionColor=(1, 1, 1)))
     strength = lamp.active_material.node_tree.nodes["Principled BSDF"].inputs["Emission Strength"]

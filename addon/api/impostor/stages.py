@@ -1,6 +1,7 @@
 """Put an impostor and its source in one place, so that they can be compared."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -63,7 +64,7 @@ def on_stages(
     def stage(subject: Subject, center: np.ndarray, pose: int, share: slice) -> Stage:
         still = sidecar.at_pose(pose)
         own = {name: image[still.own_window(name)] for name, image in images.items()}
-        camera = ImpostorCamera(still.alone(), own, center)
+        camera = ImpostorCamera(_as_drawn(still.alone(), sidecar), own, center)
         return Stage(subject, center, sidecar.radius, camera, pose, share, still.alone(), own[ALBEDO.name])
 
     with Scratch() as scratch:
@@ -93,6 +94,13 @@ def on_stages(
             )
 
         return list((yield from performance.each("Comparing poses", work_on, poses)).values())
+
+
+def _as_drawn(still: Sidecar, whole: Sidecar) -> Sidecar:
+    """The shader has shortcuts for a crowd, and knows one by its poses."""
+    if not (still.packed and whole.packed):
+        return still
+    return replace(still, packed=replace(still.packed, poses=whole.packed.poses))
 
 
 def _center(hull: Hull, origin: np.ndarray, sidecar: Sidecar) -> np.ndarray:

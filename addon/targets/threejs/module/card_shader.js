@@ -8,7 +8,7 @@ function cardMaterials(species, isMix = false) {
   return withShadows(surface, (material, isShadow) => {
     const key = () => ["card", isMix, table.quality, moves].join();
     return patched(material, table, key, () => {
-      const head = [table.code, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS, moves ? "flat varying vec2 vOvShift;" : ""].join("\n");
+      const head = [table.code, moves ? "flat varying vec2 vOvShift;" : STILL, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS].join("\n");
       const lighting = AMBIENT_LIGHT + directLight(LIT_NORMAL, "normal * ovFlatness");
       const vertex = {
         [MAIN]: `${head}\n${PLANT}\nattribute float ovCorner, ovSpecies;\n${moves ? "attribute vec3 ovOwn;" : ""}\n$&`,
@@ -24,6 +24,9 @@ function cardMaterials(species, isMix = false) {
     });
   });
 }
+
+// Lets the compiler drop what only a crowd needs.
+const STILL = "#undef OV_POSE_STEP\n#define OV_POSE_STEP vec2(0.0)";
 
 // The pose's axes and camera. Their fourth numbers are the species, the far share, and two controls.
 const CARD_VARYINGS = "flat varying mat4 vOvPose; flat varying vec3 vOvColour; varying vec3 vOvOffset;";
