@@ -106,10 +106,11 @@ def image(pixels, space="sRGB", float_buffer=False, **properties):
     return result
 
 
-def leaf_image(size=64, colour=(1, 1, 1)):
-    """An ellipse of that colour, on black where it is transparent."""
+def leaf_image(size=64, colour=(1, 1, 1), *, is_padded=False):
+    """An ellipse of that colour. Where it is transparent it is black, or with padding that colour too."""
     y, x = (np.indices((size, size)) + 0.5) / size * 2 - 1
-    return image(((x / 0.6) ** 2 + (y / 0.9) ** 2 < 1)[..., None] * np.array([*colour, 1.0]))
+    inside = (x / 0.6) ** 2 + (y / 0.9) ** 2 < 1
+    return image(np.where(inside[..., None], [*colour, 1.0], np.multiply([*colour, 0.0], is_padded)))
 
 
 def cut_out(picture):
@@ -157,7 +158,7 @@ def lopsided_group(origin=(5, -3, 2)):
     return root, parts
 
 
-def leafy_tree(leaves=500, seed=0):
+def leafy_tree(leaves=500, seed=0, *, is_padded=False):
     """One object, 4 high: a trunk under clumps of cut-out leaves, which shade each other a good deal."""
     random = np.random.default_rng(seed)
     clumps = random.normal((0, 0, 2.7), (0.6, 0.6, 0.45), (7, 3))
@@ -173,6 +174,6 @@ def leafy_tree(leaves=500, seed=0):
     data = bpy.data.meshes.new("Tree")
     bm.to_mesh(data)
     bm.free()
-    data.materials.append(cut_out(leaf_image(colour=(0.45, 0.65, 0.25))))
+    data.materials.append(cut_out(leaf_image(colour=(0.45, 0.65, 0.25), is_padded=is_padded)))
     data.materials.append(paint((0.2, 0.12, 0.06), Roughness=0.9))
     return link("Tree", data)

@@ -37,11 +37,9 @@ def test_it_shades_itself_in_cycles(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["tree", "foliage", "forest"])
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
-def test_under_every_light(tmp_path, request, engine, kind):
-    if engine == "EEVEE" and EEVEE_HAS_SHADOWS:
-        reason = "from behind, the tree is 1.20 times as bright, its foliage 1.27 and its forest 1.33"
-        request.applymarker(pytest.mark.xfail(strict=True, reason=reason))
-    tree = models.leafy_tree()
+def test_under_every_light(tmp_path, engine, kind):
+    # Or EEVEE's mip levels would mix black into the mesh's leaves, and darken them by a tenth at this size.
+    tree = models.leafy_tree(is_padded=True)
     if kind == "foliage":
         tree.data.materials[0] = translucent_leaves()
     sidecar, impostor = baked(tree, tmp_path, preset="foliage" if kind == "foliage" else None)
@@ -59,7 +57,7 @@ def test_under_every_light(tmp_path, request, engine, kind):
 
 def translucent_leaves():
     def build(nodes):
-        colour = nodes.TexImage(image=models.leaf_image(colour=(0.45, 0.65, 0.25)))
+        colour = nodes.TexImage(image=models.leaf_image(colour=(0.45, 0.65, 0.25), is_padded=True))
         leaf = nodes.MixShader(0.4, nodes.BsdfPrincipled(colour), nodes.BsdfTranslucent(colour))
         alpha = nodes.Math(colour.node.outputs["Alpha"], 0.5, operation="GREATER_THAN")
         return nodes.MixShader(alpha, nodes.BsdfTransparent(), leaf)

@@ -52,6 +52,7 @@ vec3 ov_clearance(vec3 normal, vec3 light) {
 struct OvLook {
   vec3 normal;
   float alpha;
+  float specular;
 };
 
 // The normal takes from a light what the pixel's many normals and the model's shadow would leave. The sky gives as
@@ -77,12 +78,17 @@ OvLook ov_shadowed(
   // Normals that all but cancel are a crown's rounded ones, half of them on the backs of leaves.
   float rounded = max(0.65 - flatness, 0.0) * max(dot(view, light), 0.0) * 3.0 + 1.0;
   vec3 lit = ov_lit_normal(normal, flatness, view, light, unshadowed * rounded);
+  // EEVEE's highlight does not end where a normal is edge-on to the light, so in shade it turns further.
+  float behind = max(0.3 - 6.0 * dot(lit, light), 0.0);
   if (OV_TRANSLUCENT == 1.0) {
-    lit = normalize(lit + light * (min(dot(normal, light), 0.0) * unshadowed));
+    behind = max(behind, -dot(normal, light) * unshadowed);
   }
+  lit = normalize(lit - light * behind);
   OvLook look;
   look.normal = mix(normal, lit, dot(light, light));
   look.alpha = mix(alpha, coverage * step(dot(ray.origin, ray.origin), 1.0), is_shadow);
+  // Some of the pixel's normals are seen edge-on, and mirror more than their mean does. 0.5 is the usual level.
+  look.specular = 0.5 + min(3.0 - 3.0 * flatness, 0.3);
   return look;
 }
 
@@ -156,7 +162,7 @@ OvEscape ov_escape(
   float blocked = (1.0 - ov_sunlight(point, light, lod)) * strength;
   // A leaf with a bent normal is in the way of its own light, unless that comes from the viewer's side.
   float bent = spot.bent * is_own;
-  float own_leaf = bent * strength * clamp(0.2 + 0.3 * stands_in - 1.15 * along, 0.0, 1.0);
+  float own_leaf = bent * strength * clamp(0.2 + 0.3 * stands_in - 1.15 * along, 0.0, 0.9);
   float kept = mix(1.0, max(0.5 + 0.5 * dot(spot.normal, face), 0.42), stands_in * (1.0 - bent));
   float weight = (1.0 - own_leaf) / kept;
   OvEscape escape;

@@ -128,6 +128,7 @@ class _MaterialNodes:
             "Metallic": metallic,
             "Normal": normal,
             "Alpha": alpha,
+            "Specular IOR Level": surface.get("specular"),
         }
         if look.emission:
             inputs["Emission Color"] = surface["emission"]

@@ -12,6 +12,9 @@ from .wiring import Wiring
 
 # Of a crown's leaves behind its shell, in radii.
 _USUAL_DEPTH = 0.25
+# Sideways rays may miss a neighbour's shell only by starting on their own. So those that do meet it pass
+# this much nearer to its middle.
+_CLOSER = 0.6
 
 
 def rays(wire: Wiring, shading: Shading) -> None:
@@ -23,7 +26,7 @@ def rays(wire: Wiring, shading: Shading) -> None:
     sight = as_struct(shading.groups.call(wire, "ov_sight", position, view, to_viewer))
     wire.give(
         position=sight["position"],
-        position_in_cycles=_for_neighbours(wire, shading, sight["position"], camera, lean),
+        position_in_cycles=_for_neighbours(wire, shading, sight["position"], view, camera, lean),
         view=sight["view"],
         viewer=to_viewer,
         tilt=sight["angle"],
@@ -44,7 +47,7 @@ def camera_place(wire: Wiring, shading: Shading, lean: NodeSocket) -> NodeSocket
 
 
 def _for_neighbours(
-    wire: Wiring, shading: Shading, position: Numeric, camera: NodeSocket, lean: NodeSocket
+    wire: Wiring, shading: Shading, position: Numeric, view: NodeSocket, camera: NodeSocket, lean: NodeSocket
 ) -> NodeSocket:
     """A neighbour's ray starts on its shell, and should have started deeper, where a forest is darker.
 
@@ -60,7 +63,10 @@ def _for_neighbours(
         "GREATER_THAN", is_raised, wire.math("MAXIMUM", is_even, wire.light_path("Is Camera Ray"))
     )
     deeper = wire.math("MULTIPLY", is_neighbours, -_USUAL_DEPTH)
-    return wire.vector("MULTIPLY_ADD", wire.vector("NORMALIZE", camera), deeper, position)
+    outward = wire.vector("NORMALIZE", camera)
+    sideways = wire.math("POWER", wire.vector("LENGTH", wire.vector("CROSS_PRODUCT", outward, view)), 8.0)
+    closer = wire.math("MULTIPLY_ADD", wire.math("MULTIPLY", is_neighbours, sideways), -_CLOSER, 1.0)
+    return wire.vector("SCALE", wire.vector("MULTIPLY_ADD", outward, deeper, position), closer)
 
 
 def ray_origin(wire: Wiring) -> NodeSocket:
