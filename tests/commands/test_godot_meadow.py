@@ -58,7 +58,7 @@ def light_shots(tree):
     for name, shot in cases.items():
         yield (name, "standard"), {**shot, "scene": f"{TREE}_mesh.glb"}
         yield (name, "impostor"), {**shot, "scene": f"{TREE}.tscn"}
-    for name in ("beside", "shadow"):
+    for name in ("beside", "overcast", "shadow"):
         yield (name, "mesh"), {**cases[name], "scene": f"{TREE}_lod.tscn", **MESH_ONLY}
 
 
@@ -164,7 +164,7 @@ def test_the_impostor_casts_its_meshs_shadow(drawn):
     assert abs(light - 1) < 0.1 and overlap > 0.8
 
 
-@pytest.mark.parametrize("name", ["beside", "shadow"])
+@pytest.mark.parametrize("name", ["beside", "overcast", "shadow"])
 def test_the_near_mesh_looks_as_with_standard_materials(drawn, name):
     assert np.abs(drawn[name, "mesh"].astype(int) - drawn[name, "standard"]).mean() < 0.2
 
@@ -192,7 +192,7 @@ def test_mesh_and_impostor_share_the_shadow(drawn, request):
 
 
 def test_the_fade_is_no_further_from_the_mesh_than_the_impostor_is(drawn, request):
-    is_known = request.node.callspec.params["drawn"] != "gl_compatibility"
+    is_known = request.node.callspec.params["drawn"] == "forward_plus"
     request.applymarker(pytest.mark.xfail(is_known, reason="a highlight dims while pixels are discarded"))
     shades = [match(drawn["fade", 0.85, "both"], drawn["fade", away, "both"]).shade for away in FADE]
     assert max(shades) < shades[-1] + 0.01

@@ -64,9 +64,9 @@ void fragment() {
   float level = float(IN_SHADOW_PASS ? min(quality, 1) : quality);
   OvHit hit = ov_shade(pose, offset, dFdx(offset), dFdy(offset), level, 0.0);
   hit = ov_adjusted(hit, vec3(1.0), occlusion_strength, alpha_cutoff);
-  if (hit.margin < 0.0 || far_share <= ov_dither(FRAGCOORD.xy)) {
-    discard;
-  }
+  // Under a sky, Mobile blackens the pixels beside those that `discard` drops.
+  ALPHA = hit.margin < 0.0 || far_share <= ov_dither(FRAGCOORD.xy) ? 0.0 : 1.0;
+  ALPHA_SCISSOR_THRESHOLD = 0.5;
   NORMAL = hit.normal;
   ALBEDO = ov_gained(hit.albedo, colour_gain);
   AO = hit.orm.r;

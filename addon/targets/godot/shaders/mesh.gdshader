@@ -69,16 +69,18 @@ void vertex() {
 
 void fragment() {
   vec4 texel = texture(albedo_texture, UV);
-  if (texel.a * COLOR.a < ov_threshold(alpha_threshold) || far_share > ov_dither(FRAGCOORD.xy)) {
-    discard;
-  }
+  bool is_cut = texel.a * COLOR.a < ov_threshold(alpha_threshold) || far_share > ov_dither(FRAGCOORD.xy);
   ALBEDO = ov_gained(texel.rgb, ov_gain(COLOR.rgb));
   BACKLIGHT = backlight_factor;
   ROUGHNESS = roughness_factor;
   METALLIC = metallic_factor;
   vec3 glow = vec3(1.0);
 #ifdef OV_BLENDED
-  ALPHA = texel.a * COLOR.a;
+  ALPHA = is_cut ? 0.0 : texel.a * COLOR.a;
+#else
+  // Under a sky, Mobile blackens the pixels beside those that `discard` drops.
+  ALPHA = is_cut ? 0.0 : 1.0;
+  ALPHA_SCISSOR_THRESHOLD = 0.5;
 #endif
 #ifdef OV_NORMAL_MAP
   NORMAL_MAP = texture(normal_texture, UV).rgb;
