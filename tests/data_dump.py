@@ -1,5 +1,6 @@
 """Every value in bpy.data, to show that something has left the open file as it was."""
 
+import bmesh
 import bpy
 import numpy as np
 
@@ -9,6 +10,8 @@ _SKIPPED = {
     *("rna_type", "tag", "execution_time", "original", "preview", "depsgraph", "id_data"),
     *("loop_triangles", "loop_triangle_polygons", "bindcode", "has_data", "tool_settings"),
 }
+# The edited mesh is read in their place. From 5.3, any render brings these up to date, as saving does.
+_STALE_IN_EDIT_MODE = {"vertices", "polygons"}
 
 
 def dump():
@@ -45,9 +48,17 @@ def _add(struct, path, values, seen):
         values[f"{path}{{}}"] = {
             key: _plain(value) for key, value in struct.items() if not hasattr(value, "keys")
         }
+    skipped = _SKIPPED
+    if isinstance(struct, bpy.types.Mesh) and struct.is_editmode:
+        skipped = _SKIPPED | _STALE_IN_EDIT_MODE
+        edited = bmesh.from_edit_mesh(struct)
+        values[f"{path} in Edit Mode"] = (
+            [(*vertex.co, vertex.select, vertex.hide) for vertex in edited.verts],
+            [(len(face.verts), face.material_index, face.select) for face in edited.faces],
+        )
     for declared in struct.bl_rna.properties:
         name = declared.identifier
-        if name in _SKIPPED:
+        if name in skipped:
             continue
         value = getattr(struct, name)
         if declared.type not in ("POINTER", "COLLECTION"):
