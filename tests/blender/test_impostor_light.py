@@ -39,9 +39,10 @@ def test_it_shades_itself_in_cycles(tmp_path):
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])
 def test_under_every_light(tmp_path, engine, kind):
     # Or EEVEE's mip levels would mix black into the mesh's leaves, and darken them by a tenth at this size.
-    tree = models.leafy_tree(is_padded=True)
+    is_padded = engine == "EEVEE"
+    tree = models.leafy_tree(is_padded=is_padded)
     if kind == "foliage":
-        tree.data.materials[0] = translucent_leaves()
+        tree.data.materials[0] = translucent_leaves(is_padded)
     sidecar, impostor = baked(tree, tmp_path, preset="foliage" if kind == "foliage" else None)
     with Scratch() as scratch:
         rows, samples = 4 if kind == "forest" else 1, 12 if engine == "CYCLES" else 2
@@ -55,9 +56,9 @@ def test_under_every_light(tmp_path, engine, kind):
             assert shadow_share(stage, [tree], [impostor]) == pytest.approx(1, abs=0.1)
 
 
-def translucent_leaves():
+def translucent_leaves(is_padded):
     def build(nodes):
-        colour = nodes.TexImage(image=models.leaf_image(colour=(0.45, 0.65, 0.25), is_padded=True))
+        colour = nodes.TexImage(image=models.leaf_image(colour=(0.45, 0.65, 0.25), is_padded=is_padded))
         leaf = nodes.MixShader(0.4, nodes.BsdfPrincipled(colour), nodes.BsdfTranslucent(colour))
         alpha = nodes.Math(colour.node.outputs["Alpha"], 0.5, operation="GREATER_THAN")
         return nodes.MixShader(alpha, nodes.BsdfTransparent(), leaf)

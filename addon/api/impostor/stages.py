@@ -64,8 +64,9 @@ def on_stages(
     def stage(subject: Subject, center: np.ndarray, pose: int, share: slice) -> Stage:
         still = sidecar.at_pose(pose)
         own = {name: image[still.own_window(name)] for name, image in images.items()}
-        camera = ImpostorCamera(_as_drawn(still.alone(), sidecar), own, center)
-        return Stage(subject, center, sidecar.radius, camera, pose, share, still.alone(), own[ALBEDO.name])
+        alone = still.alone()
+        camera = ImpostorCamera(_as_drawn(alone, sidecar), own, center)
+        return Stage(subject, center, sidecar.radius, camera, pose, share, alone, own[ALBEDO.name])
 
     with Scratch() as scratch:
         if not sidecar.clips:

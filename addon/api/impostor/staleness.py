@@ -34,7 +34,9 @@ def _differs(stage: Stage, cell: int, view: View, source: Picture) -> bool:
     sidecar, texels = stage.sidecar, stage.sidecar.atlas_layout.cell_texels
     middle = 1 - 2 * view.project(stage.center).xy / view.size
     now = Cutout(source.colour[..., :3], source.colour[..., 3] / 255, middle, np.ones(2))
-    samples = min(sidecar.samples or 1, _FITTED_AS_SAMPLES) if sidecar.fit else sidecar.samples or 1
+    samples = sidecar.samples or 1
+    if sidecar.fit:
+        samples = min(samples, _FITTED_AS_SAMPLES)
     return changed_share(_baked(stage, cell), now, texels, samples, _leeway(sidecar)) > _MOST_CHANGED
 
 
