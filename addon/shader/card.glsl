@@ -66,6 +66,7 @@ vec2 ov_corner(vec3 viewer, float index) {
   corner = mix(corner, OV_CORNER_6, step(5.5, index));
   corner = mix(corner, OV_CORNER_7, step(6.5, index));
   // A crowd's cards are so small that their triangles count, so they shrink to the frames' crop, which takes two.
+  // three.js' crowd.js draws only those.
   // Between frames the model reaches beyond that, most of all in a coarse grid and near a pole.
   if (OV_POSE_STEP.x > 0.0 && OV_GRID > 7.5 && OV_LAYOUT < 1.5) {
     vec3 right = ov_right(viewer);

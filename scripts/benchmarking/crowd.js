@@ -22,7 +22,7 @@ async function skinned(job, scene) {
 async function impostors(job, scene, quality) {
   const { loadImpostor } = await import("./threejs/octaview.js");
   const impostor = await loadImpostor(`threejs/${encodeURIComponent(job.name)}.octaview.json`, { quality });
-  const crowd = impostor.instancedMesh(job.places.length);
+  const crowd = impostor.crowd(job.places.length);
   job.places.forEach((place, index) => {
     crowd.setMatrixAt(index, placement(placeOf(job, place)));
     impostor.play(crowd, { phase: place[3] }, index);

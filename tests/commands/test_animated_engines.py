@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from browser import browser_page, call, three_page, with_pictures
+from browser import LOWEST_THREE, THREE_VERSION, browser_page, call, three_page, with_pictures
 from engines import SCENES, run_godot
 from hlsl_engines.pictures import Shot, Stage
 from hlsl_engines.unity_project import unity_parts
@@ -60,11 +60,29 @@ def test_godot_plays_them(signal, tmp_path, method):
     assert np.roll(played, -played.argmax()) == pytest.approx(WAVE, abs=0.06)
 
 
-def test_threejs_plays_them(signal):
+@pytest.mark.parametrize("many", ["instancedMesh", "crowd"])
+def test_threejs_plays_them(signal, many):
     named = {"material": {"clip": "Wave", "speed": 0, "phase": 0.25}}, WAVE[1]
     cases, angles = zip(*STILL_CASES, *TIMED_CASES, named, strict=True)
     with three_page(signal) as page:
-        assert_poses(call(page, "animated.js", "play", cases), angles)
+        assert_poses(call(page, "animated.js", "play", cases, many), angles)
+
+
+@pytest.mark.parametrize(("grid", "version"), [(8, THREE_VERSION), (7, THREE_VERSION), (8, LOWEST_THREE)])
+def test_a_crowd_looks_as_instances_do(signal, tmp_path, grid, version):
+    """With a grid of 8 the shader crops a card to four corners, and with a coarser one it does not."""
+    shutil.copytree(signal / "threejs", tmp_path / "threejs")
+    path = tmp_path / "threejs/signal.octaview.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"grid": grid}))
+    with three_page(tmp_path, version=version) as page:
+        crowd, instances = (
+            call(page, "animated.js", "gather", f"threejs/{path.name}", many)
+            for many in ("crowd", "instancedMesh")
+        )
+    none, three, two, clone = pictures = np.array(crowd["pictures"], int)
+    assert (abs(pictures - instances["pictures"]).max(-1) > 2).sum() < 10
+    assert (three != none).any(-1).sum() > (two != none).any(-1).sum() > 200
+    assert (clone == two).all() and crowd["box"] == pytest.approx(instances["box"], abs=1e-4)
 
 
 def test_the_viewer_plays_them_and_can_stop(signal):

@@ -32,6 +32,7 @@ PLAYERS = {"octaview.js": b"ov_pose_shift"}
 _PARTS = (
     "loading",
     "impostor",
+    "crowd",
     "table",
     "materials",
     "card_shader",

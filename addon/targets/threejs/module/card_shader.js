@@ -1,18 +1,19 @@
 // The card's materials.
 
-/** For one species, or for a mix of those that share their textures. */
-function cardMaterials(species, isMix = false) {
+/** For one species, or for a mix of those that share their textures. A Crowd needs its own. */
+function cardMaterials(species, { isMix = false, isCrowd = false } = {}) {
   const table = new Table(species, isMix);
   const moves = Boolean(species[0].impostor.sidecar.clips);
   const surface = new THREE.MeshStandardMaterial({ side: THREE.DoubleSide, roughness: 1, metalness: 1 });
   return withShadows(surface, (material, isShadow) => {
-    const key = () => ["card", isMix, table.quality, moves].join();
+    const key = () => ["card", isMix, isCrowd, table.quality, moves].join();
     return patched(material, table, key, () => {
       const head = [table.code, moves ? "flat varying vec2 vOvShift;" : STILL, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS].join("\n");
       const lighting = AMBIENT_LIGHT + directLight(LIT_NORMAL, "normal * ovFlatness");
+      const attributes = ["float ovCorner, ovSpecies", moves && "vec3 ovOwn", isCrowd && "mat4 ovInstance"].filter(Boolean);
       const vertex = {
-        [MAIN]: `${head}\n${PLANT}\nattribute float ovCorner, ovSpecies;\n${moves ? "attribute vec3 ovOwn;" : ""}\n$&`,
-        project_vertex: CARD_VERTEX + (moves ? PLAYING : ""),
+        [MAIN]: [head, PLANT, ...attributes.map((each) => `attribute ${each};`), "$&"].join("\n"),
+        project_vertex: (isCrowd ? "" : INSTANCE) + CARD_VERTEX + (moves ? PLAYING : ""),
         shadowmap_vertex: "",
       };
       const fragment = {
@@ -31,7 +32,7 @@ const STILL = "#undef OV_POSE_STEP\n#define OV_POSE_STEP vec2(0.0)";
 // The pose's axes and camera. Their fourth numbers are the species, the far share, and two controls.
 const CARD_VARYINGS = "flat varying mat4 vOvPose; flat varying vec3 vOvColour; varying vec3 vOvOffset;";
 
-const CARD_VERTEX = `${INSTANCE}
+const CARD_VERTEX = `
   ov_choose(int(ovSpecies));
   mat4 ovWorld = modelMatrix * ovInstance;
   OvPlant plant = ov_plant(ovWorld);

@@ -87,7 +87,7 @@ class FarPlants {
   addSpecies(species) {
     this.#set.push(species);
     for (const material of Object.values(this.#materials)) material.dispose();
-    this.#materials = cardMaterials(this.#set, true);
+    this.#materials = cardMaterials(this.#set, { isMix: true });
     for (const chunk of this.chunks) dressed(chunk, this.#materials);
   }
 

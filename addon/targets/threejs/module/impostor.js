@@ -8,6 +8,7 @@ const owners = new WeakMap();
 
 export class Impostor {
   #quality;
+  #crowdMaterials;
   /** Every material that draws it, or its mesh. */
   materials = new Set();
 
@@ -42,6 +43,11 @@ export class Impostor {
     return dressed(new CastingInstances(this.geometry, undefined, count), this);
   }
 
+  crowd(count) {
+    this.#crowdMaterials ??= cardMaterials([{ impostor: this }], { isCrowd: true });
+    return dressed(Crowd.of(this, count), this.#crowdMaterials);
+  }
+
   /** Of an animated one's clip, by its name or its number. */
   clipNumber(clip) {
     if (typeof clip !== "string") return clip;
@@ -50,8 +56,10 @@ export class Impostor {
     return names.indexOf(clip);
   }
 
-  /** Gives one of its meshes, or the instance `index` of one, a clip, speed and phase of its own. */
+  /** Gives one of its meshes, or the member `index` of one, a clip, speed and phase of its own. */
   play(mesh, { clip = 0, speed = 1, phase = 0 }, index = 0) {
+    const playback = [this.clipNumber(clip), speed - 1, phase];
+    if (mesh instanceof Crowd) return mesh.setAt("ovOwn", index, playback);
     if (owners.get(mesh.geometry) !== mesh) {
       const earlier = mesh.geometry.attributes.ovOwn;
       mesh.geometry = cardGeometry(this);
@@ -62,7 +70,7 @@ export class Impostor {
       owners.set(mesh.geometry.setAttribute("ovOwn", own), mesh);
     }
     const own = mesh.geometry.attributes.ovOwn;
-    for (const at of mesh.isInstancedMesh ? [index] : CORNERS) own.setXYZ(at, this.clipNumber(clip), speed - 1, phase);
+    for (const at of mesh.isInstancedMesh ? [index] : CORNERS) own.setXYZ(at, ...playback);
     own.needsUpdate = true;
   }
 
@@ -88,9 +96,9 @@ export function batchedMesh(impostors, count) {
     throw new Error("A BatchedMesh takes one impostor, or those of one set. Bake them together, with --share.");
   }
   const batch = new CastingBatch(count, CORNERS.length * impostors.length, sampling.CARD_TRIANGLES.length * impostors.length);
-  impostors.forEach((impostor, species) => batch.addGeometry(cardGeometry(impostor, species)));
+  impostors.forEach((impostor, species) => batch.addGeometry(cardGeometry(impostor, { species })));
   batch.sortObjects = false; // the shader writes its own depth, so that their order saves nothing
-  return dressed(batch, cardMaterials(impostors.map((impostor) => ({ impostor })), true));
+  return dressed(batch, cardMaterials(impostors.map((impostor) => ({ impostor })), { isMix: true }));
 }
 
 /** They are sealed, so that a misspelt name is an error. */
@@ -110,10 +118,16 @@ function boundsOf({ sidecar: { center: [x, y, z], radius } }) {
 
 const CORNERS = [0, 1, 2, 3, 4, 5, 6, 7];
 
-/** The shader moves the corners. Where they lie here only gives the bounds. */
-function cardGeometry(impostor, species = 0) {
-  const geometry = new THREE.BufferGeometry().setIndex(sampling.CARD_TRIANGLES);
-  const set = (name, size, valuesAt) => geometry.setAttribute(name, new THREE.Float32BufferAttribute(CORNERS.flatMap(valuesAt), size));
+// A card's triangles are a fan, so one with fewer corners takes the first of them.
+const indicesFor = (corners) => 3 * (corners - 2);
+
+/** Of `count` cards. The shader moves the corners. Where they lie here only gives one card's bounds. */
+function cardGeometry(impostor, { species = 0, corners = CORNERS, count = 1 } = {}) {
+  const fan = sampling.CARD_TRIANGLES.slice(0, indicesFor(corners.length));
+  const indices = Array.from({ length: count }, (_, card) => fan.map((corner) => card * corners.length + corner));
+  const geometry = new THREE.BufferGeometry().setIndex(indices.flat());
+  const set = (name, size, valuesAt) =>
+    geometry.setAttribute(name, new THREE.Float32BufferAttribute(Array(count).fill(corners.flatMap(valuesAt)).flat(), size));
   geometry.boundingSphere = boundsOf(impostor);
   geometry.boundingBox = geometry.boundingSphere.getBoundingBox(new THREE.Box3());
   set("position", 3, () => geometry.boundingSphere.center.toArray());
