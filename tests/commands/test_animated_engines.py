@@ -14,6 +14,8 @@ from hlsl_engines.unreal_graph import unreal_parts
 from PIL import Image
 from signal_poses import DROP, STILL_CASES, TIMED_CASES, WAVE, arm_angle, slope
 
+pytestmark = pytest.mark.linux
+
 
 @pytest.fixture(scope="module")
 def signal(blender5, tmp_path_factory):

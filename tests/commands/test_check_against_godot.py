@@ -8,6 +8,8 @@ import engines
 import godot_views
 import pytest
 
+pytestmark = pytest.mark.linux
+
 
 def test_check_agrees_with_godot(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")

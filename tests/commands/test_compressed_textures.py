@@ -65,6 +65,7 @@ def test_pillow_decodes_bc3_as_we_do(image):
     assert np.abs(theirs - image)[:32].max() <= 5
 
 
+@pytest.mark.linux
 def test_chromium_decodes_every_level(image):
     images = list(mip_levels(image, is_srgb=False))
     with browser.browser_page() as page:

@@ -14,6 +14,8 @@ from octaview.batch.entries import Entry
 from octaview.batch.summary import CONTACT_SHEET, SUMMARY
 from PIL import Image
 
+pytestmark = pytest.mark.linux
+
 NAMES = ["first", "second é", "hemi", "full", "ring", "distance", "earlier", "fitted", "animated", "sprites"]
 
 

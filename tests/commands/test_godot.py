@@ -17,6 +17,8 @@ from engine_cases import (
 )
 from octaview.formats.impostor.sidecar import read_sidecar
 
+pytestmark = pytest.mark.linux
+
 
 @pytest.mark.parametrize("method", ["gl_compatibility", "forward_plus"])
 def test_godot(assets, method):

@@ -13,6 +13,8 @@ from lit_match import match
 from octaview.core.colour import srgb_to_linear
 from octaview.formats.impostor.sidecar import read_sidecar
 
+pytestmark = pytest.mark.linux
+
 SET, CRATES = "res://some/meadow/", "res://Crates/Crates"
 TREE, CONE, SCATTER = f"{SET}Tree", f"{SET}Cone", f"{SET}meadow_scatter.tscn"
 MESH_ONLY, IMPOSTOR_ONLY = {"distance": 1000}, {"distance": 1}

@@ -5,8 +5,11 @@ import shutil
 
 import engines
 import numpy as np
+import pytest
 from folders import append, substitute
 from octaview.files.ownership import holds
+
+pytestmark = pytest.mark.linux
 
 NAME = "a #1 나무"
 MATERIAL = f"res://used/{NAME}/godot/{NAME}.tres"

@@ -21,6 +21,8 @@ from octaview.shader.controls import CONTROLS
 from octaview.targets.names import plain_name
 from PIL import Image
 
+pytestmark = pytest.mark.linux
+
 NAME = "나무 'oak' #1 $size {x} &amp; %s"
 PLAIN = plain_name(NAME)
 # The scene has half a metre to a unit.

@@ -197,11 +197,9 @@ def test_the_installed_command_survives_a_crash_and_a_hang(mixed, archive, blend
 
 def test_a_crash_of_the_only_input_writes_nothing(mixed):
     result = bake(mixed / "set 3/crashes.blend")
-    assert (
-        result.returncode == 1
-        and result.stderr.count("\n") == 1
-        and "crashes.blend: Blender crashed" in result.stderr
-    )
+    # A slow machine logs its progress first.
+    (message,) = [line for line in result.stderr.splitlines() if not line.startswith("0/1  ")]
+    assert result.returncode == 1 and "crashes.blend: Blender crashed" in message
     assert not Path("out").exists()
 
 
@@ -285,7 +283,7 @@ def test_separate_runs_at_once_keep_namesakes_apart():
     wedges(*(f"{place}/{name}.obj" for place in "xy" for name in "abc"))
     for process in [start("x"), start("y")]:
         log = process.communicate()[1]
-        assert process.returncode == 0 and b"\r" not in log
+        assert process.returncode == 0 and b"\r" not in log.replace(os.linesep.encode(), b"")
     assert len({sidecar["radius"] for sidecar in whole_impostors().values()}) == 6
     assert counts() == [6, 0, 0]
     shards = [bake("x", "y", "--shard", f"{k}/4").stdout.splitlines() for k in (1, 2, 3, 4)]

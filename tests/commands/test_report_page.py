@@ -12,6 +12,8 @@ import pytest
 from browser import browser_page
 from PIL import Image
 
+pytestmark = pytest.mark.linux
+
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
 NAME = "a_long_name_with_nowhere_to_break_it_on_the_screen_of_a_phone"
 # A box with a spire.

@@ -109,6 +109,7 @@ def test_the_preview_plays_every_pose_in_time(folder):
     assert preview.size == (120, 40) and times == [83] * 3 + [111] * 3 and len(pictures) >= 4
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("package", "version", "code"),
     [("pixi.js", "8.23.0", PIXI), ("phaser", "4.3.0", PHASER)],
@@ -138,6 +139,7 @@ def in_godot(sheet, project, scale=1):
     return np.asarray(Image.open(project / "0.png")), printed
 
 
+@pytest.mark.linux
 def test_godot_shows_each_pose_on_its_pivot(folder, tmp_path):
     picture, printed = in_godot(folder / "out/signal", tmp_path)
     assert np.abs(picture - expected(folder / "out/signal")).max() <= 3
@@ -145,6 +147,7 @@ def test_godot_shows_each_pose_on_its_pivot(folder, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.linux
 def test_godot_does_not_filter_pixel_art(blender5, folder, tmp_path):
     sprites(blender5, folder, "-o", "hard", *USUAL, "--pixel-art", "--normals")
     picture, _ = in_godot(folder / "hard/signal", tmp_path, scale=1.7)

@@ -17,6 +17,8 @@ from engine_cases import (
     sidecar,
 )
 
+pytestmark = pytest.mark.linux
+
 
 def fitted_maps(paths):
     """The endings of those among the paths."""

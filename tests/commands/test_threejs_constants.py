@@ -11,6 +11,8 @@ from octaview.formats.impostor.sidecar import read_sidecar
 from octaview.shader.constants import defines, engine_constants
 from octaview.targets.threejs import sampling_module
 
+pytestmark = pytest.mark.linux
+
 LEAST = {
     **{"format": 1, "layout": "hemi", "grid": 12, "size": 2048},
     **{"pivot": [0, 0, 0], "center": [0.1, 0.2, 3.4], "radius": 4.2},

@@ -12,6 +12,8 @@ from engines import SCENES
 from lit_match import match
 from threejs_light import cast_shadows, lights, matches, pictures
 
+pytestmark = pytest.mark.linux
+
 
 @pytest.fixture(scope="module")
 def meadow(blender5, tmp_path_factory):

@@ -8,6 +8,8 @@ import pytest
 from browser import browser_page, open_viewer, viewer_picture
 from engine_cases import iou
 
+pytestmark = pytest.mark.linux
+
 SKY = (120, 143, 173)
 PHONE = {"size": (320, 560), "has_touch": True, "is_mobile": True}
 
