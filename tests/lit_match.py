@@ -32,6 +32,16 @@ def match(mesh, impostor):
     )
 
 
+def crispness(mesh, impostor):
+    """How much neighbouring pixels differ in the impostor, over how much they do in the mesh. Both are bytes."""
+    return _steps(impostor) / _steps(mesh)
+
+
+def _steps(picture):
+    light = np.where(picture[..., 3] > 127, picture[..., :3] @ _LUMINANCE, np.nan)
+    return np.nanmean([np.nanmean(abs(np.diff(light, axis=axis))) for axis in (0, 1)])
+
+
 def _patches(picture):
     """(patches, 2): the light and the coverage in each."""
     if picture.dtype == np.uint8:

@@ -15,6 +15,7 @@ struct OvPose {
 };
 
 // In the pose's space. `offset` leads from the centre to the surface. Discard where `margin` is negative.
+// `grain` is for ov_dappled_normal: an even noise from 0 to 1, and how much of it shows.
 struct OvHit {
   vec3 albedo;
   vec3 normal;
@@ -26,6 +27,7 @@ struct OvHit {
   float alpha;
   float margin;
   float lod;
+  vec2 grain;
 };
 
 vec3 ov_from_unit(OvPose pose, vec3 v) {
@@ -91,6 +93,16 @@ vec3 ov_card(OvPose placed, float index, float lift) {
   return ov_from_unit(pose, right * corner.x + cross(viewer, right) * corner.y + viewer * raised);
 }
 
+// Specks two or three pixels wide, as leaves are at the switch. They travel with the card, and change as the view turns.
+float ov_specks(vec3 position, vec3 viewer, float pixel) {
+  vec3 right = ov_right(viewer);
+  vec2 at = vec2(dot(position, right), dot(position, cross(viewer, right))) * (0.12 / pixel);
+  vec3 waves = vec3(0.71, -0.23, 0.37) * at.x + vec3(0.33, 0.61, -0.41) * at.y + viewer * 0.7;
+  vec3 warp = abs(fract(waves) - 0.5) * 1.8;
+  float bend = abs(fract(at.y + warp.y - warp.z) * 2.0 - 1.0);
+  return abs(fract(0.6 * at.x + warp.x + bend) * 2.0 - 1.0);
+}
+
 // `offset` leads from the centre to the pixel on the card, and `dx` and `dy` to the pixels beside it.
 // `quality` is 0 for nearest, 1 for blend and 2 for best. `shadow` is 1 while a shadow map is drawn.
 OvHit ov_shade(OvPose placed, vec3 offset, vec3 dx, vec3 dy, float quality, float shadow) {
@@ -135,6 +147,8 @@ OvHit ov_shade(OvPose placed, vec3 offset, vec3 dx, vec3 dy, float quality, floa
   hit.alpha = surface.alpha;
   hit.margin = surface.alpha - dot(low, OV_CUTOFFS_LOW) - dot(high, OV_CUTOFFS_HIGH);
   hit.lod = lod;
+  float leafy = clamp(3.5 - 4.0 * surface.flatness, 0.0, 0.95) * max(1.0 - 0.15 * lod, 0.0);
+  hit.grain = vec2(ov_specks(position, viewer, max(footprint, texel)), leafy);
   return hit;
 }
 
@@ -154,4 +168,20 @@ float ov_unshadowed(OvPose pose, OvHit hit, vec3 light) {
   // What is seen is open to a light from the viewer's side, and a twig has one from behind on its other side.
   float lift = dot(to_light, ov_viewer(pose)) * 0.016;
   return ov_sunlight(ov_to_unit(pose, hit.offset) + to_light * lift, to_light, hit.lod);
+}
+
+// How many of a pixel's normals face the light, each counted by its cosine. `taken` is ov_mean_cosine.
+float ov_facing_share(float taken, float mean_of_cosines) {
+  return clamp(taken / max(2.0 * taken - mean_of_cosines, 0.0001), 0.0, 1.0);
+}
+
+// A game draws one leaf in each pixel of a crown, lit or not, where an impostor has their mean and so looks blurred.
+// This is ov_lit_normal with the same light in all, given only to as many pixels as there are leaves that face it.
+vec3 ov_dappled_normal(vec3 normal, float flatness, vec2 grain, vec3 view, vec3 light) {
+  float taken = ov_mean_cosine(normal, flatness, view, light);
+  // Normals that all but cancel are the fronts and backs of leaves, and then few take the light, but fully.
+  float few = taken / clamp(1.3 - 1.5 * flatness, 0.0001, 0.9);
+  float share = clamp(min(ov_facing_share(taken, flatness * dot(normal, light)), few), 0.001, 0.999);
+  float is_lit = clamp((share - grain.x) / (2.0 * share * (1.0 - share)) + 0.5, 0.0, 1.0);
+  return ov_lit_normal(normal, flatness, view, light, mix(1.0, is_lit / share, grain.y));
 }

@@ -9,7 +9,7 @@ from typing import Any
 import engines
 import godot_light
 import numpy as np
-from lit_match import match
+from lit_match import crispness, match
 from octaview.files.names import name_of
 from octaview.formats.impostor.sidecar import read_sidecar
 from PIL import Image
@@ -38,13 +38,14 @@ def light(sidecars: Sequence[Path], methods: Sequence[str], project: Path) -> No
                 {**view, "scene": prefab, "distance": times * sidecar.switch_distance} for view in views
             ]
     for method in methods:
-        heading(method, *godot_light.LIGHTS, "Shade", "Area", "Shadow", "Overlap")
+        heading(method, *godot_light.LIGHTS, "Shade", "Crispness", "Area", "Shadow", "Overlap")
         pictures, _ = engines.godot_shots(project, shots, method)
         rows = [pictures[start : start + len(views)] for start in range(0, len(shots), len(views))]
         for path, meshes, impostors in zip(sidecars, rows[::2], rows[1::2], strict=True):
             found = list(map(match, meshes[:-1], impostors[:-1]))
             figures = [each.brightness for each in found] + [
                 np.mean([each.shade for each in found]),
+                np.mean(list(map(crispness, meshes[:-2], impostors[:-2]))),  # under the suns
                 found[0].area,
             ]
             figures += godot_light.shadow_match(meshes[-1], impostors[-1])

@@ -45,6 +45,7 @@ def test_a_chosen_python_comes_before_an_installed_blender_and_after_a_chosen_on
     assert find.blender_command(Path("script.py"))[0] == str(tmp_path / "blender")
 
 
+@pytest.mark.linux
 def test_without_root_rights_it_says_what_to_install(tmp_path, monkeypatch):
     program(tmp_path / "apt-get")
     monkeypatch.setenv("PATH", str(tmp_path))

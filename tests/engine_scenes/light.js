@@ -10,7 +10,8 @@ CATCHER.receiveShadow = true;
 
 /**
  * For each shot, a picture of the mesh, and one of the prefab for each of the `shares` that its impostor has.
- * `eye` is a direction. With `cast`, they show the shadow on a wall that faces the sun.
+ * `eye` is a direction. `farther` multiplies its distance.
+ * With `cast`, they show the shadow on a wall that faces the sun.
  */
 export async function pictures(address, shots, shares = [1]) {
   const url = new URL(address, location.href);
@@ -26,9 +27,9 @@ export async function pictures(address, shots, shares = [1]) {
   // The switch distance is for 90 degrees across 1920 pixels.
   const side = Math.ceil((1920 * RADIUS) / away), fov = THREE.MathUtils.radToDeg(2 * Math.atan(side / 1920));
 
-  function picture(object, share, { eye, cast, ...light }) {
+  function picture(object, share, { eye, farther = 1, cast, ...light }) {
     const sun = new THREE.Vector3(...light.sun).setLength(RADIUS), behind = (radii) => sun.clone().multiplyScalar(-radii);
-    const place = cast ? behind(1.1) : new THREE.Vector3(...eye).setLength(away);
+    const place = cast ? behind(1.1) : new THREE.Vector3(...eye).setLength(away * farther);
     const shot = { ...light, size: [side, side], fov, eye: place.toArray(), target: [0, 0, 0] };
     controls.switchDistance = place.length() / scale / (1 + 2.002 * controls.fadeMargin * (share - 0.5));
     if (!cast) return draw([object], shot);

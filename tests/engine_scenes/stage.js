@@ -48,12 +48,15 @@ export function sceneOf(objects, shot) {
   const ambient = shot.sky === "environment" ? 0 : shot.sky ? 2 : 0.4;
   const scene = new THREE.Scene().add(new THREE.HemisphereLight("white", shot.sky ? "#444" : "white", ambient), sunOf(shot), ...objects);
   if (shot.sky === "environment") scene.environment = OVERCAST;
+  if (shot.background) scene.background = new THREE.Color(shot.background);
   if ("ground" in shot) scene.add(placed(GROUND, [[0, shot.ground, 0]]));
   return scene;
 }
 
+let smoothing;
+
 /** Gives the picture, as a data address. */
-export function draw(objects, shot, by = renderer) {
+export function draw(objects, shot, by = shot.antialias ? (smoothing ??= newRenderer({ antialias: true })) : renderer) {
   const scene = sceneOf(objects, shot);
   by.setSize(...shot.size);
   by.render(scene, cameraOf(shot));

@@ -229,7 +229,7 @@ half3 Direct(Light light, OvHit hit, BRDFData brdf, half3 view) {
 #if defined(_LIGHT_LAYERS)
   light.color *= IsMatchingLightLayer(light.layerMask, GetMeshRenderingLayer()) ? 1.0 : 0.0;
 #endif
-  half3 normal = ov_lit_normal(hit.normal, hit.flatness, view, light.direction, 1.0);
+  half3 normal = ov_dappled_normal(hit.normal, hit.flatness, hit.grain, view, light.direction);
   half3 passing = hit.translucency * ov_mean_cosine(-hit.normal, hit.flatness, view, light.direction);
   return LightingPhysicallyBased(brdf, light, normal, view) +
          passing * light.color * light.distanceAttenuation * light.shadowAttenuation;

@@ -13,6 +13,7 @@ varying flat vec3 center;
 varying flat vec3 colour_gain;
 varying flat float far_share;
 varying float hit_flatness;
+varying vec2 hit_grain;
 
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
 // This renderer looks shadows up at the vertices, so VERTEX is where to look, and this is the card.
@@ -75,6 +76,7 @@ void fragment() {
   EMISSION = ov_glow(hit);
   BACKLIGHT = ov_backlight(hit);
   hit_flatness = hit.flatness;
+  hit_grain = hit.grain;
 
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
   if (IN_SHADOW_PASS && (mat3(VIEW_MATRIX) * ov_sun).z * pose.parallel < 0.999) {
@@ -98,13 +100,14 @@ void fragment() {
 
 // A pixel averages many normals, which take the light otherwise than their mean does.
 void light() {
-  vec3 n = ov_lit_normal(NORMAL, hit_flatness, VIEW, LIGHT, 1.0);
-  float facing = ov_facing_share(dot(n, LIGHT), hit_flatness * dot(NORMAL, LIGHT));
+  vec3 n = ov_dappled_normal(NORMAL, hit_flatness, hit_grain, VIEW, LIGHT);
+  float facing = ov_facing_share(ov_mean_cosine(NORMAL, hit_flatness, VIEW, LIGHT), hit_flatness * dot(NORMAL, LIGHT));
   vec3 arriving = LIGHT_COLOR * ATTENUATION / PI;
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
   if (SPECULAR_LIGHT == vec3(0.0)) {
     OvPose pose = pose_of(axis_x, axis_y, axis_z, center, PROJECTION_MATRIX);
-    arriving *= ov_own_shadow(pose, hit_place, NORMAL * hit_flatness, facing, LIGHT, LIGHT_IS_DIRECTIONAL);
+    float evenness = mix(facing, 1.0, hit_grain.y);
+    arriving *= ov_own_shadow(pose, hit_place, NORMAL * hit_flatness, evenness, LIGHT, LIGHT_IS_DIRECTIONAL);
   }
 #endif
   DIFFUSE_LIGHT += arriving * ov_diffuse(n, LIGHT, VIEW, ROUGHNESS, BACKLIGHT);

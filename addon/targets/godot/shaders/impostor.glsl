@@ -67,11 +67,6 @@ float ov_own_shadow(OvPose pose, vec4 place, vec3 normal, float facing, vec3 to_
 }
 #endif
 
-// How many of a pixel's normals face the light, each counted by its cosine. `taken` is ov_mean_cosine.
-float ov_facing_share(float taken, float mean_of_cosines) {
-  return clamp(taken / max(2.0 * taken - mean_of_cosines, 0.0001), 0.0, 1.0);
-}
-
 // A light() replaces Godot's own lighting, so these are what a standard material has: Burley's, and GGX.
 float ov_grazing(float cosine) {
   float rest = 1.0 - cosine;

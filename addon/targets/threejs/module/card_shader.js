@@ -4,8 +4,7 @@
 function cardMaterials(species, { isMix = false, isCrowd = false } = {}) {
   const table = new Table(species, isMix);
   const moves = Boolean(species[0].impostor.sidecar.clips);
-  const surface = new THREE.MeshStandardMaterial({ side: THREE.DoubleSide, roughness: 1, metalness: 1 });
-  return withShadows(surface, (material, isShadow) => {
+  return withShadows(new CardMaterial({ side: THREE.DoubleSide, roughness: 1, metalness: 1 }), (material, isShadow) => {
     const key = () => ["card", isMix, isCrowd, table.quality, moves].join();
     return patched(material, table, key, () => {
       const head = [table.code, moves ? "flat varying vec2 vOvShift;" : STILL, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS].join("\n");
@@ -17,14 +16,36 @@ function cardMaterials(species, { isMix = false, isCrowd = false } = {}) {
         shadowmap_vertex: "",
       };
       const fragment = {
-        [MAIN]: `uniform mat4 projectionMatrix;\nuniform vec4 ovEye;\n${head}${isShadow ? "" : lighting}\n$&${moves ? "ovShift = vOvShift;" : ""}${cardHit(table.quality, isShadow)}`,
+        [MAIN]: `uniform mat4 projectionMatrix;\nuniform vec4 ovEye;\nuniform bool ovIsSoft;\n${head}${isShadow ? "" : lighting}\n$&${moves ? "ovShift = vOvShift;" : ""}${cardHit(table.quality, isShadow)}`,
         logdepthbuf_fragment: LOGARITHMIC_DEPTH,
         ...(!isShadow && CARD_LIGHTING),
       };
       return [vertex, fragment];
-    });
+    }, { ovIsSoft: isShadow ? { value: false } : isSoft });
   });
 }
+
+const isSoft = { value: false };
+
+/** Under anti-aliasing a mesh's twigs have soft edges, so there the card's alpha says how many samples it covers. */
+class CardMaterial extends THREE.MeshStandardMaterial {
+  onBeforeRender(renderer, scene) {
+    const target = renderer.getRenderTarget();
+    const isMultisampled = target ? target.samples > 0 : renderer.getContextAttributes().antialias;
+    // That alpha must not open the canvas to the page, which takes an opaque one beneath it.
+    const isBacked = Boolean(scene.background) || renderer.getClearAlpha() === 1;
+    isSoft.value = this.alphaToCoverage = isMultisampled && isBacked && !this.transparent;
+    if (isSoft.value) Object.assign(this, KEEPING_ALPHA);
+    else if (this.blendEquationAlpha === THREE.MaxEquation) this.blending = THREE.NormalBlending;
+  }
+}
+
+const KEEPING_ALPHA = {
+  blending: THREE.CustomBlending,
+  blendSrc: THREE.OneFactor,
+  blendDst: THREE.ZeroFactor,
+  blendEquationAlpha: THREE.MaxEquation,
+};
 
 // Lets the compiler drop what only a crowd needs.
 const STILL = "#undef OV_POSE_STEP\n#define OV_POSE_STEP vec2(0.0)";
@@ -52,7 +73,8 @@ const cardHit = (quality, isShadow) => `
   OvPose pose = OvPose(vOvPose[0].xyz, vOvPose[1].xyz, vOvPose[2].xyz, vOvPose[3].xyz, vec3(0.0, 0.0, 1.0), step(0.5, projectionMatrix[3][3]));
   OvHit hit = ov_shade(pose, vOvOffset, dFdx(vOvOffset), dFdy(vOvOffset), ${quality}.0, ${+isShadow}.0);
   hit = ov_adjusted(hit, vOvColour, vOvPose[2].w, vOvPose[3].w);
-  if (hit.margin < 0.0 || vOvPose[1].w <= ov_dither(gl_FragCoord.xy)) discard;
+  float ovCovered = ovIsSoft ? clamp(0.5 + 1.1 * (hit.alpha - vOvPose[3].w), 0.0, min(10.0 * hit.alpha, 1.0)) : step(0.0, hit.margin);
+  if (ovCovered < 0.1 || vOvPose[1].w <= ov_dither(gl_FragCoord.xy)) discard;
   ${isShadow ? SHADOW_BIAS : ""}
   vec4 mvPosition = vec4(hit.offset - pose.camera, 1.0);
   vec4 ovClip = projectionMatrix * mvPosition;
@@ -97,9 +119,10 @@ const CARD_LIGHTING = {
   color_fragment: "$&\novPassing = diffuseColor.rgb * hit.translucency * OV_SHOWS_TRANSLUCENCY;\ndiffuseColor.rgb *= hit.albedo;",
   roughnessmap_fragment: "float roughnessFactor = roughness * hit.orm.g;",
   metalnessmap_fragment: "float metalnessFactor = metalness * hit.orm.b;",
-  normal_fragment_maps: "normal = hit.normal;\novFlatness = hit.flatness;",
+  normal_fragment_maps: "normal = hit.normal;\novFlatness = hit.flatness;\novGrain = hit.grain;",
   emissivemap_fragment: "totalEmissiveRadiance += hit.emission * OV_EMISSION_STRENGTH;",
   aomap_fragment: occluded("hit.orm.r") + EDGE_REFLECTIONS,
+  dithering_fragment: "$&\nif (ovIsSoft) gl_FragColor.a = ovCovered;",
 };
 
-const LIT_NORMAL = "ov_lit_normal(normal, ovFlatness, view, light.direction, 1.0)";
+const LIT_NORMAL = "ov_dappled_normal(normal, ovFlatness, ovGrain, view, light.direction)";

@@ -92,6 +92,7 @@ const NOWHERE = "vec4(2.0, 2.0, 2.0, 1.0)";
 const directLight = (lit, mean) => `
 vec3 ovPassing;
 float ovFlatness;
+vec2 ovGrain;
 void ov_direct(IncidentLight light, vec3 place, vec3 normal, vec3 view, vec3 coat, PhysicalMaterial material, inout ReflectedLight sum) {
   RE_Direct_Physical(light, place, ${lit}, view, coat, material, sum);
   sum.directDiffuse = max(sum.directDiffuse - light.color * ovPassing * RECIPROCAL_PI * dot(${mean}, light.direction), 0.0);
