@@ -33,7 +33,7 @@ def match(mesh, impostor):
 
 
 def crispness(mesh, impostor):
-    """How much neighbouring pixels differ in the impostor, over how much they do in the mesh. Both are bytes."""
+    """How much neighbouring pixels differ in the impostor, over how much in the mesh. Both are bytes."""
     return _steps(impostor) / _steps(mesh)
 
 

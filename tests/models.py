@@ -3,7 +3,7 @@
 import bmesh
 import bpy
 import numpy as np
-from mathutils import Matrix, Quaternion
+from mathutils import Matrix, Quaternion, Vector
 from octaview.blender import compat
 
 
@@ -177,3 +177,10 @@ def leafy_tree(leaves=500, seed=0, *, is_padded=False):
     data.materials.append(cut_out(leaf_image(colour=(0.45, 0.65, 0.25), is_padded=is_padded)))
     data.materials.append(paint((0.2, 0.12, 0.06), Roughness=0.9))
     return link("Tree", data)
+
+
+def round_normals(obj, middle):
+    """As artists do to a crown. Seen from behind, a leaf's normal then points inwards."""
+    obj.data.shade_smooth()
+    outwards = [(vertex.co - Vector(middle)).normalized() for vertex in obj.data.vertices]
+    obj.data.normals_split_custom_set_from_vertices(outwards)

@@ -147,7 +147,7 @@ OvHit ov_shade(OvPose placed, vec3 offset, vec3 dx, vec3 dy, float quality, floa
   hit.alpha = surface.alpha;
   hit.margin = surface.alpha - dot(low, OV_CUTOFFS_LOW) - dot(high, OV_CUTOFFS_HIGH);
   hit.lod = lod;
-  float leafy = clamp(3.5 - 4.0 * surface.flatness, 0.0, 0.95) * max(1.0 - 0.15 * lod, 0.0);
+  float leafy = clamp(3.5 - 4.0 * surface.flatness, 0.0, 0.85) * max(1.0 - 0.15 * lod, 0.0);
   hit.grain = vec2(ov_specks(position, viewer, max(footprint, texel)), leafy);
   return hit;
 }
@@ -182,6 +182,6 @@ vec3 ov_dappled_normal(vec3 normal, float flatness, vec2 grain, vec3 view, vec3 
   // Normals that all but cancel are the fronts and backs of leaves, and then few take the light, but fully.
   float few = taken / clamp(1.3 - 1.5 * flatness, 0.0001, 0.9);
   float share = clamp(min(ov_facing_share(taken, flatness * dot(normal, light)), few), 0.001, 0.999);
-  float is_lit = clamp((share - grain.x) / (2.0 * share * (1.0 - share)) + 0.5, 0.0, 1.0);
-  return ov_lit_normal(normal, flatness, view, light, mix(1.0, is_lit / share, grain.y));
+  float faces_it = clamp((share - grain.x) / (2.0 * share * (1.0 - share)) + 0.5, 0.0, 1.0);
+  return ov_lit_normal(normal, flatness, view, light, mix(1.0, faces_it / share, grain.y));
 }

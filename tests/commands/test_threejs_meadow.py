@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from engine_cases import body, iou
 from engines import SCENES
-from lit_match import match
-from threejs_light import cast_shadows, lights, matches, pictures
+from lit_match import crispness, match
+from threejs_light import cast_shadows, direction, lights, matches, pictures
 
 pytestmark = pytest.mark.linux
 
@@ -102,6 +102,32 @@ def assert_lit_alike(page, sidecar, shots):
 def test_a_tree_is_lit_as_its_mesh_is(page):
     names = "front", "beside", "behind", "beside, no shadows", "hemisphere"
     assert_lit_alike(page, "tree/threejs/tree.octaview.json", {name: lights(30)[name] for name in names})
+
+
+def test_a_crown_is_as_dappled_as_its_mesh_and_flickers_no_more(page):
+    shot = lights(30)["front, no shadows"]
+    shots = {"first": shot, "turned": {**shot, "eye": direction(30.5, 13)}}
+    first, turned = pictures(page, "crown/threejs/crown.octaview.json", shots).values()
+    assert crispness(*first) == pytest.approx(1, abs=0.25)
+    assert match(*first).brightness == pytest.approx(1, abs=0.15)
+    mesh, impostor = abs(np.array(first, int) - turned).mean((1, 2, 3))
+    assert impostor < mesh
+
+
+def test_no_haze_covers_a_glossy_head_against_the_sun(page):
+    shots = {"behind": lights(30)["behind, no shadows"]}
+    found = matches(page, "glossy/threejs/glossy.octaview.json", shots)["behind"]
+    assert found.shade < 0.3, found
+
+
+def test_edges_are_soft_under_anti_aliasing_and_the_canvas_stays_opaque(page):
+    shot = {**lights(30)["front, no shadows"], "antialias": True}
+    shots = {colour: {**shot, "background": colour} for colour in ("white", "black", "")}
+    white, black, bare = map(np.array, pictures(page, "tree/threejs/tree.octaview.json", shots).values())
+    mesh, soft = 1 - (white[..., 1] / 255 - black[..., 1] / 255)
+    assert (white[..., 3] == 255).all() and soft.sum() == pytest.approx(mesh.sum(), rel=0.05)
+    assert (abs(soft - 0.5) < 0.3).sum() > 200
+    assert (abs(bare[1, ..., 3] / 255 - 0.5) < 0.3).sum() < 10  # with no background, nothing may show through
 
 
 def test_a_normal_bias_does_not_put_the_backs_of_leaves_in_shadow(page):

@@ -39,3 +39,13 @@ tree = models.leafy_tree()
 api.bake(folder, name="tree", grid=10, size=1280, **PLAIN)
 tree.data.materials[0] = models.material(translucent)
 api.bake(folder, name="foliage", maps=["occlusion", "translucency"], grid=6, size=384, samples=4, **PLAIN)
+
+bpy.ops.wm.read_homefile(use_empty=True)
+models.round_normals(models.leafy_tree(), (0, 0, 2.7))
+api.bake(folder, name="crown", grid=8, size=384, samples=8, **PLAIN)
+
+bpy.ops.wm.read_homefile(use_empty=True)
+bpy.ops.mesh.primitive_monkey_add()
+bpy.context.object.data.shade_smooth()
+bpy.context.object.data.materials.append(models.paint((0.05, 0.04, 0.03), Roughness=0.4))
+api.bake(folder, name="glossy", grid=10, size=1280, samples=4, **PLAIN)

@@ -8,7 +8,7 @@ function cardMaterials(species, { isMix = false, isCrowd = false } = {}) {
     const key = () => ["card", isMix, isCrowd, table.quality, moves].join();
     return patched(material, table, key, () => {
       const head = [table.code, moves ? "flat varying vec2 vOvShift;" : STILL, SAMPLING, sampling.CONTROLS_SOURCE, CARD_VARYINGS].join("\n");
-      const lighting = AMBIENT_LIGHT + directLight(LIT_NORMAL, "normal * ovFlatness");
+      const lighting = AMBIENT_LIGHT + directLight(LIT_NORMAL, "normal * ovFlatness", HIGHLIGHT);
       const attributes = ["float ovCorner, ovSpecies", moves && "vec3 ovOwn", isCrowd && "mat4 ovInstance"].filter(Boolean);
       const vertex = {
         [MAIN]: [head, PLANT, ...attributes.map((each) => `attribute ${each};`), "$&"].join("\n"),
@@ -126,3 +126,8 @@ const CARD_LIGHTING = {
 };
 
 const LIT_NORMAL = "ov_dappled_normal(normal, ovFlatness, ovGrain, view, light.direction)";
+
+// That normal is turned towards the light, which suits leaves, as some of them do glint. On a smooth surface the mean
+// normal has to say where the highlight is, or a haze would cover it against the sun.
+const peakOf = (normal) => `D_GGX(pow2(material.roughness), saturate(dot(${normal}, normalize(view + light.direction))))`;
+const HIGHLIGHT = `mix(1.0, ${peakOf("normal")} / ${peakOf("lit")}, saturate(10.0 * ovFlatness - 8.4))`;

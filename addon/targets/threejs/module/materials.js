@@ -87,14 +87,17 @@ const NOWHERE = "vec4(2.0, 2.0, 2.0, 1.0)";
 
 /**
  * Puts code around three's own for each direct light. `lit` is the normal that takes the light, and `mean` the mean
- * of the pixel's normals. A light gives none of the colour `ovPassing` to its own side, and all to the other.
+ * of the pixel's normals. `highlight` multiplies what is mirrored. A light gives none of the colour `ovPassing` to its
+ * own side, and all to the other.
  */
-const directLight = (lit, mean) => `
+const directLight = (lit, mean, highlight = "1.0") => `
 vec3 ovPassing;
 float ovFlatness;
 vec2 ovGrain;
 void ov_direct(IncidentLight light, vec3 place, vec3 normal, vec3 view, vec3 coat, PhysicalMaterial material, inout ReflectedLight sum) {
-  RE_Direct_Physical(light, place, ${lit}, view, coat, material, sum);
+  vec3 lit = ${lit}, mirrored = sum.directSpecular;
+  RE_Direct_Physical(light, place, lit, view, coat, material, sum);
+  sum.directSpecular = mix(mirrored, sum.directSpecular, ${highlight});
   sum.directDiffuse = max(sum.directDiffuse - light.color * ovPassing * RECIPROCAL_PI * dot(${mean}, light.direction), 0.0);
 }
 #undef RE_Direct
