@@ -181,7 +181,7 @@ def test_mesh_and_impostor_share_the_pixels(drawn):
 
 def test_mesh_and_impostor_share_the_shadow(drawn, request):
     is_known = request.node.callspec.params["drawn"] != "gl_compatibility"
-    reason = "a shadow ten texels long loses its tip, and 29% of its area"
+    reason = "a shadow ten texels long loses 15% of its area"
     request.applymarker(pytest.mark.xfail(is_known, strict=True, reason=reason))
     shadow = godot_light.shadow_in(drawn["fading shadow", 0.85, "both"]).sum()
     assert shadow > 50
@@ -193,9 +193,7 @@ def test_mesh_and_impostor_share_the_shadow(drawn, request):
     assert alone[0] < 0.02 and min(np.diff(alone)) > 0.05
 
 
-def test_the_fade_is_no_further_from_the_mesh_than_the_impostor_is(drawn, request):
-    is_known = request.node.callspec.params["drawn"] == "forward_plus"
-    request.applymarker(pytest.mark.xfail(is_known, reason="a highlight dims while pixels are discarded"))
+def test_the_fade_is_no_further_from_the_mesh_than_the_impostor_is(drawn):
     shades = [match(drawn["fade", 0.85, "both"], drawn["fade", away, "both"]).shade for away in FADE]
     assert max(shades) < shades[-1] + 0.01
 

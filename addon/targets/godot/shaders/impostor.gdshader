@@ -63,10 +63,12 @@ void fragment() {
 #endif
   OvPose pose = pose_of(axis_x, axis_y, axis_z, center, PROJECTION_MATRIX);
   float level = float(IN_SHADOW_PASS ? min(quality, 1) : quality);
-  OvHit hit = ov_shade(pose, offset, dFdx(offset), dFdy(offset), level, 0.0);
+  // A mesh is not filtered in a coarse shadow map, and keeps its thin parts.
+  float sharper = IN_SHADOW_PASS ? 0.25 : 1.0;
+  OvHit hit = ov_shade(pose, offset, dFdx(offset) * sharper, dFdy(offset) * sharper, level, 0.0);
   hit = ov_adjusted(hit, vec3(1.0), occlusion_strength, alpha_cutoff);
   // Under a sky, Mobile blackens the pixels beside those that `discard` drops.
-  ALPHA = hit.margin < 0.0 || far_share <= ov_dither(FRAGCOORD.xy) ? 0.0 : 1.0;
+  ALPHA = hit.margin < 0.0 || far_share <= ov_fade_noise(FRAGCOORD.xy, IN_SHADOW_PASS) ? 0.0 : 1.0;
   ALPHA_SCISSOR_THRESHOLD = 0.5;
   NORMAL = hit.normal;
   ALBEDO = ov_gained(hit.albedo, colour_gain);
@@ -90,7 +92,7 @@ void fragment() {
   AO = max(AO, 0.001);
 #else
   if (IN_SHADOW_PASS) {
-    hit.offset += ov_shadow_bias(pose, hit.offset);
+    hit.offset += ov_shadow_bias(pose, hit.offset) * ov_bias_needed(pose, length(dFdx(offset)));
   }
 #endif
   vec4 projected = PROJECTION_MATRIX * vec4(center + hit.offset, 1.0);

@@ -19,10 +19,15 @@ vec3 ov_onward(OvPose pose, vec3 offset) {
   return -normalize(mix(pose.camera - offset, pose.backward, pose.parallel));
 }
 
-// The light sees other frames than the camera does, and their heights disagree by a few texels. Godot's own
-// bias covers a coarse shadow map, where any more would sink a low plant's shadow into the ground.
+// The light sees other frames than the camera does, and their heights disagree by a few texels.
 vec3 ov_shadow_bias(OvPose pose, vec3 offset) {
   return ov_onward(pose, offset) * (length(pose.z) * 5.0 * OV_GRID / OV_SIZE);
+}
+
+// Godot's own bias covers a shadow map whose `texel` is coarse, where any more would sink a low plant's shadow into
+// the ground.
+float ov_bias_needed(OvPose pose, float texel) {
+  return clamp(1.5 - texel * OV_SIZE / (length(pose.z) * 5.0 * OV_GRID), 0.0, 1.0);
 }
 
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY

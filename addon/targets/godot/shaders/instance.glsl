@@ -54,3 +54,11 @@ float ov_share(mat4 model, vec3 middle, vec3 camera) {
   float away = distance((model * vec4(middle, 1.0)).xyz, camera);
   return ov_fade_distance > 0.0 ? ov_far_share(away, ov_fade_distance * size, OV_FADE_MARGIN) : 1.0;
 }
+
+// Forward+ roughens a pixel whose neighbour is dropped, which would dim highlights. So there they go four at a time.
+float ov_fade_noise(vec2 pixel, bool is_shadow) {
+#if CURRENT_RENDERER == RENDERER_FORWARD_PLUS
+  pixel *= is_shadow ? 1.0 : 0.5;
+#endif
+  return ov_dither(pixel);
+}

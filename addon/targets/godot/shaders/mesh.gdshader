@@ -69,7 +69,7 @@ void vertex() {
 
 void fragment() {
   vec4 texel = texture(albedo_texture, UV);
-  bool is_cut = texel.a * COLOR.a < ov_threshold(alpha_threshold) || far_share > ov_dither(FRAGCOORD.xy);
+  bool is_cut = texel.a * COLOR.a < ov_threshold(alpha_threshold) || far_share > ov_fade_noise(FRAGCOORD.xy, IN_SHADOW_PASS);
   ALBEDO = ov_gained(texel.rgb, ov_gain(COLOR.rgb));
   BACKLIGHT = backlight_factor;
   ROUGHNESS = roughness_factor;
