@@ -105,6 +105,7 @@ void light() {
   vec3 n = ov_dappled_normal(NORMAL, hit_flatness, hit_grain, VIEW, LIGHT);
   float facing = ov_facing_share(ov_mean_cosine(NORMAL, hit_flatness, VIEW, LIGHT), hit_flatness * dot(NORMAL, LIGHT));
   vec3 arriving = LIGHT_COLOR * ATTENUATION / PI;
+  arriving *= 1.0 + 0.1 * hit_grain.y; // a mesh's leaves are lit at every angle, and Burley adds most to the slanting ones
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
   if (SPECULAR_LIGHT == vec3(0.0)) {
     OvPose pose = pose_of(axis_x, axis_y, axis_z, center, PROJECTION_MATRIX);
