@@ -150,6 +150,14 @@ def set_action(data: AnimData, action: Action | None, slot: Any) -> None:
 SLOT_MEMORY = ("last_slot_identifier",) if bpy.app.version >= (4, 4) else ()
 
 
+def unused(blocks: list[ID]) -> set[ID]:
+    """Those that nothing uses. In 4.2, a material's copy counts twice as a user of its images and groups."""
+    if bpy.app.version >= (4, 3):
+        return {block for block in blocks if not block.users}
+    users = bpy.data.user_map(subset=blocks)
+    return {block for block in blocks if not (users[block] or block.use_fake_user)}
+
+
 def write_blocks(path: str, blocks: set[ID]) -> None:
     """Write a .blend file of these and all that they use, with absolute paths."""
     if (4, 3) <= bpy.app.version < (4, 5) and bpy.data.libraries:

@@ -26,7 +26,7 @@ def collection(name, parent=None):
 
 
 def sidecars(outcomes):
-    assert all(outcome.sidecar for outcome in outcomes), outcomes
+    assert all(outcome.sidecar for outcome in outcomes), "\n".join(each.message for each in outcomes)
     return {outcome.sidecar.parent.name: json.loads(outcome.sidecar.read_bytes()) for outcome in outcomes}
 
 

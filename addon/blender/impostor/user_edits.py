@@ -8,6 +8,7 @@ from functools import cache
 import bpy
 from bpy.types import ID, Image, Node, NodeSocket, NodeTree
 
+from .. import compat
 from ..nodes import comparable, default_of, links_of
 from ..typed import Block
 
@@ -92,8 +93,8 @@ def discard(blocks: Iterable[ID]) -> list[str]:
     """Remove those of our images and node trees that nothing uses. Gives a sentence for each that is kept
     because the user has changed it."""
     remaining, notes = [block for block in set(blocks) if not block.library], []
-    while unused := [block for block in remaining if not block.users]:
-        remaining = [block for block in remaining if block.users]
+    while unused := compat.unused(remaining):
+        remaining = [block for block in remaining if block not in unused]
         changed = [block for block in unused if _is_changed(block)]
         for block in changed:
             if isinstance(block, Image) and block.is_dirty:
