@@ -52,6 +52,8 @@ def write_copy(scene: Scene, folder: Path, *, with_linked_edits: bool) -> SceneC
         for layer in (layer for each in bpy.data.scenes for layer in each.view_layers):
             top_collection(layer)
         blocks: set[ID] = {scene, *(copy for kind in copies.values() for copy in kind.values())}
+        # A parent that is in no scene has no users, and 4.2 leaves such a block out unless it is named.
+        blocks |= {block for block in used if not (block.users or block.library)}
         try:
             compat.write_blocks(str(path), blocks)
             images = [(key_of(image), _pixel_file(image, folder), image.is_float) for image in unsaved]
