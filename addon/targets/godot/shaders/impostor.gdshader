@@ -105,13 +105,15 @@ void light() {
   vec3 n = ov_dappled_normal(NORMAL, hit_flatness, hit_grain, VIEW, LIGHT);
   float facing = ov_facing_share(ov_mean_cosine(NORMAL, hit_flatness, VIEW, LIGHT), hit_flatness * dot(NORMAL, LIGHT));
   vec3 arriving = LIGHT_COLOR * ATTENUATION / PI;
-  arriving *= 1.0 + 0.1 * hit_grain.y; // a mesh's leaves are lit at every angle, and Burley adds most to the slanting ones
 #if CURRENT_RENDERER == RENDERER_COMPATIBILITY
   if (SPECULAR_LIGHT == vec3(0.0)) {
     OvPose pose = pose_of(axis_x, axis_y, axis_z, center, PROJECTION_MATRIX);
     float evenness = mix(facing, 1.0, hit_grain.y);
     arriving *= ov_own_shadow(pose, hit_place, NORMAL * hit_flatness, evenness, LIGHT, LIGHT_IS_DIRECTIONAL);
   }
+#else
+  // Fitted under suns: a mesh's leaves are lit at every angle, and Burley adds most to the slanting ones.
+  arriving *= LIGHT_IS_DIRECTIONAL ? 1.0 + 0.1 * hit_grain.y : 1.0;
 #endif
   DIFFUSE_LIGHT += arriving * ov_diffuse(n, LIGHT, VIEW, ROUGHNESS, BACKLIGHT);
   vec3 reflectance = mix(vec3(0.04), ALBEDO, METALLIC);
