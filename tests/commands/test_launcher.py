@@ -38,11 +38,11 @@ def test_a_wrong_variable_is_named(monkeypatch, variable):
 
 
 def test_a_chosen_python_comes_before_an_installed_blender_and_after_a_chosen_one(tmp_path, monkeypatch):
-    program(tmp_path / "blender", "Blender 4.5.0")
+    program(tmp_path / "blender.exe", "Blender 4.5.0")
     monkeypatch.setenv("BPY_PYTHON", sys.executable)
     assert find.blender_command(Path("script.py"))[0] == sys.executable
-    monkeypatch.setenv("BLENDER", str(tmp_path / "blender"))
-    assert find.blender_command(Path("script.py"))[0] == str(tmp_path / "blender")
+    monkeypatch.setenv("BLENDER", str(tmp_path / "blender.exe"))
+    assert find.blender_command(Path("script.py"))[0] == str(tmp_path / "blender.exe")
 
 
 @pytest.mark.linux
