@@ -55,11 +55,13 @@ struct OvSum {
 };
 
 // `flatness` is the length of the mean of the normals in the pixel: 1 on a plane, and 2/3 on a ball or many leaves.
+// The roughness in `orm` is that of all those normals together, and `own_roughness` that of each.
 struct OvSurface {
   vec3 albedo;
   vec3 normal;
   float flatness;
   vec3 orm;
+  float own_roughness;
   vec3 emission;
   vec3 translucency;
   float height;
@@ -293,6 +295,7 @@ OvSurface ov_mean(OvSum sum, OvRay ray) {
   vec3 orm = sum.orm * scale;
   float spread = 3.0 - 3.0 * surface.flatness;
   surface.orm = vec3(orm.x, min(sqrt(sqrt(orm.y * orm.y * orm.y * orm.y + spread * spread)), 1.0), orm.z);
+  surface.own_roughness = orm.y;
   surface.emission = sum.emission * scale;
   surface.translucency = sum.translucency * scale;
   surface.height = sum.height * scale;

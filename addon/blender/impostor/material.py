@@ -14,7 +14,6 @@ from ..typed import present, untyped
 from .controls import add_controls
 from .main_light import main_light
 from .node_groups import Struct, as_numeric, as_struct
-from .node_maths import Numeric
 from .playback import connect_origin
 from .rays import rays
 from .shading import Shading
@@ -77,17 +76,16 @@ class _MaterialNodes:
         surface = self._sample(
             self._look.quality, ray["position_in_cycles" if self._look.is_lit else "position"]
         )
-        in_cycles = self._shader(surface, self._one_normal(surface))
+        in_cycles = self._shader(self._one_face(surface))
         if indirect := QUALITIES[self._look.quality].for_indirect_rays:
             cheaper = self._sample(indirect, ray["position_in_cycles"])
             in_cycles = wire.out(
                 "ShaderNodeMixShader",
                 ray["is_sharp"],
-                self._shader(cheaper, self._one_normal(cheaper)),
+                self._shader(self._one_face(cheaper)),
                 in_cycles,
             )
-        shadowed = self._shadowed(self._sample(self._look.quality, ray["position"]))
-        in_eevee = self._shader(shadowed, shadowed["normal"])
+        in_eevee = self._shader(self._shadowed(self._sample(self._look.quality, ray["position"])))
         for engine, shader in (("EEVEE", in_eevee), ("CYCLES", in_cycles)):
             add_output(wire, engine, ray[f"hidden_in_{engine.lower()}"], shader, ray["bump"])
         wire.arrange()
@@ -100,11 +98,13 @@ class _MaterialNodes:
         normal = call("ov_tilted_normal", surface["normal"], surface["flatness"], ray["tilt"])
         return surface | {"normal": as_numeric(normal)}
 
-    def _one_normal(self, surface: Struct) -> Numeric:
+    def _one_face(self, surface: Struct) -> Struct:
+        """Each of Cycles' samples meets one of the pixel's many faces, which glints as the mesh's would."""
         if not self._look.is_lit:
-            return surface["normal"]
+            return surface
         arguments = surface["normal"], surface["flatness"], self._ray["scatter"]
-        return as_numeric(self._shading.groups.call(self._wire, "ov_one_normal", *arguments))
+        normal = as_numeric(self._shading.groups.call(self._wire, "ov_one_normal", *arguments))
+        return surface | {"normal": normal, "roughness": surface["own_roughness"]}
 
     def _shadowed(self, surface: Struct) -> Struct:
         """EEVEE shadows a mesh from lamps but not from the sky, so no darker colour is right for both."""
@@ -114,17 +114,17 @@ class _MaterialNodes:
         arguments = *hit, ray["position"], ray["view"], *light, wire.light_path("Is Shadow Ray")
         return surface | as_struct(self._shading.groups.call(wire, "ov_shadowed", *arguments))
 
-    def _shader(self, surface: Struct, baked_normal: Numeric) -> NodeSocket:
+    def _shader(self, surface: Struct) -> NodeSocket:
         wire, shading, look, controls = self._wire, self._shading, self._look, self._controls
         _, roughness, metallic = wire("ShaderNodeSeparateXYZ", surface["orm"]).outputs
-        normal = shading.call(wire, world_normal, baked_normal).outputs[0]
+        normal = shading.call(wire, world_normal, surface["normal"]).outputs[0]
         alpha = as_numeric(shading.groups.call(wire, "ov_opacity", surface["alpha"], controls["cutoff"]))
         albedo = surface["albedo"]
         if look.translucency:
             albedo = wire.vector("MAXIMUM", wire.vector("SUBTRACT", albedo, surface["translucency"]), 0.0)
         inputs: dict[str, Feed] = {
             "Base Color": wire.vector("MULTIPLY", albedo, controls["colour"]),
-            "Roughness": roughness,
+            "Roughness": surface.get("roughness", roughness),
             "Metallic": metallic,
             "Normal": normal,
             "Alpha": alpha,
