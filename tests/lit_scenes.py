@@ -5,6 +5,7 @@ import models
 import numpy as np
 from lit_match import match
 from mathutils import Vector
+from octaview import api
 from octaview.blender import compat
 from octaview.blender.impostor.bounces import ENOUGH_TRANSPARENT_BOUNCES
 from octaview.blender.renders import Renders
@@ -26,7 +27,10 @@ EEVEE_HAS_SHADOWS = bpy.app.version >= (5, 0)
 
 
 class Stage:
-    """Frames what the sidecar is of, or `rows` by `rows` copies whose crowns overlap."""
+    """Frames what the sidecar is of, or `rows` by `rows` copies whose crowns overlap.
+
+    With no `size`, one copy is as large as at the switch.
+    """
 
     def __init__(self, scratch, sidecar, engine, *, rows=1, size=96, samples=8):
         self._scratch, self._rows, self._renders = scratch, rows, Renders(scratch)
@@ -35,7 +39,9 @@ class Stage:
         self.sun = scratch.own(bpy.data.objects.new("Sun", scratch.own(bpy.data.lights.new("Sun", "SUN"))))
         self.scene = scene = scratch.scene(bpy.context.scene, [self.sun])
         scene.render.engine = engine if engine == "CYCLES" else compat.EEVEE
-        scene.render.resolution_x = scene.render.resolution_y = size
+        scene.render.resolution_x = scene.render.resolution_y = size or round(
+            sidecar.atlas_layout.cell_texels * 16 / 15
+        )
         scene.render.film_transparent, scene.cycles.use_denoising = True, False
         scene.cycles.samples = scene.eevee.taa_render_samples = samples
         scene.cycles.transparent_max_bounces = ENOUGH_TRANSPARENT_BOUNCES
@@ -86,6 +92,14 @@ class Stage:
 
     def _add(self, scratch, data, **properties):
         return scratch.own(models.link("Part", data, self._pivot, self.scene.collection, **properties))
+
+
+def swap_at_once(sources):
+    """They show their impostor from any distance."""
+    scene = bpy.context.scene
+    scene.camera = scene.camera or models.link("Camera", bpy.data.cameras.new("Camera"))
+    api.swap(sources, 1e-3)
+    return sources
 
 
 def matches(stage, source, impostor, lights=LIGHTS):

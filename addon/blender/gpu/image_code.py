@@ -76,15 +76,19 @@ def is_missing_alpha(value: Value) -> bool:
 
 
 def _exact_lookup(writer: BodyWriter, op: Op) -> Lookup:
-    node = expect(op.node, ShaderNodeTexImage)
-    if problem := image_problem(node):
+    if problem := image_problem(expect(op.node, ShaderNodeTexImage)):
         raise writer.refusal(op, problem)
+    return lookup_of(op, alpha_used=_alpha_of(op) in writer.used)
+
+
+def lookup_of(op: Op, *, alpha_used: bool) -> Lookup:
+    """For an image node that has no `image_problem`."""
     uv, mappings = _placement(op)
     stretch = 1.0
     for mode, inputs in mappings:
         scale = np.asarray(inputs["Scale"]).tolist()
         stretch *= max(abs(scale[0] * scale[1]), 1e-12) ** (-0.5 if mode == "TEXTURE" else 0.5)
-    return Lookup.of(node, uv, stretch, alpha_used=_alpha_of(op) in writer.used)
+    return Lookup.of(expect(op.node, ShaderNodeTexImage), uv, stretch, alpha_used=alpha_used)
 
 
 def _filtered(writer: BodyWriter, op: Op, lookup: Lookup) -> Lookup:

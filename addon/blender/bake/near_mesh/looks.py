@@ -80,10 +80,7 @@ class _Finisher:
     def __init__(self, coat: Coat, pixel: float) -> None:
         self._coat, self._layers, self._pixel, skin = coat, coat.layers, pixel, coat.skin
         spots = skin.even_spots(_SAMPLES)
-        densities = np.sqrt(skin.areas_in(coat.uvs)[spots.triangles] / skin.areas[spots.triangles])
-        # A slanted triangle reads a coarser level. This is how slants are spread in a picture.
-        slants = np.sqrt((np.arange(_SAMPLES) * 0.618034 + 0.5) % 1).clip(0.05)
-        self._samples = Samples(skin.at(spots, coat.uvs), coat.wrap, pixel * densities / slants)
+        self._samples = Samples.on(skin, spots, coat.uvs, coat.wrap, pixel)
         self._colours = skin.at(spots, coat.colours)
         self._alphas = self._alphas_at(spots)
 

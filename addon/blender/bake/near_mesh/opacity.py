@@ -6,6 +6,7 @@ import numpy as np
 
 from ....core.colour import srgb_to_linear, to_bytes
 from ....formats.impostor.glb import AlphaMode, Wrap
+from .skin import Skin, Spots
 
 _TESTS = np.arange(0.05, 0.91, 0.01)
 _CLOSE_ENOUGH = 0.02  # of the covered area
@@ -17,6 +18,13 @@ class Samples(NamedTuple):
     uvs: np.ndarray  # (n, 2)
     wrap: Wrap
     footprints: np.ndarray  # (n,) the width in UV of a pixel at the switch
+
+    @classmethod
+    def on(cls, skin: Skin, spots: Spots, uvs: np.ndarray, wrap: Wrap, pixel: float) -> "Samples":
+        densities = np.sqrt(skin.areas_in(uvs)[spots.triangles] / skin.areas[spots.triangles])
+        # A slanted triangle reads a coarser level. This is how slants are spread in a picture.
+        slants = np.sqrt((np.arange(len(densities)) * 0.618034 + 0.5) % 1).clip(0.05)
+        return cls(skin.at(spots, uvs), wrap, pixel * densities / slants)
 
 
 def mode_of(alphas: np.ndarray) -> tuple[AlphaMode, float]:
@@ -35,7 +43,7 @@ def kept_from_afar(alpha: np.ndarray, cutoff: float, samples: Samples) -> tuple[
     covered = float(np.mean(looked_up(alpha, samples.uvs, samples.wrap) > cutoff * 255))
     moved, test = alpha, cutoff
     for _ in range(3):
-        better = _test_that_covers(_from_afar(moved, samples) / 255, covered, test)
+        better = _test_that_covers(from_afar(moved, samples) / 255, covered, test)
         if better == test:
             break
         test, gain = better, max(better / cutoff, (1 - better) / max(1 - cutoff, 0.01))
@@ -46,7 +54,7 @@ def kept_from_afar(alpha: np.ndarray, cutoff: float, samples: Samples) -> tuple[
 def mip_gain(texels: np.ndarray, cutoff: float, samples: Samples) -> list[float]:
     """Of each colour: its mean where it shows, over that at the switch in mip levels averaged in sRGB."""
     means = []
-    for values in (looked_up(texels, samples.uvs, samples.wrap) / 255, _from_afar(texels, samples) / 255):
+    for values in (looked_up(texels, samples.uvs, samples.wrap) / 255, from_afar(texels, samples) / 255):
         shows = values[:, 3:].min(1, initial=1) >= cutoff
         means.append((shows @ srgb_to_linear(values[:, :3]) + 1) / (shows.sum() + 1))
     return np.broadcast_to(means[0] / means[1], 3).clip(0.7, 1.5).tolist()
@@ -88,7 +96,7 @@ def _test_that_covers(alphas: np.ndarray, share: float, usual: float) -> float:
     return float(good[np.abs(good - usual).argmin()])
 
 
-def _from_afar(texels: np.ndarray, samples: Samples) -> np.ndarray:
+def from_afar(texels: np.ndarray, samples: Samples) -> np.ndarray:
     """As trilinear filtering gives it."""
     size = texels.shape[:2]
     last = max(size).bit_length() - 1

@@ -15,10 +15,11 @@ from bpy.types import Material, Mesh, Object
 from ....core.impostor.flakes import Flakes, flakes_of
 from ....formats.impostor.sidecar import Sidecar, read_sidecar
 from ...arrays import read_positions, write_attribute
+from ...nodes import links_of
 from ...scratch import Scratch
 from ...typed import expect, present, untyped
 from ..applied_transforms import REST_ATTRIBUTE, to_bake_space
-from ..controls import LABELS, follow_controls
+from ..controls import LABELS, controls_of, follow_controls
 from ..map_images import read_map
 from ..material import empty_material
 from ..shell import FLOOR_ATTRIBUTE
@@ -27,6 +28,7 @@ from ..wiring import Wiring
 from ..wrap import is_wrap
 
 _UNFOLDING = "octaview_unfolding"
+_UNSEEN_TINT = 0.02
 
 
 class FarObjects(NamedTuple):
@@ -36,8 +38,11 @@ class FarObjects(NamedTuple):
     flakes: Object  # which Workbench shows, and which in EEVEE only cast shadows
 
 
-def far_objects(impostor: Object, path: Path, scratch: Scratch) -> FarObjects | None:
-    """None for an impostor that moves, or that flakes cannot sketch. `path` is that of its sidecar."""
+def far_objects(impostor: Object, path: Path, tint: np.ndarray, scratch: Scratch) -> FarObjects | None:
+    """None for an impostor that moves, or that flakes cannot sketch.
+
+    `path` is that of its sidecar, and `tint` what EEVEE does to the colour of its mesh at the switch.
+    """
     shell, sidecar = expect(impostor.data, Mesh), read_sidecar(path)
     worn = (slot.material for slot in impostor.material_slots)
     material = next((each for each in worn if each and each.node_tree and not is_wrap(each)), None)
@@ -46,7 +51,8 @@ def far_objects(impostor: Object, path: Path, scratch: Scratch) -> FarObjects | 
     albedo, normal = (read_map(path.parent / sidecar.maps[name]) for name in ("albedo", "normal"))
     if not (flakes := flakes_of(albedo, normal, sidecar.atlas_layout, sidecar.packed)):
         return None
-    meshes = _folded(shell, material, scratch), _flake_mesh(shell, sidecar, flakes, scratch)
+    meshes = _folded(shell, scratch), _flake_mesh(shell, sidecar, flakes, scratch)
+    meshes[0].materials.append(_tinted(_unfolding(material, scratch), tint))
     far = FarObjects(
         *(mark_as_copy(scratch.own(bpy.data.objects.new(mesh.name, mark_as_copy(mesh)))) for mesh in meshes)
     )
@@ -54,7 +60,7 @@ def far_objects(impostor: Object, path: Path, scratch: Scratch) -> FarObjects | 
     return far
 
 
-def _folded(shell: Mesh, material: Material, scratch: Scratch) -> Mesh:
+def _folded(shell: Mesh, scratch: Scratch) -> Mesh:
     """The shell's sides, each drawn together into one of its corners."""
     sides = bmesh.new()
     sides.from_mesh(shell)
@@ -78,7 +84,6 @@ def _folded(shell: Mesh, material: Material, scratch: Scratch) -> Mesh:
         folded[loop] = points[loop[0]]
     write_attribute(mesh.attributes["position"], folded)
     write_attribute(mesh.attributes.new(_UNFOLDING, "FLOAT_VECTOR", "POINT"), points - folded)
-    mesh.materials.append(_unfolding(material, scratch))
     return mesh
 
 
@@ -92,6 +97,17 @@ def _unfolding(leader: Material, scratch: Scratch) -> Material:
     displacement = wire.out("ShaderNodeVectorDisplacement", offset, 0.0, 1.0, space="OBJECT")
     for output in [node for node in wire.tree.nodes if node.type == "OUTPUT_MATERIAL"]:
         wire.feed(output.inputs["Displacement"], displacement)
+    return material
+
+
+def _tinted(material: Material, tint: np.ndarray) -> Material:
+    controls = controls_of(material)
+    if controls and np.abs(tint - 1).max() > _UNSEEN_TINT:
+        wire, colour = Wiring(present(material.node_tree)), controls.outputs["colour"]
+        takers = [link.to_socket for link in links_of(colour)]
+        tinted = wire.vector("MULTIPLY", colour, tuple(tint.tolist()))
+        for socket in takers:
+            wire.feed(socket, tinted)
     return material
 
 

@@ -11,6 +11,7 @@ from bpy.types import Collection, Mesh, NodesModifier, NodeTree, Object, Scene
 from mathutils import Vector
 
 from ....errors import OctaviewError
+from ...bake.mip_tint import mip_tint
 from ...scratch import Scratch
 from ...typed import expect, present
 from ..controls import controls_of
@@ -169,8 +170,9 @@ class SwapPlan:
     def _far(self, scratch: Scratch) -> FarObjects | None:
         if self._impostor and self._impostor not in self._far_objects:
             path = self.record.place(expect(self._impostor.data, Mesh))
+            tint = mip_tint(self.wholes[0], self.record.cell_texels)
             try:
-                self._far_objects[self._impostor] = far_objects(self._impostor, path, scratch)
+                self._far_objects[self._impostor] = far_objects(self._impostor, path, tint, scratch)
             except OctaviewError:
                 self._far_objects[self._impostor] = None
                 self.notes.append(
