@@ -68,7 +68,8 @@ void vertex() {
 }
 
 void fragment() {
-  vec4 texel = texture(albedo_texture, UV);
+  // The alpha test suits the mip levels at the switch. In a shadow map's coarser ones, fine leaves would thin out.
+  vec4 texel = texture(albedo_texture, UV, IN_SHADOW_PASS ? -1.0 : 0.0);
   bool is_cut = texel.a * COLOR.a < ov_threshold(alpha_threshold) || far_share > ov_fade_noise(FRAGCOORD.xy, IN_SHADOW_PASS);
   ALBEDO = ov_gained(texel.rgb, ov_gain(COLOR.rgb));
   BACKLIGHT = backlight_factor;
