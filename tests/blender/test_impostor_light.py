@@ -34,6 +34,17 @@ def test_it_shades_itself_in_cycles(tmp_path):
         assert unshaded.brightness > 1.3 and unshaded.shade > 0.5
 
 
+def test_glossy_leaves_glint_against_the_sun_in_cycles(tmp_path):
+    tree = models.leafy_tree(120)
+    tree.data.materials[0] = models.paint((0.01, 0.02, 0.01), Roughness=0.4)
+    sidecar, impostor = baked(tree, tmp_path, grid=12, size=384)
+    with Scratch() as scratch:
+        stage = Stage(scratch, sidecar, "CYCLES", size=48, samples=32)
+        assert matches(stage, [tree], [impostor], ["behind"])["behind"].brightness == pytest.approx(
+            1, abs=0.15
+        )
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["tree", "foliage", "forest"])
 @pytest.mark.parametrize("engine", ["CYCLES", "EEVEE"])

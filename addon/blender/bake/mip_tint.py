@@ -80,14 +80,17 @@ def _tint_of(surface: Surface, skin: Skin, pixel: float) -> tuple[np.ndarray, fl
     numbers = (colours if painter is cutter else _light(mask.lookup)) @ np.array(mask.channels, np.float32)
     opacities = np.frombuffer(mask.opacities, np.uint8) / 255
     near, far = (
-        (opacities[to_bytes(read(numbers))], read(colours[..., :3]))
-        for read in (
-            lambda texels: looked_up(texels, *samples[:2]),
-            lambda texels: from_afar(texels, samples),
-        )
+        (opacities[to_bytes(read(numbers, samples))], read(colours[..., :3], samples))
+        for read in (_nearest, from_afar)
     )
-    true, tinted = (shown @ colour / max(shown.sum(), 1e-9) + _DARKEST for shown, colour in (near, far))
-    return tinted / true, float(min(near[0].mean(), far[0].mean()))
+    true, tinted = (shown @ colour / max(shown.sum(), 1e-9) for shown, colour in (near, far))
+    return 1 + (tinted - true) / np.maximum(true, _DARKEST), float(min(near[0].mean(), far[0].mean()))
+
+
+def _nearest(texels: np.ndarray, samples: Samples) -> np.ndarray:
+    """Unblended, as a bake keeps what is cut away out of an edge's colour."""
+    sizes = np.array(texels.shape[1::-1])
+    return looked_up(texels, (np.floor(samples.uvs * sizes) + 0.5) / sizes, samples.wrap)
 
 
 def _light(lookup: Lookup) -> np.ndarray:

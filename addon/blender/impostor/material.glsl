@@ -73,11 +73,18 @@ OvLook ov_shadowed(
   float coverage = clamp(ov_coverage(ov_albedo(ov_uv(frame, offset), lod).a, offset), 0.0, 1.0);
   // Normals that all but cancel are a crown's rounded ones, half of them on the backs of leaves.
   float rounded = max(0.65 - flatness, 0.0);
-  // As in ov_sunlight. Where normals differ so do depths, and some faces stand out into the light.
-  float ramp = 0.047 + clamp(min(1.0 - flatness, flatness - 0.6), 0.0, 0.1);
-  float unshadowed = 1.0 - strength * coverage * clamp((top - depth - 0.008) / ramp, 0.0, 1.0);
   float ahead = max(dot(view, light), 0.0);
-  float gain = 1.0 + rounded * ahead * 3.0 - strength * min(rounded, 0.2) * (1.0 - ahead);
+  // Small leaves shade each other within a texel too. That does not show under a light from the viewer's side.
+  float mutual = clamp(2.45 - 2.5 * flatness, 0.0, 0.11);
+  // Only a fit tells one texel's flatness from another's. Where normals differ, some faces stand out into the light.
+  float standing_out = 0.0;
+  if (OV_PACKED == 1.0) {
+    mutual = min(rounded, 0.2);
+    standing_out = clamp(min(1.0 - flatness, flatness - 0.6), 0.0, 0.1);
+  }
+  // As in ov_sunlight.
+  float unshadowed = 1.0 - strength * coverage * clamp((top - depth - 0.008) / (0.047 + standing_out), 0.0, 1.0);
+  float gain = 1.0 + rounded * ahead * 3.0 - strength * mutual * (1.0 - ahead);
   vec3 lit = ov_lit_normal(normal, flatness, view, light, unshadowed * gain);
   // EEVEE's highlight does not end where a normal is edge-on to the light, so in shade it turns further.
   float behind = max(0.3 - 6.0 * dot(lit, light), 0.0);
@@ -88,10 +95,10 @@ OvLook ov_shadowed(
   OvLook look;
   look.normal = mix(normal, lit, dot(light, light));
   look.alpha = mix(alpha, coverage * step(dot(ray.origin, ray.origin), 1.0), is_shadow);
-  // Some of the pixel's normals are seen edge-on, and mirror more than their mean does. 0.5 is the usual level.
-  // Against the light, those that are lit glint.
-  float glinting = max(-dot(view, light), 0.0) * unshadowed * clamp(min(0.87 - flatness, flatness - 0.6), 0.0, 0.1);
-  look.specular = 0.5 + min(3.0 - 3.0 * flatness, 0.3) + 24.0 * glinting;
+  // Some of the pixel's normals are seen edge-on, and mirror more than their mean does: against the light they glint.
+  // 0.5 is the usual level.
+  float glinting = clamp(min(0.87 - flatness, flatness - 0.6), 0.0, 0.1) * max(-dot(view, light), 0.0);
+  look.specular = 0.5 + min(3.0 - 3.0 * flatness, 0.3) + 24.0 * glinting * unshadowed;
   return look;
 }
 
