@@ -1,12 +1,16 @@
 """EEVEE mixes what a texture cuts away into distant leaves, and a swap keeps that colour."""
 
+import bpy
 import models
 import numpy as np
 import pytest
 from lit_match import match
 from lit_scenes import Stage, swap_at_once
+from mathutils import Matrix
 from octaview import api
+from octaview.api.impostor.distance_swap import refresh_swaps
 from octaview.blender.bake.mip_tint import mip_tint
+from octaview.blender.impostor.record import records
 from octaview.blender.scratch import Scratch
 
 LEAF = (0.35, 0.5, 0.25)
@@ -51,6 +55,29 @@ def test_what_is_not_cut_out_thins_the_tint_by_its_area():
     wall = models.add("card", (0, 0.1, 0), models.paint((1, 0, 0)))
     assert mip_tint([wall], 2) == pytest.approx([1] * 3)
     assert mip_tint([leaves, wall], 2) == pytest.approx([(0.63**2 + 1) / 1.63] * 3, abs=0.04)
+
+
+def test_the_tint_outlasts_an_applied_transform_and_follows_a_rebake(tmp_path):
+    def tints():
+        skins = [each.node_tree for each in bpy.data.materials if each.users and " skin" in each.name]
+        takers = [link.to_node for tree in skins for link in tree.nodes["Controls"].outputs["colour"].links]
+        return [node.inputs[1].default_value[1] for node in takers if not node.inputs[1].is_linked]
+
+    def bake():
+        api.add_impostor(api.bake(tmp_path, [tree], grid=2, size=64, samples=1), [tree], quality="nearest")
+
+    picture = models.image(leaflets(1))
+    tree = tree_with(models.cut_out(picture))
+    bake()
+    swap_at_once([tree])
+    (tint,) = tints()
+    assert tint > 1.5
+    tree.data.transform(Matrix.Scale(2, 4))
+    refresh_swaps(records(), [each.sidecar for each in records().values()])
+    assert tints() == [tint]
+    picture.pixels.foreach_set(leaflets(None).astype(np.float32).ravel())
+    bake()
+    assert tints() == []
 
 
 @pytest.mark.parametrize("ground", [1, pytest.param(0, marks=pytest.mark.slow)])

@@ -98,6 +98,7 @@ def _swap(scene: Scene, chosen: set[Object], distance: float | None, cycles: boo
                     continue
                 dial = dial or new_dial(plan.name, scratch)
                 settings[dial] = plan.automatic
+            dial.tint = plan.tint
             fittings += [(step.obj, plan.fitting(step, dial, nesting, scratch)) for step in steps]
         seal(scratch.release())
     notes += [note for plan in plans for note in plan.notes]
@@ -145,10 +146,12 @@ def unswap(objects: Sequence[Object] | None = None) -> list[Object]:
     return changed
 
 
-def refresh_swaps(meshes: Mapping[Mesh, Record], sidecars: Sequence[str]) -> list[str]:
+def refresh_swaps(
+    meshes: Mapping[Mesh, Record], sidecars: Sequence[str], *, is_rebaked: bool = False
+) -> list[str]:
     modifiers = modifiers_of(bpy.data.objects, sidecars)
     plans = swap_plans(meshes, current_scene()) if modifiers else []
-    return plans[0].refresh(modifiers) if plans else []
+    return plans[0].refresh(modifiers, is_rebaked=is_rebaked) if plans else []
 
 
 def swap_plans(meshes: Mapping[Mesh, Record], scene: Scene) -> list[SwapPlan]:

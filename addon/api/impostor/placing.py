@@ -125,6 +125,8 @@ def place(
         objects[0].location = Vector(sidecar.pivot) + 2 * sidecar.radius * Vector(towards).normalized()
         # Not the active collection, which is often the source's own, and instanced elsewhere.
         scene.collection.objects.link(objects[0])
-    notes += refresh_swaps(dict.fromkeys(meshes, record), [old.sidecar for old in earlier.values()])
+    notes += refresh_swaps(
+        dict.fromkeys(meshes, record), [old.sidecar for old in earlier.values()], is_rebaked=True
+    )
     prepare_scene(scene)
     return Changes(objects, notes)

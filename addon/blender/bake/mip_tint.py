@@ -4,19 +4,20 @@ import copy
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, ShaderNodeTexImage
 
 from ...core.colour import as_floats, srgb_to_linear, to_bytes
 from ...errors import OctaviewError
 from ..gpu.image_code import lookup_of
-from ..gpu.lookups import Lookup
+from ..gpu.lookups import Lookup, image_problem
 from ..gpu.masks import image_links, mask_of
 from ..gpu.texels import alpha_applied, straight_pixels
+from ..materials.graph import Op
 from ..materials.surface import Surface
-from ..nodes import image_of
 from ..scene.image_pixels import facts_of, has_pixels
 from ..scene.meshes import PlacedMesh
 from ..scratch import Scratch
+from ..typed import expect, present
 from .near_mesh.opacity import Samples, from_afar, looked_up
 from .near_mesh.skin import Skin, skin_of
 from .subject import Subject, capture
@@ -66,9 +67,7 @@ def _tint_of(surface: Surface, skin: Skin, pixel: float) -> tuple[np.ndarray, fl
         return np.ones(3), 1.0
     (cutter,) = cutters
     painter = cutter if cutter in painters else painters[0]
-    images = (image_of(op.node) for op in (cutter, painter))
-    # Blender keeps floats multiplied by their alpha, which keeps what is cut away out of their levels.
-    if not all(image and has_pixels(image) and not facts_of(image).is_float for image in images):
+    if not (_is_mixed(cutter) and _is_mixed(painter)):
         return np.ones(3), 1.0
     paint = lookup_of(painter, alpha_used=painter is cutter)
     mask = mask_of(surface.alpha, lookup_of(cutter, alpha_used=True))
@@ -85,6 +84,14 @@ def _tint_of(surface: Surface, skin: Skin, pixel: float) -> tuple[np.ndarray, fl
     )
     true, tinted = (shown @ colour / max(shown.sum(), 1e-9) for shown, colour in (near, far))
     return 1 + (tinted - true) / np.maximum(true, _DARKEST), float(min(near[0].mean(), far[0].mean()))
+
+
+def _is_mixed(op: Op) -> bool:
+    """Blender keeps floats multiplied by their alpha, which keeps what is cut away out of their levels."""
+    node = expect(op.node, ShaderNodeTexImage)
+    return (
+        not image_problem(node) and has_pixels(image := present(node.image)) and not facts_of(image).is_float
+    )
 
 
 def _nearest(texels: np.ndarray, samples: Samples) -> np.ndarray:

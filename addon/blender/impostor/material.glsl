@@ -61,7 +61,7 @@ struct OvLook {
 // own shadow then gives the alpha, and the compiler drops all else.
 OvLook ov_shadowed(
     vec3 normal, float flatness, float height, float alpha, vec3 position, vec3 view, vec3 light, float strength,
-    float is_shadow, float lod) {
+    float is_shadow, float own_roughness, float lod) {
   vec3 seen = position + view * (height - dot(position, view));
   vec3 point = mix(seen + ov_clearance(normal, light) * max(flatness * 0.1 - 0.07, 0.0), position, is_shadow);
   OvRay ray = ov_ray(point, mix(ov_covered(light), view, is_shadow));
@@ -98,7 +98,7 @@ OvLook ov_shadowed(
   // Some of the pixel's normals are seen edge-on, and mirror more than their mean does: against the light they glint.
   // 0.5 is the usual level.
   float glinting = clamp(min(0.87 - flatness, flatness - 0.6), 0.0, 0.1) * max(-dot(view, light), 0.0);
-  look.specular = 0.5 + min(3.0 - 3.0 * flatness, 0.3) + 24.0 * glinting * unshadowed;
+  look.specular = 0.5 + min(3.0 - 3.0 * flatness, 0.3) + 24.0 * glinting * unshadowed * min(10.0 - 10.0 * own_roughness, 1.0);
   return look;
 }
 

@@ -111,7 +111,14 @@ class _MaterialNodes:
         wire, ray = self._wire, self._ray
         light = self._shading.call(wire, main_light, self._controls["shadow"]).outputs
         hit = [surface[field] for field in ("normal", "flatness", "height", "alpha")]
-        arguments = *hit, ray["position"], ray["view"], *light, wire.light_path("Is Shadow Ray")
+        arguments = (
+            *hit,
+            ray["position"],
+            ray["view"],
+            *light,
+            wire.light_path("Is Shadow Ray"),
+            surface["own_roughness"],
+        )
         return surface | as_struct(self._shading.groups.call(wire, "ov_shadowed", *arguments))
 
     def _shader(self, surface: Struct) -> NodeSocket:

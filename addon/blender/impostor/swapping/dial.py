@@ -12,7 +12,7 @@ from ..drivers import drive_by_scene
 from ..user_edits import ADJUSTABLE
 from ..wiring import Wiring
 
-_NAME, _AUTOMATIC = "octaview_name", "octaview_automatic_distance"
+_NAME, _AUTOMATIC, _TINT = "octaview_name", "octaview_automatic_distance", "octaview_tint"
 _DIAL, _OUTPUT, _CYCLES, _RENDERED = "Settings", "Output", "Cycles Renders", "Viewport Is Rendered"
 # Blender lists EEVEE and Workbench before any other engine, and a driver reads the place in that list.
 _RASTER_ENGINES = 2
@@ -66,6 +66,15 @@ class Dial:
     @cycles.setter
     def cycles(self, value: bool) -> None:
         set_default(self.cycles_socket, value)
+
+    @property
+    def tint(self) -> list[float]:
+        """What EEVEE does to the colour of the mesh at the switch."""
+        return list(self.tree.get(_TINT, (1.0, 1.0, 1.0)))
+
+    @tint.setter
+    def tint(self, value: list[float]) -> None:
+        self.tree[_TINT] = value
 
     @property
     def is_automatic(self) -> bool:

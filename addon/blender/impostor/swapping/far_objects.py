@@ -4,6 +4,7 @@ EEVEE spends most of a forest's time on filling shadow maps, so there only opaqu
 shading cannot run a material, so it shows those flakes, and the shell is folded up until EEVEE displaces it.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class FarObjects(NamedTuple):
     flakes: Object  # which Workbench shows, and which in EEVEE only cast shadows
 
 
-def far_objects(impostor: Object, path: Path, tint: np.ndarray, scratch: Scratch) -> FarObjects | None:
+def far_objects(impostor: Object, path: Path, tint: Sequence[float], scratch: Scratch) -> FarObjects | None:
     """None for an impostor that moves, or that flakes cannot sketch.
 
     `path` is that of its sidecar, and `tint` what EEVEE does to the colour of its mesh at the switch.
@@ -100,12 +101,12 @@ def _unfolding(leader: Material, scratch: Scratch) -> Material:
     return material
 
 
-def _tinted(material: Material, tint: np.ndarray) -> Material:
+def _tinted(material: Material, tint: Sequence[float]) -> Material:
     controls = controls_of(material)
-    if controls and np.abs(tint - 1).max() > _UNSEEN_TINT:
+    if controls and np.abs(np.subtract(tint, 1)).max() > _UNSEEN_TINT:
         wire, colour = Wiring(present(material.node_tree)), controls.outputs["colour"]
         takers = [link.to_socket for link in links_of(colour)]
-        tinted = wire.vector("MULTIPLY", colour, tuple(tint.tolist()))
+        tinted = wire.vector("MULTIPLY", colour, tuple(tint))
         for socket in takers:
             wire.feed(socket, tinted)
     return material

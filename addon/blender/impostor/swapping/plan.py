@@ -16,6 +16,7 @@ from ...scratch import Scratch
 from ...typed import expect, present
 from ..controls import controls_of
 from ..dependents import Dependents
+from ..group_marks import images_in, with_groups
 from ..record import Record
 from ..source_copies import SourceCopies, shaping_modifiers
 from ..user_edits import replace_blocks, seal
@@ -130,6 +131,13 @@ class SwapPlan:
     def _original(self, obj: Object) -> Object:
         return present(self._sources[self._parts[obj]].original)
 
+    @cached_property
+    def tint(self) -> list[float]:
+        """For a dial. It evaluates the scene, which a handler must not."""
+        parts = self.wholes[0] if self.wholes else []
+        trees = with_groups(material.node_tree for material in self._dependents.materials(parts))
+        return mip_tint(parts, self.record.cell_texels).tolist() if any(map(images_in, trees)) else [1.0] * 3
+
     def fitting(self, step: SwapStep, dial: Dial, nesting: Nesting, scratch: Scratch) -> Fitting:
         """Its tree is shared where it can be."""
         model = step.template or step.obj
@@ -143,7 +151,7 @@ class SwapPlan:
             swap = Swap(
                 self.record.sidecar,
                 self._impostor if is_lead else None,
-                self._far(scratch) if is_lead else None,
+                self._far(dial, scratch) if is_lead else None,
                 source.placement,
                 Vector(self.record.center),
                 dial,
@@ -167,12 +175,11 @@ class SwapPlan:
             return self._patterns[key]
         return adapted_tree(self._patterns[key], swap, scratch)
 
-    def _far(self, scratch: Scratch) -> FarObjects | None:
+    def _far(self, dial: Dial, scratch: Scratch) -> FarObjects | None:
         if self._impostor and self._impostor not in self._far_objects:
             path = self.record.place(expect(self._impostor.data, Mesh))
-            tint = mip_tint(self.wholes[0], self.record.cell_texels)
             try:
-                self._far_objects[self._impostor] = far_objects(self._impostor, path, tint, scratch)
+                self._far_objects[self._impostor] = far_objects(self._impostor, path, dial.tint, scratch)
             except OctaviewError:
                 self._far_objects[self._impostor] = None
                 self.notes.append(
@@ -198,12 +205,14 @@ class SwapPlan:
         }
         return [*members.values(), *twins.values()] if twins else []
 
-    def refresh(self, modifiers: Sequence[NodesModifier]) -> list[str]:
+    def refresh(self, modifiers: Sequence[NodesModifier], *, is_rebaked: bool) -> list[str]:
         """Fit modifiers that were made for an earlier bake to this one. Gives what to tell the user."""
         trees = {present(modifier.node_group) for modifier in modifiers}
         nesting, old = Nesting(self._dependents), parts_of(trees)
         with Scratch() as scratch:
             dials, templates = self._dials(trees, scratch), {tree: scattered_by(tree) for tree in trees}
+            for dial in set(dials.values()) if is_rebaked else ():
+                dial.tint = self.tint
             fresh: list[Fitting | None] = []
             for modifier in modifiers:
                 obj, tree = owner_of(modifier), present(modifier.node_group)
