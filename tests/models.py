@@ -113,6 +113,18 @@ def leaf_image(size=64, colour=(1, 1, 1), *, is_padded=False):
     return image(np.where(inside[..., None], [*colour, 1.0], np.multiply([*colour, 0.0], is_padded)))
 
 
+def sprig_image():
+    """Hundreds of small leaves, light and dark, as in a photograph."""
+    random, tiles, side = np.random.default_rng(1), 24, 32
+    y, x = (np.indices((side, side))[:, None, :, None, :] + 0.5) / side * 2 - 1
+    turn, shade, luck = random.random((3, tiles, 1, tiles, 1))
+    along = x * np.cos(np.pi * turn) + y * np.sin(np.pi * turn)
+    from_middle = np.hypot(*np.indices((tiles, tiles)) * 2 / (tiles - 1) - 1)[:, None, :, None]
+    is_leaf = (1.8 * (x * x + y * y) - along**2 < 1) & (luck > from_middle**8)
+    colours = (0.2 + 0.9 * shade)[..., None] * np.array([0.55, 0.7, 0.3]) * np.ones((*is_leaf.shape, 1))
+    return image(np.concatenate([colours, is_leaf[..., None]], -1).reshape(tiles * side, -1, 4))
+
+
 def cut_out(picture):
     def build(nodes):
         colour = nodes.TexImage(image=picture)
@@ -177,6 +189,26 @@ def leafy_tree(leaves=500, seed=0, *, is_padded=False):
     data.materials.append(cut_out(leaf_image(colour=(0.45, 0.65, 0.25), is_padded=is_padded)))
     data.materials.append(paint((0.2, 0.12, 0.06), Roughness=0.9))
     return link("Tree", data)
+
+
+def bush(leaves, leaf="card", picture=None):
+    random = np.random.default_rng(0)
+    cloud = bpy.data.meshes.new("Bush")
+    spots = random.normal(size=(leaves, 3))
+    spots *= (random.random(leaves) ** (1 / 3) / np.linalg.norm(spots, axis=1))[:, None] * (1, 1, 1.5)
+    cloud.from_pydata(spots.tolist(), [], [])
+    picture = picture or leaf_image(colour=(0.2, 0.5, 0.1))
+    picture.pack()
+    source = add(leaf, material=cut_out(picture), collection=bpy.data.collections.new("Leaf"))
+
+    def scatter(nodes, points):
+        turn = nodes.VectorMath(nodes.GeometryNodeInputPosition(), (900, 900, 900), operation="MULTIPLY")
+        shape = nodes.GeometryNodeObjectInfo(source, out="Geometry")
+        return nodes.GeometryNodeInstanceOnPoints(
+            points, Instance=shape, Rotation=turn, Scale=(3 / leaves**0.5,) * 3
+        )
+
+    geometry_nodes(link("Bush", cloud), scatter)
 
 
 def round_normals(obj, middle):

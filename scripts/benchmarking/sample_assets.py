@@ -39,38 +39,6 @@ def rock(triangles: int, material: Any = None) -> None:
     models.link("Rock", mesh)
 
 
-def sprig_image() -> Any:
-    """Hundreds of small leaves, light and dark, as in a photograph."""
-    random, tiles, side = np.random.default_rng(1), 24, 32
-    y, x = (np.indices((side, side))[:, None, :, None, :] + 0.5) / side * 2 - 1
-    turn, shade, luck = random.random((3, tiles, 1, tiles, 1))
-    along = x * np.cos(np.pi * turn) + y * np.sin(np.pi * turn)
-    from_middle = np.hypot(*np.indices((tiles, tiles)) * 2 / (tiles - 1) - 1)[:, None, :, None]
-    is_leaf = (1.8 * (x * x + y * y) - along**2 < 1) & (luck > from_middle**8)
-    colours = (0.2 + 0.9 * shade)[..., None] * np.array([0.55, 0.7, 0.3]) * np.ones((*is_leaf.shape, 1))
-    return models.image(np.concatenate([colours, is_leaf[..., None]], -1).reshape(tiles * side, -1, 4))
-
-
-def bush(leaves: int, leaf: str = "card", picture: Any = None) -> None:
-    random = np.random.default_rng(0)
-    cloud = bpy.data.meshes.new("Bush")
-    spots = random.normal(size=(leaves, 3))
-    spots *= (random.random(leaves) ** (1 / 3) / np.linalg.norm(spots, axis=1))[:, None] * (1, 1, 1.5)
-    cloud.from_pydata(spots.tolist(), [], [])
-    picture = picture or models.leaf_image(colour=(0.2, 0.5, 0.1))
-    picture.pack()
-    source = models.add(leaf, material=models.cut_out(picture), collection=bpy.data.collections.new("Leaf"))
-
-    def scatter(nodes: Any, points: Any) -> Any:
-        turn = nodes.VectorMath(nodes.GeometryNodeInputPosition(), (900, 900, 900), operation="MULTIPLY")
-        shape = nodes.GeometryNodeObjectInfo(source, out="Geometry")
-        return nodes.GeometryNodeInstanceOnPoints(
-            points, Instance=shape, Rotation=turn, Scale=(3 / leaves**0.5,) * 3
-        )
-
-    models.geometry_nodes(models.link("Bush", cloud), scatter)
-
-
 def crates(count: int, side: int) -> None:
     """Each has a texture of its own, in a file."""
     y, x = np.ogrid[:side, :side]
@@ -91,13 +59,13 @@ ASSETS = {
     "rock_500k": lambda: rock(500_000),
     "rock_2m": lambda: rock(2_000_000),
     "procedural_rock": lambda: rock(50_000, models.material(lambda nodes: nodes.TexNoise(out="Color"))),
-    "bush_10k": lambda: bush(10_000),
-    "bush_100k": lambda: bush(100_000),
-    "bush_1m": lambda: bush(1_000_000),
-    "fine_leaves": lambda: bush(150, picture=sprig_image()),
-    "berries_10k": lambda: bush(10_000, "sphere"),
-    "cones_1m": lambda: bush(1_000_000, "cone"),
-    "berries_1m": lambda: bush(1_000_000, "sphere"),
+    "bush_10k": lambda: models.bush(10_000),
+    "bush_100k": lambda: models.bush(100_000),
+    "bush_1m": lambda: models.bush(1_000_000),
+    "fine_leaves": lambda: models.bush(150, picture=models.sprig_image()),
+    "berries_10k": lambda: models.bush(10_000, "sphere"),
+    "cones_1m": lambda: models.bush(1_000_000, "cone"),
+    "berries_1m": lambda: models.bush(1_000_000, "sphere"),
     "textures_20x4k": lambda: crates(20, 4096),
     "textures_4x8k": lambda: crates(4, 8192),
 }

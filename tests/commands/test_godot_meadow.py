@@ -166,6 +166,16 @@ def test_the_impostor_casts_its_meshs_shadow(drawn):
     assert abs(light - 1) < 0.1 and overlap > 0.8
 
 
+@pytest.mark.slow
+def test_fine_leaves_keep_their_shadow_up_to_the_switch(blender5, tmp_path):
+    blender5.run_script(engines.SCENES / "make_fine_leaves.py", tmp_path)
+    shutil.copytree(tmp_path / "Bush/godot", tmp_path / "project/Bush")
+    shot = godot_light.shadow_shot(read_sidecar(tmp_path / "Bush/Bush.octaview.json"))
+    shots = [{**shot, "scene": "res://Bush/Bush_lod.tscn", **only} for only in (MESH_ONLY, IMPOSTOR_ONLY)]
+    pictures, _ = engines.godot_shots(tmp_path / "project", shots, "gl_compatibility")
+    assert godot_light.shadow_match(*pictures)[0] == pytest.approx(1, abs=0.1)
+
+
 @pytest.mark.parametrize("name", ["beside", "overcast", "shadow"])
 def test_the_near_mesh_looks_as_with_standard_materials(drawn, name):
     assert np.abs(drawn[name, "mesh"].astype(int) - drawn[name, "standard"]).mean() < 0.2
