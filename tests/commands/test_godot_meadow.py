@@ -176,9 +176,14 @@ def test_fine_leaves_keep_their_shadow_up_to_the_switch(blender5, tmp_path):
     assert godot_light.shadow_match(*pictures)[0] == pytest.approx(1, abs=0.1)
 
 
-@pytest.mark.parametrize("name", ["beside", "overcast", "shadow"])
+@pytest.mark.parametrize("name", ["beside", "overcast"])
 def test_the_near_mesh_looks_as_with_standard_materials(drawn, name):
     assert np.abs(drawn[name, "mesh"].astype(int) - drawn[name, "standard"]).mean() < 0.2
+
+
+def test_the_near_meshs_shadow_is_a_standard_materials_but_thins_less(drawn):
+    light, overlap = godot_light.shadow_match(drawn["shadow", "standard"], drawn["shadow", "mesh"])
+    assert 1.01 < light < 1.08 and overlap > 0.9
 
 
 def test_mesh_and_impostor_share_the_pixels(drawn):

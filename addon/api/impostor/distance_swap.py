@@ -8,6 +8,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Mesh, NodesModifier, Object, Scene
 
+from ...blender.bake.mip_tint import mip_tint
 from ...blender.impostor.bounces import restore_bounces
 from ...blender.impostor.dependents import Dependents
 from ...blender.impostor.record import Record, records
@@ -98,7 +99,7 @@ def _swap(scene: Scene, chosen: set[Object], distance: float | None, cycles: boo
                     continue
                 dial = dial or new_dial(plan.name, scratch)
                 settings[dial] = plan.automatic
-            dial.tint = plan.tint
+            dial.tint = _tint(plan)
             fittings += [(step.obj, plan.fitting(step, dial, nesting, scratch)) for step in steps]
         seal(scratch.release())
     notes += [note for plan in plans for note in plan.notes]
@@ -151,7 +152,12 @@ def refresh_swaps(
 ) -> list[str]:
     modifiers = modifiers_of(bpy.data.objects, sidecars)
     plans = swap_plans(meshes, current_scene()) if modifiers else []
-    return plans[0].refresh(modifiers, is_rebaked=is_rebaked) if plans else []
+    return plans[0].refresh(modifiers, _tint(plans[0]) if is_rebaked else None) if plans else []
+
+
+def _tint(plan: SwapPlan) -> list[float]:
+    """It evaluates the scene, which a handler must not."""
+    return mip_tint(plan.wholes[0], plan.record.cell_texels).tolist() if plan.has_images else [1.0] * 3
 
 
 def swap_plans(meshes: Mapping[Mesh, Record], scene: Scene) -> list[SwapPlan]:

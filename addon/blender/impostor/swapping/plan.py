@@ -11,7 +11,6 @@ from bpy.types import Collection, Mesh, NodesModifier, NodeTree, Object, Scene
 from mathutils import Vector
 
 from ....errors import OctaviewError
-from ...bake.mip_tint import mip_tint
 from ...scratch import Scratch
 from ...typed import expect, present
 from ..controls import controls_of
@@ -131,12 +130,10 @@ class SwapPlan:
     def _original(self, obj: Object) -> Object:
         return present(self._sources[self._parts[obj]].original)
 
-    @cached_property
-    def tint(self) -> list[float]:
-        """For a dial. It evaluates the scene, which a handler must not."""
-        parts = self.wholes[0] if self.wholes else []
-        trees = with_groups(material.node_tree for material in self._dependents.materials(parts))
-        return mip_tint(parts, self.record.cell_texels).tolist() if any(map(images_in, trees)) else [1.0] * 3
+    @property
+    def has_images(self) -> bool:
+        materials = self._dependents.materials(self.wholes[0] if self.wholes else [])
+        return any(map(images_in, with_groups(material.node_tree for material in materials)))
 
     def fitting(self, step: SwapStep, dial: Dial, nesting: Nesting, scratch: Scratch) -> Fitting:
         """Its tree is shared where it can be."""
@@ -205,14 +202,17 @@ class SwapPlan:
         }
         return [*members.values(), *twins.values()] if twins else []
 
-    def refresh(self, modifiers: Sequence[NodesModifier], *, is_rebaked: bool) -> list[str]:
-        """Fit modifiers that were made for an earlier bake to this one. Gives what to tell the user."""
+    def refresh(self, modifiers: Sequence[NodesModifier], tint: list[float] | None) -> list[str]:
+        """Fit modifiers that were made for an earlier bake to this one. Gives what to tell the user.
+
+        With no `tint`, each keeps its own.
+        """
         trees = {present(modifier.node_group) for modifier in modifiers}
         nesting, old = Nesting(self._dependents), parts_of(trees)
         with Scratch() as scratch:
             dials, templates = self._dials(trees, scratch), {tree: scattered_by(tree) for tree in trees}
-            for dial in set(dials.values()) if is_rebaked else ():
-                dial.tint = self.tint
+            for dial in set(dials.values()):
+                dial.tint = tint or dial.tint
             fresh: list[Fitting | None] = []
             for modifier in modifiers:
                 obj, tree = owner_of(modifier), present(modifier.node_group)
