@@ -19,8 +19,12 @@ def run_as_command(run: Callable[[list[str]], int]) -> None:
 
     if "--command" in sys.argv[:7]:
         bpy.utils.register_cli_command("octaview", run)
-    else:
+        return
+    try:
         sys.exit(run(sys.argv[1:]))
+    finally:
+        # The module crashes or hangs as Python ends, if the open file has a driver that Python has compiled.
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
 
 
 def serve(arguments: list[str]) -> int:

@@ -25,3 +25,4 @@ script.use_module = True
 cube.driver_add("location", 0).driver.expression = "away()"
 cube.select_set(True)
 bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scripted.blend"))
+bpy.ops.wm.read_homefile(use_empty=True)  # the bpy module cannot quit with that driver
