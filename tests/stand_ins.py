@@ -71,4 +71,8 @@ def overlap(a, b):
 
 
 def hue(pixels):
-    return "RGB"[np.argmax(pixels[pixels[..., 3] > 0.9, :3].mean(0))]
+    """The channel that clearly leads. None does in black, or in the magenta of a lost image."""
+    colour = pixels[pixels[..., 3] > 0.9, :3].mean(0)
+    _, second, first = np.sort(colour)
+    assert first > second + 0.1, colour
+    return "RGB"[np.argmax(colour)]
