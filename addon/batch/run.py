@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -21,7 +21,7 @@ from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
 from ..settings.declaration import Settings
 from ..steps import FITTING, Progress, Steps
-from ..workers.process import BlenderProcess, Message
+from ..workers.process import BlenderProcess, Message, StartCrashError
 from .cards import bake_mark
 from .claims import claim, part_asset
 from .entries import News
@@ -30,6 +30,7 @@ from .outcomes import Outcome, judged, outcome_of
 from .summary import has_reports, known_verdicts, require_own_reports, stale_note, write_reports
 
 _SECONDS_PER_WAIT, _SECONDS_PER_REPORT = 0.01, 30
+_MOST_FALSE_STARTS = 3  # for one asset. Then Blender itself is broken, and the run ends.
 
 
 @dataclass
@@ -70,6 +71,7 @@ class Batch:
         self._idle: list[BlenderProcess] = []
         self._busy: dict[BlenderProcess, _Task] = {}
         self._suspects: set[Asset] = set()
+        self._false_starts: Counter[Asset] = Counter()
         self._planned: list[Asset] | None = None
         self._by_workers = 0  # how many outcomes took work
         self.contents: dict[str, Collection[str]] = {}  # the possible parts of each file that was split
@@ -275,7 +277,14 @@ class Batch:
 
     def _collect(self, worker: BlenderProcess) -> bool:
         """False if it had nothing to say."""
-        task, reply = self._busy[worker], worker.receive()
+        task = self._busy[worker]
+        try:
+            reply = worker.receive()
+        except StartCrashError:
+            self._false_starts[task.asset] += 1
+            if self._false_starts[task.asset] == _MOST_FALSE_STARTS:
+                raise
+            reply = {"lost": "at the start"}
         if reply is None:
             return False
         if "progress" in reply:
@@ -290,7 +299,9 @@ class Batch:
         else:
             self._idle.append(worker)
         task.folder.close()
-        if reply.get("lost") == "crashed" and task.in_used_worker:
+        if reply.get("lost") == "at the start":
+            self._waiting.appendleft(task.asset)
+        elif reply.get("lost") == "crashed" and task.in_used_worker:
             # An earlier asset may have done the harm, so this one gets a fresh Blender.
             self._suspects.add(task.asset)
             self._waiting.appendleft(task.asset)

@@ -27,6 +27,10 @@ _SECONDS_TO_START, _SECONDS_TO_DIE = 300, 5
 Message = dict[str, Any]
 
 
+class StartCrashError(OctaviewError):
+    """Blender died before it took a request, so the request is not to blame."""
+
+
 def script_command(blender: str, script: Path) -> list[str]:
     """How a Blender executable runs a script that calls `start.run_as_command`."""
     return [blender, "--factory-startup", "--python", str(script), "--command", "octaview"]
@@ -39,15 +43,21 @@ def _hang_message(timeout: float) -> str:
     )
 
 
-def _crash_message(status: int) -> str:
+def _crash_name(status: int) -> str | None:
+    """None for a status that a program may have chosen."""
+    if status > 255:
+        return f"status 0x{status:X}"  # as Windows' own are looked up
     # A wrapper script reports a signal as 128 more than its number.
-    name = {code: sign.name for sign in signal.Signals for code in (-sign, 128 + sign)}.get(status)
+    return {code: sign.name for sign in signal.Signals for code in (-sign, 128 + sign)}.get(status)
+
+
+def _crash_message(status: int) -> str:
+    name = _crash_name(status) or f"status {status}"
     if name in ("SIGKILL", "SIGTERM"):
         return (
             f"Blender was killed ({name}). If the system ran out of memory, use fewer jobs or a smaller size."
         )
-    code = f"0x{status:X}" if status > 255 else status  # as Windows' own are looked up
-    return f"Blender crashed ({name or f'status {code}'}). Check the file in Blender, or export it again."
+    return f"Blender crashed ({name}). Check the file in Blender, or export it again."
 
 
 class _Output:
@@ -109,10 +119,7 @@ class BlenderProcess:
         if status is None and time.monotonic() - self._heard_at < patience:
             return None
         if not self._started:
-            raise OctaviewError(
-                f"'{self._program}' did not start Octaview. It needs Blender 4.2 or later."
-                + "".join(f"\n  {line}" for line in self._last_words)
-            )
+            raise self._start_error(status)
         if status is None:
             return {"error": _hang_message(self._timeout), "lost": "hung"}
         return {"error": _crash_message(status), "lost": "crashed"}
@@ -126,6 +133,17 @@ class BlenderProcess:
         with self._files:
             self._listen()
             end_within(self._process, _SECONDS_TO_DIE if self._started else 0)  # it holds locks till then
+
+    def _start_error(self, status: int | None) -> OctaviewError:
+        words = "".join(f"\n  {line}" for line in self._last_words)
+        if status and (name := _crash_name(status)):
+            return StartCrashError(
+                f"'{self._program}' died as it started ({name}). "
+                f"Check that it runs by itself, and that there is memory for it.{words}"
+            )
+        return OctaviewError(
+            f"'{self._program}' did not start Octaview. It needs Blender 4.2 or later.{words}"
+        )
 
     def _listen(self) -> None:
         for line in (line for output in self._outputs for line in output.new_lines()):

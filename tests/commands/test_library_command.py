@@ -219,6 +219,23 @@ def test_a_program_that_is_no_blender_fails_once():
 
 
 @pytest.mark.linux
+def test_a_blender_that_dies_as_it_starts_is_started_again(blender4):
+    wedges("a.obj", "b.obj")
+    result = bake(
+        ".", "--jobs", "1", env=counting(blender4, "[ $(wc -l < starts) -lt 3 ] && kill -9 $$; exec")
+    )
+    assert result.returncode == 0 and counts() == [2, 0, 0] and len(starts()) == 3, result.stderr
+
+
+@pytest.mark.linux
+def test_a_blender_that_always_dies_as_it_starts_ends_the_run(blender4):
+    wedges("a.obj", "b.obj")
+    result = bake(".", "--jobs", "1", env=counting(blender4, "echo Last words; kill -SEGV $$;"))
+    assert result.returncode == 1 and result.stderr.count("died as it started (SIGSEGV)") == 1
+    assert "Last words" in result.stderr and len(starts()) == 3 and not Path("out").exists()
+
+
+@pytest.mark.linux
 def test_a_read_only_folder_fails_once_before_blender_starts(blender4, tmp_path):
     wedges("a.obj", "b.obj")
     Path("out").mkdir()
