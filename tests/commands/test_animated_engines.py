@@ -98,7 +98,8 @@ def test_the_viewer_plays_them_and_can_stop(signal):
         page.wait_for_selector("body[data-ready]", state="attached")
         page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
         page.select_option("#clip", "Wave")
-        played = [angle_after(milliseconds) for milliseconds in (20, 83, 84, 83)]
+        # The page draws every 16 ms, so steps as long as a pose (83 ms) could pass over one.
+        played = [angle_after(48) for _ in range(7)]
         assert np.ptp(played) > 0.9 > np.ptp(DROP)
         page.uncheck("#play", force=True)
         assert angle_after(20) == angle_after(83) == angle_after(83)
