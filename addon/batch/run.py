@@ -21,7 +21,8 @@ from ..settings.bake import BakeSettings
 from ..settings.batch import BatchSettings
 from ..settings.declaration import Settings
 from ..steps import FITTING, Progress, Steps
-from ..workers.process import BlenderProcess, Message, StartCrashError
+from ..workers.endings import StartCrashError
+from ..workers.process import BlenderProcess, Message
 from .cards import bake_mark
 from .claims import claim, part_asset
 from .entries import News

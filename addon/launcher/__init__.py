@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import cast
 
 from ..errors import OctaviewError
+from ..workers.endings import start_error
 from .find import blender_command
 
 _OLDEST_FOR_THE_PACKAGE = (3, 11)
@@ -37,7 +38,7 @@ def main() -> int:
             command = [*blender_command(Path(__file__).with_name("inside.py")), str(results), *sys.argv[1:]]
             status = _wait_for(subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr))
             if not results.exists():
-                raise OctaviewError(f"'{command[0]}' did not start Octaview. It needs Blender 4.2 or later.")
+                raise start_error(command[0], status)
             with results.open("rb") as stream:
                 shutil.copyfileobj(stream, sys.stdout.buffer)
             if status not in (0, 1, 2, 130):

@@ -16,7 +16,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import OctaviewError
+from .endings import crash_message, start_error
 from .waiting import end_within
 
 START_SCRIPT = Path(__file__).parents[1] / "start.py"
@@ -25,10 +25,6 @@ _SECONDS_TO_START, _SECONDS_TO_DIE = 300, 5
 
 # A reply is {"progress": [stage, done, total]}, or else the last, which may be {"error"}.
 Message = dict[str, Any]
-
-
-class StartCrashError(OctaviewError):
-    """Blender died before it took a request, so the request is not to blame."""
 
 
 def script_command(blender: str, script: Path) -> list[str]:
@@ -41,23 +37,6 @@ def _hang_message(timeout: float) -> str:
         f"Blender hung: it made no progress for {timeout} s, and was stopped. "
         "Check the file in Blender, or raise the timeout if it is only slow."
     )
-
-
-def _crash_name(status: int) -> str | None:
-    """None for a status that a program may have chosen."""
-    if status > 255:
-        return f"status 0x{status:X}"  # as Windows' own are looked up
-    # A wrapper script reports a signal as 128 more than its number.
-    return {code: sign.name for sign in signal.Signals for code in (-sign, 128 + sign)}.get(status)
-
-
-def _crash_message(status: int) -> str:
-    name = _crash_name(status) or f"status {status}"
-    if name in ("SIGKILL", "SIGTERM"):
-        return (
-            f"Blender was killed ({name}). If the system ran out of memory, use fewer jobs or a smaller size."
-        )
-    return f"Blender crashed ({name}). Check the file in Blender, or export it again."
 
 
 class _Output:
@@ -119,10 +98,10 @@ class BlenderProcess:
         if status is None and time.monotonic() - self._heard_at < patience:
             return None
         if not self._started:
-            raise self._start_error(status)
+            raise start_error(self._program, status, self._last_words)
         if status is None:
             return {"error": _hang_message(self._timeout), "lost": "hung"}
-        return {"error": _crash_message(status), "lost": "crashed"}
+        return {"error": crash_message(status), "lost": "crashed"}
 
     def close(self) -> None:
         if self._requests.closed:
@@ -133,17 +112,6 @@ class BlenderProcess:
         with self._files:
             self._listen()
             end_within(self._process, _SECONDS_TO_DIE if self._started else 0)  # it holds locks till then
-
-    def _start_error(self, status: int | None) -> OctaviewError:
-        words = "".join(f"\n  {line}" for line in self._last_words)
-        if status and (name := _crash_name(status)):
-            return StartCrashError(
-                f"'{self._program}' died as it started ({name}). "
-                f"Check that it runs by itself, and that there is memory for it.{words}"
-            )
-        return OctaviewError(
-            f"'{self._program}' did not start Octaview. It needs Blender 4.2 or later.{words}"
-        )
 
     def _listen(self) -> None:
         for line in (line for output in self._outputs for line in output.new_lines()):

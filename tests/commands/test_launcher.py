@@ -9,6 +9,8 @@ import pytest
 from octaview.errors import OctaviewError
 from octaview.launcher import find, provision
 
+SCRIPTS = Path(__file__).parents[2] / "scripts"
+
 
 @pytest.fixture(autouse=True)
 def bare_machine(tmp_path, monkeypatch):
@@ -18,8 +20,8 @@ def bare_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
-def program(path, text=""):
-    path.write_text(f"#!/bin/sh\necho '{text}'\n")
+def program(path, text="", ending=""):
+    path.write_text(f"#!/bin/sh\necho '{text}'\n{ending}\n")
     path.chmod(0o755)
 
 
@@ -35,6 +37,17 @@ def test_a_wrong_variable_is_named(monkeypatch, variable):
     monkeypatch.setenv(variable, "/nowhere/blender")
     with pytest.raises(OctaviewError, match=f"{variable} is '/nowhere/blender'"):
         find.blender_command(Path("script.py"))
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize(
+    ("ending", "cause"), [("kill -SEGV $$", "died as it started (SIGSEGV)"), ("exit 1", "4.2 or later")]
+)
+def test_a_crash_at_the_start_is_not_blamed_on_the_version(tmp_path, monkeypatch, ending, cause):
+    program(tmp_path / "blender", ending=ending)
+    monkeypatch.setenv("BLENDER", str(tmp_path / "blender"))
+    result = subprocess.run([sys.executable, SCRIPTS / "octaview", "doctor"], capture_output=True, text=True)
+    assert result.returncode == 1 and cause in result.stderr
 
 
 def test_a_chosen_python_comes_before_an_installed_blender_and_after_a_chosen_one(tmp_path, monkeypatch):
@@ -57,4 +70,4 @@ def test_without_root_rights_it_says_what_to_install(tmp_path, monkeypatch):
 def test_a_bake_is_supervised_with_the_standard_library_alone():
     modules = "checkout, octaview.cli.main, octaview.batch.run, octaview.settings.presets"
     code = f"import sys, {modules}; assert 'numpy' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2] / "scripts", check=True)
+    subprocess.run([sys.executable, "-c", code], cwd=SCRIPTS, check=True)
