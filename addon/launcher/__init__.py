@@ -38,6 +38,8 @@ def main() -> int:
             command = [*blender_command(Path(__file__).with_name("inside.py")), str(results), *sys.argv[1:]]
             status = _wait_for(subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr))
             if not results.exists():
+                if status == 130:  # cancelled while Blender started
+                    return status
                 raise start_error(command[0], status)
             with results.open("rb") as stream:
                 shutil.copyfileobj(stream, sys.stdout.buffer)

@@ -25,6 +25,14 @@ def program(path, text="", ending=""):
     path.chmod(0o755)
 
 
+def doctor_in(blender, ending):
+    program(blender, ending=ending)
+    command = [sys.executable, SCRIPTS / "octaview", "doctor"]
+    return subprocess.run(
+        command, env={**os.environ, "BLENDER": str(blender)}, capture_output=True, text=True
+    )
+
+
 def test_an_installed_blender_is_used_if_it_is_new_enough(blender, tmp_path):
     program(tmp_path / "blender-old", "Blender 3.4.1")
     assert find.installed_blender() is None
@@ -43,11 +51,15 @@ def test_a_wrong_variable_is_named(monkeypatch, variable):
 @pytest.mark.parametrize(
     ("ending", "cause"), [("kill -SEGV $$", "died as it started (SIGSEGV)"), ("exit 1", "4.2 or later")]
 )
-def test_a_crash_at_the_start_is_not_blamed_on_the_version(tmp_path, monkeypatch, ending, cause):
-    program(tmp_path / "blender", ending=ending)
-    monkeypatch.setenv("BLENDER", str(tmp_path / "blender"))
-    result = subprocess.run([sys.executable, SCRIPTS / "octaview", "doctor"], capture_output=True, text=True)
+def test_a_crash_at_the_start_is_not_blamed_on_the_version(tmp_path, ending, cause):
+    result = doctor_in(tmp_path / "blender", ending)
     assert result.returncode == 1 and cause in result.stderr
+
+
+@pytest.mark.linux
+def test_a_cancel_at_the_start_is_no_crash(tmp_path):
+    result = doctor_in(tmp_path / "blender", "exit 130")
+    assert result.returncode == 130 and not result.stderr.strip()
 
 
 def test_a_chosen_python_comes_before_an_installed_blender_and_after_a_chosen_one(tmp_path, monkeypatch):
