@@ -1,6 +1,7 @@
 """Every difference between the Blender versions that we support."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal
 
 import bpy
@@ -85,6 +86,14 @@ HAS_DRAWINGS = bpy.app.version >= (4, 3)
 # The importer that reads text and old versions, from 4.5.
 HAS_FBX_IMPORT = "fbx_import" in dir(bpy.ops.wm)
 HAS_USD: bool = untyped(bpy.app.build_options).usd
+# From 4.4. Before, a stage in centimetres comes in a hundred times too large.
+CONVERTS_USD_UNITS = bpy.app.version >= (4, 4)
+
+
+def has_usd_library() -> bool:
+    """Whether `pxr` can be imported. The bpy module has it from 4.4, and some distributions leave it out."""
+    getattr(bpy.utils, "expose_bundled_modules", lambda: None)()
+    return HAS_USD and find_spec("pxr") is not None
 
 
 def modifier_inputs(modifier: NodesModifier) -> list[object]:

@@ -9,7 +9,7 @@ from bpy.types import ID
 from ...errors import OctaviewError
 from ..materials.surface import ReducedMaterial
 from ..nodes import image_of
-from ..scene.image_files import LOST_LIBRARIES, REMARK, named_file
+from ..scene.image_files import IS_UNREAD, LOST_LIBRARIES, LOST_TEXTURES, REMARK, named_file
 from ..scene.image_pixels import unreadable_files
 from ..typed import present
 from .neutral_images import image_ops
@@ -18,16 +18,21 @@ from .subject import Subject
 
 def require_textures(subject: Subject, *, allow_missing: bool) -> None:
     """Only those that reach the maps count. The notes name what `with_neutral_images` will replace."""
-    missing, notes = [], []
-    for material in _shown_materials(subject):
-        libraries = present(material.source).get(LOST_LIBRARIES)
+    missing: list[str] = []
+    notes: list[str] = []
+    shown = _shown_materials(subject)
+    for material in shown:
+        source = present(material.source)
+        libraries = source.get(LOST_LIBRARIES)
         if libraries:
             missing.append(libraries)
         elif libraries is not None:
             notes.append(f"No .mtl file defines the material '{material.name}', so it is plain.")
         for op in image_ops(material):
             image = image_of(op.node)
-            if image is None:  # no file is lost, and the engines disagree: black in EEVEE, pink in Cycles
+            if image is None and source.get(LOST_TEXTURES):
+                missing.append(source[LOST_TEXTURES])
+            elif image is None:  # no file is lost, and the engines disagree: black in EEVEE, pink in Cycles
                 notes.append(f"The {op} of material '{material.name}' has no image, so it is neutral.")
             elif lost := unreadable_files(image):
                 missing += lost
@@ -42,7 +47,21 @@ def require_textures(subject: Subject, *, allow_missing: bool) -> None:
         )
     if missing:
         notes.append(f"Neutral values stand in for the missing {names}.")
-    subject.notes += sorted(set(notes))
+    subject.notes += sorted({*notes, *_unread_notes(shown, allow=allow_missing)})
+
+
+def _unread_notes(materials: list[ReducedMaterial], *, allow: bool) -> list[str]:
+    names = sorted({f"'{each.name}'" for each in materials if present(each.source).get(IS_UNREAD)})
+    if not names:
+        return []
+    cause = (
+        f"Blender reads neither MaterialX nor MDL, and there is no UsdPreviewSurface in {', '.join(names)}"
+    )
+    if not allow:
+        raise OctaviewError(
+            f"{cause}. Export it with preview surfaces, or bake it plain with --missing-textures."
+        )
+    return [f"{cause}, so that is plain."]
 
 
 def _shown_materials(subject: Subject) -> list[ReducedMaterial]:

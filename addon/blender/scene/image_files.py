@@ -13,6 +13,10 @@ from ...formats.models.finding import is_file
 REMARK = "octaview_remark"
 # On a material that an OBJ uses and does not define: the .mtl files that are missing, if any.
 LOST_LIBRARIES = "octaview_lost_libraries"
+# On a material from USD: the stage's lost textures, for which the importer leaves nodes with no image.
+LOST_TEXTURES = "octaview_lost_textures"
+# On a material from USD: whether the importer found nothing in it that it reads.
+IS_UNREAD = "octaview_is_unread"
 
 
 FileBlock = Image | Library | VectorFont | CacheFile | Volume

@@ -72,15 +72,8 @@ def _matching(folder: Path, pattern: str) -> list[Path]:
 
 
 def _usd_files(stage: Path) -> list[Path]:
-    """Its sublayers, references, payloads and textures. A Blender that reads USD ships this library."""
-    if not compat.HAS_USD:
-        return []
-    getattr(bpy.utils, "expose_bundled_modules", lambda: None)()
-    try:
-        from pxr import UsdUtils  # type: ignore[import-not-found]
-    except ImportError:  # some distributions build it without Python
-        return _matching(stage.parent, r"(?i).*\.usd[acz]?")
-    layers, assets, unresolved = UsdUtils.ComputeAllDependencies(str(stage))
-    return [
-        stage.parent / name for name in (*(layer.realPath for layer in layers), *assets, *unresolved) if name
-    ]
+    if compat.has_usd_library():
+        from .usd_stages import named_files
+
+        return named_files(stage)
+    return _matching(stage.parent, r"(?i).*\.usd[acz]?") if compat.HAS_USD else []

@@ -18,15 +18,18 @@ class _Texture(NamedTuple):
     image: Image
 
 
-def show_vertex_colours(*, under_grey: bool) -> None:
-    """On faces with no material. With `under_grey`, also where the material is a plain grey or white."""
+def show_vertex_colours(*, under_grey: bool = False, named: str | None = None) -> None:
+    """On faces with no material. With `under_grey`, also where the material is a plain grey or white.
+
+    They are a mesh's first, or those that are `named`.
+    """
     painted: dict[tuple[Material | None, str], Material] = {}
     for mesh in bpy.data.meshes:
-        if not mesh.color_attributes:
+        layer = next((each.name for each in mesh.color_attributes if named in (None, each.name)), None)
+        if layer is None:
             continue
         if not mesh.materials:
             mesh.materials.append(None)
-        layer = mesh.color_attributes[0].name
         for slot, material in enumerate(mesh.materials):
             if material is None or (under_grey and _is_grey(material)):
                 if (material, layer) not in painted:

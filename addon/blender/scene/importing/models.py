@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import bpy
 
 from ....errors import OctaviewError
-from ....formats.models.finding import Finder
+from ....formats.models.finding import USD_SUFFIXES, Finder
 from ....formats.models.gltf import mended_gltf
 from ....formats.models.obj import mended_obj
 from ... import compat
@@ -19,13 +19,14 @@ from ..image_files import LOST_LIBRARIES
 from .finishing import connect_alpha, show_vertex_colours
 from .old_fbx import NEWER_IMPORTER, mended_fbx
 from .relinking import relink
+from .usd import import_usd
 
 _DECODERS = {"draco": "Draco", "meshopt": "meshopt"}
 
 
 def import_model(path: Path, finder: Finder) -> None:
     suffix = path.suffix.lower()
-    load = {".gltf": _gltf, ".glb": _gltf, ".fbx": _fbx, ".obj": _obj}.get(suffix, _usd)
+    load = {".gltf": _gltf, ".glb": _gltf, ".fbx": _fbx, ".obj": _obj}.get(suffix, import_usd)
     with TemporaryDirectory(prefix="octaview-") as folder:
         try:
             with quiet(), redirect_stderr(io.StringIO()):  # an importer prints its own traceback
@@ -37,6 +38,8 @@ def import_model(path: Path, finder: Finder) -> None:
         connect_alpha(of_base_colour=suffix == ".fbx")
         # Beside a material, an FBX's vertex colours are mostly masks for a game's shader.
         show_vertex_colours(under_grey=suffix == ".obj")
+    elif suffix in USD_SUFFIXES:
+        show_vertex_colours(named="displayColor")
 
 
 def blenders_cause(error: Exception) -> str:
@@ -95,12 +98,6 @@ def _obj(path: Path, finder: Finder, folder: Path) -> None:
     for material in bpy.data.materials:
         if material.name in mended.undefined:
             material[LOST_LIBRARIES] = ", ".join(mended.lost_libraries)
-
-
-def _usd(path: Path, _finder: Finder, _folder: Path) -> None:
-    if not compat.HAS_USD:
-        raise OctaviewError(f"This Blender cannot read '{path}': it was built without USD. Use another.")
-    _run("wm.usd_import", path)
 
 
 def _forget_placeholders() -> None:
