@@ -6,6 +6,7 @@ import bpy
 import models
 import numpy as np
 import pytest
+from atlases import srgb
 from library_assets import save_picture
 from octaview.blender import compat
 from usd_texts import ARCS, bringing, composed, layer, material_x, square, textured
@@ -124,7 +125,7 @@ def test_a_lost_texture_is_refused_unless_allowed_and_awaited(tmp_path, front, r
     monkeypatch.chdir(plain(tmp_path / "working" / file, RED).parent)
     refused(path, r"Textures are missing.*bark\..*png.*--missing-textures")
     baked = front(path, missing_textures=True)
-    assert colour(baked) == (0.7, 0.7, 0.7) and "bark." in baked.message
+    assert np.allclose(baked.albedo[baked.at(CENTRE)][:3], srgb(0.5), atol=0.01) and "bark." in baked.message
     if compat.has_usd_library():
         plain(path.parent / file, GREEN)
         assert colour(front(path, missing_textures=True)) == GREEN
