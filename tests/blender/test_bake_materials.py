@@ -277,6 +277,27 @@ def test_images(bake):
     )
 
 
+def test_an_extended_image_spreads_its_outermost_texels_however_small_it_is(bake):
+    def framed(output, use=lambda n, value: value):
+        def build(n):
+            pixels = np.full((1100, 1100, 4), (*RED, 1.0))
+            pixels[[0, -1]], pixels[:, 0], pixels[:, -1] = (*GREEN, 1), (*BLUE, 1), (*GREEN, 0)
+            picture = models.image(pixels, alpha_mode="CHANNEL_PACKED")
+            vector = n.Mapping(uv(n), (-1, -1, 0), (0, 0, 0), (3, 3, 1))
+            return use(n, n.TexImage(vector, image=picture, extension="EXTEND", out=output))
+
+        return build
+
+    assert_renderers_agree(
+        bake,
+        {
+            "mip levels": framed("Color"),
+            "spots": framed("Color", lambda n, colour: n.Gamma(colour, 2.0)),
+            "opacity": framed("Alpha", lambda n, alpha: n.BsdfPrincipled(GREEN, Alpha=alpha)),
+        },
+    )
+
+
 def grouped(nodes):
     """Shaders inside nested groups, fed through a reroute, a muted node and a conversion."""
     trees = []

@@ -133,7 +133,11 @@ float reflected_share(float cosine, float ior)
 vec2 locate_texel(vec4 level, vec2 uv, int extension, bool closest, out vec2 between)
 {
   uv = extension == REPEAT ? fract(uv) : extension == MIRROR ? 1.0 - abs(1.0 - 2.0 * fract(uv / 2.0)) : uv;
-  vec2 place = clamp(uv * level.yz + 0.5, vec2(0.0), level.yz + 0.998);
+  vec2 place = uv * level.yz + 0.5;
+  if (extension == EXTEND) { /* its rim shows everywhere outside the image, and nowhere inside */
+    place = clamp(place, vec2(1.0), level.yz) + step(1.0, uv) - step(0.0, -uv);
+  }
+  place = clamp(place, vec2(0.0), level.yz + 0.998);
   between = closest || level.w == NO_BLEND ? step(0.5, fract(place)) : fract(place);
   return floor(place);
 }

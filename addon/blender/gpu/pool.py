@@ -8,17 +8,17 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import IntEnum
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Image
 from gpu.types import GPUTexture
 
-from ...core.colour import to_bytes
 from ...steps import Progress, Steps
 from ..scene.image_pixels import facts_of
 from .errors import Unsupported
-from .lookups import Extension, Lookup, Mask
+from .lookups import Lookup, Mask
+from .rims import with_rim
 from .tables import MOST_TABLE_ENTRIES, TABLE_WIDTH, empty_table, upload
 from .texels import (
     Shape,
@@ -31,12 +31,6 @@ from .texels import (
 )
 
 DETAILS = 20  # how many footprints, each half as wide as the last, a mip-mapped image has a level for
-_PADDING: dict[Extension, Literal["wrap", "edge", "constant"]] = {
-    "REPEAT": "wrap",
-    "EXTEND": "edge",
-    "MIRROR": "edge",
-    "CLIP": "constant",
-}
 # An image that is read exactly is thinned out to spots. That moves each sample a little, which adds noise.
 _SPOTS_PER_SAMPLE = 2.5
 _FEWEST_SPOTS, _MOST_SPOTS = 512, 2048  # along a side
@@ -96,9 +90,10 @@ class Pool:
         if lookup.channel is not None:
             pixels = pixels[..., lookup.channel, None]
         if stride < 2:
-            return [self._store(lookup, pixels if lookup.channel else alpha_applied(lookup, pixels))]
+            whole = pixels if lookup.channel else alpha_applied(lookup, pixels)
+            return [self._store(lookup, with_rim(lookup, whole, pixels))]
         spots = spot_samples(lookup, pixels, tuple(length // stride for length in pixels.shape[:2]))
-        return [self._store(lookup, spots, Blend.NO_BLEND)]
+        return [self._store(lookup, with_rim(lookup, spots, pixels), Blend.NO_BLEND)]
 
     def _add_levels(self, lookup: Lookup, pixels: np.ndarray, texels_per_sample: float) -> list[Level]:
         shapes = level_shapes(pixels, max(int(texels_per_sample).bit_length() - 1, 0))
@@ -111,7 +106,9 @@ class Pool:
         levels = mip_levels(lookup, pixels, shapes, spots, weights)
         stored = [
             self._store(
-                lookup, level, Blend.BLEND_AS_STORED if level.shape == pixels.shape else Blend.BLEND_AS_LIGHT
+                lookup,
+                with_rim(lookup, level, pixels),
+                Blend.BLEND_AS_STORED if level.shape == pixels.shape else Blend.BLEND_AS_LIGHT,
             )
             for level in levels
         ]
@@ -126,15 +123,11 @@ class Pool:
             self._weights[mask, spots] = opacities(mask, own, spots)
         return self._weights[mask, spots]
 
-    def _store(self, lookup: Lookup, pixels: np.ndarray, blend: Blend = Blend.BLEND_AS_STORED) -> Level:
-        texels = pixels.copy() if pixels.dtype == np.uint8 else to_bytes(pixels)
-        if lookup.channel is not None:
-            if lookup.alpha == "ignored":
-                texels[:] = 255
-            if lookup.extension != "CLIP" and texels.min() == texels.max():
-                texels = texels[:1, :1]
-        height, width = texels.shape[:2]
-        texels = np.pad(texels, ((1, 1), (1, 1), (0, 0)), _PADDING[lookup.extension])
+    def _store(self, lookup: Lookup, texels: np.ndarray, blend: Blend = Blend.BLEND_AS_STORED) -> Level:
+        """`texels` are from `with_rim`."""
+        if lookup.channel is not None and lookup.extension != "CLIP" and texels.min() == texels.max():
+            texels = texels[:3, :3]
+        height, width = len(texels) - 2, texels.shape[1] - 2
         if lookup.channel is not None:  # as `sample_channel` reads it
             rows = np.pad(texels[..., 0], ((0, 0), (0, 2)))
             texels = np.stack([rows[:, first : first + width + 1 : 3] for first in range(4)], axis=-1)
