@@ -91,8 +91,11 @@ CONVERTS_USD_UNITS = bpy.app.version >= (4, 4)
 
 
 def has_usd_library() -> bool:
-    """Whether `pxr` can be imported. The bpy module has it from 4.4, and some distributions leave it out."""
-    getattr(bpy.utils, "expose_bundled_modules", lambda: None)()
+    """Whether Blender's own `pxr` can be imported. Some distributions leave it out."""
+    if hasattr(bpy.utils, "expose_bundled_modules"):
+        bpy.utils.expose_bundled_modules()
+    elif not bpy.app.binary_path:
+        return False  # the bpy module before 4.4 has none, and the one from PyPI crashes beside it
     return HAS_USD and find_spec("pxr") is not None
 
 
