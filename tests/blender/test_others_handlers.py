@@ -7,6 +7,7 @@ from pathlib import Path
 
 import bpy
 import models
+import near_meshes
 import numpy as np
 import pytest
 import shots
@@ -42,8 +43,9 @@ def textured(picture):
     return models.material(lambda nodes: nodes.TexImage(image=picture))
 
 
-def link_a_cone(folder):
-    theirs = models.link("Theirs", models.mesh("cone", models.paint((0.1, 0.2, 0.9), Roughness=0.2)))
+def link_a_cone(folder, material=None):
+    material = material or models.paint((0.1, 0.2, 0.9), Roughness=0.2)
+    theirs = models.link("Theirs", models.mesh("cone", material))
     bpy.data.libraries.write(str(folder / "kit.blend"), {theirs})
     bpy.data.batch_remove([theirs.data.materials[0], theirs.data, theirs])
     with bpy.data.libraries.load(str(folder / "kit.blend"), link=True) as (_, loaded):
@@ -85,6 +87,18 @@ def test_a_cycles_bake(bake, tmp_path, scripts):
     assert bpy.data.images["paint.png"].is_dirty
     for name in alone.maps:
         assert (alone.images[name] == beside.images[name]).all(), name
+
+
+@pytest.mark.slow
+def test_a_near_mesh_of_a_linked_material(tmp_path):
+    link_a_cone(tmp_path, models.material(lambda n: n.TexChecker(n.TexCoord(out="UV"), (1, 0, 0, 1))))
+    before = shots.data_blocks()
+    near_meshes.written(tmp_path / "alone.glb")
+    with listening() as heard:
+        near_meshes.written(tmp_path / "beside.glb")
+    assert not heard and shots.data_blocks() == before
+    alone, beside = ((tmp_path / name).read_bytes() for name in ("alone.glb", "beside.glb"))
+    assert b"baseColorTexture" in alone and alone == beside
 
 
 @pytest.mark.filterwarnings("ignore:load.*does not contain")

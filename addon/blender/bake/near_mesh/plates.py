@@ -1,7 +1,6 @@
 """Have Cycles turn a material's values into textures on one of its UV maps."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -43,11 +42,10 @@ class Plates:
             scene = scratch.scene(reader.scene)
             set_frame(scene, frame, reader.subframe(frame))
             untyped(scene.render).engine = "CYCLES"
-            copy = scratch.copy(present(material.source))
             names = {attribute[1] for attribute in map(attribute_of, links_below(*values)) if attribute}
             maps = dict.fromkeys(["Octaview", *sorted(names - {""})], uvs)
-            plate = Plate(scratch, scene, copy, maps, size, texel, np.zeros(3))
-            with rigged_for_values(replace(material, source=copy), dict(enumerate(values)), scratch):
+            plate = Plate(scratch, scene, present(material.source), maps, size, texel, np.zeros(3))
+            with rigged_for_values(material, dict(enumerate(values)), scratch):
                 return (yield from plate.pictures(STAGE, self._renders, len(values)))
 
     @cached_property
