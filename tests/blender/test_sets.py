@@ -1,8 +1,8 @@
 """Libraries that share their maps: what is baked, what a rerun does, and what the user's files suffer."""
 
+import io
 import json
 import re
-import sys
 from pathlib import Path
 
 import bpy
@@ -254,7 +254,7 @@ def test_a_set_is_added_with_one_copy_of_its_maps_and_follows_a_rebake():
 
 
 @pytest.mark.slow
-def test_the_check_of_a_set_goes_on_past_a_lost_source(capsys, tmp_path):
+def test_the_check_of_a_set_goes_on_past_a_lost_source():
     model("red", shape="cone"), model("green", shape="sphere")
     share(views=16, on_screen=32, samples=16, memory=0.25)
     path = "out/meadow/meadow.octaview.json"
@@ -262,8 +262,8 @@ def test_the_check_of_a_set_goes_on_past_a_lost_source(capsys, tmp_path):
     Path("lib").rename("moved")
 
     def check(*options):
-        status = main.run(["check", path, "--directions", "2", *options], sys.stdout)
-        return status, json.loads(capsys.readouterr().out)
+        out = io.StringIO()
+        return main.run(["check", path, "--directions", "2", *options], out), json.loads(out.getvalue())
 
     status, report = check("--source", "moved", "-o", "quality.html")
     assert status == 0 and report == json.loads(Path("quality.json").read_bytes())

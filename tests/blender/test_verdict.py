@@ -23,10 +23,10 @@ def verdict(baked):
     [
         ({"grid": 2, "size": 96}, "poor", "grid", [{"size": 192}, {"quality": "best"}]),
         pytest.param(
-            {"grid": 10, "size": 200},
+            {"grid": 10, "size": 280},
             "far",
             "size",
-            [{"grid": 20, "size": 400}, {"quality": "best"}, {"fit": "on"}],
+            [{"grid": 20, "size": 560}, {"quality": "best"}, {"fit": "on"}],
             marks=pytest.mark.slow,
         ),
         pytest.param(
